@@ -1,0 +1,150 @@
+#include "cli/client.h"
+
+#include <iostream>
+#include <utility>
+
+#include "absl/time/clock.h"
+#include "common/status_macros.h"
+#include "trainer/pool/solver_pool.h"
+
+namespace solvent {
+namespace {
+
+// Long enough for a trainer that was started a moment before the command.
+constexpr absl::Duration kFirstContact = absl::Seconds(5);
+
+bool IsTransportTrouble(const absl::Status& status) {
+  // A trainer that is shutting down cancels its calls.
+  return absl::IsCancelled(status) || (absl::IsUnavailable(status) && !status.message().starts_with(kNoWorkerInReach));
+}
+
+}  // namespace
+
+Client::Client(const CommonOptions& options, Dialer dialer) : options_(options), dialer_(std::move(dialer)) {
+  ListenForInterrupt();
+}
+
+absl::StatusOr<std::unique_ptr<Client>> Client::Connect(const CommonOptions& options, bool run_jobs) {
+  // The trainer decides what is too large.
+  constexpr int kLargestReplyMb = 2047;
+  SOLVENT_ASSIGN_OR_RETURN(Dialer dialer, Dialer::Create(options.security, kLargestReplyMb));
+  std::unique_ptr<Client> client(new Client(options, std::move(dialer)));
+  if (options.trainer.empty()) {
+    SOLVENT_RETURN_IF_ERROR(client->Host(run_jobs));
+  } else {
+    SOLVENT_RETURN_IF_ERROR(Within("--trainer", ParseAddress(options.trainer).status()));
+    client->stub_ = v1::TrainerService::NewStub(client->dialer_.Dial(options.trainer));
+  }
+  return client;
+}
+
+absl::Status Client::Host(bool run_jobs) {
+  TrainerOptions options = options_.hosted;
+  if (!run_jobs) options.max_running_jobs = 0;
+  if (options.state.empty()) {
+    SOLVENT_ASSIGN_OR_RETURN(TemporaryDirectory directory, TemporaryDirectory::Create());
+    options.state = temporary_state_.emplace(std::move(directory)).path();
+  }
+  SOLVENT_ASSIGN_OR_RETURN(hosted_, Trainer::Start(options));
+  stub_ = v1::TrainerService::NewStub(hosted_->InProcessChannel());
+  return absl::OkStatus();
+}
+
+void Client::ListenForInterrupt() {
+  signal_listener_ = std::jthread([interrupt = interrupt_](const std::stop_token& stop) mutable {
+    while (!stop.stop_requested() && !interrupt.stop_requested()) {
+      if (WaitForStopSignal(absl::Milliseconds(20))) interrupt.request_stop();
+    }
+  });
+}
+
+void Client::ClearInterrupt() {
+  interrupt_ = std::stop_source();
+  ListenForInterrupt();
+}
+
+absl::Status Client::Call(absl::FunctionRef<grpc::Status(Stub&, grpc::ClientContext&)> attempt) {
+  const absl::Time start = absl::Now();
+  absl::Time lost = start;
+  for (bool warned = false; !interrupted(); absl::SleepFor(absl::Milliseconds(100))) {
+    const std::unique_ptr<grpc::ClientContext> context = dialer_.NewContext();
+    const std::stop_callback on_interrupt(interrupt_.get_token(), [&] { context->TryCancel(); });
+    const std::optional<absl::Time> contact_before = last_contact_;
+    absl::Status status = FromGrpc(attempt(*stub_, *context));
+    if (!IsTransportTrouble(status)) {
+      last_contact_ = absl::Now();
+      return status;
+    }
+    if (interrupted()) break;
+    if (last_contact_ != contact_before) {
+      lost = absl::Now();
+      warned = false;
+    }
+    const absl::Duration patience = last_contact_ ? absl::Seconds(options_.reconnect_seconds) : kFirstContact;
+    if (absl::Now() - lost >= patience) {
+      return absl::UnavailableError(
+          absl::StrCat("cannot reach the trainer at ", options_.trainer, ": ", status.message()));
+    }
+    if (last_contact_ && !std::exchange(warned, true)) {
+      std::cerr << "\nlost the trainer at " << options_.trainer << "; waiting for it to come back\n";
+    }
+  }
+  return absl::CancelledError("interrupted");
+}
+
+absl::Status Client::Upload(v1::FileSource& file) {
+  if (!file.has_path()) return absl::OkStatus();
+  if (file.name().empty()) file.set_name(Path(file.path()).filename().string());
+  v1::UploadFileResponse response;
+  absl::Status read;
+  const absl::Status sent = Call([&](Stub& stub, grpc::ClientContext& context) {
+    const auto writer = stub.UploadFile(&context, &response);
+    read = ReadChunks(file.path(), [&](std::string_view chunk) {
+      v1::UploadFileRequest request;
+      request.set_chunk(chunk);
+      return writer->Write(request);
+    });
+    if (!read.ok()) context.TryCancel();
+    writer->WritesDone();
+    const grpc::Status finished = writer->Finish();
+    return read.ok() ? finished : grpc::Status::OK;
+  });
+  if (!read.ok()) return BadInput(read.message());
+  if (absl::IsInvalidArgument(sent)) return Within(file.name(), sent);
+  SOLVENT_RETURN_IF_ERROR(sent);
+  file.set_upload_id(response.upload_id());
+  return absl::OkStatus();
+}
+
+absl::Status Client::Download(const std::string& job_id, const std::string& name, const Path& destination) {
+  v1::DownloadFileRequest request;
+  request.set_job_id(job_id);
+  request.set_name(name);
+  return Call([&](Stub& stub, grpc::ClientContext& context) {
+    AtomicFile file(destination.parent_path());
+    const auto reader = stub.DownloadFile(&context, request);
+    // The file remembers a failure, and Commit returns it.
+    for (v1::DownloadFileResponse response; reader->Read(&response);) file.Append(response.chunk()).IgnoreError();
+    const grpc::Status received = reader->Finish();
+    return received.ok() ? ToGrpc(file.Commit(destination)) : received;
+  });
+}
+
+absl::StatusOr<v1::Job> Client::Watch(const std::string& job_id, absl::FunctionRef<void(const v1::Job&)> on_change) {
+  v1::WatchJobRequest request;
+  request.set_job_id(job_id);
+  v1::Job job;
+  SOLVENT_RETURN_IF_ERROR(Call([&](Stub& stub, grpc::ClientContext& context) {
+    const auto reader = stub.WatchJob(&context, request);
+    for (v1::WatchJobResponse response; reader->Read(&response);) {
+      last_contact_ = absl::Now();
+      request.set_epoch_offset(request.epoch_offset() + response.epochs_size());
+      job = response.job();
+      on_change(job);
+    }
+    return reader->Finish();
+  }));
+  return job;
+}
+
+}  // namespace solvent

@@ -1,0 +1,69 @@
+#ifndef SOLVENT_CLI_CLIENT_H_
+#define SOLVENT_CLI_CLIENT_H_
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <thread>
+
+#include "absl/functional/function_ref.h"
+#include "cli/commands.h"
+#include "common/files.h"
+#include "common/rpc.h"
+#include "solvent/v1/trainer_service.grpc.pb.h"
+#include "trainer/jobs/trainer.h"
+
+namespace solvent {
+
+// The command's connection to a trainer, which it hosts itself unless it is given one. Calls
+// outlast a restart of the trainer, and end with Cancelled on Ctrl-C.
+class Client {
+ public:
+  using Stub = v1::TrainerService::Stub;
+
+  // Without `run_jobs`, a hosted trainer leaves its queued jobs alone.
+  static absl::StatusOr<std::unique_ptr<Client>> Connect(const CommonOptions& options, bool run_jobs);
+
+  // Every RPC of the service is safe to repeat, a submission by its idempotency key.
+  absl::Status Call(absl::FunctionRef<grpc::Status(Stub&, grpc::ClientContext&)> attempt);
+
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Call(grpc::Status (Stub::*rpc)(grpc::ClientContext*, const Request&, Response*),
+                                const Request& request) {
+    Response response;
+    const absl::Status status =
+        Call([&](Stub& stub, grpc::ClientContext& context) { return (stub.*rpc)(&context, request, &response); });
+    if (!status.ok()) return status;
+    return response;
+  }
+
+  // Replaces a path by the id of its upload.
+  absl::Status Upload(v1::FileSource& file);
+  absl::Status Download(const std::string& job_id, const std::string& name, const Path& destination);
+  // Returns the job once it has ended.
+  absl::StatusOr<v1::Job> Watch(const std::string& job_id, absl::FunctionRef<void(const v1::Job&)> on_change);
+
+  bool interrupted() const { return interrupt_.stop_requested(); }
+  // Lets calls go through again, until the next Ctrl-C.
+  void ClearInterrupt();
+
+ private:
+  Client(const CommonOptions& options, Dialer dialer);
+  absl::Status Host(bool run_jobs);
+  void ListenForInterrupt();
+
+  const CommonOptions& options_;
+  const Dialer dialer_;
+  std::optional<TemporaryDirectory> temporary_state_;
+  std::unique_ptr<Trainer> hosted_;
+  std::unique_ptr<Stub> stub_;
+  // When the trainer was last heard from.
+  std::optional<absl::Time> last_contact_;
+  std::stop_source interrupt_;
+  std::jthread signal_listener_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_CLI_CLIENT_H_

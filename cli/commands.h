@@ -1,0 +1,73 @@
+// The subcommands of `solvent`, each with its flags. An empty or absent flag was not given.
+#ifndef SOLVENT_CLI_COMMANDS_H_
+#define SOLVENT_CLI_COMMANDS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "trainer/jobs/trainer_options.h"
+
+namespace solvent {
+
+struct CommonOptions {
+  bool json = false;
+  std::string trainer;
+  SecurityFiles security;
+  double reconnect_seconds = 300;
+  // For the trainer that the command hosts when it is given none.
+  TrainerOptions hosted;
+};
+
+struct SolveFlags {
+  std::string engine;
+  std::optional<double> relative_gap;
+  std::optional<double> absolute_gap;
+  std::optional<std::int64_t> node_limit;
+  std::optional<double> time_limit;
+  bool relax = false;
+};
+
+struct TrainFlags {
+  std::string job_file;
+  std::vector<std::string> models;
+  std::string data;
+  std::string out;
+  std::string name;
+  std::string method;
+  std::string loss;
+  std::string recipe;
+  std::optional<std::uint64_t> seed;
+  std::optional<int> epochs;
+  std::optional<int> batch_size;
+  std::optional<int> staleness;
+  std::optional<int> expected_workers;
+  std::optional<double> solve_ratio;
+  SolveFlags solves;
+  std::string idempotency_key;
+  bool detach = false;
+};
+
+struct JobFlags {
+  std::string id;
+  std::string out;
+  bool detach = false;
+};
+
+absl::Status TrainCommand(const CommonOptions& options, const TrainFlags& flags);
+absl::Status SolveCommand(const CommonOptions& options, const std::string& file, const SolveFlags& flags);
+absl::Status StatusCommand(const CommonOptions& options);
+
+absl::Status ListJobsCommand(const CommonOptions& options, const JobFlags& flags);
+absl::Status ShowJobCommand(const CommonOptions& options, const JobFlags& flags);
+absl::Status WatchJobCommand(const CommonOptions& options, const JobFlags& flags);
+absl::Status CancelJobCommand(const CommonOptions& options, const JobFlags& flags);
+absl::Status ResumeJobCommand(const CommonOptions& options, const JobFlags& flags);
+absl::Status DeleteJobCommand(const CommonOptions& options, const JobFlags& flags);
+absl::Status DownloadJobCommand(const CommonOptions& options, const JobFlags& flags);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_CLI_COMMANDS_H_

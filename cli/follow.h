@@ -1,0 +1,22 @@
+// What the subcommands do with a job once it exists.
+#ifndef SOLVENT_CLI_FOLLOW_H_
+#define SOLVENT_CLI_FOLLOW_H_
+
+#include <string>
+
+#include "cli/client.h"
+
+namespace solvent {
+
+void PrintJob(const CommonOptions& options, const v1::Job& job);
+
+// Writes the job's files and result.json into a directory.
+absl::Status SaveJob(Client& client, const v1::Job& job, const Path& directory);
+
+// Shows progress until the job ends, then saves it to `out`, if that is given, and prints it. A job
+// that does not succeed is an error, and so is Ctrl-C, whose message says what became of the job.
+absl::Status FollowJob(const CommonOptions& options, Client& client, const std::string& id, const std::string& out);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_CLI_FOLLOW_H_

@@ -1,0 +1,59 @@
+#include "cli/progress.h"
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <iostream>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "common/process.h"
+
+namespace solvent {
+namespace {
+
+constexpr std::int64_t kWidth = 20;
+
+// Empty while the job trains.
+std::string_view Phase(const v1::Job& job) {
+  const v1::Progress& progress = job.progress();
+  if (job.state() == v1::JOB_STATE_QUEUED) return "queued";
+  if (job.state() != v1::JOB_STATE_RUNNING) return "";
+  if (progress.waiting_for_workers()) return "waiting for workers";
+  return progress.steps() > 0 && progress.steps_done() == progress.steps() ? "testing" : "";
+}
+
+}  // namespace
+
+ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
+
+void ProgressBar::Update(const v1::Job& job) {
+  for (; notes_shown_ < job.notes_size(); ++notes_shown_) {
+    EndLine();
+    std::cerr << "note: " << Printable(job.notes(notes_shown_)) << '\n';
+  }
+  const v1::Progress& progress = job.progress();
+  const std::int64_t filled = progress.steps() > 0 ? kWidth * progress.steps_done() / progress.steps() : 0;
+  std::string line =
+      absl::StrCat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'), "] epoch ",
+                   progress.last_epoch().epoch(), "/", job.spec().cost_prediction().training().epochs());
+  if (!Phase(job).empty()) {
+    absl::StrAppend(&line, "  ", Phase(job));
+  } else if (progress.last_epoch().has_validation_regret()) {
+    absl::StrAppendFormat(&line, "  validation regret %.3f%%", 100 * progress.last_epoch().validation_regret());
+  }
+  if (on_terminal_) {
+    std::cerr << '\r' << line << "\x1b[K";
+    line_open_ = true;
+    return;
+  }
+  const std::string milestone = absl::StrCat(filled / 2, Phase(job));
+  if (std::exchange(last_milestone_, milestone) != milestone) std::cerr << line << '\n';
+}
+
+void ProgressBar::EndLine() {
+  if (std::exchange(line_open_, false)) std::cerr << '\n';
+}
+
+}  // namespace solvent

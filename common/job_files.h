@@ -1,0 +1,24 @@
+#ifndef SOLVENT_COMMON_JOB_FILES_H_
+#define SOLVENT_COMMON_JOB_FILES_H_
+
+#include <vector>
+
+#include "solvent/v1/job_spec.pb.h"
+
+namespace solvent {
+
+// Every file that a spec names.
+inline std::vector<v1::FileSource*> FilesOf(v1::JobSpec& spec) {
+  std::vector<v1::FileSource*> files;
+  if (spec.cost_prediction().has_models()) {
+    for (v1::FileSource& file : *spec.mutable_cost_prediction()->mutable_models()->mutable_files()) {
+      files.push_back(&file);
+    }
+  }
+  if (spec.cost_prediction().has_table()) files.push_back(spec.mutable_cost_prediction()->mutable_table());
+  return files;
+}
+
+}  // namespace solvent
+
+#endif  // SOLVENT_COMMON_JOB_FILES_H_

@@ -1,0 +1,67 @@
+#include "common/milp.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "absl/strings/str_cat.h"
+
+namespace solvent {
+namespace {
+
+bool InRange(double lower, double value, double upper, double magnitude) {
+  const double slack = 1e-6 + 1e-9 * magnitude;
+  return std::isfinite(value) && (lower <= -kInfiniteBound || value >= lower - slack) &&
+         (upper >= kInfiniteBound || value <= upper + slack);
+}
+
+}  // namespace
+
+void AppendRow(std::span<const Term> terms, v1::SparseMatrix& matrix) {
+  if (matrix.row_starts().empty()) matrix.add_row_starts(0);
+  for (const Term& term : terms) {
+    matrix.add_columns(term.column);
+    matrix.add_values(term.value);
+  }
+  matrix.add_row_starts(matrix.columns_size());
+}
+
+void AddConstraint(double lower, std::span<const Term> terms, double upper, v1::Milp& milp) {
+  milp.add_row_lower(lower);
+  milp.add_row_upper(upper);
+  AppendRow(terms, *milp.mutable_matrix());
+}
+
+int AddVariable(double lower, double upper, bool integer, double objective, v1::Milp& milp) {
+  milp.add_variable_lower(lower);
+  milp.add_variable_upper(upper);
+  milp.add_integer(integer);
+  milp.add_objective(objective);
+  return VariableCount(milp) - 1;
+}
+
+std::string VariableName(const v1::Milp& milp, int variable) {
+  return variable < milp.variable_names_size() ? milp.variable_names(variable)
+                                               : absl::StrCat("x", variable);
+}
+
+double Dot(Doubles a, Doubles b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
+
+bool IsFeasible(const v1::Milp& milp, Doubles point, bool relax) {
+  if (point.size() != VariableCount(milp)) return false;
+  for (int j = 0; j < VariableCount(milp); ++j) {
+    if (!InRange(milp.variable_lower(j), point[j], milp.variable_upper(j), 0)) return false;
+    if (!relax && milp.integer(j) && point[j] != std::rint(point[j])) return false;
+  }
+  for (int row = 0; row < RowCount(milp); ++row) {
+    double activity = 0;
+    double magnitude = 0;
+    ForEachEntry(milp.matrix(), row, [&](int column, double value) {
+      activity += value * point[column];
+      magnitude += std::abs(value * point[column]);
+    });
+    if (!InRange(milp.row_lower(row), activity, milp.row_upper(row), magnitude)) return false;
+  }
+  return true;
+}
+
+}  // namespace solvent

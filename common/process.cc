@@ -1,0 +1,88 @@
+#include "common/process.h"
+
+#include <malloc.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+
+#include "absl/log/globals.h"
+#include "absl/log/initialize.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+
+namespace solvent {
+namespace {
+
+sigset_t StopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  return signals;
+}
+
+}  // namespace
+
+std::string_view Version() { return SOLVENT_VERSION; }
+
+void InitializeProcess(bool verbose) {
+  const sigset_t signals = StopSignals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  // A write that is refused should fail its job, not end the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  // More threads than one a solve or a step use more CPU and save no time.
+  setenv("OMP_NUM_THREADS", "1", /*replace=*/1);
+  setenv("MKL_NUM_THREADS", "1", /*replace=*/1);
+  // Clp and LibTorch free and take large blocks at every solve and step. Keep them in the heap.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  absl::InitializeLog();
+  absl::SetStderrThreshold(verbose ? absl::LogSeverity::kInfo : absl::LogSeverity::kFatal);
+}
+
+bool WaitForStopSignal(absl::Duration timeout) {
+  const sigset_t signals = StopSignals();
+  const absl::Time deadline = absl::Now() + timeout;
+  while (true) {
+    // The wait also ends when the process is stopped and continued.
+    const timespec wait =
+        absl::ToTimespec(std::clamp(deadline - absl::Now(), absl::ZeroDuration(), absl::Hours(1)));
+    if (sigtimedwait(&signals, nullptr, &wait) > 0) return true;
+    if (absl::Now() >= deadline) return false;
+  }
+}
+
+int AvailableCpus() {
+  cpu_set_t mask;
+  int cpus = sched_getaffinity(0, sizeof(mask), &mask) == 0 ? CPU_COUNT(&mask) : 1;
+  // Without a quota the first word is "max", and the read fails.
+  double quota = 0;
+  double period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) {
+    cpus = std::min(cpus, static_cast<int>(std::ceil(quota / period)));
+  }
+  return std::max(cpus, 1);
+}
+
+std::string Printable(std::string_view text) {
+  std::string printable;
+  for (const char c : text) {
+    printable += absl::ascii_iscntrl(c) ? absl::CHexEscape({&c, 1}) : std::string(1, c);
+  }
+  return printable;
+}
+
+int ExitCodeFor(std::string_view program, const absl::Status& status) {
+  if (status.ok()) return 0;
+  std::cerr << program << ": " << Printable(status.message()) << '\n';
+  const bool bad_input =
+      absl::IsInvalidArgument(status) || absl::IsNotFound(status) || absl::IsAlreadyExists(status);
+  return bad_input ? kBadInputExitCode : 1;
+}
+
+}  // namespace solvent

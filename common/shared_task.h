@@ -1,0 +1,47 @@
+#ifndef SOLVENT_COMMON_SHARED_TASK_H_
+#define SOLVENT_COMMON_SHARED_TASK_H_
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "common/sha256.h"
+#include "solvent/v1/task.pb.h"
+
+namespace solvent {
+
+// A task that no longer changes, so threads may share it and hash it once.
+class SharedTask {
+ public:
+  explicit SharedTask(v1::Task task) : task_(std::move(task)) {}
+
+  const v1::Task& task() const { return task_; }
+  const v1::Milp& milp() const { return task_.milp(); }
+
+  // The SHA-256 of the serialized program.
+  const std::string& milp_hash() const {
+    std::call_once(hashed_, [this] { milp_hash_ = Sha256(milp().SerializeAsString()); });
+    return milp_hash_;
+  }
+
+  // Close to the size of the serialized program without names, and far cheaper to work out.
+  std::int64_t approximate_bytes() const {
+    return 11LL * milp().matrix().values_size() + 25LL * milp().objective_size() +
+           19LL * milp().row_lower_size();
+  }
+
+ private:
+  const v1::Task task_;
+  mutable std::once_flag hashed_;
+  mutable std::string milp_hash_;
+};
+
+using TaskPtr = std::shared_ptr<const SharedTask>;
+
+inline TaskPtr Share(v1::Task task) { return std::make_shared<const SharedTask>(std::move(task)); }
+
+}  // namespace solvent
+
+#endif  // SOLVENT_COMMON_SHARED_TASK_H_

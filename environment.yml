@@ -1,0 +1,23 @@
+# The toolchain and libraries. One channel, so that they share one Protobuf and one Abseil.
+channels:
+  - conda-forge
+dependencies:
+  - cxx-compiler=2.0.0
+  - cmake=4.4
+  - ninja=1.13
+  - pkg-config=0.29
+  - ccache=4.14
+  - libtorch=2.10=cpu_mkl*
+  - libgrpc=1.78.1
+  - libprotobuf=6.33.5
+  - libabseil=20260107.1
+  - coin-or-cbc=2.10.13
+  - highs=1.15.1
+  - libarrow=24
+  - libsqlite=3.54
+  - openssl=3.6
+  - cli11=2.7.2
+  - nlohmann_json=3.12
+  - prometheus-cpp=1.3.0
+  - gtest=1.17
+  - gmock=1.17

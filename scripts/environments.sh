@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Installs and enters the conda environments under .deps/. Sourced from the repository's root.
+
+readonly DEPS=$PWD/.deps
+readonly MICROMAMBA_RELEASES=${SOLVENT_MICROMAMBA_RELEASES:-https://github.com/mamba-org/micromamba-releases/releases/download}
+readonly MICROMAMBA_VERSION=2.3.2-0
+
+die() {
+  echo "run: $*" >&2
+  exit 1
+}
+
+download() {
+  if command -v curl >/dev/null; then
+    curl --fail --silent --show-error --location --retry 3 --output "$2" "$1"
+  elif command -v wget >/dev/null; then
+    wget --quiet --output-document "$2" "$1"
+  else
+    die "install curl or wget, or put micromamba, mamba or conda on PATH"
+  fi || die "cannot download $1; put micromamba, mamba or conda on PATH"
+}
+
+fetch_micromamba() {
+  local platform=linux-64 published
+  [[ $(uname -m) == aarch64 ]] && platform=linux-aarch64
+  local url=$MICROMAMBA_RELEASES/$MICROMAMBA_VERSION/micromamba-$platform
+  echo "Fetching micromamba $MICROMAMBA_VERSION" >&2
+  mkdir -p "$DEPS"
+  download "$url" "$DEPS/micromamba.part"
+  download "$url.sha256" "$DEPS/micromamba.sha256"
+  published=$(head -c 64 "$DEPS/micromamba.sha256")
+  sha256sum --check --status <<<"$published  $DEPS/micromamba.part" ||
+    die "$url does not match its published checksum"
+  chmod +x "$DEPS/micromamba.part"
+  mv "$DEPS/micromamba.part" "$DEPS/micromamba"
+}
+
+# Prints the package manager to use.
+package_manager() {
+  local name
+  for name in micromamba mamba conda; do
+    command -v "$name" && return
+  done
+  [[ -x $DEPS/micromamba ]] || fetch_micromamba
+  echo "$DEPS/micromamba"
+}
+
+# install_environment NAME FILE: does nothing if .deps/NAME was made here from FILE as it is now.
+install_environment() {
+  local prefix=$DEPS/$1 file=$2 manager stamp packages
+  [[ $(uname -s) == Linux ]] || die "Solvent builds on Linux only"
+  stamp=$(cat "$file" - <<<"$prefix" | sha256sum)
+  [[ -f $prefix/.stamp && $(<"$prefix/.stamp") == "$stamp" ]] && return
+  manager=$(package_manager) || exit 1
+  echo "Installing $file into .deps/$1" >&2
+  rm -rf "$prefix"
+  # Packages go on the command line: the three managers read environment files differently, and
+  # only this form keeps the user's own channels out.
+  mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^  - //p' "$file")
+  "$manager" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+    "${packages[@]}" >&2
+  echo "$stamp" >"$prefix/.stamp"
+}
+
+# in_environment NAME COMMAND...
+in_environment() {
+  local prefix=$DEPS/$1
+  shift
+  SOLVENT_PREFIX=$prefix PATH=$prefix/bin:$PATH "$@"
+}

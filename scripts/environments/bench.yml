@@ -1,0 +1,8 @@
+# PyEPO and OR-Tools come on top, from PyPI: see benchmarks/requirements.txt.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
+  - pytorch=2.10=cpu_mkl*
+  - matplotlib-base=3.10

@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "solver_worker/engines/engines.h"
+
+namespace solvent {
+namespace {
+
+// Where values nearly equal weights, bounds prune little. Whole weights then go to a table; for
+// others this search is still the quickest by far, so it gets a long budget.
+constexpr std::int64_t kNodesBeforeTable = 20'000;
+constexpr std::int64_t kNodesWithoutTable = 20'000'000;
+constexpr double kLargestTable = 1e8;
+constexpr double kLargestTableCapacity = 2e6;
+constexpr int kDeepestRecursion = 1000;
+
+// Moving a variable from the bound that uses least of the row to its other bound.
+struct Item {
+  double ratio;
+  double profit;
+  double weight;
+  int variable;
+};
+
+struct Knapsack {
+  // The point with no item taken.
+  std::vector<double> empty_point;
+  // By falling ratio, all with positive profit and weight.
+  std::vector<Item> items;
+  double capacity = 0;
+};
+
+std::optional<Knapsack> FindKnapsack(const PreparedMilp& p, Doubles cost) {
+  if (p.rows() != 1 || std::isinf(p.row_lower[0]) == std::isinf(p.row_upper[0])) return std::nullopt;
+  if (!p.integers.empty() && p.integers.size() != p.variables()) return std::nullopt;
+  const double sign = std::isinf(p.row_lower[0]) ? 1 : -1;
+  Knapsack knapsack{.empty_point = std::vector<double>(p.variables()),
+                    .capacity = sign > 0 ? p.row_upper[0] : -p.row_lower[0]};
+  knapsack.items.reserve(p.variables());
+  for (int j = 0; j < p.variables(); ++j) {
+    const bool fixed = p.lower[j] == p.upper[j];
+    if (!fixed && (p.lower[j] != 0 || p.upper[j] != 1)) return std::nullopt;
+    double weight = 0;
+    p.ForEachInColumn(j, [&](int, double value) { weight = sign * value; });
+    const bool starts_high = weight < 0 || (weight == 0 && cost[j] < 0);
+    knapsack.empty_point[j] = starts_high ? p.upper[j] : p.lower[j];
+    knapsack.capacity -= weight * knapsack.empty_point[j];
+    const double profit = starts_high ? cost[j] : -cost[j];
+    if (!fixed && profit > 0) {
+      knapsack.items.push_back({profit / std::abs(weight), profit, std::abs(weight), j});
+    }
+  }
+  std::ranges::sort(knapsack.items, [](const Item& a, const Item& b) {
+    return a.ratio != b.ratio ? a.ratio > b.ratio : a.variable < b.variable;
+  });
+  return knapsack;
+}
+
+void Flip(const Item& item, std::vector<double>& point) {
+  point[item.variable] = 1 - point[item.variable];
+}
+
+// Searches outward from the first item that the greedy packing leaves out: it adds later items
+// while there is room, and drops earlier ones while there is none. Gains are relative to that
+// packing.
+class CoreSearch {
+ public:
+  CoreSearch(const std::vector<Item>& items, double gain_to_beat, std::int64_t budget,
+             Limits& limits)
+      : items_(items), gain_to_beat_(gain_to_beat), budget_(budget), limits_(limits) {}
+
+  // Returns false if it gave up. NOLINTNEXTLINE(misc-no-recursion): the depth is capped.
+  bool Explore(double gain, double room, int earlier, int later) {
+    if (nodes_ == budget_ || flips_.size() > kDeepestRecursion) return false;
+    if (++nodes_ % 65536 == 0 && limits_.Interrupted()) return false;
+    const bool fits = room >= 0;
+    if (fits && gain > gain_to_beat_) {
+      gain_to_beat_ = gain + Search::kTolerance;
+      best_flips_ = flips_;
+    }
+    const double direction = fits ? 1 : -1;
+    while (fits ? later < items_.size() : earlier >= 0) {
+      const int index = fits ? later++ : earlier--;
+      const Item& item = items_[index];
+      if (gain + room * item.ratio <= gain_to_beat_) break;
+      flips_.push_back(index);
+      if (!Explore(gain + direction * item.profit, room - direction * item.weight, earlier, later)) {
+        return false;
+      }
+      flips_.pop_back();
+    }
+    return true;
+  }
+
+  const std::vector<int>& best_flips() const { return best_flips_; }
+  std::int64_t nodes() const { return nodes_; }
+
+ private:
+  const std::vector<Item>& items_;
+  double gain_to_beat_;
+  const std::int64_t budget_;
+  Limits& limits_;
+  std::int64_t nodes_ = 0;
+  std::vector<int> flips_;
+  std::vector<int> best_flips_;
+};
+
+bool SuitsTable(const Knapsack& knapsack) {
+  return knapsack.capacity <= kLargestTableCapacity &&
+         knapsack.capacity * static_cast<double>(knapsack.items.size()) <= kLargestTable &&
+         std::ranges::all_of(knapsack.items,
+                             [](const Item& item) { return item.weight == std::rint(item.weight); });
+}
+
+// Dynamic programming over the capacity.
+std::vector<double> SolveByTable(const Knapsack& knapsack) {
+  const auto width = static_cast<std::int64_t>(knapsack.capacity) + 1;
+  const std::int64_t count = std::ssize(knapsack.items);
+  std::vector<double> best(width);
+  std::vector<bool> taken(width * count);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const auto weight = static_cast<std::int64_t>(knapsack.items[i].weight);
+    for (std::int64_t room = width - 1; room >= weight; --room) {
+      const double profit = best[room - weight] + knapsack.items[i].profit;
+      if (profit > best[room]) {
+        best[room] = profit;
+        taken[i * width + room] = true;
+      }
+    }
+  }
+  std::vector<double> point = knapsack.empty_point;
+  for (std::int64_t i = count - 1, room = width - 1; i >= 0; --i) {
+    if (!taken[i * width + room]) continue;
+    Flip(knapsack.items[i], point);
+    room -= static_cast<std::int64_t>(knapsack.items[i].weight);
+  }
+  return point;
+}
+
+}  // namespace
+
+Verdict SolveKnapsack(Search& search) {
+  std::optional<Knapsack> knapsack = FindKnapsack(search.program(), search.cost());
+  if (!knapsack) return Verdict::kUndecided;
+  const bool relaxed = search.program().integers.empty();
+  // So that 0.1 + 0.2 fits in 0.3.
+  if (!relaxed) knapsack->capacity += std::min(1e-7, 1e-13 * (1 + std::abs(knapsack->capacity)));
+  if (knapsack->capacity < 0) return Verdict::kUndecided;
+
+  const std::vector<Item>& items = knapsack->items;
+  std::vector<double> point = knapsack->empty_point;
+  double room = knapsack->capacity;
+  int first_out = 0;
+  for (; first_out < items.size() && items[first_out].weight <= room; ++first_out) {
+    room -= items[first_out].weight;
+    Flip(items[first_out], point);
+  }
+  const double greedy_value = Dot(search.cost(), point);
+  const bool all_fit = first_out == items.size();
+  search.RaiseBound(all_fit ? greedy_value : greedy_value - room * items[first_out].ratio);
+  const auto conclude = [&](Doubles best) {
+    return search.Offer(best) ? Verdict::kProven : Verdict::kUndecided;
+  };
+  if (all_fit) return conclude(point);
+  if (relaxed) {
+    double& value = point[items[first_out].variable];
+    value = std::abs(value - room / items[first_out].weight);
+    return conclude(point);
+  }
+
+  if (!search.Offer(point)) return Verdict::kUndecided;
+  const bool suits_table = SuitsTable(*knapsack);
+  Limits& limits = search.limits();
+  CoreSearch core(items, greedy_value - search.cutoff(),
+                  std::min(suits_table ? kNodesBeforeTable : kNodesWithoutTable, limits.nodes_left()),
+                  limits);
+  const bool complete = core.Explore(0, room, first_out - 1, first_out);
+  limits.CountNodes(core.nodes());
+  for (const int index : core.best_flips()) Flip(items[index], point);
+  if (complete) return conclude(point);
+  search.Offer(point);
+  return suits_table && !limits.Reached() ? conclude(SolveByTable(*knapsack)) : Verdict::kUndecided;
+}
+
+}  // namespace solvent

@@ -1,0 +1,41 @@
+#include "solver_worker/item_solver.h"
+
+#include <chrono>
+
+#include "common/validation.h"
+#include "solver_worker/checked_solve.h"
+
+namespace solvent {
+
+v1::ItemResult ItemSolver::Solve(const std::shared_ptr<const v1::Milp>& milp,
+                                 const v1::SolveOptions& options, const Objectives& objectives,
+                                 const std::atomic<bool>& cancelled) {
+  const auto start = std::chrono::steady_clock::now();
+  if (milp != milp_) {
+    prepared_.reset();
+    milp_ = milp;
+    milp_status_ = ValidateMilp(*milp);
+  }
+  absl::Status item_status = milp_status_;
+  item_status.Update(ValidateSolveOptions(options));
+  if (item_status.ok() && (!prepared_ || prepared_->relax != options.relax())) {
+    prepared_.emplace(*milp, options.relax());
+  }
+
+  v1::ItemResult item;
+  for (const v1::Objective& objective : objectives) {
+    absl::Status status = item_status;
+    status.Update(ValidateObjective(objective, VariableCount(*milp)));
+    v1::SolveResult& result = *item.add_results();
+    if (status.ok() && prepared_) {
+      result = CheckedSolve(*prepared_, objective, options, cancelled);
+    } else {
+      result.set_status(v1::SOLVE_STATUS_INVALID);
+      result.set_detail(status.message());
+    }
+  }
+  item.set_seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  return item;
+}
+
+}  // namespace solvent

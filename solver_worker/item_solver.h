@@ -1,0 +1,34 @@
+#ifndef SOLVENT_SOLVER_WORKER_ITEM_SOLVER_H_
+#define SOLVENT_SOLVER_WORKER_ITEM_SOLVER_H_
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "absl/status/status.h"
+#include "solvent/v1/solver_service.pb.h"
+#include "solver_worker/prepared_milp.h"
+
+namespace solvent {
+
+using Objectives = google::protobuf::RepeatedPtrField<v1::Objective>;
+
+// Answers items on one thread. It trusts nothing in them: what is malformed gets an INVALID result.
+class ItemSolver {
+ public:
+  virtual ~ItemSolver() = default;
+
+  virtual v1::ItemResult Solve(const std::shared_ptr<const v1::Milp>& milp,
+                               const v1::SolveOptions& options, const Objectives& objectives,
+                               const std::atomic<bool>& cancelled);
+
+ private:
+  // The latest program, since items over one task tend to come together.
+  std::shared_ptr<const v1::Milp> milp_;
+  absl::Status milp_status_;
+  std::optional<PreparedMilp> prepared_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_SOLVER_WORKER_ITEM_SOLVER_H_

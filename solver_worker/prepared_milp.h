@@ -1,0 +1,52 @@
+#ifndef SOLVENT_SOLVER_WORKER_PREPARED_MILP_H_
+#define SOLVENT_SOLVER_WORKER_PREPARED_MILP_H_
+
+#include <vector>
+
+#include "common/milp.h"
+#include "solvent/v1/task.pb.h"
+
+namespace solvent {
+
+// A valid program's constraints as the engines want them, worked out once for all its objectives.
+struct PreparedMilp {
+  // `milp` must outlive this.
+  PreparedMilp(const v1::Milp& milp, bool relax);
+
+  int variables() const { return static_cast<int>(lower.size()); }
+  int rows() const { return static_cast<int>(row_lower.size()); }
+
+  // Calls visit(row, value) for each nonzero of a column.
+  template <typename Visit>
+  void ForEachInColumn(int column, Visit visit) const {
+    for (int entry = column_starts[column]; entry < column_starts[column + 1]; ++entry) {
+      visit(entry_rows[entry], entry_values[entry]);
+    }
+  }
+
+  // Whether the variables' bounds alone keep `cost` from falling for ever.
+  bool BoundsLimit(Doubles cost) const;
+
+  const v1::Milp& milp;
+  const bool relax;
+  // Integer variables' bounds are rounded inward, and infinite ones are replaced where a row
+  // implies a finite one.
+  std::vector<double> lower;
+  std::vector<double> upper;
+  std::vector<double> row_lower;
+  std::vector<double> row_upper;
+  // Rising; empty under `relax`.
+  std::vector<int> integers;
+  // The matrix by columns, without zeros.
+  std::vector<int> column_starts;
+  std::vector<int> entry_rows;
+  std::vector<double> entry_values;
+  // Shown by the bounds or by a single row.
+  bool infeasible = false;
+  // Whether the simplex method can be trusted on the matrix without scaling it.
+  bool well_scaled = true;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_SOLVER_WORKER_PREPARED_MILP_H_

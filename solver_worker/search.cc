@@ -1,0 +1,75 @@
+#include "solver_worker/search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace solvent {
+
+Limits::Limits(const v1::SolveOptions& options, const std::atomic<bool>& cancelled)
+    : cancelled_(cancelled),
+      node_limit_(options.node_limit() > 0 ? options.node_limit()
+                                           : std::numeric_limits<std::int64_t>::max()) {
+  if (options.time_limit_seconds() > 0) {
+    deadline_ = std::chrono::steady_clock::now() +
+                std::chrono::duration_cast<std::chrono::nanoseconds>(
+                    std::chrono::duration<double>(options.time_limit_seconds()));
+  }
+}
+
+bool Limits::Interrupted() {
+  if (cancelled_.load(std::memory_order_relaxed)) {
+    fired_ = v1::LIMIT_CANCELLED;
+  } else if (deadline_ && std::chrono::steady_clock::now() >= *deadline_) {
+    fired_ = v1::LIMIT_TIME;
+  }
+  return fired_ == v1::LIMIT_CANCELLED || fired_ == v1::LIMIT_TIME;
+}
+
+bool Limits::Reached() {
+  if (Interrupted()) return true;
+  if (nodes_left() <= 0) fired_ = v1::LIMIT_NODES;
+  return fired_ != v1::LIMIT_UNSPECIFIED;
+}
+
+Search::Search(const PreparedMilp& program, Doubles coefficients, const v1::SolveOptions& options,
+               Limits& limits)
+    : program_(program),
+      limits_(limits),
+      cost_(coefficients.begin(), coefficients.end()),
+      relative_gap_(options.relative_gap()) {
+  double largest = 0;
+  for (const double cost : cost_) largest = std::max(largest, std::abs(cost));
+  if (largest > 0) scale_ = std::ldexp(1.0, std::min(19 - std::ilogb(largest), 600));
+  absolute_gap_ = options.absolute_gap() * scale_;
+  scale_ *= MinimizingSign(program.milp);
+  for (double& cost : cost_) cost *= scale_;
+  constant_ = program.milp.objective_constant() * scale_;
+}
+
+bool Search::Offer(Doubles point) {
+  candidate_.assign(point.begin(), point.end());
+  for (const int j : program_.integers) candidate_[j] = std::rint(candidate_[j]);
+  for (int j = 0; j < program_.variables(); ++j) {
+    // Adding zero turns -0 into 0.
+    candidate_[j] = std::clamp(candidate_[j], program_.lower[j], program_.upper[j]) + 0.0;
+  }
+  if (!IsFeasible(program_.milp, candidate_, program_.relax)) return false;
+  const double value = Dot(cost_, candidate_);
+  if (value < incumbent_value_ - kTolerance) {
+    incumbent_.swap(candidate_);
+    incumbent_value_ = value;
+    cutoff_ =
+        value - std::max({kTolerance, absolute_gap_, relative_gap_ * std::abs(value + constant_)});
+  }
+  return true;
+}
+
+void Search::RaiseBound(double bound) { bound_ = std::max(bound_, bound); }
+
+double Search::UnscaledBound(Verdict verdict) const {
+  const double bound = verdict == Verdict::kProven ? std::max(bound_, cutoff_) : bound_;
+  return std::min(bound, incumbent_value_) / scale_ + program_.milp.objective_constant();
+}
+
+}  // namespace solvent

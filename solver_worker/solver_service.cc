@@ -1,0 +1,197 @@
+#include "solver_worker/solver_service.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <list>
+#include <utility>
+
+#include "common/recent_programs.h"
+#include "common/sha256.h"
+
+namespace solvent {
+namespace {
+
+constexpr std::int64_t kProgramCacheBytes = 8 << 20;
+constexpr int kLongestHash = 64;
+// A client that ignores its credit is left unread, rather than queued without end.
+constexpr int kOpenBatchesPerThread = 8;
+
+}  // namespace
+
+struct SolverService::Batch {
+  Stream& stream;
+  v1::SolveBatch request;
+  // One for each item; null where the stream does not hold it.
+  std::vector<std::shared_ptr<const v1::Milp>> programs;
+  std::atomic<bool> cancelled = false;
+};
+
+// One trainer's connection, and the batches that it is still owed.
+class SolverService::Stream {
+ public:
+  explicit Stream(Wire& wire) : wire_(&wire) {}
+
+  void Write(const v1::SolveBatchesResponse& response) {
+    const absl::MutexLock lock(write_mutex_);
+    if (wire_ != nullptr) wire_->Write(response);
+  }
+
+  void Close() {
+    const absl::MutexLock lock(write_mutex_);
+    wire_ = nullptr;
+  }
+
+  // Called by the reading thread alone, so that the cache follows the order of the wire.
+  std::shared_ptr<const v1::Milp> ProgramOf(v1::SolveItem& item) {
+    if (!item.has_milp()) {
+      const auto* held = programs_.Find(item.milp_hash());
+      return held == nullptr ? nullptr : *held;
+    }
+    std::shared_ptr<const v1::Milp> milp(item.release_milp());
+    if (!item.milp_hash().empty() && item.milp_hash().size() <= kLongestHash) {
+      programs_.Add(item.milp_hash(), static_cast<std::int64_t>(milp->ByteSizeLong()), milp);
+    }
+    return milp;
+  }
+
+  void Open(Batch& batch) {
+    const absl::MutexLock lock(mutex_);
+    open_.push_back(&batch);
+  }
+
+  void Answered(Batch& batch) {
+    const absl::MutexLock lock(mutex_);
+    open_.remove(&batch);
+  }
+
+  template <typename Predicate>
+  void CancelIf(Predicate matches) {
+    const absl::MutexLock lock(mutex_);
+    for (Batch* batch : open_) {
+      if (matches(batch->request.id())) batch->cancelled = true;
+    }
+  }
+
+  // Cancels everything if the client goes away meanwhile.
+  void AwaitOpenAtMost(int count, const grpc::ServerContext& context) {
+    const absl::MutexLock lock(mutex_);
+    const auto few = [&] { return open_.size() <= count; };
+    while (!mutex_.AwaitWithTimeout(absl::Condition(&few), absl::Milliseconds(20))) {
+      if (!context.IsCancelled()) continue;
+      for (Batch* batch : open_) batch->cancelled = true;
+    }
+  }
+
+ private:
+  absl::Mutex write_mutex_;
+  Wire* wire_ ABSL_GUARDED_BY(write_mutex_);
+  RecentPrograms<std::shared_ptr<const v1::Milp>> programs_{kProgramCacheBytes};
+  absl::Mutex mutex_;
+  std::list<Batch*> open_ ABSL_GUARDED_BY(mutex_);
+};
+
+SolverService::SolverService(int threads, Metrics& metrics, const SolverFactory& make_solver)
+    : capacity_(threads), worker_id_(RandomHex(16)), metrics_(metrics) {
+  for (int i = 0; i < threads; ++i) {
+    threads_.emplace_back([this, solver = make_solver()] { Work(*solver); });
+  }
+}
+
+SolverService::~SolverService() {
+  const absl::MutexLock lock(mutex_);
+  stopping_ = true;
+  queue_changed_.SignalAll();
+}
+
+grpc::Status SolverService::SolveBatches(grpc::ServerContext* context, Wire* wire) {
+  const auto stream = std::make_shared<Stream>(*wire);
+  v1::SolveBatchesResponse greeting;
+  greeting.mutable_hello()->set_worker_id(worker_id_);
+  greeting.mutable_hello()->set_capacity(capacity_);
+  greeting.mutable_hello()->set_program_cache_bytes(kProgramCacheBytes);
+  {
+    const absl::MutexLock lock(mutex_);
+    if (draining_) return {grpc::UNAVAILABLE, "the worker is stopping"};
+    // Under the lock, so that no notice of a drain can come before the greeting.
+    stream->Write(greeting);
+    streams_.insert(stream);
+  }
+
+  v1::SolveBatchesRequest request;
+  while (wire->Read(&request)) {
+    if (request.has_batch()) {
+      Enqueue(*stream, std::move(*request.mutable_batch()));
+      stream->AwaitOpenAtMost(kOpenBatchesPerThread * capacity_, *context);
+    } else if (request.has_cancel_batch_id()) {
+      stream->CancelIf([&](std::uint64_t id) { return id == request.cancel_batch_id(); });
+    }
+  }
+  stream->AwaitOpenAtMost(0, *context);
+  stream->Close();
+  const absl::MutexLock lock(mutex_);
+  streams_.erase(stream);
+  return grpc::Status::OK;
+}
+
+void SolverService::Enqueue(Stream& stream, v1::SolveBatch request) {
+  auto batch = std::make_shared<Batch>(stream, std::move(request));
+  for (v1::SolveItem& item : *batch->request.mutable_items()) {
+    batch->programs.push_back(stream.ProgramOf(item));
+  }
+  stream.Open(*batch);
+  const absl::MutexLock lock(mutex_);
+  queue_.push_back(std::move(batch));
+  queue_changed_.Signal();
+}
+
+void SolverService::Work(ItemSolver& solver) {
+  while (true) {
+    std::shared_ptr<Batch> batch;
+    {
+      const absl::MutexLock lock(mutex_);
+      while (queue_.empty() && !stopping_) queue_changed_.Wait(&mutex_);
+      if (queue_.empty()) return;
+      batch = std::move(queue_.front());
+      queue_.pop_front();
+    }
+    ++busy_threads_;
+    v1::SolveBatchesResponse response;
+    response.mutable_result()->set_id(batch->request.id());
+    for (int i = 0; i < batch->request.items_size(); ++i) {
+      const v1::SolveItem& item = batch->request.items(i);
+      v1::ItemResult& result = *response.mutable_result()->add_items();
+      if (batch->programs[i] == nullptr) {
+        result.set_unknown_milp(true);
+        metrics_.RecordRetries(1);
+        continue;
+      }
+      result = solver.Solve(batch->programs[i], item.options(), item.objectives(), batch->cancelled);
+      metrics_.RecordItem(result);
+    }
+    --busy_threads_;
+    batch->stream.Write(response);
+    batch->stream.Answered(*batch);
+  }
+}
+
+void SolverService::Drain(absl::Duration grace) {
+  std::vector<std::shared_ptr<Stream>> streams;
+  {
+    const absl::MutexLock lock(mutex_);
+    draining_ = true;
+    streams.assign(streams_.begin(), streams_.end());
+  }
+  v1::SolveBatchesResponse notice;
+  notice.set_draining(true);
+  for (const auto& stream : streams) stream->Write(notice);
+  const absl::MutexLock lock(mutex_);
+  const auto all_gone = [this] { return streams_.empty(); };
+  mutex_.AwaitWithTimeout(absl::Condition(&all_gone), grace);
+}
+
+int SolverService::queued_batches() {
+  const absl::MutexLock lock(mutex_);
+  return static_cast<int>(queue_.size());
+}
+
+}  // namespace solvent

@@ -1,0 +1,138 @@
+#include "trainer/data/model_text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "common/status_macros.h"
+
+namespace solvent {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+Words Split(std::string_view line, std::string_view separators = " \t") {
+  return absl::StrSplit(line, absl::ByAnyChar(separators), absl::SkipEmpty());
+}
+
+bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::any_of(choices, [&](auto choice) { return absl::EqualsIgnoreCase(word, choice); });
+}
+
+std::string_view WithoutLpComment(std::string_view line) { return line.substr(0, line.find('\\')); }
+
+std::string Quote(std::string_view line) {
+  constexpr size_t kLongest = 100;
+  line = absl::StripAsciiWhitespace(line);
+  return line.size() > kLongest ? "" : absl::StrCat(" ('", line, "')");
+}
+
+bool IsMpsNumber(std::string_view word) {
+  // Fortran writes exponents with a D.
+  std::string text = absl::AsciiStrToLower(word);
+  std::ranges::replace(text, 'd', 'e');
+  double value = 0;
+  return absl::SimpleAtod(text, &value) && !std::isnan(value);
+}
+
+// The words of a data line that have to be numbers. Names may hold spaces in the fixed format, so
+// only the last is certain unless the line has the usual count.
+Words MpsNumbers(std::string_view section, const Words& words) {
+  if (section == "BOUNDS") {
+    return IsOneOf(words.front(), {"FR", "MI", "PL", "BV"}) ? Words() : Words{words.back()};
+  }
+  if (!IsOneOf(section, {"COLUMNS", "RHS", "RANGES"}) ||
+      std::ranges::count(words, "'MARKER'") > 0) {
+    return {};
+  }
+  return words.size() == 5 ? Words{words[2], words[4]} : Words{words.back()};
+}
+
+}  // namespace
+
+absl::Status CheckLpText(std::string_view text) {
+  bool started = false;
+  bool in_objective = true;
+  int number = 0;
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    const std::string_view code = WithoutLpComment(line);
+    const Words words = Split(code, " \t+-*<>=");
+    if (words.empty()) continue;
+    // HiGHS skips whatever stands before the first keyword that it knows.
+    if (!std::exchange(started, true) &&
+        !IsOneOf(words[0], {"min", "minimize", "minimum", "max", "maximize", "maximum"})) {
+      return BadInput("line ", number, Quote(line), ": an LP file starts with Minimize or Maximize");
+    }
+    if (IsOneOf(words[0], {"subject", "such", "st", "s.t.", "bounds", "bound"})) in_objective = false;
+    if (in_objective && code.find_first_of("<>=") != std::string_view::npos) {
+      return BadInput("line ", number, Quote(line), ": a constraint needs 'Subject To' above it");
+    }
+    for (const std::string_view word : words) {
+      if (absl::StartsWithIgnoreCase(word, "nan") && !absl::StrContains(word, ':')) {
+        return BadInput("line ", number, ": '", word, "' reads as NaN, which is not a number");
+      }
+    }
+    if (words.size() == 1 && IsOneOf(words[0], {"end"})) return absl::OkStatus();
+    if (words.size() == 1 && IsOneOf(words[0], {"sos"})) {
+      return BadInput("line ", number, ": special ordered sets are not supported");
+    }
+  }
+  return BadInput(started ? "there is no 'End' line, so the file may be cut short" : "the file is empty");
+}
+
+absl::Status CheckMpsText(std::string_view text) {
+  std::string section;
+  int number = 0;
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    const Words words = Split(line);
+    if (words.empty() || line.starts_with('*')) continue;
+    if (words.size() == 1 || (!absl::ascii_isspace(line[0]) && words.size() == 2)) {
+      section = absl::AsciiStrToUpper(words[0]);
+      if (section == "ENDATA") return absl::OkStatus();
+      continue;
+    }
+    // HiGHS takes what is not a number for zero.
+    for (const std::string_view word : MpsNumbers(section, words)) {
+      if (!IsMpsNumber(word)) return BadInput("line ", number, ": '", word, "' is not a number");
+    }
+  }
+  return BadInput("there is no ENDATA line, so the file is cut short or is not in MPS format");
+}
+
+absl::Status LocateLpError(std::string_view text, absl::FunctionRef<bool(std::string_view)> parses) {
+  // A beginning can stand alone where a labelled row or a section follows it, or where it ends in
+  // a line with a comparison.
+  const Words lines = absl::StrSplit(text, '\n');
+  std::vector<int> cuts;
+  for (int i = 1; i < lines.size(); ++i) {
+    const std::string_view before = WithoutLpComment(lines[i - 1]);
+    const std::string_view code = WithoutLpComment(lines[i]);
+    const Words words = Split(code);
+    if (absl::StrContains(code, ':') || before.find_first_of("<>=") != std::string_view::npos ||
+        (!words.empty() && IsOneOf(words[0], {"subject", "st", "s.t.", "bounds", "binary",
+                                              "binaries", "general", "generals", "end"}))) {
+      cuts.push_back(i);
+    }
+  }
+  const auto first_bad = std::ranges::partition_point(cuts, [&](int cut) {
+    return parses(absl::StrCat(text.substr(0, lines[cut].data() - text.data()), "End\n"));
+  });
+  const int from = first_bad == cuts.begin() ? 0 : *(first_bad - 1);
+  const int to = first_bad == cuts.end() ? static_cast<int>(lines.size()) : *first_bad;
+  return BadInput(to > from + 1 ? absl::StrCat("lines ", from + 1, " to ", to)
+                                : absl::StrCat("line ", to, Quote(lines[from])),
+                  ": this is not linear LP syntax");
+}
+
+bool HasPulpMaximizeComment(std::string_view text) {
+  return absl::StartsWithIgnoreCase(absl::StripLeadingAsciiWhitespace(text), "*SENSE:Maximize");
+}
+
+}  // namespace solvent

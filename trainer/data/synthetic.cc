@@ -1,0 +1,75 @@
+#include "trainer/data/synthetic.h"
+
+#include <cmath>
+
+#include "common/validation.h"
+
+namespace solvent {
+namespace {
+
+constexpr int kMostSamples = 10'000'000;
+
+absl::Status Complete(v1::SyntheticData& spec) {
+  if (!spec.has_train_samples()) spec.set_train_samples(800);
+  if (!spec.has_validation_samples()) spec.set_validation_samples(100);
+  if (!spec.has_test_samples()) spec.set_test_samples(100);
+  if (!spec.has_features()) spec.set_features(5);
+  if (!spec.has_degree()) spec.set_degree(6);
+  SOLVENT_RETURN_IF_ERROR(CheckRange("train_samples", spec.train_samples(), 1, kMostSamples));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("validation_samples", spec.validation_samples(), 0, kMostSamples));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("test_samples", spec.test_samples(), 1, kMostSamples));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("features", spec.features(), 1, 1000));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("degree", spec.degree(), 1, 16));
+  return CheckRange("noise", spec.noise(), 0, 1);
+}
+
+void AddSample(const v1::SyntheticData& spec, Doubles matrix, Doubles scales, KeyedRandom random,
+               Dataset& data) {
+  const size_t width = spec.features();
+  for (int f = 0; f < width; ++f) data.features.push_back(random.Normal());
+  const Doubles x = Doubles(data.features).last(width);
+  const double divisor = std::pow(3.5, spec.degree());
+  for (size_t k = 0; k < data.cost_names.size(); ++k) {
+    const double signal = Dot(matrix.subspan(k * width, width), x) / std::sqrt(spec.features());
+    data.costs.push_back((std::pow(signal + 3, spec.degree()) + 1) / divisor *
+                         random.Uniform(1 - spec.noise(), 1 + spec.noise()) *
+                         (scales.empty() ? 1 : scales[k]));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Dataset> MakeSyntheticData(v1::SyntheticData& spec, const TaskFamily& family,
+                                          std::uint64_t seed, std::int64_t max_values) {
+  SOLVENT_RETURN_IF_ERROR(Complete(spec));
+  const std::int64_t samples = spec.train_samples() + spec.validation_samples() + spec.test_samples();
+  const std::int64_t costs = std::ssize(family.cost_names);
+  const std::int64_t values = samples * (costs + spec.features()) + costs * spec.features();
+  if (values > max_values) {
+    return BadInput("the data would hold ", values, " numbers; the trainer's --max-data-values is ",
+                    max_values);
+  }
+
+  Dataset data{.cost_names = family.cost_names};
+  for (int f = 0; f < spec.features(); ++f) data.feature_names.push_back(absl::StrCat("x", f));
+  data.features.reserve(samples * spec.features());
+  data.costs.reserve(samples * costs);
+  KeyedRandom coin(seed, Purpose::kCostMatrix);
+  std::vector<double> matrix(costs * spec.features());
+  for (double& entry : matrix) entry = coin.Index(2);
+
+  // Each split has its own keys, so that more training samples leave the test samples as they are.
+  const auto add_split = [&](int split, int count, std::vector<int>& indices) {
+    for (int i = 0; i < count; ++i) {
+      indices.push_back(data.sample_count());
+      AddSample(spec, matrix, family.synthetic_scales, KeyedRandom(seed, Purpose::kSample, split, i),
+                data);
+    }
+  };
+  add_split(0, spec.train_samples(), data.train);
+  add_split(1, spec.validation_samples(), data.validation);
+  add_split(2, spec.test_samples(), data.test);
+  return data;
+}
+
+}  // namespace solvent

@@ -1,0 +1,15 @@
+#ifndef SOLVENT_TRAINER_DATA_UTF8_TEXT_H_
+#define SOLVENT_TRAINER_DATA_UTF8_TEXT_H_
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace solvent {
+
+// A user's file without its byte-order mark, or a refusal if it is not UTF-8 text.
+absl::StatusOr<std::string_view> Utf8Text(std::string_view bytes);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_DATA_UTF8_TEXT_H_

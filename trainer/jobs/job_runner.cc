@@ -1,0 +1,77 @@
+#include "trainer/jobs/job_runner.h"
+
+#include <malloc.h>
+
+#include <exception>
+
+#include "google/protobuf/text_format.h"
+#include "solvent/v1/trainer_service.pb.h"
+#include "trainer/training/cost_prediction.h"
+
+namespace solvent {
+namespace {
+
+absl::StatusOr<v1::JobResult> TrainAndStore(Workshop& workshop, const v1::Job& job, const JobContext& context) {
+  SOLVENT_RETURN_IF_ERROR(MakeDirectories(context.directory));
+  SOLVENT_ASSIGN_OR_RETURN(const Workload workload,
+                           LoadWorkload(job.spec(), workshop.uploads, workshop.options.limits));
+  PoolLane lane(*workshop.pool, "job " + job.id(), context.stop);
+  SOLVENT_ASSIGN_OR_RETURN(const TrainedModel trained, RunCostPrediction(workload, lane, context));
+  SOLVENT_RETURN_IF_ERROR(WriteFileAtomically(context.directory / kModelFileName, trained.model.SerializeAsString()));
+  return trained.result;
+}
+
+// One file for each objective, as the SolveRequest that `solvent solve` replays.
+std::vector<std::string> SaveRequests(const v1::SolveItem& item, const Path& directory) {
+  std::vector<std::string> names;
+  for (const v1::Objective& objective : item.objectives()) {
+    v1::SolveRequest request;
+    *request.mutable_milp() = item.milp();
+    *request.mutable_milp()->mutable_objective() = objective.coefficients();
+    *request.mutable_incumbent() = objective.incumbent();
+    *request.mutable_options() = item.options();
+    google::protobuf::TextFormat::Printer printer;
+    printer.SetUseShortRepeatedPrimitives(true);
+    std::string text;
+    const std::string name = absl::StrCat("request-", names.size() + 1, ".txtpb");
+    if (printer.PrintToString(request, &text) && WriteFileAtomically(directory / name, text).ok()) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+JobOutcome RunJob(Workshop& workshop, const v1::Job& job, JobObserver& observer, const std::stop_token& stop) {
+  const JobContext context{.observer = observer,
+                           .device = workshop.device,
+                           .stop = stop,
+                           .stored_optima = workshop.stored_optima.get(),
+                           .directory = workshop.state->job(job.id()),
+                           .checkpoint_interval = absl::Seconds(workshop.options.checkpoint_seconds)};
+  JobOutcome outcome;
+  try {
+    outcome.result = TrainAndStore(workshop, job, context);
+  } catch (const std::exception& error) {
+    // LibTorch reports a lack of memory this way, followed by a stack trace.
+    const std::string_view message = error.what();
+    outcome.result = absl::InternalError(message.substr(0, message.find('\n')));
+  }
+  malloc_trim(0);
+
+  const absl::Status status = outcome.result.status();
+  if (status.ok()) outcome.files = {std::string(kModelFileName)};
+  v1::SolveItem item;
+  if (const auto payload = status.GetPayload(kFailedItemPayload); payload && item.ParseFromString(*payload)) {
+    outcome.files = SaveRequests(item, context.directory);
+  }
+  if (!status.ok() && !outcome.files.empty()) {
+    outcome.result = absl::Status(status.code(), absl::StrCat(status.message(), "; `solvent jobs download ", job.id(),
+                                                              "` fetches it, and `solvent solve ",
+                                                              outcome.files.front(), "` replays it"));
+  }
+  return outcome;
+}
+
+}  // namespace solvent

@@ -1,0 +1,185 @@
+#include "trainer/jobs/trainer_service.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/job_files.h"
+#include "common/rpc.h"
+#include "common/validation.h"
+#include "trainer/jobs/single_solve.h"
+#include "trainer/training/cost_prediction.h"
+#include "trainer/training/preflight.h"
+
+namespace solvent {
+namespace {
+
+constexpr int kLargestPage = 1000;
+constexpr int kLongestKey = 200;
+constexpr absl::Duration kWatchInterval = absl::Milliseconds(100);
+
+}  // namespace
+
+absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& request) {
+  const std::string& key = request.idempotency_key();
+  if (key.size() > kLongestKey) return BadInput("idempotency_key is over ", kLongestKey, " bytes long");
+  v1::JobSpec spec = request.spec();
+  const size_t size = spec.ByteSizeLong();
+  spec.DiscardUnknownFields();
+  if (spec.ByteSizeLong() != size) {
+    return BadInput("the spec has fields that this trainer, version ", Version(), ", does not know");
+  }
+  v1::JobRecord record;
+  record.set_request_sha256(Sha256(spec.SerializeAsString()));
+  SOLVENT_ASSIGN_OR_RETURN(std::optional<v1::Job> known, scheduler_.FindByKey(key, record.request_sha256()));
+  if (known) return *std::move(known);
+  SOLVENT_RETURN_IF_ERROR(scheduler_.CheckRoom());
+
+  SOLVENT_ASSIGN_OR_RETURN(const Workload workload,
+                           LoadWorkload(std::move(spec), workshop_.uploads, workshop_.options.limits));
+  SOLVENT_RETURN_IF_ERROR(workshop_.pool->AwaitWorker());
+  PoolLane lane(*workshop_.pool, "a submission", {});
+  SOLVENT_RETURN_IF_ERROR(Preflight(workload, lane));
+
+  v1::Job& job = *record.mutable_job();
+  *job.mutable_spec() = workload.spec;
+  for (v1::FileSource* file : FilesOf(*job.mutable_spec())) {
+    SOLVENT_RETURN_IF_ERROR(workshop_.uploads.StoreText(*file));
+  }
+  job.mutable_notes()->Assign(workload.notes.begin(), workload.notes.end());
+  if (const auto note = OversizedPoolNote(workload, lane.pool_threads())) job.add_notes(*note);
+  return scheduler_.Submit(std::move(record), key);
+}
+
+v1::Job TrainerService::Present(v1::Job job) {
+  if (job.state() == v1::JOB_STATE_RUNNING && workshop_.pool->dispatcher().capacity() == 0) {
+    job.mutable_progress()->set_waiting_for_workers(true);
+  }
+  return job;
+}
+
+grpc::Status TrainerService::Reply(absl::StatusOr<v1::Job> job, v1::Job& reply) {
+  if (!job.ok()) return ToGrpc(job.status());
+  reply = Present(*std::move(job));
+  return grpc::Status::OK;
+}
+
+grpc::Status TrainerService::SubmitJob(Context*, const v1::SubmitJobRequest* request, v1::SubmitJobResponse* response) {
+  return Reply(Submit(*request), *response->mutable_job());
+}
+
+grpc::Status TrainerService::GetJob(Context*, const v1::GetJobRequest* request, v1::GetJobResponse* response) {
+  const absl::StatusOr<v1::JobRecord> record = scheduler_.Get(request->job_id());
+  return record.ok() ? Reply(record->job(), *response->mutable_job()) : ToGrpc(record.status());
+}
+
+grpc::Status TrainerService::ListJobs(Context*, const v1::ListJobsRequest* request, v1::ListJobsResponse* response) {
+  const absl::Status valid = CheckRange("page_size", request->page_size(), 0, kLargestPage);
+  if (!valid.ok()) return ToGrpc(valid);
+  const absl::StatusOr<JobStore::Page> page =
+      scheduler_.List(request->page_size() == 0 ? kLargestPage : request->page_size(), request->page_token());
+  if (!page.ok()) return ToGrpc(page.status());
+  for (const v1::JobRecord& record : page->records) *response->add_jobs() = Present(record.job());
+  response->set_next_page_token(page->next_token);
+  return grpc::Status::OK;
+}
+
+grpc::Status TrainerService::WatchJob(Context* context, const v1::WatchJobRequest* request,
+                                      grpc::ServerWriter<v1::WatchJobResponse>* writer) {
+  int offset = request->epoch_offset();
+  if (offset < 0) return ToGrpc(BadInput("epoch_offset is ", offset, "; it must not be negative"));
+  std::string last_sent;
+  for (absl::Duration patience; !context->IsCancelled(); patience = kWatchInterval) {
+    const absl::StatusOr<v1::JobRecord> record = scheduler_.Get(request->job_id(), patience);
+    if (!record.ok()) return ToGrpc(record.status());
+    v1::WatchJobResponse response;
+    *response.mutable_job() = Present(record->job());
+    for (; offset < record->epochs_size(); ++offset) *response.add_epochs() = record->epochs(offset);
+    const std::string before = std::exchange(last_sent, response.job().SerializeAsString());
+    if ((before != last_sent || !response.epochs().empty()) && !writer->Write(response)) break;
+    if (HasEnded(response.job())) return grpc::Status::OK;
+  }
+  return grpc::Status::CANCELLED;
+}
+
+grpc::Status TrainerService::CancelJob(Context*, const v1::CancelJobRequest* request, v1::CancelJobResponse* response) {
+  return Reply(scheduler_.Cancel(request->job_id()), *response->mutable_job());
+}
+
+grpc::Status TrainerService::ResumeJob(Context*, const v1::ResumeJobRequest* request, v1::ResumeJobResponse* response) {
+  return Reply(scheduler_.Resume(request->job_id()), *response->mutable_job());
+}
+
+grpc::Status TrainerService::DeleteJob(Context*, const v1::DeleteJobRequest* request, v1::DeleteJobResponse*) {
+  const absl::Status deleted = scheduler_.Delete(request->job_id());
+  if (!deleted.ok()) return ToGrpc(deleted);
+  std::error_code ignored;
+  std::filesystem::remove_all(workshop_.state->job(request->job_id()), ignored);
+  return ToGrpc(RemoveUnusedUploads());
+}
+
+absl::Status TrainerService::RemoveUnusedUploads() {
+  absl::flat_hash_set<std::string> used;
+  JobStore::Page page;
+  do {
+    SOLVENT_ASSIGN_OR_RETURN(page, scheduler_.List(kLargestPage, std::string(page.next_token)));
+    for (v1::JobRecord& record : page.records) {
+      for (const v1::FileSource* file : FilesOf(*record.mutable_job()->mutable_spec())) used.insert(file->upload_id());
+    }
+  } while (!page.next_token.empty());
+  workshop_.uploads.RemoveAllBut(used);
+  return absl::OkStatus();
+}
+
+grpc::Status TrainerService::Solve(Context* context, const v1::SolveRequest* request, v1::SolveResponse* response) {
+  absl::StatusOr<v1::SolveResponse> answer = SolveOne(workshop_, *request, [&] { return context->IsCancelled(); });
+  if (answer.ok()) *response = *std::move(answer);
+  return ToGrpc(answer.status());
+}
+
+grpc::Status TrainerService::GetStatus(Context*, const v1::GetStatusRequest*, v1::GetStatusResponse* response) {
+  response->set_version(Version());
+  response->set_device(DeviceName(workshop_.device));
+  const PoolSnapshot pool = workshop_.pool->dispatcher().Snapshot();
+  response->set_queued_items(pool.queued_items);
+  for (const PoolSnapshot::Worker& worker : pool.workers) {
+    v1::WorkerStatus& status = *response->add_workers();
+    status.set_address(worker.info.address);
+    status.set_threads(worker.info.threads);
+    status.set_open_batches(worker.open_batches);
+    status.set_solves(worker.solves);
+    status.set_draining(worker.draining);
+  }
+  for (v1::Job& job : scheduler_.Active()) *response->add_active_jobs() = Present(std::move(job));
+  return grpc::Status::OK;
+}
+
+grpc::Status TrainerService::UploadFile(Context* context, grpc::ServerReader<v1::UploadFileRequest>* reader,
+                                        v1::UploadFileResponse* response) {
+  const absl::StatusOr<std::string> id = workshop_.uploads.Store([&](std::string& chunk) -> absl::StatusOr<bool> {
+    v1::UploadFileRequest request;
+    const bool more = reader->Read(&request);
+    if (!more && context->IsCancelled()) return absl::CancelledError("the upload broke off");
+    chunk.swap(*request.mutable_chunk());
+    return more;
+  });
+  if (id.ok()) response->set_upload_id(*id);
+  return ToGrpc(id.status());
+}
+
+grpc::Status TrainerService::DownloadFile(Context*, const v1::DownloadFileRequest* request,
+                                          grpc::ServerWriter<v1::DownloadFileResponse>* writer) {
+  const absl::StatusOr<v1::JobRecord> record = scheduler_.Get(request->job_id());
+  if (!record.ok()) return ToGrpc(record.status());
+  const v1::Job& job = record->job();
+  const std::string name = request->name().empty() ? std::string(kModelFileName) : request->name();
+  if (std::ranges::count(job.files(), name) == 0) {
+    return ToGrpc(absl::NotFoundError(absl::StrCat("job ", job.id(), " has no file '", name, "'")));
+  }
+  return ToGrpc(ReadChunks(workshop_.state->job(job.id()) / name, [&](std::string_view chunk) {
+    v1::DownloadFileResponse response;
+    response.set_chunk(chunk);
+    return writer->Write(response);
+  }));
+}
+
+}  // namespace solvent

@@ -1,0 +1,95 @@
+#include "trainer/jobs/uploads.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "trainer/data/model_file.h"
+#include "trainer/problems/building.h"
+
+namespace solvent {
+namespace {
+
+constexpr size_t kLongestName = 1000;
+
+absl::Status CheckSize(std::uintmax_t bytes, std::int64_t max_mb, std::string_view flag) {
+  if (bytes <= (max_mb << 20)) return absl::OkStatus();
+  return BadInput("the file is larger than the trainer's ", flag, " of ", max_mb);
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> Uploads::Store(absl::FunctionRef<absl::StatusOr<bool>(std::string&)> next) const {
+  AtomicFile file(directory_);
+  Sha256Hasher hasher;
+  std::uintmax_t size = 0;
+  for (std::string chunk;;) {
+    SOLVENT_ASSIGN_OR_RETURN(const bool more, next(chunk));
+    if (!more) break;
+    SOLVENT_RETURN_IF_ERROR(CheckSize(size += chunk.size(), limits_.max_upload_mb, "--max-upload-mb"));
+    SOLVENT_RETURN_IF_ERROR(file.Append(chunk));
+    hasher.Add(chunk);
+  }
+  std::string id = absl::BytesToHexString(hasher.Finish());
+  SOLVENT_RETURN_IF_ERROR(file.Commit(directory_ / id));
+  return id;
+}
+
+absl::Status Uploads::StoreText(v1::FileSource& file) const {
+  if (!file.has_text()) return absl::OkStatus();
+  bool first = true;
+  SOLVENT_ASSIGN_OR_RETURN(const std::string id, Store([&](std::string& chunk) {
+    chunk.swap(*file.mutable_text());
+    return std::exchange(first, false);
+  }));
+  file.set_upload_id(id);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> Uploads::ReadTable(const v1::FileSource& file) const {
+  return Read(file, limits_.max_upload_mb, "--max-upload-mb");
+}
+
+absl::StatusOr<v1::Milp> Uploads::ReadProgram(const v1::FileSource& file) const {
+  SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, Read(file, limits_.max_model_file_mb, "--max-model-file-mb"));
+  SOLVENT_ASSIGN_OR_RETURN(v1::Milp milp, ReadModelFile(file.name(), bytes, directory_));
+  SOLVENT_RETURN_IF_ERROR(Within(file.name(), CheckNonzeros(milp.matrix().values_size(), limits_.max_nonzeros)));
+  return milp;
+}
+
+absl::StatusOr<std::string> Uploads::Read(const v1::FileSource& file, std::int64_t max_mb,
+                                          std::string_view flag) const {
+  if (file.has_path()) {
+    return BadInput("the trainer opens no path that a client names: upload '", file.path(),
+                    "' and give its upload_id, or give its text");
+  }
+  if (file.name().empty() || file.name().size() > kLongestName) {
+    return BadInput("a file needs a name, of up to ", kLongestName, " bytes");
+  }
+  if (file.has_text()) {
+    SOLVENT_RETURN_IF_ERROR(Within(file.name(), CheckSize(file.text().size(), max_mb, flag)));
+    return file.text();
+  }
+  const std::string& id = file.upload_id();
+  const bool is_id = id.size() == size_t{2} * kSha256Bytes && std::ranges::all_of(id, absl::ascii_isxdigit);
+  std::error_code missing;
+  const std::uintmax_t size = is_id ? std::filesystem::file_size(directory_ / id, missing) : 0;
+  if (!is_id || missing) return BadInput(file.name(), ": there is no upload '", absl::CEscape(id), "'");
+  SOLVENT_RETURN_IF_ERROR(Within(file.name(), CheckSize(size, max_mb, flag)));
+  SOLVENT_ASSIGN_OR_RETURN(std::string bytes, ReadFile(directory_ / id));
+  if (Sha256Hex(bytes) == id) return bytes;
+  return absl::DataLossError(absl::StrCat(file.name(), " is damaged on the trainer's disk; upload it again"));
+}
+
+void Uploads::RemoveAllBut(const absl::flat_hash_set<std::string>& ids) const {
+  const auto cutoff = std::filesystem::file_time_type::clock::now() - std::chrono::days(1);
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(directory_, error)) {
+    if (!ids.contains(entry.path().filename().string()) && entry.last_write_time(error) < cutoff && !error) {
+      std::filesystem::remove(entry.path(), error);
+    }
+  }
+}
+
+}  // namespace solvent

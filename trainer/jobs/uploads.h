@@ -1,0 +1,40 @@
+#ifndef SOLVENT_TRAINER_JOBS_UPLOADS_H_
+#define SOLVENT_TRAINER_JOBS_UPLOADS_H_
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "common/files.h"
+#include "trainer/training/workload.h"
+
+namespace solvent {
+
+// Clients' files, named by their SHA-256. They are the only files that a client can have read.
+class Uploads : public FileReader {
+ public:
+  Uploads(Path directory, const ResourceLimits& limits) : directory_(std::move(directory)), limits_(limits) {}
+
+  // `next` gives a chunk, or returns false at the end. Returns the upload's id.
+  absl::StatusOr<std::string> Store(absl::FunctionRef<absl::StatusOr<bool>(std::string&)> next) const;
+  // Replaces text by an upload id, so that a job's record stays small.
+  absl::Status StoreText(v1::FileSource& file) const;
+
+  absl::StatusOr<std::string> ReadTable(const v1::FileSource& file) const override;
+  absl::StatusOr<v1::Milp> ReadProgram(const v1::FileSource& file) const override;
+
+  // Spares uploads of the last day, which a submission may be about to name.
+  void RemoveAllBut(const absl::flat_hash_set<std::string>& ids) const;
+
+ private:
+  absl::StatusOr<std::string> Read(const v1::FileSource& file, std::int64_t max_mb, std::string_view flag) const;
+
+  const Path directory_;
+  const ResourceLimits limits_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_JOBS_UPLOADS_H_

@@ -1,0 +1,71 @@
+#include "trainer/models/device.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ATen/Context.h"
+#include "ATen/ops/empty.h"
+#include "common/status_macros.h"
+#include "trainer/models/transfer.h"
+
+namespace solvent {
+namespace {
+
+// MKL may sum in another order at another alignment.
+constexpr std::int64_t kAlignment = 64;
+
+std::span<const std::byte> BytesOf(const HostArray& array) {
+  return std::visit([](auto values) { return std::span<const std::byte>(std::as_bytes(values)); }, array);
+}
+
+}  // namespace
+
+absl::StatusOr<Device> ChooseDevice(std::string_view name) {
+  if (name == "cpu") return Device::kCpu;
+  if (name != "auto" && name != "cuda") return BadInput("unknown device '", name, "'");
+  if (at::hasCUDA() && at::getNumGPUs() > 0) return Device::kCuda;
+  if (name == "auto") return Device::kCpu;
+  return absl::FailedPreconditionError(
+      "--device cuda: there is no GPU, or this program was built without CUDA");
+}
+
+std::vector<at::Tensor> Upload(const std::vector<HostArray>& arrays, Device device) {
+  std::vector<std::int64_t> offsets = {0};
+  for (const HostArray& array : arrays) {
+    const std::int64_t blocks = std::ssize(BytesOf(array)) / kAlignment + 1;
+    offsets.push_back(offsets.back() + blocks * kAlignment);
+  }
+  at::Tensor buffer =
+      at::empty({offsets.back()}, at::TensorOptions(at::kByte).pinned_memory(device == Device::kCuda));
+  for (int i = 0; i < arrays.size(); ++i) {
+    std::ranges::copy(BytesOf(arrays[i]), static_cast<std::byte*>(buffer.data_ptr()) + offsets[i]);
+  }
+  if (device == Device::kCuda) buffer = buffer.to(at::kCUDA, /*non_blocking=*/true);
+  std::vector<at::Tensor> tensors;
+  tensors.reserve(arrays.size());
+  for (int i = 0; i < arrays.size(); ++i) {
+    const bool is_float = std::holds_alternative<std::span<const float>>(arrays[i]);
+    tensors.push_back(buffer.narrow(0, offsets[i], std::ssize(BytesOf(arrays[i])))
+                          .view(is_float ? at::kFloat : at::kLong));
+  }
+  return tensors;
+}
+
+at::Tensor Download(const at::Tensor& tensor) {
+  if (tensor.is_cpu()) return tensor.contiguous();
+  return at::empty(tensor.sizes(), at::TensorOptions(tensor.dtype()).pinned_memory(true))
+      .copy_(tensor.detach());
+}
+
+DeviceVector::DeviceVector(std::span<const float> values, Device device)
+    : DeviceVector(Upload({values}, device).front()) {}
+
+DeviceVector::DeviceVector(at::Tensor tensor)
+    : tensor_(std::make_shared<const at::Tensor>(std::move(tensor))) {}
+
+std::vector<float> DeviceVector::ToHost() const {
+  const at::Tensor host = Download(*tensor_);
+  return {host.const_data_ptr<float>(), host.const_data_ptr<float>() + host.numel()};
+}
+
+}  // namespace solvent

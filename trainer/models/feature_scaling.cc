@@ -1,0 +1,27 @@
+#include "trainer/models/feature_scaling.h"
+
+#include <cmath>
+
+namespace solvent {
+
+FeatureScaling FitFeatureScaling(const Dataset& data, int first_row, int end_row) {
+  // Welford's method, which leaves a constant feature with exactly no spread.
+  FeatureScaling scaling{std::vector<double>(data.feature_count()),
+                         std::vector<double>(data.feature_count())};
+  double count = 0;
+  for (const int sample : data.train) {
+    for (int row = first_row; row < end_row; ++row) {
+      ++count;
+      const Doubles values = data.FeaturesOfCost(sample, row);
+      for (int f = 0; f < values.size(); ++f) {
+        const double deviation = values[f] - scaling.means[f];
+        scaling.means[f] += deviation / count;
+        scaling.scales[f] += deviation * (values[f] - scaling.means[f]);
+      }
+    }
+  }
+  for (double& scale : scaling.scales) scale = scale / count > 0 ? std::sqrt(scale / count) : 1;
+  return scaling;
+}
+
+}  // namespace solvent

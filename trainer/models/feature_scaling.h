@@ -1,0 +1,21 @@
+#ifndef SOLVENT_TRAINER_MODELS_FEATURE_SCALING_H_
+#define SOLVENT_TRAINER_MODELS_FEATURE_SCALING_H_
+
+#include <vector>
+
+#include "trainer/data/dataset.h"
+
+namespace solvent {
+
+struct FeatureScaling {
+  std::vector<double> means;
+  // The standard deviations, or 1 for a constant feature.
+  std::vector<double> scales;
+};
+
+// Over the training samples' feature rows in [first_row, end_row).
+FeatureScaling FitFeatureScaling(const Dataset& data, int first_row, int end_row);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_MODELS_FEATURE_SCALING_H_

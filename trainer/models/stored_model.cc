@@ -1,0 +1,157 @@
+#include "trainer/models/stored_model.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "common/keyed_random.h"
+#include "common/milp.h"
+#include "common/sha256.h"
+#include "common/status_macros.h"
+#include "common/validation.h"
+#include "trainer/graph/task_graph.h"
+
+namespace solvent {
+namespace {
+
+void AddGnnShapes(const v1::GnnShape& gnn, std::vector<ParameterShape>& shapes) {
+  const std::int64_t size = gnn.embedding_size();
+  // Weights are stored as [inputs, outputs].
+  const auto add_linear = [&](const std::string& name, std::int64_t inputs) {
+    shapes.push_back({absl::StrCat("gnn.", name, ".weight"), {inputs, size}, inputs});
+    shapes.push_back({absl::StrCat("gnn.", name, ".bias"), {size}, inputs});
+  };
+  const auto add_encoder = [&](const std::string& name, std::int64_t inputs) {
+    add_linear(name + ".hidden", inputs);
+    add_linear(name + ".output", size);
+  };
+  add_encoder("variables", BipartiteGraph::kVariableFeatures);
+  add_encoder("constraints", BipartiteGraph::kConstraintFeatures);
+  for (int layer = 0; layer < gnn.layers(); ++layer) {
+    add_encoder(absl::StrCat(layer, ".edges"), BipartiteGraph::kEdgeFeatures);
+    add_linear(absl::StrCat(layer, ".merge_constraints"), 2 * size);
+    add_linear(absl::StrCat(layer, ".merge_variables"), 2 * size);
+  }
+}
+
+absl::Status CheckNumbers(std::string_view field, Doubles values, int count, bool positive) {
+  if (values.size() != count) return BadInput(field, " has ", values.size(), " elements; expected ", count);
+  const bool valid = std::ranges::all_of(
+      values, [&](double value) { return std::isfinite(value) && (!positive || value > 0); });
+  return valid ? absl::OkStatus() : BadInput(field, " must be finite", positive ? " and positive" : "");
+}
+
+absl::Status CheckParameters(const v1::StoredModel& model) {
+  const std::vector<ParameterShape> shapes = ParameterShapes(model);
+  if (shapes.size() != model.parameters_size()) {
+    return BadInput("there are ", model.parameters_size(), " parameters; expected ", shapes.size());
+  }
+  for (int i = 0; i < shapes.size(); ++i) {
+    const v1::Parameter& parameter = model.parameters(i);
+    if (parameter.name() != shapes[i].name || !std::ranges::equal(parameter.shape(), shapes[i].shape) ||
+        parameter.values_size() != shapes[i].size()) {
+      return BadInput("parameters[", i, "] is not ", shapes[i].name, " in the model's shape");
+    }
+    if (!std::ranges::all_of(parameter.values(), [](float value) { return std::isfinite(value); })) {
+      return BadInput(parameter.name(), " is not finite");
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::int64_t ParameterShape::size() const {
+  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+}
+
+std::vector<ParameterShape> ParameterShapes(const v1::StoredModel& model) {
+  const std::int64_t heads = model.shared_head() ? 1 : model.cost_names_size();
+  const std::int64_t features = model.feature_names_size();
+  const std::int64_t fan_in = features + model.gnn().embedding_size();
+  std::vector<ParameterShape> shapes = {{"head.weight", {heads, features}, fan_in},
+                                        {"head.bias", {heads}, fan_in}};
+  if (model.has_gnn()) {
+    shapes.push_back({"head.embedding_weight", {heads, model.gnn().embedding_size()}, fan_in});
+    AddGnnShapes(model.gnn(), shapes);
+  }
+  return shapes;
+}
+
+std::int64_t ParameterCount(const v1::StoredModel& model) {
+  std::int64_t count = 0;
+  for (const ParameterShape& shape : ParameterShapes(model)) count += shape.size();
+  return count;
+}
+
+void InitializeParameters(std::uint64_t seed, v1::StoredModel& model) {
+  KeyedRandom random(seed, Purpose::kInitialWeights);
+  std::vector<float> flat;
+  for (const ParameterShape& shape : ParameterShapes(model)) {
+    const double bound = 1 / std::sqrt(shape.fan_in);
+    std::generate_n(std::back_inserter(flat), shape.size(),
+                    [&] { return static_cast<float>(random.Uniform(-bound, bound)); });
+  }
+  SetParameters(flat, model);
+}
+
+std::vector<float> FlattenParameters(const v1::StoredModel& model) {
+  std::vector<float> flat;
+  for (const v1::Parameter& parameter : model.parameters()) {
+    flat.insert(flat.end(), parameter.values().begin(), parameter.values().end());
+  }
+  return flat;
+}
+
+void SetParameters(std::span<const float> flat, v1::StoredModel& model) {
+  model.clear_parameters();
+  for (const ParameterShape& shape : ParameterShapes(model)) {
+    v1::Parameter& parameter = *model.add_parameters();
+    parameter.set_name(shape.name);
+    parameter.mutable_shape()->Assign(shape.shape.begin(), shape.shape.end());
+    parameter.mutable_values()->Assign(flat.begin(), flat.begin() + shape.size());
+    flat = flat.subspan(shape.size());
+  }
+}
+
+std::string WeightsSha256(const v1::StoredModel& model) {
+  static_assert(std::endian::native == std::endian::little);
+  const std::vector<float> flat = FlattenParameters(model);
+  return Sha256Hex({reinterpret_cast<const char*>(flat.data()), flat.size() * sizeof(float)});
+}
+
+absl::Status ValidateStoredModel(const v1::StoredModel& model) {
+  if (model.format_version() > kModelFormatVersion) {
+    return BadInput("the model has format version ", model.format_version(),
+                    ", from a newer Solvent; this one reads up to ", kModelFormatVersion);
+  }
+  if (model.format_version() < 1 || model.cost_names().empty() || model.feature_names().empty()) {
+    return BadInput("the model has no format version, costs or features");
+  }
+  const int features = model.feature_names_size();
+  SOLVENT_RETURN_IF_ERROR(CheckNumbers("feature_means", View(model.feature_means()), features, false));
+  SOLVENT_RETURN_IF_ERROR(CheckNumbers("feature_scales", View(model.feature_scales()), features, true));
+  SOLVENT_RETURN_IF_ERROR(
+      CheckNumbers("output_scales", View(model.output_scales()), model.cost_names_size(), true));
+  if (model.has_gnn()) {
+    SOLVENT_RETURN_IF_ERROR(CheckRange("gnn.embedding_size", model.gnn().embedding_size(), 1, 1024));
+    SOLVENT_RETURN_IF_ERROR(CheckRange("gnn.layers", model.gnn().layers(), 1, 16));
+  }
+  if (model.has_base_task()) {
+    SOLVENT_RETURN_IF_ERROR(Within("base_task", ValidateTask(model.base_task())));
+    SOLVENT_RETURN_IF_ERROR(CheckRange("base_task's cost_count", model.base_task().cost_map().cost_count(),
+                                       model.cost_names_size(), model.cost_names_size()));
+  }
+  return CheckParameters(model);
+}
+
+absl::StatusOr<v1::StoredModel> ParseStoredModel(std::string_view bytes) {
+  v1::StoredModel model;
+  if (!model.ParseFromString(bytes)) return BadInput("the file is not a Solvent model");
+  SOLVENT_RETURN_IF_ERROR(ValidateStoredModel(model));
+  return model;
+}
+
+}  // namespace solvent

@@ -1,0 +1,45 @@
+// The stored form of a network, with no LibTorch in it.
+#ifndef SOLVENT_TRAINER_MODELS_STORED_MODEL_H_
+#define SOLVENT_TRAINER_MODELS_STORED_MODEL_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "solvent/v1/stored_model.pb.h"
+
+namespace solvent {
+
+inline constexpr int kModelFormatVersion = 1;
+
+struct ParameterShape {
+  std::string name;
+  std::vector<std::int64_t> shape;
+  // Of the layer that it belongs to.
+  std::int64_t fan_in = 1;
+
+  std::int64_t size() const;
+  bool in_gnn() const { return name.starts_with("gnn."); }
+};
+
+// The parameters that a model's architecture calls for, in their stored order.
+std::vector<ParameterShape> ParameterShapes(const v1::StoredModel& model);
+std::int64_t ParameterCount(const v1::StoredModel& model);
+
+// Draws each parameter from U(-1, 1) / sqrt(fan_in), as PyTorch's linear layers do.
+void InitializeParameters(std::uint64_t seed, v1::StoredModel& model);
+
+std::vector<float> FlattenParameters(const v1::StoredModel& model);
+void SetParameters(std::span<const float> flat, v1::StoredModel& model);
+
+std::string WeightsSha256(const v1::StoredModel& model);
+
+absl::Status ValidateStoredModel(const v1::StoredModel& model);
+absl::StatusOr<v1::StoredModel> ParseStoredModel(std::string_view bytes);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_MODELS_STORED_MODEL_H_

@@ -1,0 +1,118 @@
+#ifndef SOLVENT_TRAINER_POOL_DISPATCHER_H_
+#define SOLVENT_TRAINER_POOL_DISPATCHER_H_
+
+#include <cstdint>
+#include <deque>
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/synchronization/mutex.h"
+#include "common/metrics.h"
+#include "trainer/pool/work.h"
+
+namespace solvent {
+
+struct WorkerInfo {
+  std::string id;
+  std::string address;
+  int threads = 1;
+  bool remote = false;
+};
+
+struct PoolSnapshot {
+  struct Worker {
+    WorkerInfo info;
+    int open_batches = 0;
+    std::int64_t solves = 0;
+    bool draining = false;
+  };
+  std::vector<Worker> workers;
+  std::int64_t queued_items = 0;
+};
+
+// Decides which worker solves what. It knows no transport: a worker is whoever takes orders and
+// delivers results. Since solves are pure, nothing decided here can change an answer. Thread-safe.
+class Dispatcher {
+ public:
+  // A batch for a worker to start, or to stop.
+  struct Order {
+    std::shared_ptr<Batch> batch;
+    bool cancel = false;
+  };
+
+  // Its fields are the dispatcher's.
+  struct Worker {
+    PoolSnapshot::Worker status;
+    std::vector<std::shared_ptr<Batch>> open;
+    std::deque<Order> orders;
+    absl::CondVar orders_changed;
+    bool listening = true;
+    bool removed = false;
+  };
+
+  explicit Dispatcher(Metrics& metrics) : metrics_(metrics) {}
+
+  // For jobs.
+  Lane& OpenLane(std::string name);
+  // Fails the lane's tickets, now and later, and stops their solves.
+  void CancelLane(Lane& lane);
+  void CloseLane(Lane& lane);
+  std::shared_ptr<Ticket> Submit(Lane& lane, std::vector<WorkItem> items, Urgency urgency);
+  bool HasEnded(const Ticket& ticket);
+  absl::Status Wait(Ticket& ticket, absl::Time deadline = absl::InfiniteFuture());
+  double MeanSolveSeconds(const Lane& lane);
+  double TotalSolveSeconds(const Lane& lane);
+
+  // For workers. Returns null if the worker is already here, under another address.
+  std::shared_ptr<Worker> AddWorker(WorkerInfo info);
+  // Blocks. Returns nothing once the worker is removed, or has drained.
+  std::optional<Order> NextOrder(Worker& worker);
+  std::shared_ptr<Batch> FindOpenBatch(Worker& worker, std::uint64_t id);
+  // `result` has an item for each of the open batch's slots.
+  void Deliver(Worker& worker, Batch& batch, v1::BatchResult result);
+  void Drain(Worker& worker);
+  // Makes NextOrder return nothing from now on. RemoveWorker must follow.
+  void StopOrders(Worker& worker);
+  // Its unanswered items go to the others. `crash` is empty unless they may be the cause.
+  void RemoveWorker(Worker& worker, std::string_view crash = "");
+
+  // Threads of workers that take work.
+  int capacity();
+  bool AwaitCapacity(absl::Duration timeout);
+  PoolSnapshot Snapshot();
+
+ private:
+  void Dispatch() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Returns a worker to keep empty for the next suspect, if one waits.
+  Worker* DispatchSuspects() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void DispatchCopies(const Worker* reserved) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Worker* LeastLoaded(const Worker* except, const Worker* also_except = nullptr)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  std::vector<Slot> TakeSlots(Lane& lane, bool remote) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Batch& Assign(Worker& worker, std::vector<Slot> slots) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void FindStragglers(const Ticket& ticket) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void CancelUnwantedBatches() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Requeue(const Slot& slot) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  struct Straggler {
+    std::shared_ptr<Batch> batch;
+    std::shared_ptr<Worker> worker;
+  };
+
+  Metrics& metrics_;
+  absl::Mutex mutex_;
+  std::list<Lane> lanes_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::shared_ptr<Worker>> workers_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Slot> suspects_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Straggler> stragglers_ ABSL_GUARDED_BY(mutex_);
+  int capacity_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::uint64_t last_batch_id_ ABSL_GUARDED_BY(mutex_) = 0;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_POOL_DISPATCHER_H_

@@ -1,0 +1,45 @@
+#ifndef SOLVENT_TRAINER_POOL_REMOTE_WORKERS_H_
+#define SOLVENT_TRAINER_POOL_REMOTE_WORKERS_H_
+
+#include <map>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "absl/synchronization/mutex.h"
+#include "common/rpc.h"
+#include "trainer/pool/dispatcher.h"
+
+namespace solvent {
+
+// Keeps a stream open to every address that some names resolve to. It resolves them again every
+// two seconds, because gRPC's own resolver does not poll.
+class RemoteWorkers {
+ public:
+  RemoteWorkers(std::vector<HostAndPort> names, Dialer dialer, Dispatcher& dispatcher);
+
+  // Why some worker is out of reach, if one is.
+  std::string LastError();
+
+ private:
+  void Discover(const std::stop_token& stop);
+  // Returns once no name resolves to the address any more.
+  void KeepConnected(const std::string& address, const std::string& host,
+                     const std::stop_token& stop);
+
+  const std::vector<HostAndPort> names_;
+  const Dialer dialer_;
+  Dispatcher& dispatcher_;
+  absl::Mutex mutex_;
+  // From address to the host that resolved to it.
+  std::map<std::string, std::string> listed_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::string> abandoned_ ABSL_GUARDED_BY(mutex_);
+  std::string last_error_ ABSL_GUARDED_BY(mutex_);
+  std::jthread discovery_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_POOL_REMOTE_WORKERS_H_

@@ -1,0 +1,61 @@
+#include "trainer/pool/solver_pool.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "common/status_macros.h"
+#include "trainer/pool/local_workers.h"
+#include "trainer/pool/remote_workers.h"
+
+namespace solvent {
+
+SolverPool::SolverPool(const PoolOptions& options, Metrics& metrics)
+    : names_(options.workers), dispatcher_(metrics) {}
+
+SolverPool::~SolverPool() = default;
+
+absl::StatusOr<std::unique_ptr<SolverPool>> SolverPool::Create(const PoolOptions& options,
+                                                               Metrics& metrics) {
+  std::unique_ptr<SolverPool> pool(new SolverPool(options, metrics));
+  if (options.workers.empty()) {
+    for (int i = 0; i < options.local_threads; ++i) {
+      pool->local_workers_.push_back(StartLocalWorker(pool->dispatcher_, i));
+    }
+    return pool;
+  }
+  std::vector<HostAndPort> names;
+  for (const std::string& worker : options.workers) {
+    SOLVENT_ASSIGN_OR_RETURN(names.emplace_back(),
+                             Within("--workers", ParseAddress(absl::StripAsciiWhitespace(worker))));
+  }
+  SOLVENT_ASSIGN_OR_RETURN(Dialer dialer, Dialer::Create(options.security, options.max_message_mb));
+  pool->remote_workers_ =
+      std::make_unique<RemoteWorkers>(std::move(names), std::move(dialer), pool->dispatcher_);
+  return pool;
+}
+
+absl::Status SolverPool::AwaitWorker(absl::Duration timeout) {
+  if (dispatcher_.AwaitCapacity(timeout)) return absl::OkStatus();
+  const std::string cause = remote_workers_ == nullptr ? "" : remote_workers_->LastError();
+  return absl::UnavailableError(
+      absl::StrCat(kNoWorkerInReach, " at ", absl::StrJoin(names_, ", "), " after ",
+                   absl::FormatDuration(timeout), cause.empty() ? "" : " (" + cause + ")"));
+}
+
+PoolLane::PoolLane(SolverPool& pool, std::string name, const std::stop_token& stop)
+    : dispatcher_(pool.dispatcher()), lane_(dispatcher_.OpenLane(std::move(name))) {
+  on_stop_.emplace(stop, [this] { dispatcher_.CancelLane(lane_); });
+}
+
+PoolLane::~PoolLane() {
+  on_stop_.reset();
+  dispatcher_.CloseLane(lane_);
+}
+
+absl::Status PoolLane::Wait(Ticket& ticket, absl::Time deadline) {
+  const absl::Time start = absl::Now();
+  absl::Status status = dispatcher_.Wait(ticket, deadline);
+  waited_ += absl::Now() - start;
+  return status;
+}
+
+}  // namespace solvent

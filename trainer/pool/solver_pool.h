@@ -1,0 +1,79 @@
+#ifndef SOLVENT_TRAINER_POOL_SOLVER_POOL_H_
+#define SOLVENT_TRAINER_POOL_SOLVER_POOL_H_
+
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "common/rpc_options.h"
+#include "trainer/pool/dispatcher.h"
+
+namespace solvent {
+
+class RemoteWorkers;
+
+// How the refusal of work begins, so that a client can tell it from a trainer that is down.
+inline constexpr std::string_view kNoWorkerInReach = "no worker in reach";
+
+struct PoolOptions {
+  // HOST:PORT. A name may resolve to many workers. With none, the pool uses local threads.
+  std::vector<std::string> workers;
+  int local_threads = 1;
+  SecurityFiles security;
+  int max_message_mb = kDefaultMaxMessageMb;
+};
+
+// Local threads or remote workers behind one interface.
+class SolverPool {
+ public:
+  static absl::StatusOr<std::unique_ptr<SolverPool>> Create(const PoolOptions& options,
+                                                            Metrics& metrics);
+  ~SolverPool();
+
+  // Unavailable, naming the addresses, if no worker is in reach in time.
+  absl::Status AwaitWorker(absl::Duration timeout = absl::Seconds(10));
+
+  Dispatcher& dispatcher() { return dispatcher_; }
+
+ private:
+  SolverPool(const PoolOptions& options, Metrics& metrics);
+
+  const std::vector<std::string> names_;
+  Dispatcher dispatcher_;
+  std::vector<std::jthread> local_workers_;
+  std::unique_ptr<RemoteWorkers> remote_workers_;
+};
+
+// One job's access to the pool. Its solves are cancelled when it ends, or is asked to stop.
+class PoolLane {
+ public:
+  PoolLane(SolverPool& pool, std::string name, const std::stop_token& stop);
+  ~PoolLane();
+
+  std::shared_ptr<Ticket> Submit(std::vector<WorkItem> items, Urgency urgency) {
+    return dispatcher_.Submit(lane_, std::move(items), urgency);
+  }
+  bool HasEnded(const Ticket& ticket) { return dispatcher_.HasEnded(ticket); }
+  // With no worker left, it waits for one to come.
+  absl::Status Wait(Ticket& ticket, absl::Time deadline = absl::InfiniteFuture());
+
+  int pool_threads() { return dispatcher_.capacity(); }
+  // Zero until a solve has come back.
+  double mean_solve_seconds() { return dispatcher_.MeanSolveSeconds(lane_); }
+  double solving_seconds() { return dispatcher_.TotalSolveSeconds(lane_); }
+  double waiting_seconds() const { return absl::ToDoubleSeconds(waited_); }
+
+ private:
+  Dispatcher& dispatcher_;
+  Lane& lane_;
+  absl::Duration waited_;
+  std::optional<std::stop_callback<std::function<void()>>> on_stop_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_POOL_SOLVER_POOL_H_

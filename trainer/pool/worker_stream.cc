@@ -1,0 +1,144 @@
+#include "trainer/pool/worker_stream.h"
+
+#include <atomic>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "absl/log/absl_log.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "common/recent_programs.h"
+#include "common/status_macros.h"
+#include "solvent/v1/solver_service.grpc.pb.h"
+
+namespace solvent {
+namespace {
+
+constexpr int kMostThreads = 1 << 16;
+
+using Wire = grpc::ClientReaderWriter<v1::SolveBatchesRequest, v1::SolveBatchesResponse>;
+
+// A process that dies has its connection closed. One that just falls silent was frozen, cut off or
+// lost with its machine, which no request can cause.
+bool FellSilent(const absl::Status& status) {
+  const std::string message = absl::AsciiStrToLower(status.message());
+  return absl::StrContains(message, "ping") || absl::StrContains(message, "keepalive") ||
+         absl::StrContains(message, "timed out") || absl::StrContains(message, "no route");
+}
+
+class Conversation {
+ public:
+  Conversation(Wire& wire, Dispatcher& dispatcher, Dispatcher::Worker& worker,
+               std::int64_t cache_bytes)
+      : wire_(wire), dispatcher_(dispatcher), worker_(worker), cache_bytes_(cache_bytes) {}
+
+  // Runs on a thread of its own, since a write to a frozen worker blocks.
+  void SendOrders() {
+    RecentPrograms<> held(cache_bytes_);
+    while (const auto order = dispatcher_.NextOrder(worker_)) {
+      if (missed_.exchange(false)) held = RecentPrograms<>(cache_bytes_);
+      v1::SolveBatchesRequest request;
+      if (order->cancel) {
+        request.set_cancel_batch_id(order->batch->id);
+      } else {
+        Pack(*order->batch, held, *request.mutable_batch());
+      }
+      if (!wire_.Write(request)) return;
+    }
+    wire_.WritesDone();
+  }
+
+  // Fails if the worker cannot be trusted.
+  absl::Status ReceiveAnswers() {
+    v1::SolveBatchesResponse response;
+    while (wire_.Read(&response)) {
+      if (response.draining()) dispatcher_.Drain(worker_);
+      if (response.has_result()) SOLVENT_RETURN_IF_ERROR(Receive(*response.mutable_result()));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  void Pack(const Batch& batch, RecentPrograms<>& held, v1::SolveBatch& packed) const {
+    packed.set_id(batch.id);
+    for (const Slot& slot : batch.slots) {
+      const WorkItem& work = slot.entry().item;
+      v1::SolveItem& item = *packed.add_items();
+      item.set_milp_hash(work.task->milp_hash());
+      *item.mutable_options() = work.options;
+      *item.mutable_objectives() = work.objectives;
+      if (cache_bytes_ > 0 && held.Find(item.milp_hash()) != nullptr) continue;
+      *item.mutable_milp() = work.task->milp();
+      item.mutable_milp()->clear_variable_names();
+      item.mutable_milp()->clear_row_names();
+      held.Add(item.milp_hash(), static_cast<std::int64_t>(item.milp().ByteSizeLong()));
+    }
+  }
+
+  absl::Status Receive(v1::BatchResult& result) {
+    const std::shared_ptr<Batch> batch = dispatcher_.FindOpenBatch(worker_, result.id());
+    if (batch == nullptr || result.items_size() != batch->slots.size()) {
+      return absl::InternalError("it answered a batch that it was not sent");
+    }
+    for (int i = 0; i < result.items_size(); ++i) {
+      SOLVENT_RETURN_IF_ERROR(CheckAnswer(batch->slots[i].entry().item, result.items(i)));
+      if (result.items(i).unknown_milp()) missed_ = true;
+    }
+    dispatcher_.Deliver(worker_, *batch, std::move(result));
+    return absl::OkStatus();
+  }
+
+  Wire& wire_;
+  Dispatcher& dispatcher_;
+  Dispatcher::Worker& worker_;
+  const std::int64_t cache_bytes_;
+  // The worker holds less than was thought.
+  std::atomic<bool> missed_ = false;
+};
+
+}  // namespace
+
+StreamOutcome RunWorkerStream(const Dialer& dialer, const std::string& address,
+                              const std::string& host, Dispatcher& dispatcher,
+                              const std::stop_token& stop) {
+  using Kind = StreamOutcome::Kind;
+  const auto stub = v1::SolverService::NewStub(dialer.Dial(address, host));
+  const auto context = dialer.NewContext();
+  const std::stop_callback on_stop(stop, [&] { context->TryCancel(); });
+  const std::unique_ptr<Wire> wire = stub->SolveBatches(context.get());
+  const auto hang_up = [&] {
+    context->TryCancel();
+    for (v1::SolveBatchesResponse unread; wire->Read(&unread);) {
+    }
+  };
+
+  v1::SolveBatchesResponse greeting;
+  if (!wire->Read(&greeting)) return {Kind::kUnreachable, FromGrpc(wire->Finish())};
+  const v1::WorkerHello& hello = greeting.hello();
+  const bool greeted = hello.capacity() >= 1 && hello.capacity() <= kMostThreads;
+  const auto worker =
+      greeted ? dispatcher.AddWorker({hello.worker_id(), address, hello.capacity(), /*remote=*/true})
+              : nullptr;
+  if (worker == nullptr) {
+    hang_up();
+    wire->Finish();
+    if (greeted) return {Kind::kDuplicate};
+    return {Kind::kUntrusted, absl::InternalError("it did not state a capacity")};
+  }
+  ABSL_LOG(INFO) << "worker " << address << " joined with " << hello.capacity() << " threads";
+
+  Conversation conversation(*wire, dispatcher, *worker, hello.program_cache_bytes());
+  std::jthread sender([&] { conversation.SendOrders(); });
+  const absl::Status trust = conversation.ReceiveAnswers();
+  if (!trust.ok()) hang_up();
+  // Finish may not run beside a write, and the worker's items must wait for its status.
+  dispatcher.StopOrders(*worker);
+  sender.join();
+  const absl::Status ended = FromGrpc(wire->Finish());
+  const bool crashed = trust.ok() && !stop.stop_requested() && !FellSilent(ended);
+  dispatcher.RemoveWorker(*worker, crashed ? absl::StrCat(address, ": ", ended.ToString()) : "");
+  return trust.ok() ? StreamOutcome{Kind::kEnded, ended} : StreamOutcome{Kind::kUntrusted, trust};
+}
+
+}  // namespace solvent

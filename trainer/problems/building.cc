@@ -1,0 +1,42 @@
+#include "trainer/problems/building.h"
+
+#include <utility>
+
+#include "common/validation.h"
+
+namespace solvent {
+
+v1::Normal MakeNormal(double mean, double stddev) {
+  v1::Normal normal;
+  normal.set_mean(mean);
+  normal.set_stddev(stddev);
+  return normal;
+}
+
+absl::Status CheckNormal(std::string_view field, const v1::Normal& normal) {
+  SOLVENT_RETURN_IF_ERROR(CheckRange(absl::StrCat(field, ".mean"), normal.mean(), -1e9, 1e9));
+  return CheckRange(absl::StrCat(field, ".stddev"), normal.stddev(), 0, 1e9);
+}
+
+absl::Status CheckNonzeros(std::int64_t nonzeros, std::int64_t limit) {
+  if (nonzeros <= limit) return absl::OkStatus();
+  return BadInput("a task has ", nonzeros, " nonzeros; the trainer's --max-nonzeros is ", limit);
+}
+
+int AddPricedVariable(double upper, bool integer, Term cost, v1::Task& task) {
+  AppendRow({&cost, 1}, *task.mutable_cost_map()->mutable_multipliers());
+  return AddVariable(0, upper, integer, 0, *task.mutable_milp());
+}
+
+int AddKnownVariable(double upper, bool integer, double objective, v1::Task& task) {
+  AppendRow({}, *task.mutable_cost_map()->mutable_multipliers());
+  return AddVariable(0, upper, integer, objective, *task.mutable_milp());
+}
+
+TaskFamily FamilyOf(v1::Task base, const std::vector<std::string>& variable_names,
+                    std::vector<std::string> cost_names) {
+  base.mutable_milp()->mutable_variable_names()->Assign(variable_names.begin(), variable_names.end());
+  return {.listed = {{"the base task", Share(std::move(base))}}, .cost_names = std::move(cost_names)};
+}
+
+}  // namespace solvent

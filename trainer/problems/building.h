@@ -1,0 +1,32 @@
+// What the problem families have in common.
+#ifndef SOLVENT_TRAINER_PROBLEMS_BUILDING_H_
+#define SOLVENT_TRAINER_PROBLEMS_BUILDING_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "common/milp.h"
+#include "solvent/v1/problems.pb.h"
+#include "trainer/problems/task_family.h"
+
+namespace solvent {
+
+v1::Normal MakeNormal(double mean, double stddev);
+absl::Status CheckNormal(std::string_view field, const v1::Normal& normal);
+absl::Status CheckNonzeros(std::int64_t nonzeros, std::int64_t limit);
+
+// Adds a variable in [0, upper] whose objective coefficient is cost.value * costs[cost.column].
+int AddPricedVariable(double upper, bool integer, Term cost, v1::Task& task);
+// Adds one whose coefficient is known.
+int AddKnownVariable(double upper, bool integer, double objective, v1::Task& task);
+
+// Names the base task's variables. Drawn tasks go without names, which would only cost time.
+TaskFamily FamilyOf(v1::Task base, const std::vector<std::string>& variable_names,
+                    std::vector<std::string> cost_names);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_PROBLEMS_BUILDING_H_

@@ -1,0 +1,28 @@
+// The built-in problem families. Each function fills in its spec's defaults, checks it, and refuses
+// a task past `max_nonzeros` before it builds one.
+#ifndef SOLVENT_TRAINER_PROBLEMS_PROBLEMS_H_
+#define SOLVENT_TRAINER_PROBLEMS_PROBLEMS_H_
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "solvent/v1/problems.pb.h"
+#include "trainer/problems/task_family.h"
+
+namespace solvent {
+
+struct FamilyOptions {
+  std::uint64_t seed = 0;
+  std::int64_t max_nonzeros = INT32_MAX;
+};
+
+absl::StatusOr<TaskFamily> MakeKnapsack(v1::Knapsack& spec, const FamilyOptions& options);
+absl::StatusOr<TaskFamily> MakeFacilityLocation(v1::FacilityLocation& spec,
+                                                const FamilyOptions& options);
+absl::StatusOr<TaskFamily> MakeLattice(v1::ShortestPath& spec, const FamilyOptions& options);
+absl::StatusOr<TaskFamily> MakeGrid(v1::ShortestPath& spec, const FamilyOptions& options);
+absl::StatusOr<TaskFamily> MakeLotSizing(v1::LotSizing& spec, const FamilyOptions& options);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_PROBLEMS_PROBLEMS_H_

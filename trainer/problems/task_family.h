@@ -1,0 +1,43 @@
+#ifndef SOLVENT_TRAINER_PROBLEMS_TASK_FAMILY_H_
+#define SOLVENT_TRAINER_PROBLEMS_TASK_FAMILY_H_
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "common/keyed_random.h"
+#include "common/shared_task.h"
+#include "common/status_macros.h"
+
+namespace solvent {
+
+// A base task and a distribution of tasks, all over the same costs.
+struct TaskFamily {
+  struct Listed {
+    // For messages.
+    std::string name;
+    TaskPtr task;
+  };
+
+  const TaskPtr& base() const { return listed.front().task; }
+  bool varies() const { return generate != nullptr || listed.size() > 1; }
+
+  absl::StatusOr<TaskPtr> Draw(KeyedRandom random) const {
+    if (generate == nullptr) return listed[random.Index(static_cast<int>(listed.size()))].task;
+    SOLVENT_ASSIGN_OR_RETURN(v1::Task task, generate(random));
+    return Share(std::move(task));
+  }
+
+  // The base task first.
+  std::vector<Listed> listed;
+  // Makes a new task. Without it, tasks are drawn evenly from `listed`.
+  std::function<absl::StatusOr<v1::Task>(KeyedRandom&)> generate;
+  std::vector<std::string> cost_names;
+  // Synthetic data multiplies each cost by this. Empty means 1.
+  std::vector<double> synthetic_scales;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_PROBLEMS_TASK_FAMILY_H_

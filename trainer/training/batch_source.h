@@ -1,0 +1,36 @@
+#ifndef SOLVENT_TRAINER_TRAINING_BATCH_SOURCE_H_
+#define SOLVENT_TRAINER_TRAINING_BATCH_SOURCE_H_
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "trainer/training/checkpoint.h"
+#include "trainer/training/true_optima.h"
+
+namespace solvent {
+
+// The cases of each step, drawn by key, with their true optima solved a few steps ahead.
+class BatchSource {
+ public:
+  BatchSource(const Workload& workload, const JobShape& shape, bool needs_optima, JobSolves& solves,
+              OptimumStore* store);
+
+  // Steps are taken in order, from any first one.
+  absl::StatusOr<TrueOptima::Request> Take(std::int64_t step);
+
+ private:
+  absl::StatusOr<std::vector<Case>> CasesOf(std::int64_t step);
+
+  const Workload& workload_;
+  const JobShape shape_;
+  const bool needs_optima_;
+  TrueOptima optima_;
+  std::deque<TrueOptima::Request> ahead_;
+  std::int64_t ordered_epoch_ = -1;
+  std::vector<int> order_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_TRAINING_BATCH_SOURCE_H_

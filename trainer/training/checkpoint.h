@@ -1,0 +1,39 @@
+// A job's checkpoint files. The latest two are kept, so that a damaged one has a fallback.
+#ifndef SOLVENT_TRAINER_TRAINING_CHECKPOINT_H_
+#define SOLVENT_TRAINER_TRAINING_CHECKPOINT_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "common/files.h"
+#include "solvent/v1/storage.pb.h"
+
+namespace solvent {
+
+inline constexpr int kCheckpointFormatVersion = 1;
+
+// What a checkpoint has to fit.
+struct JobShape {
+  std::int64_t parameters = 0;
+  std::int64_t steps_per_epoch = 1;
+  int epochs = 0;
+  int staleness = 0;
+
+  std::int64_t steps() const { return steps_per_epoch * epochs; }
+};
+
+absl::Status SaveCheckpoint(const Path& directory, const v1::Checkpoint& checkpoint);
+
+// The latest sound checkpoint, if there is one. Each damaged one is reported and removed. One from
+// a newer version is an error, and is left as it is.
+absl::StatusOr<std::optional<v1::Checkpoint>> LoadCheckpoint(
+    const Path& directory, const JobShape& shape, absl::FunctionRef<void(const std::string&)> warn);
+
+void RemoveCheckpoints(const Path& directory);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_TRAINING_CHECKPOINT_H_

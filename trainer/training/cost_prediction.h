@@ -1,0 +1,28 @@
+#ifndef SOLVENT_TRAINER_TRAINING_COST_PREDICTION_H_
+#define SOLVENT_TRAINER_TRAINING_COST_PREDICTION_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "solvent/v1/stored_model.pb.h"
+#include "trainer/pool/solver_pool.h"
+#include "trainer/training/job_context.h"
+#include "trainer/training/workload.h"
+
+namespace solvent {
+
+struct TrainedModel {
+  v1::StoredModel model;
+  v1::JobResult result;
+};
+
+// Runs a job from its start or its latest checkpoint to its result.
+absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& workload, PoolLane& lane, const JobContext& context);
+
+// Says so if the pool has more threads than the job can keep busy.
+std::optional<std::string> OversizedPoolNote(const Workload& workload, int pool_threads);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_TRAINING_COST_PREDICTION_H_

@@ -1,0 +1,43 @@
+#ifndef SOLVENT_TRAINER_TRAINING_JOB_SOLVES_H_
+#define SOLVENT_TRAINER_TRAINING_JOB_SOLVES_H_
+
+#include <cstdint>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "common/milp.h"
+#include "solvent/v1/job.pb.h"
+#include "trainer/pool/solver_pool.h"
+
+namespace solvent {
+
+void AddObjective(Doubles coefficients, Doubles incumbent, WorkItem& item);
+
+// The task with each infinite bound moved to the true solution's value, give or take the
+// solution's largest magnitude, or 1 if that is more.
+TaskPtr BoxAround(const v1::Task& task, Doubles true_solution);
+
+// Turns the pool's answers into points that a job can use, and counts what became of them.
+class JobSolves {
+ public:
+  explicit JobSolves(PoolLane& lane) : lane_(lane) {}
+
+  PoolLane& lane() { return lane_; }
+  v1::SolveCounts& counts() { return counts_; }
+
+  // Waits for solves under predicted costs; afterwards every result has a point. Objectives that
+  // are unbounded are solved again in a box around their item's true solution, and their number is
+  // returned.
+  absl::StatusOr<std::int64_t> CollectBoxed(Ticket& ticket, absl::FunctionRef<Doubles(int)> true_solution_of);
+
+  // Counts a result of the item's, and fails unless it has a point.
+  absl::Status Accept(const WorkItem& item, const v1::SolveResult& result);
+
+ private:
+  PoolLane& lane_;
+  v1::SolveCounts counts_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_TRAINING_JOB_SOLVES_H_

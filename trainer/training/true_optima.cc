@@ -1,0 +1,91 @@
+#include "trainer/training/true_optima.h"
+
+#include <algorithm>
+
+#include "common/cost_map.h"
+#include "common/process.h"
+
+namespace solvent {
+namespace {
+
+// Quicker solves cost less than a look-up and their share of a write.
+constexpr double kQuickestStoredSeconds = 5e-3;
+// With many model files, samples times tasks could fill the memory. Past this, cases are solved again.
+constexpr double kMostRememberedValues = 2.5e8;
+
+// Another version may break ties differently, so it has its own keys.
+std::string KeyOf(const WorkItem& item) {
+  return Sha256(absl::StrCat(Version(), "/", item.task->milp_hash(), Sha256(item.options.SerializeAsString()),
+                             item.objectives[0].SerializeAsString()));
+}
+
+}  // namespace
+
+absl::Status CheckHasOptimum(const Workload& workload, const Case& where, const v1::SolveResult& result) {
+  const bool infeasible = result.status() == v1::SOLVE_STATUS_INFEASIBLE;
+  if (!infeasible && result.status() != v1::SOLVE_STATUS_UNBOUNDED) return absl::OkStatus();
+  const auto listed = std::ranges::find(workload.family.listed, where.task, &TaskFamily::Listed::task);
+  const std::string name = listed == workload.family.listed.end() ? "a sampled task" : listed->name;
+  if (infeasible) return BadInput(name, " is infeasible: no point meets its constraints");
+  return BadInput(name, " is unbounded under the true costs of ", workload.data.Describe(where.sample));
+}
+
+TrueOptima::TrueOptima(const Workload& workload, const v1::SolveOptions& options, JobSolves& solves,
+                       OptimumStore* store, bool remember)
+    : workload_(workload), options_(options), solves_(solves), store_(store), remember_(remember) {}
+
+TrueOptima::Request TrueOptima::Start(std::vector<Case> cases, Urgency urgency) {
+  Request request{.cases = std::move(cases)};
+  const bool use_store = StoreIsWorthwhile();
+  std::vector<WorkItem> items;
+  for (int i = 0; i < request.cases.size(); ++i) {
+    const auto& [sample, task] = request.cases[i];
+    if (const auto known = known_.find({task.get(), sample}); known != known_.end()) {
+      request.optima.push_back(known->second);
+      continue;
+    }
+    const auto& optimum = request.optima.emplace_back(std::make_shared<v1::SolveResult>());
+    if (remember_ && (remembered_values_ += VariableCount(task->milp()) + 32) < kMostRememberedValues) {
+      known_[{task.get(), sample}] = optimum;
+    }
+    WorkItem item{task, options_};
+    AddObjective(ObjectiveFor(task->task(), workload_.data.Costs(sample)), {}, item);
+    std::optional<v1::SolveResult> stored = use_store ? store_->Find(KeyOf(item)) : std::nullopt;
+    if (stored && IsFeasible(task->milp(), View(stored->values()), options_.relax())) {
+      *optimum = *std::move(stored);
+      solves_.counts().set_from_stored_optima(solves_.counts().from_stored_optima() + 1);
+      continue;
+    }
+    request.asked.push_back(i);
+    items.push_back(std::move(item));
+  }
+  request.ticket = solves_.lane().Submit(std::move(items), urgency);
+  return request;
+}
+
+absl::Status TrueOptima::Await(Request& request) {
+  SOLVENT_RETURN_IF_ERROR(solves_.lane().Wait(*request.ticket));
+  const bool use_store = !request.asked.empty() && StoreIsWorthwhile();
+  std::vector<std::pair<std::string, const v1::SolveResult*>> worth_keeping;
+  for (int i = 0; i < request.asked.size(); ++i) {
+    Ticket::Entry& entry = request.ticket->entries[i];
+    v1::SolveResult& optimum = *request.optima[request.asked[i]];
+    optimum = std::move(*entry.result.mutable_results(0));
+    SOLVENT_RETURN_IF_ERROR(CheckHasOptimum(workload_, request.cases[request.asked[i]], optimum));
+    SOLVENT_RETURN_IF_ERROR(solves_.Accept(entry.item, optimum));
+    if (use_store && optimum.status() == v1::SOLVE_STATUS_OPTIMAL) {
+      worth_keeping.emplace_back(KeyOf(entry.item), &optimum);
+    }
+  }
+  if (!worth_keeping.empty()) store_->Keep(worth_keeping);
+  request.asked.clear();
+  return absl::OkStatus();
+}
+
+// Solves are pure, so this choice by the clock changes no result.
+bool TrueOptima::StoreIsWorthwhile() {
+  const double seconds = solves_.lane().mean_solve_seconds();
+  return store_ != nullptr && (seconds == 0 || seconds >= kQuickestStoredSeconds);
+}
+
+}  // namespace solvent
