@@ -113,6 +113,10 @@ PreparedMilp::PreparedMilp(const v1::Milp& milp, bool relax)
     integers.push_back(j);
     lower[j] = std::ceil(lower[j] - kSlack);
     upper[j] = std::floor(upper[j] + kSlack);
+    if (well_scaled) continue;
+    ForEachInColumn(j, [&](int, double value) {
+      integer_tolerance = std::clamp(1e-5 / std::abs(value), 1e-15, integer_tolerance);
+    });
   }
   infeasible |= AnyCrossed(lower, upper) || AnyCrossed(row_lower, row_upper);
 }

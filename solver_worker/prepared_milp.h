@@ -45,6 +45,9 @@ struct PreparedMilp {
   bool infeasible = false;
   // Whether the simplex method can be trusted on the matrix without scaling it.
   bool well_scaled = true;
+  // A value this close to a whole number counts as one. It shrinks as integer variables' entries
+  // grow, so that a big-M cannot open a variable that still counts as zero.
+  double integer_tolerance = 1e-9;
 };
 
 }  // namespace solvent

@@ -118,7 +118,7 @@ class CbcRun {
     CbcModel model(solver_);
     model.setLogLevel(0);
     model.setMaximumNodes(static_cast<int>(std::min(budget, limits.nodes_left())));
-    model.setIntegerTolerance(kIntegerTolerance);
+    model.setIntegerTolerance(search_.program().integer_tolerance);
     model.setCutoffIncrement(Search::kTolerance);
     model.setAllowableGap(std::max(search_.absolute_gap(), Search::kTolerance));
     // CBC divides by the larger of the objective and the bound.
@@ -126,16 +126,16 @@ class CbcRun {
     model.setAllowableFractionGap(lp_.objectiveValue() >= 0 ? gap : gap / (1 + gap));
     const TreeObserver observer(search_, offset);
     model.passInEventHandler(&observer);
+    if (search_.has_incumbent()) {
+      model.setBestSolution(search_.incumbent().data(), lp_.numberColumns(),
+                            search_.incumbent_value() + offset);
+      model.setCutoff(search_.incumbent_value() + offset - Search::kTolerance);
+    }
     if (full) {
       AddCutsAndHeuristics(model);
     } else {
       model.setNumberStrong(0);
       model.setNumberBeforeTrust(0);
-    }
-    if (search_.has_incumbent()) {
-      model.setBestSolution(search_.incumbent().data(), lp_.numberColumns(),
-                            search_.incumbent_value() + offset);
-      model.setCutoff(search_.incumbent_value() + offset - Search::kTolerance);
     }
     model.branchAndBound();
 

@@ -1,5 +1,11 @@
 #include "solver_worker/engines/cbc_strategy.h"
 
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+#include <vector>
+
 #include "CbcHeuristic.hpp"
 #include "CbcHeuristicDiveCoefficient.hpp"
 #include "CbcHeuristicFPump.hpp"
@@ -10,9 +16,59 @@
 #include "CglKnapsackCover.hpp"
 #include "CglMixedIntegerRounding2.hpp"
 #include "CglProbing.hpp"
+#include "solver_worker/engines/rounding.h"
 
 namespace solvent {
 namespace {
+
+// Rounds up the variables that are nearest to that, a share at a time, and solves again. On the
+// relaxation that the root's cuts leave, that comes close to the optimum in a few dozen solves,
+// where CBC's own dives run out of iterations on large programs.
+class RootDive : public CbcHeuristic {
+ public:
+  explicit RootDive(CbcModel& model) : CbcHeuristic(model) { setHeuristicName("root dive"); }
+
+  CbcHeuristic* clone() const override { return new RootDive(*this); }
+  void resetModel(CbcModel* model) override { model_ = model; }
+
+  bool shouldHeurRun(int where_from) override {
+    constexpr int kAfterRootCuts = 2;
+    return (where_from & 7) == kAfterRootCuts && model_->parentModel() == nullptr;
+  }
+
+  int solution(double& objective, double* point) override {
+    const std::unique_ptr<OsiSolverInterface> lp(model_->solver()->clone());
+    // Unbounded integers could be raised for ever.
+    constexpr int kMostRounds = 200;
+    for (int round = 0; round < kMostRounds; ++round) {
+      lp->resolve();
+      if (!lp->isProvenOptimal() || lp->getObjValue() >= objective) break;
+      if (RoundUpNearestShare(*lp)) continue;
+      objective = lp->getObjValue();
+      std::copy_n(lp->getColSolution(), lp->getNumCols(), point);
+      return 1;
+    }
+    return 0;
+  }
+
+ private:
+  // Returns false if all are whole. Up is the safer way, since it opens what a big-M links to it.
+  bool RoundUpNearestShare(OsiSolverInterface& lp) const {
+    constexpr int kShare = 8;
+    const std::vector<double> values(lp.getColSolution(), lp.getColSolution() + lp.getNumCols());
+    std::vector<std::pair<double, int>> fractional;
+    for (int i = 0; i < model_->numberIntegers(); ++i) {
+      const int j = model_->integerVariable()[i];
+      if (Fractionality(values[j]) <= model_->getIntegerTolerance()) continue;
+      fractional.emplace_back(std::ceil(values[j]) - values[j], j);
+    }
+    if (fractional.empty()) return false;
+    std::ranges::sort(fractional);
+    fractional.resize(fractional.size() / kShare + 1);
+    for (const auto& [distance, j] : fractional) lp.setColLower(j, std::ceil(values[j]));
+    return true;
+  }
+};
 
 void AddCuts(CbcModel& model) {
   // At the root, and in the tree if they proved useful there. The model copies each generator.
@@ -46,7 +102,9 @@ void AddCuts(CbcModel& model) {
 void AddHeuristics(CbcModel& model) {
   CbcRounding rounding(model);
   model.addHeuristic(&rounding);
-  if (model.getNumCols() > 0) {
+  RootDive root_dive(model);
+  model.addHeuristic(&root_dive);
+  if (model.bestSolution() == nullptr) {
     CbcHeuristicFPump pump(model);
     pump.setMaximumPasses(20);
     model.addHeuristic(&pump);

@@ -85,7 +85,7 @@ class DepthFirstSearch {
     double best_score = 0;
     for (const int j : program_.integers) {
       const double fractionality = Fractionality(point[j]);
-      if (fractionality <= kIntegerTolerance) continue;
+      if (fractionality <= program_.integer_tolerance) continue;
       const double score = fractionality * (1 + std::abs(search_.cost()[j]));
       if (score > best_score) {
         best = j;

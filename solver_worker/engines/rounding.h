@@ -7,9 +7,6 @@
 
 namespace solvent {
 
-// Tight, so that a big-M cannot open a variable that still counts as zero.
-inline constexpr double kIntegerTolerance = 1e-9;
-
 inline double Fractionality(double value) { return std::abs(value - std::rint(value)); }
 
 bool IsIntegral(const PreparedMilp& program, Doubles point);

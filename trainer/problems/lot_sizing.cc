@@ -43,6 +43,8 @@ v1::Task BuildTask(const std::vector<Product>& products, int periods, KeyedRando
       double largest_lot = 0;
       for (int u = t; u < std::min(periods, t + kLongestCover); ++u) largest_lot += demand[u];
       AddConstraint(-kInfinity, {{{setup, -largest_lot}, {make, 1}}}, 0, milp);
+      // With no set-up, stock must cover the demand. This is implied, but tightens the relaxation.
+      if (t > 0) AddConstraint(demand[t], {{{setup - 1, 1}, {setup, demand[t]}}}, kInfinity, milp);
       usage[t].insert(usage[t].end(), {{setup, products[i].setup_time}, {make, 1}});
     }
   }
@@ -62,14 +64,14 @@ absl::StatusOr<TaskFamily> MakeLotSizing(v1::LotSizing& spec, const FamilyOption
   SOLVENT_RETURN_IF_ERROR(CheckRange("periods", spec.periods(), 1, 200));
   const int periods = spec.periods();
   SOLVENT_RETURN_IF_ERROR(
-      CheckNonzeros(spec.products() * (7LL * periods - 1) + periods, options.max_nonzeros));
+      CheckNonzeros(spec.products() * (9LL * periods - 3) + periods, options.max_nonzeros));
 
   KeyedRandom random(options.seed, Purpose::kBaseTask);
   std::vector<Product> products;
   std::vector<std::string> variable_names;
   std::vector<std::string> cost_names;
   for (int i = 0; i < spec.products(); ++i) {
-    products.push_back({.setup_cost = random.Uniform(50, 150),
+    products.push_back({.setup_cost = random.Uniform(20, 60),
                         .setup_time = std::round(random.Uniform(0.5, 1.5) * kMeanSetupTime),
                         .holding_cost = random.Uniform(0.2, 0.6)});
     for (int t = 0; t < periods; ++t) {

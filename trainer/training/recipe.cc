@@ -17,8 +17,6 @@ constexpr int kMostStaleness = 64;
 // A step ends with its slowest solve. With solve times that differ twentyfold, the workers stay
 // busy only if several samples are in flight for each.
 constexpr int kSamplesInFlightPerWorker = 4;
-// Larger batches learn too little in an epoch.
-constexpr int kFewestStepsPerEpoch = 8;
 
 struct RecipeDefaults {
   int batch_size;
@@ -59,9 +57,9 @@ absl::Status CompleteBatching(int recipe_batch, int train_samples, v1::TrainingS
   }
   SOLVENT_RETURN_IF_ERROR(CheckRange("staleness", training.staleness(), 0, kMostStaleness));
   if (!training.has_batch_size()) {
-    const int wanted = training.has_staleness() ? in_flight / (training.staleness() + 1)
-                                                : std::min(in_flight, train_samples / kFewestStepsPerEpoch);
-    training.set_batch_size(std::max(recipe_batch, wanted));
+    // Staleness costs far less regret than a larger batch does, so it grows first.
+    const int steps = (training.has_staleness() ? training.staleness() : kMostStaleness) + 1;
+    training.set_batch_size(std::max(recipe_batch, (in_flight + steps - 1) / steps));
   }
   SOLVENT_RETURN_IF_ERROR(CheckRange("batch_size", training.batch_size(), 1, 1'000'000));
   if (!training.has_staleness()) {

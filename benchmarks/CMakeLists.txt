@@ -1,0 +1,12 @@
+add_executable(solve-bench EXCLUDE_FROM_ALL solve_bench.cc)
+target_link_libraries(solve-bench PRIVATE solvent_jobs PkgConfig::CBC nlohmann_json::nlohmann_json)
+
+add_executable(export-job EXCLUDE_FROM_ALL export_job.cc)
+target_link_libraries(export-job PRIVATE solvent_jobs nlohmann_json::nlohmann_json)
+
+add_executable(simulated-workers EXCLUDE_FROM_ALL simulated_workers.cc)
+target_link_libraries(simulated-workers PRIVATE solvent_solver CLI11::CLI11)
+
+set_target_properties(solve-bench export-job simulated-workers PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(benchmarks DEPENDS solve-bench export-job simulated-workers)

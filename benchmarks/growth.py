@@ -1,0 +1,34 @@
+"""How the trainer's time and memory grow with a job. Its worker's are not counted."""
+
+from collections.abc import Iterator
+
+from benchmarks import common
+from benchmarks.common import Row
+from scripts.programs import Cluster
+
+
+def measure(job: str) -> tuple[float, float]:
+    """The trainer's CPU seconds and peak megabytes, beyond those after a tiny job."""
+    with Cluster() as cluster:
+        trainer = cluster.trainer([cluster.worker().address])
+        warm_up = common.spec(common.KNAPSACK, "training { epochs: 1 } evaluation { test_tasks: 1 }")
+        common.train(warm_up, "--trainer", trainer.address)
+        seconds, megabytes = trainer.cpu_seconds(), trainer.memory_mb()
+        common.train(job, "--trainer", trainer.address)
+        return trainer.cpu_seconds() - seconds, trainer.memory_mb("VmHWM") - megabytes
+
+
+def tenfold(what: str, template: str, size: int) -> Iterator[Row]:
+    small, large = (measure(template.replace("SIZE", str(n))) for n in (size, 10 * size))
+    for i, (name, unit) in enumerate([("time", "s"), ("memory", "MB")]):
+        detail = f"{large[i]:.1f} {unit} against {small[i]:.1f} {unit}"
+        work = f"Ten times the {what} ({size:,} to {10 * size:,})"
+        yield Row(work, large[i] / small[i], f"times the {name}", detail, "at most", 12)
+
+
+def rows() -> Iterator[Row]:
+    one_task = "evaluation { test_tasks: 1 }"
+    samples = "method: METHOD_SPO synthetic { train_samples: SIZE } training { epochs: 2 }"
+    yield from tenfold("samples", common.spec(common.KNAPSACK, samples, one_task), 20_000)
+    graphs = "method: METHOD_EXPLICIT training { epochs: 2 }"
+    yield from tenfold("nonzeros", common.spec("knapsack { items: SIZE vary_weights: true }", graphs, one_task), 500)

@@ -1,0 +1,107 @@
+"""Large pools, with the real trainer and gRPC service, and workers that wait before they answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import mean
+
+from benchmarks import common
+from benchmarks.common import Row
+from scripts.programs import BUILD, Cluster, Json, children_cpu_seconds
+
+SOLVE_SECONDS = 0.2
+EPOCHS = 6
+PLOT = BUILD / "scaling.svg"
+
+
+@dataclass
+class Run:
+    result: Json
+    trainer_cpu_seconds: float
+
+    @property
+    def seconds(self) -> float:
+        return float(self.result["timing"]["training_seconds"])
+
+
+def simulate(job: str, workers: int, *flags: object) -> Run:
+    with Cluster() as cluster:
+        pool = cluster.start(BUILD / "benchmarks" / "simulated-workers", "--workers", workers, *flags)
+        start = children_cpu_seconds()
+        result = common.train(job, "--workers", pool.address)
+        return Run(result, children_cpu_seconds() - start)
+
+
+def samples_for(workers: int) -> int:
+    return 8 * workers
+
+
+def solves_for(workers: int) -> int:
+    """The true optima, then one solve a sample in each epoch."""
+    return samples_for(workers) * (1 + EPOCHS)
+
+
+def even_pool(workers: int, *flags: object) -> Run:
+    job = common.spec(
+        "knapsack {}",
+        f"synthetic {{ train_samples: {samples_for(workers)} validation_samples: 0 test_samples: 1 }}",
+        f"training {{ epochs: {EPOCHS} batch_size: {4 * workers} staleness: 1 }}",
+    )
+    return simulate(job, workers, "--seconds", SOLVE_SECONDS, *flags)
+
+
+def skewed_pool() -> Row:
+    workers = 200
+    data = "synthetic { train_samples: 876 }"
+    job = common.spec("knapsack {}", data, f"training {{ epochs: 25 expected_workers: {workers} }}")
+    run = simulate(job, workers, "--seconds", 0.025, "--skew", 20)
+    busy = run.result["timing"]["solving_seconds"] / (workers * run.seconds)
+    # Weights do not depend on the pool, so local threads can give the regrets.
+    changing = common.spec(common.KNAPSACK, data, "method: METHOD_IMPLICIT")
+    stale, fresh = (
+        mean(common.regret_of(common.train(changing, "--seed", seed, *flags)) for seed in range(3))
+        for flags in (["--expected-workers", workers], [])
+    )
+    training = run.result["spec"]["cost_prediction"]["training"]
+    detail = (
+        f"batch {training['batch_size']}, staleness {training['staleness']}; "
+        f"regret {stale:.3%} against {fresh:.3%} with no staleness"
+    )
+    work = "200 simulated workers, 876 samples, solve times from 1 to 20"
+    return Row(work, 100 * busy, "% busy", detail, "at least", 70, stale <= 1.1 * fresh)
+
+
+def plot(throughput: dict[int, float]) -> None:
+    import matplotlib.pyplot as plt
+
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "solvent"})
+    figure, axes = plt.subplots(figsize=(6, 3.6), layout="constrained")
+    counts = list(throughput)
+    axes.loglog(counts, [count / SOLVE_SECONDS for count in counts], "--", color="grey", label="ideal")
+    axes.loglog(counts, list(throughput.values()), "o", label="measured")
+    axes.set_xticks(counts, [str(count) for count in counts])
+    axes.minorticks_off()
+    axes.set(xlabel="simulated workers, 200 ms a solve", ylabel="solves a second")
+    axes.legend()
+    figure.savefig(PLOT, metadata={"Date": None})
+
+
+def rows() -> Iterator[Row]:
+    runs = {workers: even_pool(workers) for workers in (8, 64, 512)}
+    throughput = {workers: solves_for(workers) / run.seconds for workers, run in runs.items()}
+    plot(throughput)
+    for workers, target in ((64, 90), (512, 85)):
+        share = 100 * throughput[workers] * SOLVE_SECONDS / workers
+        detail = f"{throughput[workers]:.0f} solves a second"
+        yield Row(f"{workers} simulated workers", share, "% of ideal throughput", detail, "at least", target)
+
+    uneven = even_pool(64, "--first-worker-slowdown", 10)
+    lost = 100 * (1 - runs[64].seconds / uneven.seconds)
+    detail = f"{uneven.seconds:.1f} s against {runs[64].seconds:.1f} s"
+    yield Row("64 simulated workers, one ten times slower", lost, "% lost", detail, "at most", 15)
+    yield skewed_pool()
+
+    # The difference leaves out what the trainer spends on starting.
+    extra_cpu = runs[512].trainer_cpu_seconds - runs[64].trainer_cpu_seconds
+    cpu_a_solve = extra_cpu / (solves_for(512) - solves_for(64))
+    detail = f"estimated from {cpu_a_solve * 1e6:.0f} µs of the trainer's CPU a solve"
+    yield Row("Workers of 200 ms that fill one trainer core", SOLVE_SECONDS / cpu_a_solve, "workers", detail)

@@ -1,0 +1,62 @@
+"""Real workers over gRPC: what the wire costs, what a second one gains, and their memory."""
+
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from benchmarks import common
+from benchmarks.common import Row
+from scripts.programs import Cluster, children_cpu_seconds
+
+IMPLICIT = "method: METHOD_IMPLICIT evaluation { test_tasks: 1 }"
+
+
+def cost_of_the_wire() -> Row:
+    job = common.spec(common.FACILITY, IMPLICIT, "training { epochs: 40 }")
+    start = children_cpu_seconds()
+    local = common.train(job, "--threads", 1)
+    middle = children_cpu_seconds()
+    with Cluster() as cluster:
+        remote = common.train(job, "--workers", cluster.worker().address)
+    local_seconds, remote_seconds = middle - start, children_cpu_seconds() - middle
+    same = local["weights_sha256"] == remote["weights_sha256"]
+    detail = f"{remote_seconds:.1f} s against {local_seconds:.1f} s; same weights: {same}"
+    work = "Facility location through one remote worker"
+    ratio = remote_seconds / local_seconds
+    return Row(work, ratio, "times the CPU of local threads", detail, "at most", 1.25, same)
+
+
+def second_worker() -> Row:
+    job = common.spec(common.LARGE_FACILITY, IMPLICIT, "training { epochs: 6 }")
+    seconds = []
+    for count in (1, 2):
+        with Cluster() as cluster:
+            workers = ",".join(cluster.worker().address for _ in range(count))
+            seconds.append(common.train(job, "--workers", workers)["timing"]["training_seconds"])
+    detail = f"{seconds[1]:.1f} s against {seconds[0]:.1f} s, on {os.cpu_count()} cores in all"
+    work = "Facility location 10x30, two one-thread workers"
+    return Row(work, seconds[0] / seconds[1], "times the throughput of one", detail, "at least", 1.7)
+
+
+def worker_memory() -> Row:
+    job = common.spec(common.KNAPSACK, IMPLICIT, "training { epochs: 600 }")
+    with Cluster() as cluster, ThreadPoolExecutor() as executor:
+        worker = cluster.worker()
+        running = executor.submit(common.train, job, "--workers", worker.address)
+        samples = []
+        while not running.done():
+            samples.append(worker.memory_mb())
+            time.sleep(0.1)
+        peak = worker.memory_mb("VmHWM")
+    early, last = samples[len(samples) // 4], samples[-1]
+    solves = running.result()["solves"]["solved"]
+    detail = f"{early:.0f} MB a quarter of the way, {last:.0f} MB after {solves:,} solves"
+    flat = last <= 1.05 * early
+    return Row("A worker after a million solves", peak, "MB at most", detail, "at most", 100, flat)
+
+
+def rows() -> Iterator[Row]:
+    yield cost_of_the_wire()
+    yield second_worker()
+    yield worker_memory()
