@@ -4,7 +4,7 @@ import argparse
 import importlib
 import sys
 
-GROUPS = ["solves", "peer", "workers", "simulated", "growth", "shortcuts"]
+GROUPS = ["solves", "peer", "workers", "simulated", "growth", "shortcuts", "paper"]
 
 
 def main() -> int:

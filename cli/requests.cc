@@ -93,7 +93,9 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
   if (!flags.recipe.empty()) job.set_recipe(EnumOf<v1::Recipe>("RECIPE_", flags.recipe));
   if (!flags.loss.empty()) job.set_loss(flags.loss);
   Apply(flags, *job.mutable_training());
-  Apply(flags.solves, *job.mutable_evaluation()->mutable_solves());
+  v1::EvaluationSpec& evaluation = *job.mutable_evaluation();
+  Apply(flags.solves, *evaluation.mutable_solves());
+  if (evaluation.has_decisions()) Apply(flags.solves, *evaluation.mutable_decisions());
   return spec;
 }
 

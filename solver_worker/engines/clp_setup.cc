@@ -39,11 +39,6 @@ void LoadRelaxation(Search& search, ClpSimplex& lp) {
   lp.passInEventHandler(&handler);
 }
 
-bool SuitsUnscaledDualSimplex(const Search& search) {
-  const PreparedMilp& program = search.program();
-  return program.well_scaled && !program.entry_values.empty() && program.BoundsLimit(search.cost());
-}
-
 void TuneForSmallPrograms(ClpSimplex& lp) {
   lp.scaling(0);
   if (lp.numberRows() > kMostRowsOfSmallProgram) return;

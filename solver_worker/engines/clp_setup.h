@@ -10,9 +10,6 @@ namespace solvent {
 // limits. A used one will not do: Clp keeps tolerances and pivoting state that break ties.
 void LoadRelaxation(Search& search, ClpSimplex& lp);
 
-// Whether the cheap settings can be trusted with a search.
-bool SuitsUnscaledDualSimplex(const Search& search);
-
 // Sets the pricing and factorization that are quickest on small programs.
 void TuneForSmallPrograms(ClpSimplex& lp);
 

@@ -3,31 +3,24 @@
 #include <cstdint>
 #include <vector>
 
-#include "solver_worker/engines/clp_setup.h"
 #include "solver_worker/engines/engines.h"
+#include "solver_worker/engines/node_lp.h"
 #include "solver_worker/engines/rounding.h"
 
 namespace solvent {
 namespace {
 
+// Past this many entries, Clp's sparse factorization beats a dense tableau.
+constexpr std::int64_t kLargestTableau = 20'000;
+
 // A node costs roughly the size of the program. A small program gets many nodes, and a large one
 // few, since cuts will serve it better.
-constexpr std::int64_t kMostNodes = 2000;
-constexpr std::int64_t kNodesTimesSize = 500'000;
-
-// Clp's special options: no matrix checks, in branch and bound, no refactorizing after a few
-// iterations, and fewer optimality checks.
-constexpr int kBranchAndBoundOptions = 128 | 1024 | 2048 | 4096;
-// Keep the work arrays and the factorization between solves.
-constexpr int kKeepWorkArrays = 1 | 2 | 4;
+constexpr std::int64_t kMostNodes = 5000;
+constexpr std::int64_t kNodesTimesSize = 1'000'000;
 
 class DepthFirstSearch {
  public:
-  explicit DepthFirstSearch(Search& search) : search_(search), program_(search.program()) {
-    LoadRelaxation(search, lp_);
-    TuneForSmallPrograms(lp_);
-    lp_.setSpecialOptions(kBranchAndBoundOptions);
-  }
+  DepthFirstSearch(Search& search, NodeLp& lp) : search_(search), program_(search.program()), lp_(lp) {}
 
   Verdict Run() {
     const std::int64_t size = program_.variables() + std::ssize(program_.entry_values);
@@ -55,11 +48,9 @@ class DepthFirstSearch {
 
   // Solves the current node and adds its branches. Returns false on numerical trouble.
   bool Visit(bool is_root) {
-    lp_.setDualObjectiveLimit(std::min(search_.cutoff(), COIN_DBL_MAX));
-    lp_.dual(0, kKeepWorkArrays);
-    if (lp_.isProvenPrimalInfeasible()) return true;
-    if (!lp_.isProvenOptimal()) return false;
-    const Doubles point = PrimalPoint(lp_);
+    const NodeLp::Outcome outcome = lp_.Solve(search_.cutoff());
+    if (outcome != NodeLp::Outcome::kOptimal) return outcome == NodeLp::Outcome::kPruned;
+    const Doubles point = lp_.point();
     const double value = Dot(search_.cost(), point);
     if (is_root) search_.RaiseBound(value);
     if (value >= search_.cutoff()) return true;
@@ -69,8 +60,8 @@ class DepthFirstSearch {
     if (value >= search_.cutoff()) return true;
 
     const double floor = std::floor(point[variable]);
-    Bounds first{variable, floor + 1, lp_.columnUpper()[variable]};
-    Bounds second{variable, lp_.columnLower()[variable], floor};
+    Bounds first{variable, floor + 1, lp_.upper()[variable]};
+    Bounds second{variable, lp_.lower()[variable], floor};
     if (first.lower > first.upper || second.lower > second.upper) return false;
     if (point[variable] - floor < 0.5) std::swap(first, second);
     FixByReducedCost(point, search_.cutoff() - value);
@@ -97,10 +88,12 @@ class DepthFirstSearch {
 
   // Fixes variables that cannot leave their bound without costing more than `gap`.
   void FixByReducedCost(Doubles point, double gap) {
-    const double* reduced_cost = lp_.getReducedCost();
+    const Doubles reduced_cost = lp_.reduced_costs();
+    const Doubles lowers = lp_.lower();
+    const Doubles uppers = lp_.upper();
     for (const int j : program_.integers) {
-      const double lower = lp_.columnLower()[j];
-      const double upper = lp_.columnUpper()[j];
+      const double lower = lowers[j];
+      const double upper = uppers[j];
       if (lower == upper) continue;
       if (reduced_cost[j] > gap && point[j] == lower) Restrict({j, lower, lower});
       if (reduced_cost[j] < -gap && point[j] == upper) Restrict({j, upper, upper});
@@ -119,17 +112,17 @@ class DepthFirstSearch {
 
   void Restrict(const Bounds& bounds) {
     const int j = bounds.variable;
-    trail_.push_back({j, lp_.columnLower()[j], lp_.columnUpper()[j]});
+    trail_.push_back({j, lp_.lower()[j], lp_.upper()[j]});
     Apply(bounds);
   }
 
   void Apply(const Bounds& bounds) {
-    lp_.setColumnBounds(bounds.variable, bounds.lower, bounds.upper);
+    lp_.SetBounds(bounds.variable, bounds.lower, bounds.upper);
   }
 
   Search& search_;
   const PreparedMilp& program_;
-  ClpSimplex lp_;
+  NodeLp& lp_;
   std::vector<Branch> open_;
   // The bounds to restore on the way back up.
   std::vector<Bounds> trail_;
@@ -139,7 +132,8 @@ class DepthFirstSearch {
 
 Verdict SolveDepthFirst(Search& search) {
   if (!SuitsUnscaledDualSimplex(search)) return Verdict::kUndecided;
-  return DepthFirstSearch(search).Run();
+  const bool small = std::ssize(search.cost()) * search.program().rows() <= kLargestTableau;
+  return DepthFirstSearch(search, *(small ? MakeTableauNodeLp(search) : MakeClpNodeLp(search))).Run();
 }
 
 }  // namespace solvent

@@ -7,13 +7,19 @@
 
 namespace solvent {
 
+// Whether the cheap settings can be trusted with a search.
+inline bool SuitsUnscaledDualSimplex(const Search& search) {
+  const PreparedMilp& program = search.program();
+  return program.well_scaled && !program.entry_values.empty() && program.BoundsLimit(search.cost());
+}
+
 // For one row, bounded on one side, over binary variables or their relaxation.
 Verdict SolveKnapsack(Search& search);
 
 // For whole-numbered programs whose columns each hold at most one 1 and one -1.
 Verdict SolveNetworkFlow(Search& search);
 
-// Branch and bound on Clp's dual simplex, for well-scaled programs that cannot be unbounded.
+// Branch and bound on the dual simplex method, for well-scaled programs that cannot be unbounded.
 Verdict SolveDepthFirst(Search& search);
 
 // CBC with no scaling, cuts, heuristics or strong branching, for the same programs.

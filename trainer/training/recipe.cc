@@ -84,8 +84,13 @@ absl::Status CompleteTraining(const RecipeDefaults& defaults, int train_samples,
 absl::Status CompleteEvaluation(v1::EvaluationSpec& evaluation) {
   if (!evaluation.has_test_tasks()) evaluation.set_test_tasks(50);
   SOLVENT_RETURN_IF_ERROR(CheckRange("test_tasks", evaluation.test_tasks(), 1, 10'000));
-  if (evaluation.solves().relax()) return BadInput("solves.relax: regret is measured on real decisions");
-  return Within("solves", ValidateSolveOptions(evaluation.solves()));
+  if (!evaluation.has_decisions()) *evaluation.mutable_decisions() = evaluation.solves();
+  const auto check = [](std::string_view field, const v1::SolveOptions& options) {
+    if (options.relax()) return BadInput(field, ".relax: regret is measured on real decisions");
+    return Within(field, ValidateSolveOptions(options));
+  };
+  SOLVENT_RETURN_IF_ERROR(check("solves", evaluation.solves()));
+  return check("decisions", evaluation.decisions());
 }
 
 v1::StoredModel Architecture(const Workload& workload) {

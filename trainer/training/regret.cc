@@ -69,7 +69,7 @@ Scoring::Scoring(const Workload& workload, JobSolves& solves, TrueOptima& optima
     for (const Predictions& predictions : predictors) {
       // No incumbent: the true optimum would break ties in the predictor's favour.
       AddObjective(DecisionObjectiveFor(task->task(), predictions[i]), {},
-                   items.emplace_back(task, workload.job().evaluation().solves()));
+                   items.emplace_back(task, workload.job().evaluation().decisions()));
     }
   }
   decisions_ = solves.lane().Submit(std::move(items), urgency);

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Runs every formatter and linter. With --fix, the formatters rewrite files first.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+files() { git ls-files --cached --others --exclude-standard -- "$@"; }
+mapfile -t cpp_files < <(files '*.cc' '*.h')
+mapfile -t shell_files < <(files '*.sh' run .ci/run)
+
+if [[ ${1:-} == --fix ]]; then
+  clang-format -i "${cpp_files[@]}"
+  buf format --write proto
+  ruff format --quiet
+  ruff check --quiet --fix-only
+fi
+
+clang-format --dry-run --Werror "${cpp_files[@]}"
+buf format --diff --exit-code proto
+buf lint proto
+ruff format --check --quiet
+ruff check --quiet
+mypy
+shellcheck --external-sources "${shell_files[@]}"
+
+# clang-tidy reads the standard library of the compiler that builds the project.
+compiler=.deps/build/bin/g++
+files '*.cc' | xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p build \
+  --extra-arg="--gcc-install-dir=$(dirname "$($compiler -print-libgcc-file-name)")" \
+  --extra-arg="--sysroot=$($compiler -print-sysroot)" \
+  --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-missing-designated-field-initializers
+echo "lint: clean"

@@ -1,0 +1,125 @@
+#include "solver_worker/solver_service.h"
+
+#include "common/rpc.h"
+#include "tests/support/matchers.h"
+#include "tests/support/programs.h"
+#include "tests/support/spoil.h"
+
+namespace solvent {
+namespace {
+
+using ::testing::ElementsAre;
+
+v1::SolveItem ItemOf(const v1::Milp& milp) {
+  v1::SolveItem item;
+  *item.mutable_milp() = milp;
+  *item.add_objectives()->mutable_coefficients() = milp.objective();
+  return item;
+}
+
+class SolverServiceTest : public testing::Test {
+ protected:
+  SolverServiceTest() { EXPECT_EQ(Next().hello().capacity(), 2); }
+  ~SolverServiceTest() override { server_.Stop(absl::ZeroDuration()); }
+
+  void Send(const v1::SolveItem& item, int id = 0) {
+    v1::SolveBatchesRequest request;
+    request.mutable_batch()->set_id(id);
+    *request.mutable_batch()->add_items() = item;
+    ASSERT_TRUE(wire_->Write(request));
+  }
+
+  v1::SolveBatchesResponse Next() {
+    v1::SolveBatchesResponse response;
+    EXPECT_TRUE(wire_->Read(&response));
+    return response;
+  }
+
+  v1::ItemResult Ask(const v1::SolveItem& item) {
+    Send(item);
+    return Next().result().items(0);
+  }
+
+  Metrics metrics_;
+  SolverService service_{2, metrics_};
+  RpcServer server_ = *RpcServer::Start({.listen = "127.0.0.1:0"}, service_);
+  std::unique_ptr<v1::SolverService::Stub> stub_ = v1::SolverService::NewStub(Dialer::Create({})->Dial(server_.address));
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::SolveBatchesRequest, v1::SolveBatchesResponse>> wire_ =
+      stub_->SolveBatches(&context_);
+};
+
+TEST_F(SolverServiceTest, AProgramIsSentOnceAndAMissIsAResult) {
+  v1::SolveItem item = ItemOf(TinyKnapsack());
+  item.set_milp_hash("tiny");
+  EXPECT_EQ(Ask(item).results(0).objective(), 11);
+  item.clear_milp();
+  item.mutable_objectives(0)->set_coefficients(0, 20);
+  EXPECT_THAT(Ask(item).results(0).values(), ElementsAre(1, 0, 0));
+  item.set_milp_hash("never sent");
+  EXPECT_TRUE(Ask(item).unknown_milp());
+}
+
+TEST_F(SolverServiceTest, ABadObjectiveSpoilsOnlyItsOwnResult) {
+  v1::SolveItem item = ItemOf(TinyKnapsack());
+  item.add_objectives()->add_coefficients(1);
+  const v1::ItemResult answer = Ask(item);
+  EXPECT_EQ(answer.results(0).status(), v1::SOLVE_STATUS_OPTIMAL);
+  EXPECT_EQ(answer.results(1).detail(), "coefficients has 1 elements; expected 3");
+}
+
+TEST_F(SolverServiceTest, OtherBatchesPassASlowOneWhichCanBeCancelled) {
+  Send(ItemOf(MarketSplit()), 1);
+  Send(ItemOf(TinyKnapsack()), 2);
+  EXPECT_EQ(Next().result().id(), 2);
+  wire_->Write(Parse<v1::SolveBatchesRequest>("cancel_batch_id: 1"));
+  EXPECT_EQ(Next().result().items(0).results(0).limit(), v1::LIMIT_CANCELLED);
+}
+
+TEST_F(SolverServiceTest, HangingUpStopsTheStreamsSolves) {
+  Send(ItemOf(MarketSplit()));
+  while (service_.busy_share() == 0) absl::SleepFor(absl::Milliseconds(1));
+  context_.TryCancel();
+  service_.Drain(absl::Minutes(1));
+  EXPECT_EQ(service_.busy_share(), 0);
+}
+
+TEST_F(SolverServiceTest, ADrainIsAnnouncedAndWorkAlreadySentIsAnswered) {
+  const std::jthread drainer([&] { service_.Drain(absl::Minutes(1)); });
+  EXPECT_TRUE(Next().draining());
+  Send(ItemOf(TinyKnapsack()));
+  wire_->WritesDone();
+  EXPECT_EQ(Next().result().items(0).results(0).objective(), 11);
+  EXPECT_TRUE(wire_->Finish().ok());
+}
+
+TEST_F(SolverServiceTest, ASecondServerCannotTakeThePort) {
+  SolverService second(1, metrics_);
+  EXPECT_THAT(RpcServer::Start({.listen = server_.address}, second), FailsWith(absl::StatusCode::kUnavailable, "in use"));
+}
+
+TEST_F(SolverServiceTest, SpoiledRequestsGetAStatusAndOnlyFeasiblePoints) {
+  int invalid = 0;
+  for (int seed = 0; seed < 3000; ++seed) {
+    KeyedRandom random(seed, Purpose::kTestTask);
+    v1::SolveItem item = ItemOf(RandomMilp(random, /*bounded_integers=*/seed % 2 == 0));
+    item.mutable_options()->set_engine(static_cast<v1::Engine>(seed % 4));
+    if (seed % 3 != 0) {
+      SpoilOneField(item, random);
+    } else if (!item.ParseFromString(SpoilOneByte(item.SerializeAsString(), random))) {
+      continue;
+    }
+    item.mutable_options()->set_node_limit(200);
+    const v1::ItemResult answer = Ask(item);
+    for (const v1::SolveResult& result : answer.results()) {
+      ASSERT_NE(result.status(), v1::SOLVE_STATUS_UNSPECIFIED) << "seed " << seed;
+      invalid += result.status() == v1::SOLVE_STATUS_INVALID ? 1 : 0;
+      if (result.values().empty() || !item.has_milp()) continue;
+      ASSERT_TRUE(IsFeasible(item.milp(), View(result.values()), item.options().relax())) << "seed " << seed;
+    }
+  }
+  EXPECT_GT(invalid, 500);
+}
+
+}  // namespace
+}  // namespace solvent

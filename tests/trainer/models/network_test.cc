@@ -1,0 +1,236 @@
+#include "trainer/models/network.h"
+
+#include <cmath>
+#include <map>
+
+#include "tests/support/spoil.h"
+#include "tests/support/workloads.h"
+#include "trainer/models/adam.h"
+#include "trainer/models/least_squares.h"
+#include "trainer/training/recipe.h"
+
+namespace solvent {
+namespace {
+
+using ::testing::DoubleNear;
+using ::testing::ElementsAre;
+using ::testing::FloatNear;
+using ::testing::Pointwise;
+using Vector = std::vector<double>;
+
+// The paper's equations 6 and 7 and the heads, one node at a time in double precision, from the
+// parameters' names. It serves for rows that are upper bounds or equalities.
+class ByHand {
+ public:
+  explicit ByHand(const v1::StoredModel& model) : model_(model) {
+    for (const v1::Parameter& p : model.parameters()) parameters_[p.name()].assign(p.values().begin(), p.values().end());
+  }
+
+  double& Parameter(const std::string& name, int index) { return parameters_.at(name).at(index); }
+
+  Vector Predict(const Dataset& data, const Case& where) const {
+    const std::vector<Vector> embeddings = model_.has_gnn() ? Embed(where.task->milp()) : std::vector<Vector>();
+    Vector costs;
+    for (int k = 0; k < data.cost_count(); ++k) {
+      const int head = model_.shared_head() ? 0 : k;
+      double output = parameters_.at("head.bias")[head];
+      for (int f = 0; f < data.feature_count(); ++f) {
+        output += parameters_.at("head.weight")[head * data.feature_count() + f] *
+                  (data.FeaturesOfCost(where.sample, k)[f] - model_.feature_means(f)) / model_.feature_scales(f);
+      }
+      std::vector<Vector> priced;
+      for (int j = 0; j < embeddings.size(); ++j) {
+        ForEachEntry(where.task->task().cost_map().multipliers(), j, [&](int cost, double) {
+          if (cost == k) priced.push_back(embeddings[j]);
+        });
+      }
+      const Vector embedding = Mean(priced);
+      for (int e = 0; e < embedding.size(); ++e) {
+        output += parameters_.at("head.embedding_weight")[head * embedding.size() + e] * embedding[e];
+      }
+      costs.push_back(output * model_.output_scales(k));
+    }
+    return costs;
+  }
+
+ private:
+  static Vector Relu(Vector values) {
+    for (double& value : values) value = std::max(value, 0.0);
+    return values;
+  }
+
+  Vector Mean(const std::vector<Vector>& vectors) const {
+    Vector mean(model_.gnn().embedding_size());
+    for (const Vector& vector : vectors) {
+      for (int e = 0; e < mean.size(); ++e) mean[e] += vector[e] / static_cast<double>(vectors.size());
+    }
+    return mean;
+  }
+
+  Vector Linear(const std::string& name, const Vector& input) const {
+    Vector output = parameters_.at("gnn." + name + ".bias");
+    const Vector& weight = parameters_.at("gnn." + name + ".weight");
+    for (int i = 0; i < weight.size(); ++i) output[i % output.size()] += weight[i] * input[i / output.size()];
+    return output;
+  }
+
+  Vector Encode(const std::string& name, const Vector& input) const {
+    return Linear(name + ".output", Relu(Linear(name + ".hidden", input)));
+  }
+
+  using Neighbours = std::vector<std::pair<int, double>>;
+
+  void Pass(const std::string& layer, const std::string& side, const std::vector<Neighbours>& neighbours,
+            const std::vector<Vector>& from, std::vector<Vector>& to) const {
+    for (int node = 0; node < to.size(); ++node) {
+      std::vector<Vector> messages;
+      for (const auto& [other, coefficient] : neighbours[node]) {
+        Vector sum = Encode(layer + ".edges", {coefficient});
+        for (int e = 0; e < sum.size(); ++e) sum[e] += from[other][e];
+        messages.push_back(Relu(sum));
+      }
+      for (const double value : Mean(messages)) to[node].push_back(value);
+      to[node] = Linear(absl::StrCat(layer, ".merge_", side), to[node]);
+      const double length = std::sqrt(Dot(to[node], to[node]));
+      for (double& value : to[node]) value /= length;
+    }
+  }
+
+  std::vector<Vector> Embed(const v1::Milp& milp) const {
+    std::vector<Neighbours> of_row(RowCount(milp));
+    std::vector<Neighbours> of_variable(VariableCount(milp));
+    std::vector<Vector> rows;
+    for (int row = 0; row < RowCount(milp); ++row) {
+      ForEachEntry(milp.matrix(), row, [&](int j, double value) {
+        of_row[row].emplace_back(j, value);
+        of_variable[j].emplace_back(row, value);
+      });
+      rows.push_back(Encode("constraints", {static_cast<double>(of_row[row].size()), milp.row_upper(row)}));
+    }
+    std::vector<Vector> variables;
+    variables.reserve(of_variable.size());
+    for (const Neighbours& edges : of_variable) variables.push_back(Encode("variables", {static_cast<double>(edges.size())}));
+    for (int layer = 0; layer < model_.gnn().layers(); ++layer) {
+      if (layer > 0) std::ranges::transform(rows, rows.begin(), Relu);
+      if (layer > 0) std::ranges::transform(variables, variables.begin(), Relu);
+      Pass(std::to_string(layer), "constraints", of_row, variables, rows);
+      Pass(std::to_string(layer), "variables", of_variable, rows, variables);
+    }
+    return variables;
+  }
+
+  const v1::StoredModel& model_;
+  std::map<std::string, Vector> parameters_;
+};
+
+class NetworkTest : public testing::TestWithParam<const char*> {
+ protected:
+  NetworkTest() {
+    for (const int task : {0, 1, 0}) {
+      if (task == tasks_.size()) tasks_.push_back(*workload_.family.Draw(KeyedRandom(task, Purpose::kTestTask)));
+      cases_.push_back({static_cast<int>(cases_.size()), tasks_[task]});
+    }
+    for (int i = 0; i < 3 * workload_.data.cost_count(); ++i) direction_.push_back(std::sin(i + 1));
+  }
+
+  Vector PredictByHand(const ByHand& by_hand) const {
+    Vector all;
+    for (const Case& where : cases_) std::ranges::copy(by_hand.Predict(workload_.data, where), std::back_inserter(all));
+    return all;
+  }
+
+  std::pair<Vector, std::vector<float>> Step(Device device) const {
+    const Network network(model_, device);
+    const Network::Pass pass = network.Forward(DeviceVector(FlattenParameters(model_), device), workload_.data, cases_);
+    return {pass.predictions.costs, network.Backward(pass, direction_).ToHost()};
+  }
+
+  const Workload workload_ = *Load(absl::StrCat(GetParam(), " network { embedding_size: 4 }"));
+  const v1::StoredModel model_ = InitialModel(workload_);
+  std::vector<TaskPtr> tasks_;
+  std::vector<Case> cases_;
+  Vector direction_;
+};
+
+INSTANTIATE_TEST_SUITE_P(
+    Architectures, NetworkTest,
+    testing::Values("knapsack { items: 3 }", "knapsack { items: 3 vary_weights: true }",
+                    "knapsack { items: 5 task_items: 2 }", "lattice { rows: 2 columns: 3 vary_end_points: true }",
+                    "facility_location { facilities: 2 customers: 2 task_demands { mean: 2 stddev: 1 } } recipe: RECIPE_PAPER",
+                    R"(knapsack { items: 2 vary_weights: true }
+                       table { name: "long" text: "sample,variable,x,y,cost\n1,item0,1,2,3\n1,item1,0,1,1\n"
+                               "2,item0,2,2,1\n2,item1,5,1,2\n3,item0,0,0,1\n3,item1,4,2,7\n" })"));
+
+TEST_P(NetworkTest, ABatchedPassMatchesTheEquations) {
+  EXPECT_THAT(Step(Device::kCpu).first, Pointwise(DoubleNear(1e-5), PredictByHand(ByHand(model_))));
+}
+
+TEST_P(NetworkTest, TheGradientMatchesFiniteDifferences) {
+  ByHand by_hand(model_);
+  const double before = Dot(direction_, PredictByHand(by_hand));
+  std::vector<float> expected;
+  for (const v1::Parameter& parameter : model_.parameters()) {
+    for (int i = 0; i < parameter.values_size(); ++i) {
+      by_hand.Parameter(parameter.name(), i) += 1e-7;
+      expected.push_back(static_cast<float>((Dot(direction_, PredictByHand(by_hand)) - before) / 1e-7));
+      by_hand.Parameter(parameter.name(), i) = parameter.values(i);
+    }
+  }
+  EXPECT_THAT(Step(Device::kCpu).second, Pointwise(FloatNear(1e-4), expected));
+}
+
+TEST_P(NetworkTest, ACudaStepMatchesTheCpus) {
+  if (!ChooseDevice("cuda").ok()) GTEST_SKIP() << "there is no GPU";
+  EXPECT_THAT(Step(Device::kCuda).first, Pointwise(DoubleNear(1e-4), Step(Device::kCpu).first));
+  EXPECT_THAT(Step(Device::kCuda).second, Pointwise(FloatNear(1e-4), Step(Device::kCpu).second));
+}
+
+TEST(AdamTest, TwoStepsByHand) {
+  const auto vector = [](std::vector<float> values) { return DeviceVector(values, Device::kCpu); };
+  Adam adam{vector({0.1, 0.01}), vector({0, 0}), vector({0, 0})};
+  const DeviceVector first = adam.Update(vector({1, 1}), vector({2, -3}), 1, 1);
+  EXPECT_THAT(first.ToHost(), ElementsAre(FloatNear(0.9, 1e-6), FloatNear(1.01, 1e-6)));
+  // m = 0.28 / 0.19 and v = 0.004996 / 0.001999, so the step is 0.05 * 0.932179.
+  EXPECT_THAT(adam.Update(first, vector({1, -3}), 2, 0.5).ToHost(), ElementsAre(FloatNear(0.853391, 1e-6), FloatNear(1.015, 1e-6)));
+}
+
+TEST(LeastSquaresTest, RecoversExactModelsDespiteConstantAndRepeatedFeatures) {
+  Dataset data{.feature_names = {"x", "again", "constant"}, .cost_names = {"line", "curve"}, .train = {0, 1, 2, 3}};
+  for (const double x : {0.0, 1.0, 2.0, 4.0, 10.0}) {
+    data.features.insert(data.features.end(), {x, x, 0.1});
+    data.costs.insert(data.costs.end(), {3 * x + 1, std::exp(x / 2)});
+  }
+  EXPECT_NEAR(LeastSquares(data, /*logarithm=*/false).Predict(4)[0], 31, 1e-9);
+  EXPECT_NEAR(LeastSquares(data, /*logarithm=*/true).Predict(4)[1], std::exp(5), 1e-8);
+  EXPECT_TRUE(AllTrainingCostsArePositive(data));
+  data.costs[0] = 0;
+  EXPECT_FALSE(AllTrainingCostsArePositive(data));
+}
+
+TEST(StoredModelTest, ANewerVersionIsRefused) {
+  v1::StoredModel model = InitialModel(*Load("knapsack {}"));
+  model.set_format_version(kModelFormatVersion + 1);
+  EXPECT_THAT(ParseStoredModel(model.SerializeAsString()), IsRefused("from a newer Solvent"));
+}
+
+TEST(StoredModelTest, ASpoiledModelIsRefusedOrCanPredict) {
+  const Workload workload = *Load("knapsack { items: 3 vary_weights: true } network { embedding_size: 2 gnn_layers: 1 }");
+  int refused = 0;
+  for (int seed = 0; seed < 2000; ++seed) {
+    KeyedRandom random(seed, Purpose::kSample);
+    v1::StoredModel spoiled = InitialModel(workload);
+    if (seed % 2 == 0) SpoilOneField(spoiled, random);
+    const std::string bytes = spoiled.SerializeAsString();
+    const absl::StatusOr<v1::StoredModel> model = ParseStoredModel(seed % 2 == 0 ? bytes : SpoilOneByte(bytes, random));
+    refused += model.ok() ? 0 : 1;
+    if (!model.ok() || model->features_per_cost() || !model->has_base_task()) continue;
+    const Predictions predictions =
+        Network(*model, Device::kCpu).Predict(DeviceVector(FlattenParameters(*model), Device::kCpu), workload.data,
+                                              {{Case{0, Share(model->base_task())}}});
+    ASSERT_EQ(predictions.costs.size(), 3) << seed;
+  }
+  EXPECT_GT(refused, 500);
+}
+
+}  // namespace
+}  // namespace solvent

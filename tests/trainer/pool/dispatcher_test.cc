@@ -1,0 +1,192 @@
+// The test plays the workers, so it decides exactly who answers or dies, and when.
+#include "trainer/pool/dispatcher.h"
+
+#include <thread>
+
+#include "tests/support/matchers.h"
+#include "tests/support/programs.h"
+
+namespace solvent {
+namespace {
+
+using WorkerPtr = std::shared_ptr<Dispatcher::Worker>;
+
+WorkItem KnapsackItem() {
+  WorkItem item{Share(TaskOf(TinyKnapsack()))};
+  *item.objectives.Add()->mutable_coefficients() = TinyKnapsack().objective();
+  return item;
+}
+
+v1::ItemResult RightAnswer(double seconds) {
+  auto answer = Parse<v1::ItemResult>("results { status: SOLVE_STATUS_OPTIMAL values: [0, 1, 1] objective: 11 }");
+  answer.set_seconds(seconds);
+  return answer;
+}
+
+class DispatcherTest : public testing::Test {
+ protected:
+  WorkerPtr Join(int threads = 1) { return pool_.AddWorker({std::to_string(++joined_), "", threads, /*remote=*/true}); }
+
+  std::shared_ptr<Ticket> Submit(int items, Urgency urgency = Urgency::kNow, Lane* lane = nullptr) {
+    return pool_.Submit(lane != nullptr ? *lane : lane_, std::vector(items, KnapsackItem()), urgency);
+  }
+
+  std::shared_ptr<Batch> Take(const WorkerPtr& worker) { return pool_.NextOrder(*worker).value_or(Dispatcher::Order()).batch; }
+
+  void Answer(const WorkerPtr& worker, const std::shared_ptr<Batch>& batch, double seconds = 1) {
+    v1::BatchResult result;
+    for (int i = 0; i < batch->slots.size(); ++i) *result.add_items() = RightAnswer(seconds);
+    pool_.Deliver(*worker, *batch, result);
+  }
+
+  // Lets the lane learn how long its solves take.
+  void Measure(const WorkerPtr& worker, double seconds) {
+    Submit(1);
+    Answer(worker, Take(worker), seconds);
+  }
+
+  Metrics metrics_;
+  Dispatcher pool_{metrics_};
+  Lane& lane_ = pool_.OpenLane("test");
+  int joined_ = 0;
+};
+
+TEST_F(DispatcherTest, SlowSolvesGoOneToAThread) {
+  const WorkerPtr worker = Join(3);
+  Measure(worker, 1);
+  Submit(10);
+  EXPECT_EQ(worker->open.size(), 3);
+  EXPECT_EQ(pool_.Snapshot().queued_items, 7);
+}
+
+TEST_F(DispatcherTest, QuickSolvesShareMessagesAndHideTheRoundTrip) {
+  const WorkerPtr worker = Join();
+  Measure(worker, 0x1p-13);
+  Submit(1000);
+  EXPECT_EQ(worker->open.size(), 2);
+  // Ten milliseconds' worth.
+  EXPECT_EQ(Take(worker)->slots.size(), 82);
+}
+
+TEST_F(DispatcherTest, MessagesAreBoundedByBytes) {
+  const WorkerPtr worker = Join();
+  Measure(worker, 1e-9);
+  Submit(20'000);
+  const size_t items = Take(worker)->slots.size();
+  EXPECT_GT(items, 1000);
+  EXPECT_LT(items * KnapsackItem().task->milp().ByteSizeLong(), 1 << 20);
+}
+
+TEST_F(DispatcherTest, UrgentWorkPassesWorkAhead) {
+  Submit(3, Urgency::kAhead);
+  const auto urgent = Submit(1);
+  EXPECT_EQ(Take(Join())->slots[0].ticket, urgent);
+}
+
+TEST_F(DispatcherTest, JobsGetEqualTimeWhateverTheirSolvesTake) {
+  Lane& slow = pool_.OpenLane("slow");
+  Submit(100);
+  Submit(100, Urgency::kNow, &slow);
+  const WorkerPtr worker = Join();
+  for (int i = 0; i < 50; ++i) {
+    const auto batch = Take(worker);
+    Answer(worker, batch, batch->slots[0].ticket->lane == &slow ? 4 : 1);
+  }
+  EXPECT_NEAR(pool_.TotalSolveSeconds(slow), pool_.TotalSolveSeconds(lane_), 4);
+}
+
+TEST_F(DispatcherTest, ADeadWorkersSolvesGoToTheOthersAndRunAlone) {
+  const WorkerPtr doomed = Join(2);
+  const auto ticket = Submit(2);
+  const WorkerPtr heir = Join(4);
+  pool_.RemoveWorker(*doomed, "killed");
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_EQ(heir->open.size(), 1);
+    Answer(heir, Take(heir));
+  }
+  EXPECT_THAT(pool_.Wait(*ticket), IsOk());
+}
+
+TEST_F(DispatcherTest, ARequestIsBlamedOnlyForThreeCrashesAlone) {
+  Lane& other = pool_.OpenLane("other");
+  const auto poison = Submit(1);
+  const auto bystander = Submit(1, Urgency::kNow, &other);
+  pool_.RemoveWorker(*Join(2), "crashed");
+  for (int crashes = 0; crashes < 3; ++crashes) {
+    ASSERT_FALSE(pool_.HasEnded(*poison));
+    const WorkerPtr worker = Join(2);
+    if (const auto batch = Take(worker); batch->slots[0].ticket == bystander) Answer(worker, batch);
+    pool_.RemoveWorker(*worker, "crashed");
+  }
+  const absl::Status status = pool_.Wait(*poison);
+  EXPECT_THAT(status, FailsWith(absl::StatusCode::kInternal, "crashed 3 workers"));
+  EXPECT_TRUE(status.GetPayload(kFailedItemPayload).has_value());
+  if (const WorkerPtr last = Join(); !last->open.empty()) Answer(last, Take(last));
+  EXPECT_THAT(pool_.Wait(*bystander), IsOk());
+}
+
+TEST_F(DispatcherTest, ASuspectSurvivesFiveEvictions) {
+  const auto ticket = Submit(1);
+  for (int crashes = 0; crashes < 3; ++crashes) pool_.RemoveWorker(*Join(), "crashed");
+  for (int evictions = 0; evictions < 5; ++evictions) {
+    const WorkerPtr worker = Join();
+    ASSERT_TRUE(Take(worker)->alone);
+    // Announced and then cut short, or gone without a sound.
+    if (evictions % 2 == 0) pool_.Drain(*worker);
+    pool_.RemoveWorker(*worker, evictions % 2 == 0 ? "closed" : "");
+  }
+  const WorkerPtr worker = Join();
+  Answer(worker, Take(worker));
+  EXPECT_THAT(pool_.Wait(*ticket), IsOk());
+}
+
+TEST_F(DispatcherTest, AStragglersWorkIsCopiedAndTheLoserCancelled) {
+  const WorkerPtr slow = Join();
+  Measure(slow, 1e-3);
+  const auto ticket = Submit(1);
+  const auto original = Take(slow);
+  const WorkerPtr quick = Join();
+  const std::jthread helper([&] { Answer(quick, Take(quick)); });
+  EXPECT_THAT(pool_.Wait(*ticket), IsOk());
+  EXPECT_TRUE(original->cancelled);
+}
+
+TEST_F(DispatcherTest, ADrainingWorkerFinishesAndGetsNoMore) {
+  const WorkerPtr worker = Join();
+  Submit(2);
+  pool_.Drain(*worker);
+  Answer(worker, Take(worker));
+  EXPECT_EQ(Take(worker), nullptr);
+  EXPECT_EQ(pool_.Snapshot().queued_items, 1);
+}
+
+TEST_F(DispatcherTest, ClosingALaneStopsItsSolvesAndIgnoresLateAnswers) {
+  const WorkerPtr worker = Join();
+  const auto ticket = Submit(2);
+  const auto batch = Take(worker);
+  pool_.CloseLane(lane_);
+  EXPECT_TRUE(batch->cancelled);
+  Answer(worker, batch);
+  EXPECT_THAT(pool_.Wait(*ticket), FailsWith(absl::StatusCode::kCancelled, ""));
+  EXPECT_TRUE(worker->open.empty());
+}
+
+TEST_F(DispatcherTest, OneWorkerUnderTwoAddressesCountsOnce) {
+  EXPECT_NE(pool_.AddWorker({"same", "127.0.0.1:1", 4}), nullptr);
+  EXPECT_EQ(pool_.AddWorker({"same", "[::1]:1", 4}), nullptr);
+  EXPECT_EQ(pool_.capacity(), 4);
+}
+
+TEST(CheckAnswerTest, WrongAnswersAreCaught) {
+  const auto check = [](const std::string& text) { return CheckAnswer(KnapsackItem(), Parse<v1::ItemResult>(text)); };
+  EXPECT_THAT(CheckAnswer(KnapsackItem(), RightAnswer(1)), IsOk());
+  const absl::StatusCode kInternal = absl::StatusCode::kInternal;
+  EXPECT_THAT(check(""), FailsWith(kInternal, "malformed"));
+  EXPECT_THAT(check("results { status: 1 values: [1, 1, 1] objective: 21 }"), FailsWith(kInternal, "infeasible point"));
+  EXPECT_THAT(check("results { status: 1 }"), FailsWith(kInternal, "infeasible point"));
+  EXPECT_THAT(check("results { status: 1 values: [0, 1, 1] objective: 12 }"), FailsWith(kInternal, "objective"));
+  EXPECT_THAT(check("results { status: 99 }"), FailsWith(kInternal, "unknown status"));
+}
+
+}  // namespace
+}  // namespace solvent

@@ -1,0 +1,96 @@
+// The pool over real streams, to workers that misbehave.
+#include <atomic>
+#include <functional>
+
+#include "absl/strings/str_cat.h"
+#include "common/rpc.h"
+#include "solver_worker/solver_service.h"
+#include "tests/support/matchers.h"
+#include "tests/support/programs.h"
+#include "trainer/pool/solver_pool.h"
+
+namespace solvent {
+namespace {
+
+// Solves each item, then lets the test tamper with the answer.
+class ScriptedWorker : public v1::SolverService::Service {
+ public:
+  using Script = std::function<void(const v1::SolveItem&, v1::ItemResult&)>;
+
+  explicit ScriptedWorker(Script script) : script_(std::move(script)) {}
+  ~ScriptedWorker() override { server_.Stop(absl::ZeroDuration()); }
+
+  const std::string& address() const { return server_.address; }
+
+  grpc::Status SolveBatches(grpc::ServerContext*, SolverService::Wire* wire) override {
+    wire->Write(Parse<v1::SolveBatchesResponse>(
+        absl::StrCat("hello { capacity: 1 program_cache_bytes: 100000 worker_id: '", address(), "' }")));
+    for (v1::SolveBatchesRequest request; wire->Read(&request);) {
+      if (!request.has_batch()) continue;
+      v1::SolveBatchesResponse response;
+      response.mutable_result()->set_id(request.batch().id());
+      for (const v1::SolveItem& item : request.batch().items()) {
+        v1::ItemResult& result = *response.mutable_result()->add_items();
+        *result.add_results() = SolveProgram(TinyKnapsack());
+        script_(item, result);
+      }
+      wire->Write(response);
+    }
+    return grpc::Status::OK;
+  }
+
+ private:
+  const Script script_;
+  RpcServer server_ = *RpcServer::Start({.listen = "127.0.0.1:0"}, *this);
+};
+
+class RemoteWorkersTest : public testing::Test {
+ protected:
+  void ExpectRightAnswers(const std::vector<std::string>& workers) {
+    const std::unique_ptr<SolverPool> pool = *SolverPool::Create({workers}, metrics_);
+    while (pool->dispatcher().capacity() < workers.size()) absl::SleepFor(absl::Milliseconds(1));
+    PoolLane lane(*pool, "test", {});
+    WorkItem item{Share(TaskOf(TinyKnapsack()))};
+    *item.objectives.Add()->mutable_coefficients() = TinyKnapsack().objective();
+    const auto ticket = lane.Submit(std::vector(20, item), Urgency::kNow);
+    ASSERT_THAT(lane.Wait(*ticket), IsOk());
+    for (const Ticket::Entry& entry : ticket->entries) {
+      EXPECT_THAT(entry.result.results(0).values(), testing::ElementsAre(0, 1, 1));
+    }
+    workers_left_ = pool->dispatcher().capacity();
+  }
+
+  Metrics metrics_;
+  int workers_left_ = 0;
+};
+
+TEST_F(RemoteWorkersTest, AProgramIsSentAgainOnlyAfterAMiss) {
+  std::atomic<int> items = 0;
+  std::atomic<int> programs = 0;
+  const ScriptedWorker worker([&](const v1::SolveItem& item, v1::ItemResult& result) {
+    programs += item.has_milp() ? 1 : 0;
+    if (++items == 5) result = Parse<v1::ItemResult>("unknown_milp: true");
+  });
+  ExpectRightAnswers({worker.address()});
+  EXPECT_EQ(programs, 2);
+}
+
+TEST_F(RemoteWorkersTest, AWorkerThatGivesAnInfeasibleAnswerIsSetAside) {
+  const ScriptedWorker liar([](const v1::SolveItem&, v1::ItemResult& result) {
+    result.mutable_results(0)->set_values(0, 1);
+    result.mutable_results(0)->set_objective(21);
+  });
+  const ScriptedWorker honest([](const v1::SolveItem&, v1::ItemResult&) { absl::SleepFor(absl::Milliseconds(10)); });
+  ExpectRightAnswers({liar.address(), honest.address()});
+  EXPECT_EQ(workers_left_, 1);
+}
+
+TEST_F(RemoteWorkersTest, NoWorkerInReachNamesTheAddress) {
+  const std::string address = ScriptedWorker({}).address();
+  EXPECT_THAT((*SolverPool::Create({{address}}, metrics_))->AwaitWorker(absl::Milliseconds(200)),
+              FailsWith(absl::StatusCode::kUnavailable, address));
+  EXPECT_THAT(SolverPool::Create({{"no-port"}}, metrics_), IsRefused("HOST:PORT"));
+}
+
+}  // namespace
+}  // namespace solvent

@@ -1,0 +1,121 @@
+#include "trainer/problems/problems.h"
+
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "common/cost_map.h"
+#include "common/validation.h"
+#include "tests/support/programs.h"
+#include "tests/support/workloads.h"
+
+namespace solvent {
+namespace {
+
+using ::testing::Each;
+using ::testing::Gt;
+
+v1::Task Draw(const Workload& workload, int index) {
+  return (*workload.family.Draw(KeyedRandom(0, Purpose::kTestTask, 0, index)))->task();
+}
+
+v1::SolveResult SolveWithCosts(const v1::Task& task, Doubles costs) {
+  v1::Milp milp = task.milp();
+  const std::vector<double> objective = ObjectiveFor(task, costs);
+  milp.mutable_objective()->Assign(objective.begin(), objective.end());
+  return SolveProgram(milp);
+}
+
+double Sum(Doubles values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+
+class FamilyTest : public testing::TestWithParam<const char*> {};
+
+INSTANTIATE_TEST_SUITE_P(
+    ThePapersSixteenSettingsAndOthers, FamilyTest,
+    testing::Values("knapsack { task_relative_capacity { low: 0.4 high: 0.6 } }",
+                    "knapsack { task_relative_capacity { low: 0.25 high: 0.75 } }",
+                    "knapsack { task_relative_capacity { low: 0 high: 1 } }",
+                    "knapsack { weights { mean: 1 stddev: 0.25 } vary_weights: true }",
+                    "knapsack { weights { mean: 1 stddev: 0.5 } vary_weights: true }",
+                    "knapsack { weights { mean: 1 stddev: 0.75 } vary_weights: true }",
+                    "knapsack { task_items: 32 }", "knapsack { task_items: 20 }", "knapsack { task_items: 8 }",
+                    "facility_location { task_capacities { mean: 10 stddev: 2.5 } }",
+                    "facility_location { task_capacities { mean: 10 stddev: 5 } }",
+                    "facility_location { task_capacities { mean: 10 stddev: 7.5 } }",
+                    "facility_location { task_demands { mean: 2.5 stddev: 0.625 } }",
+                    "facility_location { task_demands { mean: 2.5 stddev: 1.25 } }",
+                    "facility_location { task_demands { mean: 2.5 stddev: 1.875 } }",
+                    "lattice { vary_end_points: true }", "grid { rows: 4 columns: 7 vary_end_points: true }",
+                    "lot_sizing { products: 2 periods: 4 vary_demands: true }"));
+
+TEST_P(FamilyTest, DrawsAreKeyedDifferentValidAndSolvable) {
+  const Workload workload = *Load(GetParam());
+  EXPECT_THAT(ValidateTask(workload.family.base()->task()), IsOk());
+  EXPECT_EQ(Draw(workload, 3).SerializeAsString(), Draw(*Load(GetParam()), 3).SerializeAsString());
+  std::set<std::string> distinct;
+  for (int i = 0; i < 30; ++i) {
+    const v1::Task task = Draw(workload, i);
+    distinct.insert(task.SerializeAsString());
+    ASSERT_THAT(ValidateTask(task), IsOk());
+    ASSERT_EQ(task.cost_map().cost_count(), workload.family.cost_names.size());
+    ASSERT_EQ(SolveWithCosts(task, workload.data.Costs(i)).status(), v1::SOLVE_STATUS_OPTIMAL);
+  }
+  EXPECT_GT(distinct.size(), 25);
+}
+
+TEST(KnapsackTest, ASubsetKeepsItsItemsWeightsAndCosts) {
+  const Workload workload = *Load("knapsack { task_items: 8 }");
+  const v1::Task task = Draw(workload, 0);
+  ASSERT_EQ(VariableCount(task.milp()), 8);
+  for (int j = 0; j < 8; ++j) {
+    const int item = task.cost_map().multipliers().columns(j);
+    EXPECT_EQ(task.milp().matrix().values(j), workload.family.base()->milp().matrix().values(item));
+  }
+  EXPECT_DOUBLE_EQ(task.milp().row_upper(0), Sum(View(task.milp().matrix().values())) / 2);
+}
+
+TEST(FacilityLocationTest, TransportCostsAreUnitCostsTimesDemand) {
+  // One facility of capacity 10 serves two customers who each want 3.
+  const Workload workload =
+      *Load("facility_location { facilities: 1 customers: 2 capacities { mean: 10 } demands { mean: 3 } }");
+  EXPECT_EQ(SolveWithCosts(workload.family.base()->task(), {{100, 1, 2}}).objective(), 100 + 3 * 1 + 3 * 2);
+  EXPECT_THAT(Load("facility_location { capacities { mean: 1 } }"), IsRefused("infeasible"));
+}
+
+TEST(ShortestPathTest, ShapesAndLengths) {
+  const v1::Task lattice = Load("lattice {}")->family.base()->task();
+  EXPECT_EQ(VariableCount(lattice.milp()), 80);
+  EXPECT_EQ(lattice.cost_map().cost_count(), 40);
+  EXPECT_TRUE(lattice.cost_map().has_floor());
+  EXPECT_EQ(SolveWithCosts(lattice, std::vector<double>(40, 1)).objective(), 8);
+  const v1::Task grid = Load("grid { rows: 3 columns: 6 }")->family.base()->task();
+  EXPECT_EQ(VariableCount(grid.milp()), 27);
+  EXPECT_EQ(SolveWithCosts(grid, std::vector<double>(27, -1)).objective(), -7);
+}
+
+TEST(LotSizingTest, TheDefaultHasAboutFiveThousandVariables) {
+  EXPECT_EQ(VariableCount(Load("lot_sizing {}")->family.base()->milp()), 5064);
+}
+
+TEST(SyntheticDataTest, CostsFollowThePolynomial) {
+  // With one feature, each cost has either that feature or none.
+  const Dataset data = Load("knapsack {} synthetic { features: 1 }")->data;
+  const double with = (std::pow(data.Features(7)[0] + 3, 6) + 1) / std::pow(3.5, 6);
+  const double without = 730 / std::pow(3.5, 6);
+  const std::vector<double> costs(data.Costs(7).begin(), data.Costs(7).end());
+  EXPECT_THAT(costs, Each(testing::AnyOf(testing::DoubleEq(with), testing::DoubleEq(without))));
+  EXPECT_EQ(std::set(costs.begin(), costs.end()).size(), 2);
+  EXPECT_EQ(data.train.size(), 800);
+}
+
+TEST(SyntheticDataTest, NoiseIsMultiplicativeAndTestSamplesStayPut) {
+  const Dataset clean = Load("knapsack {}")->data;
+  const Dataset noisy = Load("knapsack {} synthetic { noise: 0.5 train_samples: 10 }")->data;
+  std::vector<double> ratios(40);
+  for (int k = 0; k < 40; ++k) ratios[k] = noisy.Costs(noisy.test[0])[k] / clean.Costs(clean.test[0])[k];
+  EXPECT_THAT(ratios, Each(testing::AllOf(Gt(0.5), testing::Lt(1.5))));
+  EXPECT_THAT(ratios, testing::Contains(Gt(1.25)));
+}
+
+}  // namespace
+}  // namespace solvent
