@@ -16,7 +16,8 @@ namespace {
 using Json = nlohmann::json;
 
 Json MatrixToJson(const v1::SparseMatrix& matrix) {
-  return {{"starts", matrix.row_starts()}, {"columns", matrix.columns()}, {"values", matrix.values()}};
+  return {
+      {"starts", matrix.row_starts()}, {"columns", matrix.columns()}, {"values", matrix.values()}};
 }
 
 // An infinite bound becomes null.
@@ -35,17 +36,24 @@ Json TaskToJson(const v1::Task& task) {
 absl::Status Export(const v1::JobSpec& spec) {
   SOLVENT_ASSIGN_OR_RETURN(const Workload workload, LoadWorkload(spec, Uploads({}, {}), {}));
   const Dataset& data = workload.data;
-  Json job = {{"features", data.features}, {"costs", data.costs},     {"samples", data.sample_count()},
-              {"train", data.train},       {"test", data.test},       {"epochs", workload.training().epochs()},
-              {"base_task", TaskToJson(workload.family.base()->task())}, {"training_tasks", Json::array()},
+  Json job = {{"features", data.features},
+              {"costs", data.costs},
+              {"samples", data.sample_count()},
+              {"train", data.train},
+              {"test", data.test},
+              {"epochs", workload.training().epochs()},
+              {"base_task", TaskToJson(workload.family.base()->task())},
+              {"training_tasks", Json::array()},
               {"test_tasks", Json::array()}};
   const auto draw = [&](const char* key, Purpose purpose, int epoch, int sample) -> absl::Status {
-    SOLVENT_ASSIGN_OR_RETURN(const TaskPtr task, workload.family.Draw(KeyedRandom(spec.seed(), purpose, epoch, sample)));
+    SOLVENT_ASSIGN_OR_RETURN(
+        const TaskPtr task, workload.family.Draw(KeyedRandom(spec.seed(), purpose, epoch, sample)));
     job[key].push_back(TaskToJson(task->task()));
     return absl::OkStatus();
   };
   for (int epoch = 0; epoch < workload.training().epochs() && workload.samples_tasks(); ++epoch) {
-    for (const int sample : data.train) SOLVENT_RETURN_IF_ERROR(draw("training_tasks", Purpose::kTrainingTask, epoch, sample));
+    for (const int sample : data.train)
+      SOLVENT_RETURN_IF_ERROR(draw("training_tasks", Purpose::kTrainingTask, epoch, sample));
   }
   for (int i = 0; i < workload.job().evaluation().test_tasks() && workload.family.varies(); ++i) {
     SOLVENT_RETURN_IF_ERROR(draw("test_tasks", Purpose::kTestTask, 0, i));
@@ -59,6 +67,7 @@ absl::Status Export(const v1::JobSpec& spec) {
 
 int main(int argc, char** argv) {
   solvent::v1::JobSpec spec;
-  ABSL_CHECK(argc == 2 && google::protobuf::TextFormat::ParseFromString(argv[1], &spec)) << "usage: export-job SPEC";
+  ABSL_CHECK(argc == 2 && google::protobuf::TextFormat::ParseFromString(argv[1], &spec))
+      << "usage: export-job SPEC";
   return solvent::ExitCodeFor("export-job", solvent::Export(spec));
 }

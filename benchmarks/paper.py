@@ -8,12 +8,19 @@ from benchmarks.common import Row
 from scripts.programs import solvent_json
 
 # The paper's generalization regret in %, and the range that counts as reproducing it.
-METHODS = {"mse": (2.94, 2, 5.5), "spo": (3.27, 1.5, 4.5), "implicit": (0.5, 0, 0.6), "explicit": (0.18, 0, 0.22)}
+METHODS = {
+    "mse": (2.94, 2, 5.5),
+    "spo": (3.27, 1.5, 4.5),
+    "implicit": (0.5, 0, 0.6),
+    "explicit": (0.18, 0, 0.22),
+}
 
 
 def regret(method: str, seed: int) -> float:
     flags = ["--recipe", "paper", "--method", method, "--seed", seed, "--threads", 1]
-    return 100 * float(solvent_json("train", "examples/knapsack.txtpb", *flags)["generalization_regret"])
+    return 100 * float(
+        solvent_json("train", "examples/knapsack.txtpb", *flags)["generalization_regret"]
+    )
 
 
 def rows() -> Iterator[Row]:

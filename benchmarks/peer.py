@@ -31,7 +31,11 @@ def silenced() -> Iterator[None]:
 
 
 def against_peer(
-    problem: str, method: str, backends: list[str], epochs: int, runs: list[tuple[str, list[str], int]]
+    problem: str,
+    method: str,
+    backends: list[str],
+    epochs: int,
+    runs: list[tuple[str, list[str], int]],
 ) -> Iterator[Row]:
     """The peer trains for `epochs`, and its regret stands beside ours after as many."""
     fields = [f"method: METHOD_{method}", "evaluation { test_tasks: 3 }"]
@@ -61,6 +65,8 @@ def rows() -> Iterator[Row]:
         ("The same with --engine general", ["--engine", "general"], 50),
     ]
     yield from against_peer(common.KNAPSACK, "IMPLICIT", INTEGER_BACKENDS, 2, knapsack_runs)
-    yield from against_peer(common.FACILITY, "IMPLICIT", INTEGER_BACKENDS, 2, [("Facility location", [], 50)])
+    yield from against_peer(
+        common.FACILITY, "IMPLICIT", INTEGER_BACKENDS, 2, [("Facility location", [], 50)]
+    )
     yield from against_peer(common.LATTICE, "IMPLICIT", NETWORK_BACKENDS, 5, [("Lattice", [], 50)])
     yield from against_peer(common.GRID, "SPO", NETWORK_BACKENDS, 20, [("Fixed 5x5 grid", [], 4)])

@@ -99,7 +99,9 @@ class Trainer:
                 samples = [train[position] for position in positions.tolist()]
                 predicted = self.predict(samples)
                 if job["training_tasks"]:
-                    tasks = [job["training_tasks"][epoch * len(train) + p] for p in positions.tolist()]
+                    tasks = [
+                        job["training_tasks"][epoch * len(train) + p] for p in positions.tolist()
+                    ]
                     cases = zip(tasks, predicted, samples, strict=True)
                     loss = torch.stack([self.loss_on(backend, *case) for case in cases]).mean()
                 else:
@@ -112,7 +114,9 @@ class Trainer:
         seconds = time.process_time() - start
         return Outcome(seconds / (job["epochs"] * len(train)), self.regret(backend))
 
-    def loss_on(self, backend: str, task: Json, predicted: torch.Tensor, sample: int) -> torch.Tensor:
+    def loss_on(
+        self, backend: str, task: Json, predicted: torch.Tensor, sample: int
+    ) -> torch.Tensor:
         model = TaskModel(task, backend)
         true = objective_of(task, self.costs[sample])
         solution, value = model.optimum(true)

@@ -1,12 +1,13 @@
 """Large pools, with the real trainer and gRPC service, and workers that wait before they answer."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import mean
 
 from benchmarks import common
 from benchmarks.common import Row
-from scripts.programs import BUILD, Cluster, Json, children_cpu_seconds
+from scripts.programs import BUILD, Cluster, Json, solvent_json
 
 SOLVE_SECONDS = 0.2
 EPOCHS = 6
@@ -25,10 +26,15 @@ class Run:
 
 def simulate(job: str, workers: int, *flags: object) -> Run:
     with Cluster() as cluster:
-        pool = cluster.start(BUILD / "benchmarks" / "simulated-workers", "--workers", workers, *flags)
-        start = children_cpu_seconds()
-        result = common.train(job, "--workers", pool.address)
-        return Run(result, children_cpu_seconds() - start)
+        pool = cluster.start(
+            BUILD / "benchmarks" / "simulated-workers", "--workers", workers, *flags
+        )
+        trainer = cluster.trainer([pool.address])
+        while len(solvent_json("status", "--trainer", trainer.address)["workers"]) < workers:
+            time.sleep(0.1)
+        start = trainer.cpu_seconds()
+        result = common.train(job, "--trainer", trainer.address)
+        return Run(result, trainer.cpu_seconds() - start)
 
 
 def samples_for(workers: int) -> int:
@@ -76,7 +82,9 @@ def plot(throughput: dict[int, float]) -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "solvent"})
     figure, axes = plt.subplots(figsize=(6, 3.6), layout="constrained")
     counts = list(throughput)
-    axes.loglog(counts, [count / SOLVE_SECONDS for count in counts], "--", color="grey", label="ideal")
+    axes.loglog(
+        counts, [count / SOLVE_SECONDS for count in counts], "--", color="grey", label="ideal"
+    )
     axes.loglog(counts, list(throughput.values()), "o", label="measured")
     axes.set_xticks(counts, [str(count) for count in counts])
     axes.minorticks_off()
@@ -92,7 +100,14 @@ def rows() -> Iterator[Row]:
     for workers, target in ((64, 90), (512, 85)):
         share = 100 * throughput[workers] * SOLVE_SECONDS / workers
         detail = f"{throughput[workers]:.0f} solves a second"
-        yield Row(f"{workers} simulated workers", share, "% of ideal throughput", detail, "at least", target)
+        yield Row(
+            f"{workers} simulated workers",
+            share,
+            "% of ideal throughput",
+            detail,
+            "at least",
+            target,
+        )
 
     uneven = even_pool(64, "--first-worker-slowdown", 10)
     lost = 100 * (1 - runs[64].seconds / uneven.seconds)
@@ -100,8 +115,11 @@ def rows() -> Iterator[Row]:
     yield Row("64 simulated workers, one ten times slower", lost, "% lost", detail, "at most", 15)
     yield skewed_pool()
 
-    # The difference leaves out what the trainer spends on starting.
-    extra_cpu = runs[512].trainer_cpu_seconds - runs[64].trainer_cpu_seconds
-    cpu_a_solve = extra_cpu / (solves_for(512) - solves_for(64))
+    cpu_a_solve = runs[512].trainer_cpu_seconds / solves_for(512)
     detail = f"estimated from {cpu_a_solve * 1e6:.0f} µs of the trainer's CPU a solve"
-    yield Row("Workers of 200 ms that fill one trainer core", SOLVE_SECONDS / cpu_a_solve, "workers", detail)
+    yield Row(
+        "Workers of 200 ms that fill one trainer core",
+        SOLVE_SECONDS / cpu_a_solve,
+        "workers",
+        detail,
+    )

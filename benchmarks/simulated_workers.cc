@@ -39,7 +39,8 @@ class WaitingSolver : public ItemSolver {
       KeyedRandom random(std::hash<std::string>()(objective.SerializeAsString()), Purpose::kSample);
       end += absl::Seconds(seconds_ * std::pow(skew_, random.Uniform()));
     }
-    while (absl::Now() < end && !cancelled) absl::SleepFor(std::min(end - absl::Now(), absl::Milliseconds(100)));
+    while (absl::Now() < end && !cancelled)
+      absl::SleepFor(std::min(end - absl::Now(), absl::Milliseconds(100)));
     item.set_seconds(absl::ToDoubleSeconds(absl::Now() - start));
     return item;
   }
@@ -56,11 +57,14 @@ absl::Status Serve(const Simulation& simulation) {
   std::vector<std::string> addresses;
   for (int i = 0; i < simulation.workers; ++i) {
     const double seconds = simulation.seconds * (i == 0 ? simulation.first_worker_slowdown : 1);
-    services.emplace_back(1, metrics, [&] { return std::make_unique<WaitingSolver>(seconds, simulation.skew); });
-    SOLVENT_ASSIGN_OR_RETURN(servers.emplace_back(), RpcServer::Start({.listen = "127.0.0.1:0"}, services.back()));
+    services.emplace_back(
+        1, metrics, [&] { return std::make_unique<WaitingSolver>(seconds, simulation.skew); });
+    SOLVENT_ASSIGN_OR_RETURN(servers.emplace_back(),
+                             RpcServer::Start({.listen = "127.0.0.1:0"}, services.back()));
     addresses.push_back(servers.back().address);
   }
-  std::cout << "simulated workers listening on " << absl::StrJoin(addresses, ",") << '\n' << std::flush;
+  std::cout << "simulated workers listening on " << absl::StrJoin(addresses, ",") << '\n'
+            << std::flush;
   WaitForStopSignal();
   for (const RpcServer& server : servers) server.Stop(absl::ZeroDuration());
   return absl::OkStatus();
@@ -75,7 +79,8 @@ int main(int argc, char** argv) {
   CLI::App app("Simulates a pool of slow workers.", "simulated-workers");
   app.add_option("--workers", simulation.workers);
   app.add_option("--seconds", simulation.seconds, "The shortest solve");
-  app.add_option("--skew", simulation.skew, "Solve times are log-uniform up to this multiple of the shortest");
+  app.add_option("--skew", simulation.skew,
+                 "Solve times are log-uniform up to this multiple of the shortest");
   app.add_option("--first-worker-slowdown", simulation.first_worker_slowdown);
   if (const auto code = solvent::ParseFlags(app, argc, argv)) return *code;
   return solvent::ExitCodeFor(app.get_name(), solvent::Serve(simulation));

@@ -37,12 +37,14 @@ absl::StatusOr<std::vector<WorkItem>> MakeItems(const std::string& problem, int 
     return items;
   }
   v1::JobSpec spec;
-  ABSL_CHECK(google::protobuf::TextFormat::ParseFromString(problem, spec.mutable_cost_prediction()));
+  ABSL_CHECK(
+      google::protobuf::TextFormat::ParseFromString(problem, spec.mutable_cost_prediction()));
   spec.mutable_cost_prediction()->set_method(v1::METHOD_IMPLICIT);
   SOLVENT_ASSIGN_OR_RETURN(const Workload workload, LoadWorkload(spec, Uploads({}, {}), {}));
   for (int i = 0; i < tasks; ++i) {
     WorkItem& item = items.emplace_back();
-    SOLVENT_ASSIGN_OR_RETURN(item.task, workload.family.Draw(KeyedRandom(0, Purpose::kTestTask, 0, i)));
+    SOLVENT_ASSIGN_OR_RETURN(item.task,
+                             workload.family.Draw(KeyedRandom(0, Purpose::kTestTask, 0, i)));
     for (const int sample : {2 * i, 2 * i + 1}) {
       const Doubles costs = workload.data.Costs(sample % workload.data.sample_count());
       AddObjective(ObjectiveFor(item.task->task(), costs), {}, item);
@@ -56,8 +58,9 @@ double SolveWithStockCbc(const v1::Milp& milp, const v1::Objective& objective, d
   const PreparedMilp by_columns(milp, /*relax=*/true);
   Cbc_Model* model = Cbc_newModel();
   Cbc_loadProblem(model, VariableCount(milp), RowCount(milp), by_columns.column_starts.data(),
-                  by_columns.entry_rows.data(), by_columns.entry_values.data(), milp.variable_lower().data(),
-                  milp.variable_upper().data(), objective.coefficients().data(), milp.row_lower().data(),
+                  by_columns.entry_rows.data(), by_columns.entry_values.data(),
+                  milp.variable_lower().data(), milp.variable_upper().data(),
+                  objective.coefficients().data(), milp.row_lower().data(),
                   milp.row_upper().data());
   for (int j = 0; j < VariableCount(milp); ++j) {
     if (milp.integer(j)) Cbc_setInteger(model, j);
@@ -66,7 +69,8 @@ double SolveWithStockCbc(const v1::Milp& milp, const v1::Objective& objective, d
   Cbc_setLogLevel(model, 0);
   if (gap > 0) Cbc_setParameter(model, "ratioGap", std::to_string(gap).c_str());
   Cbc_solve(model);
-  const double value = Cbc_isProvenOptimal(model) != 0 ? Cbc_getObjValue(model) + milp.objective_constant() : NAN;
+  const double value =
+      Cbc_isProvenOptimal(model) != 0 ? Cbc_getObjValue(model) + milp.objective_constant() : NAN;
   Cbc_deleteModel(model);
   return value;
 }
@@ -96,12 +100,15 @@ nlohmann::json Compare(const std::vector<WorkItem>& items, double gap, std::span
     auto expected = stock.begin();
     start = CpuSeconds();
     for (const WorkItem& item : items) {
-      const v1::ItemResult answer = solver.Solve({item.task, &item.task->milp()}, options, item.objectives, cancelled);
+      const v1::ItemResult answer =
+          solver.Solve({item.task, &item.task->milp()}, options, item.objectives, cancelled);
       for (const v1::SolveResult& result : answer.results()) {
         const double value = *expected++;
-        const double allowed = (gap + 1e-6) * std::max({1.0, std::abs(value), std::abs(result.objective())});
-        const bool agrees = result.status() == v1::SOLVE_STATUS_OPTIMAL ? std::abs(result.objective() - value) <= allowed
-                                                                        : std::isnan(value);
+        const double allowed =
+            (gap + 1e-6) * std::max({1.0, std::abs(value), std::abs(result.objective())});
+        const bool agrees = result.status() == v1::SOLVE_STATUS_OPTIMAL
+                                ? std::abs(result.objective() - value) <= allowed
+                                : std::isnan(value);
         disagreements += agrees ? 0 : 1;
       }
     }
@@ -119,6 +126,8 @@ int main(int argc, char** argv) {
   std::thread([] { std::_Exit(solvent::WaitForStopSignal() ? 1 : 0); }).detach();
   ABSL_CHECK_GE(argc, 5) << "usage: solve-bench PROBLEM TASKS GAP ENGINE...";
   const auto items = solvent::MakeItems(argv[1], std::stoi(argv[2]));
-  if (items.ok()) std::cout << solvent::Compare(*items, std::stod(argv[3]), std::span(argv, argc).subspan(4)) << '\n';
+  if (items.ok())
+    std::cout << solvent::Compare(*items, std::stod(argv[3]), std::span(argv, argc).subspan(4))
+              << '\n';
   return solvent::ExitCodeFor("solve-bench", items.status());
 }

@@ -13,7 +13,7 @@ IMPLICIT = "method: METHOD_IMPLICIT evaluation { test_tasks: 1 }"
 
 
 def cost_of_the_wire() -> Row:
-    job = common.spec(common.FACILITY, IMPLICIT, "training { epochs: 40 }")
+    job = common.spec(common.FACILITY, IMPLICIT)
     start = children_cpu_seconds()
     local = common.train(job, "--threads", 1)
     middle = children_cpu_seconds()
@@ -36,7 +36,9 @@ def second_worker() -> Row:
             seconds.append(common.train(job, "--workers", workers)["timing"]["training_seconds"])
     detail = f"{seconds[1]:.1f} s against {seconds[0]:.1f} s, on {os.cpu_count()} cores in all"
     work = "Facility location 10x30, two one-thread workers"
-    return Row(work, seconds[0] / seconds[1], "times the throughput of one", detail, "at least", 1.7)
+    return Row(
+        work, seconds[0] / seconds[1], "times the throughput of one", detail, "at least", 1.7
+    )
 
 
 def worker_memory() -> Row:

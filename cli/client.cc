@@ -15,16 +15,19 @@ constexpr absl::Duration kFirstContact = absl::Seconds(5);
 
 bool IsTransportTrouble(const absl::Status& status) {
   // A trainer that is shutting down cancels its calls.
-  return absl::IsCancelled(status) || (absl::IsUnavailable(status) && !status.message().starts_with(kNoWorkerInReach));
+  return absl::IsCancelled(status) ||
+         (absl::IsUnavailable(status) && !status.message().starts_with(kNoWorkerInReach));
 }
 
 }  // namespace
 
-Client::Client(const CommonOptions& options, Dialer dialer) : options_(options), dialer_(std::move(dialer)) {
+Client::Client(const CommonOptions& options, Dialer dialer)
+    : options_(options), dialer_(std::move(dialer)) {
   ListenForInterrupt();
 }
 
-absl::StatusOr<std::unique_ptr<Client>> Client::Connect(const CommonOptions& options, bool run_jobs) {
+absl::StatusOr<std::unique_ptr<Client>> Client::Connect(const CommonOptions& options,
+                                                        bool run_jobs) {
   // The trainer decides what is too large.
   constexpr int kLargestReplyMb = 2047;
   SOLVENT_ASSIGN_OR_RETURN(Dialer dialer, Dialer::Create(options.security, kLargestReplyMb));
@@ -80,13 +83,15 @@ absl::Status Client::Call(absl::FunctionRef<grpc::Status(Stub&, grpc::ClientCont
       lost = absl::Now();
       warned = false;
     }
-    const absl::Duration patience = last_contact_ ? absl::Seconds(options_.reconnect_seconds) : kFirstContact;
+    const absl::Duration patience =
+        last_contact_ ? absl::Seconds(options_.reconnect_seconds) : kFirstContact;
     if (absl::Now() - lost >= patience) {
       return absl::UnavailableError(
           absl::StrCat("cannot reach the trainer at ", options_.trainer, ": ", status.message()));
     }
     if (last_contact_ && !std::exchange(warned, true)) {
-      std::cerr << "\nlost the trainer at " << options_.trainer << "; waiting for it to come back\n";
+      std::cerr << "\nlost the trainer at " << options_.trainer
+                << "; waiting for it to come back\n";
     }
   }
   return absl::CancelledError("interrupted");
@@ -116,7 +121,8 @@ absl::Status Client::Upload(v1::FileSource& file) {
   return absl::OkStatus();
 }
 
-absl::Status Client::Download(const std::string& job_id, const std::string& name, const Path& destination) {
+absl::Status Client::Download(const std::string& job_id, const std::string& name,
+                              const Path& destination) {
   v1::DownloadFileRequest request;
   request.set_job_id(job_id);
   request.set_name(name);
@@ -124,13 +130,15 @@ absl::Status Client::Download(const std::string& job_id, const std::string& name
     AtomicFile file(destination.parent_path());
     const auto reader = stub.DownloadFile(&context, request);
     // The file remembers a failure, and Commit returns it.
-    for (v1::DownloadFileResponse response; reader->Read(&response);) file.Append(response.chunk()).IgnoreError();
+    for (v1::DownloadFileResponse response; reader->Read(&response);)
+      file.Append(response.chunk()).IgnoreError();
     const grpc::Status received = reader->Finish();
     return received.ok() ? ToGrpc(file.Commit(destination)) : received;
   });
 }
 
-absl::StatusOr<v1::Job> Client::Watch(const std::string& job_id, absl::FunctionRef<void(const v1::Job&)> on_change) {
+absl::StatusOr<v1::Job> Client::Watch(const std::string& job_id,
+                                      absl::FunctionRef<void(const v1::Job&)> on_change) {
   v1::WatchJobRequest request;
   request.set_job_id(job_id);
   v1::Job job;

@@ -23,26 +23,31 @@ class Client {
   using Stub = v1::TrainerService::Stub;
 
   // Without `run_jobs`, a hosted trainer leaves its queued jobs alone.
-  static absl::StatusOr<std::unique_ptr<Client>> Connect(const CommonOptions& options, bool run_jobs);
+  static absl::StatusOr<std::unique_ptr<Client>> Connect(const CommonOptions& options,
+                                                         bool run_jobs);
 
   // Every RPC of the service is safe to repeat, a submission by its idempotency key.
   absl::Status Call(absl::FunctionRef<grpc::Status(Stub&, grpc::ClientContext&)> attempt);
 
   template <typename Request, typename Response>
-  absl::StatusOr<Response> Call(grpc::Status (Stub::*rpc)(grpc::ClientContext*, const Request&, Response*),
+  absl::StatusOr<Response> Call(grpc::Status (Stub::*rpc)(grpc::ClientContext*, const Request&,
+                                                          Response*),
                                 const Request& request) {
     Response response;
-    const absl::Status status =
-        Call([&](Stub& stub, grpc::ClientContext& context) { return (stub.*rpc)(&context, request, &response); });
+    const absl::Status status = Call([&](Stub& stub, grpc::ClientContext& context) {
+      return (stub.*rpc)(&context, request, &response);
+    });
     if (!status.ok()) return status;
     return response;
   }
 
   // Replaces a path by the id of its upload.
   absl::Status Upload(v1::FileSource& file);
-  absl::Status Download(const std::string& job_id, const std::string& name, const Path& destination);
+  absl::Status Download(const std::string& job_id, const std::string& name,
+                        const Path& destination);
   // Returns the job once it has ended.
-  absl::StatusOr<v1::Job> Watch(const std::string& job_id, absl::FunctionRef<void(const v1::Job&)> on_change);
+  absl::StatusOr<v1::Job> Watch(const std::string& job_id,
+                                absl::FunctionRef<void(const v1::Job&)> on_change);
 
   bool interrupted() const { return interrupt_.stop_requested(); }
   // Lets calls go through again, until the next Ctrl-C.

@@ -57,7 +57,8 @@ struct JobFlags {
 };
 
 absl::Status TrainCommand(const CommonOptions& options, const TrainFlags& flags);
-absl::Status SolveCommand(const CommonOptions& options, const std::string& file, const SolveFlags& flags);
+absl::Status SolveCommand(const CommonOptions& options, const std::string& file,
+                          const SolveFlags& flags);
 absl::Status StatusCommand(const CommonOptions& options);
 
 absl::Status ListJobsCommand(const CommonOptions& options, const JobFlags& flags);

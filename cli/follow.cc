@@ -16,22 +16,26 @@ absl::StatusOr<v1::Job> WatchWithProgress(Client& client, const std::string& id)
 
 absl::Status AfterInterrupt(const CommonOptions& options, Client& client, const std::string& id) {
   if (!options.trainer.empty()) {
-    return absl::CancelledError(absl::StrCat("interrupted. Job ", id, " keeps running on ", options.trainer,
-                                             ": see `solvent jobs watch ", id, "` and `solvent jobs cancel ", id, "`"));
+    return absl::CancelledError(absl::StrCat("interrupted. Job ", id, " keeps running on ",
+                                             options.trainer, ": see `solvent jobs watch ", id,
+                                             "` and `solvent jobs cancel ", id, "`"));
   }
   client.ClearInterrupt();
   v1::CancelJobRequest request;
   request.set_job_id(id);
-  SOLVENT_ASSIGN_OR_RETURN(const v1::CancelJobResponse response, client.Call(&Client::Stub::CancelJob, request));
+  SOLVENT_ASSIGN_OR_RETURN(const v1::CancelJobResponse response,
+                           client.Call(&Client::Stub::CancelJob, request));
   const std::string& state = options.hosted.state;
   if (state.empty()) {
-    return absl::CancelledError(absl::StrCat("interrupted. Job ", id, " is cancelled; without --state, nothing is kept"));
+    return absl::CancelledError(
+        absl::StrCat("interrupted. Job ", id, " is cancelled; without --state, nothing is kept"));
   }
   if (response.job().state() != v1::JOB_STATE_CANCELLED) {
     return absl::CancelledError(absl::StrCat("interrupted. Job ", id, " had already ended"));
   }
-  return absl::CancelledError(absl::StrCat("interrupted. Job ", id, " is cancelled; `solvent jobs resume ", id,
-                                           " --state ", state, "` goes on with it"));
+  return absl::CancelledError(absl::StrCat("interrupted. Job ", id,
+                                           " is cancelled; `solvent jobs resume ", id, " --state ",
+                                           state, "` goes on with it"));
 }
 
 }  // namespace
@@ -49,14 +53,17 @@ absl::Status SaveJob(Client& client, const v1::Job& job, const Path& directory) 
   return WriteFileAtomically(directory / "result.json", JsonText(JobToJson(job)));
 }
 
-absl::Status FollowJob(const CommonOptions& options, Client& client, const std::string& id, const std::string& out) {
+absl::Status FollowJob(const CommonOptions& options, Client& client, const std::string& id,
+                       const std::string& out) {
   const absl::StatusOr<v1::Job> job = WatchWithProgress(client, id);
   if (client.interrupted()) return AfterInterrupt(options, client, id);
   SOLVENT_RETURN_IF_ERROR(job.status());
   if (!out.empty() && !job->files().empty()) SOLVENT_RETURN_IF_ERROR(SaveJob(client, *job, out));
-  if (job->state() == v1::JOB_STATE_CANCELLED) return absl::CancelledError(absl::StrCat("job ", id, " was cancelled"));
+  if (job->state() == v1::JOB_STATE_CANCELLED)
+    return absl::CancelledError(absl::StrCat("job ", id, " was cancelled"));
   if (job->has_error()) {
-    const bool bad_input = job->error().code() == static_cast<int>(absl::StatusCode::kInvalidArgument);
+    const bool bad_input =
+        job->error().code() == static_cast<int>(absl::StatusCode::kInvalidArgument);
     return {bad_input ? absl::StatusCode::kInvalidArgument : absl::StatusCode::kAborted,
             absl::StrCat("job ", id, " failed: ", job->error().message())};
   }

@@ -15,7 +15,8 @@ absl::Status SaveJob(Client& client, const v1::Job& job, const Path& directory);
 
 // Shows progress until the job ends, then saves it to `out`, if that is given, and prints it. A job
 // that does not succeed is an error, and so is Ctrl-C, whose message says what became of the job.
-absl::Status FollowJob(const CommonOptions& options, Client& client, const std::string& id, const std::string& out);
+absl::Status FollowJob(const CommonOptions& options, Client& client, const std::string& id,
+                       const std::string& out);
 
 }  // namespace solvent
 

@@ -14,47 +14,62 @@ void AddCommonFlags(CLI::App& app, CommonOptions& options) {
   app.add_option("--trainer", options.trainer,
                  "The trainer to use (or SOLVENT_TRAINER); without one, this command runs its own")
       ->type_name("HOST:PORT");
-  app.add_option("--reconnect-seconds", options.reconnect_seconds, "How long to wait for a trainer that goes away")
+  app.add_option("--reconnect-seconds", options.reconnect_seconds,
+                 "How long to wait for a trainer that goes away")
       ->check(CLI::Validator(CLI::NonNegativeNumber).description(""))
       ->capture_default_str();
   AddClientFlags(app, "--", "the trainer", options.security);
-  app.add_option("--state", options.hosted.state, "Where this command's own trainer keeps its jobs")->type_name("DIR");
+  app.add_option("--state", options.hosted.state, "Where this command's own trainer keeps its jobs")
+      ->type_name("DIR");
   AddPoolFlags(app, options.hosted);
 }
 
 void AddSolveFlags(CLI::App& app, SolveFlags& flags) {
-  app.add_option("--engine", flags.engine, "auto: everything; general: no routines for special structure; cbc: CBC alone")
+  app.add_option("--engine", flags.engine,
+                 "auto: everything; general: no routines for special structure; cbc: CBC alone")
       ->check(CLI::IsMember({"auto", "general", "cbc"}));
   app.add_option("--gap", flags.relative_gap, "Stop a solve within this fraction of the optimum");
-  app.add_option("--absolute-gap", flags.absolute_gap, "Stop a solve within this distance of the optimum");
+  app.add_option("--absolute-gap", flags.absolute_gap,
+                 "Stop a solve within this distance of the optimum");
   app.add_option("--node-limit", flags.node_limit, "Stop a solve after this many nodes");
-  app.add_option("--time-limit", flags.time_limit, "Stop a solve after this many seconds; not reproducible");
+  app.add_option("--time-limit", flags.time_limit,
+                 "Stop a solve after this many seconds; not reproducible");
 }
 
 void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
-  app.add_option("JOB", flags.job_file, "A JobSpec in Protobuf text format or JSON; flags override it")->type_name("");
-  app.add_option("--model", flags.models, "An LP or MPS file. Repeat it for more tasks; the first is the base task")
+  app.add_option("JOB", flags.job_file,
+                 "A JobSpec in Protobuf text format or JSON; flags override it")
+      ->type_name("");
+  app.add_option("--model", flags.models,
+                 "An LP or MPS file. Repeat it for more tasks; the first is the base task")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  app.add_option("--data", flags.data, "A wide or long CSV table of features and costs")->type_name("FILE");
-  CLI::Option* out = app.add_option("--out", flags.out, "Write model.pb and result.json here")->type_name("DIR");
+  app.add_option("--data", flags.data, "A wide or long CSV table of features and costs")
+      ->type_name("FILE");
+  CLI::Option* out =
+      app.add_option("--out", flags.out, "Write model.pb and result.json here")->type_name("DIR");
   app.add_option("--name", flags.name, "A label for the job");
-  app.add_option("--method", flags.method, "The loss, whether tasks are sampled, and whether the model sees them")
+  app.add_option("--method", flags.method,
+                 "The loss, whether tasks are sampled, and whether the model sees them")
       ->check(CLI::IsMember({"mse", "spo", "implicit", "explicit"}));
   app.add_option("--loss", flags.loss, "mse or spo-plus, in place of the method's");
   app.add_option("--recipe", flags.recipe, "The defaults for the model and its training")
       ->check(CLI::IsMember({"auto", "paper", "linear"}));
-  app.add_option("--seed", flags.seed, "Keys all of the job's randomness")->check(CLI::Validator(CLI::NonNegativeNumber).description(""));
+  app.add_option("--seed", flags.seed, "Keys all of the job's randomness")
+      ->check(CLI::Validator(CLI::NonNegativeNumber).description(""));
   app.add_option("--epochs", flags.epochs, "Passes over the training samples");
   app.add_option("--batch-size", flags.batch_size, "Samples a step");
   app.add_option("--staleness", flags.staleness, "Later steps that may start before a step ends");
   app.add_option("--expected-workers", flags.expected_workers,
                  "Choose the batch size and staleness to keep this many worker threads busy");
-  app.add_option("--solve-ratio", flags.solve_ratio, "The share of the loss's solves to make; known solutions stand in for the rest");
+  app.add_option("--solve-ratio", flags.solve_ratio,
+                 "The share of the loss's solves to make; known solutions stand in for the rest");
   app.add_flag("--relax", flags.solves.relax, "Train on the linear relaxation");
   AddSolveFlags(app, flags.solves);
-  app.add_option("--idempotency-key", flags.idempotency_key, "Submitting again with this key joins the first job");
-  app.add_flag("--detach", flags.detach, "Return once the trainer has accepted the job")->excludes(out);
+  app.add_option("--idempotency-key", flags.idempotency_key,
+                 "Submitting again with this key joins the first job");
+  app.add_flag("--detach", flags.detach, "Return once the trainer has accepted the job")
+      ->excludes(out);
 }
 
 // Flags for an own trainer outrank SOLVENT_TRAINER, and contradict --trainer.
@@ -62,10 +77,12 @@ absl::Status ChooseTrainer(CommonOptions& options) {
   const TrainerOptions& hosted = options.hosted;
   const bool wants_own = !hosted.state.empty() || !hosted.workers.empty();
   const char* from_environment = std::getenv("SOLVENT_TRAINER");
-  if (options.trainer.empty() && !wants_own && from_environment != nullptr) options.trainer = from_environment;
+  if (options.trainer.empty() && !wants_own && from_environment != nullptr)
+    options.trainer = from_environment;
   if (!options.trainer.empty() && (wants_own || hosted.device != "auto")) {
-    return BadInput("--state, --workers and --device are for the command's own trainer; the one at ", options.trainer,
-                    " takes them as its flags");
+    return BadInput(
+        "--state, --workers and --device are for the command's own trainer; the one at ",
+        options.trainer, " takes them as its flags");
   }
   return absl::OkStatus();
 }
@@ -91,7 +108,9 @@ int Main(int argc, char** argv) {
   SolveFlags solve_flags;
   CLI::App& solve = add_command(app, "solve", "Solve one model file",
                                 [&] { return SolveCommand(options, solve_file, solve_flags); });
-  solve.add_option("FILE", solve_file, "An LP or MPS file, or a saved request (.txtpb)")->type_name("")->required();
+  solve.add_option("FILE", solve_file, "An LP or MPS file, or a saved request (.txtpb)")
+      ->type_name("")
+      ->required();
   solve.add_flag("--relax", solve_flags.relax, "Ignore integrality");
   AddSolveFlags(solve, solve_flags);
   AddCommonFlags(solve, options);
@@ -103,9 +122,11 @@ int Main(int argc, char** argv) {
   JobFlags job_flags;
   CLI::App& jobs = *app.add_subcommand("jobs", "Look at and manage jobs")->require_subcommand(1);
   AddCommonFlags(jobs, options);
-  const auto add_job_command = [&](const std::string& name, const std::string& help, auto* run) -> CLI::App& {
+  const auto add_job_command = [&](const std::string& name, const std::string& help,
+                                   auto* run) -> CLI::App& {
     CLI::App& command = add_command(jobs, name, help, [&, run] { return run(options, job_flags); });
-    if (name != "list") command.add_option("ID", job_flags.id, "The job's id")->type_name("")->required();
+    if (name != "list")
+      command.add_option("ID", job_flags.id, "The job's id")->type_name("")->required();
     if (name == "watch" || name == "resume" || name == "download") {
       command.add_option("--out", job_flags.out, "Write the job's files here")->type_name("DIR");
     }
@@ -120,7 +141,8 @@ int Main(int argc, char** argv) {
       .add_flag("--detach", job_flags.detach, "Return once the job is queued")
       ->excludes("--out");
   add_job_command("delete", "Remove a job that has ended, with its model", DeleteJobCommand);
-  add_job_command("download", "Fetch a job's files, by default into a folder named after it", DownloadJobCommand);
+  add_job_command("download", "Fetch a job's files, by default into a folder named after it",
+                  DownloadJobCommand);
 
   if (const auto code = ParseFlags(app, argc, argv)) return *code;
   const absl::Status status = ChooseTrainer(options);

@@ -21,9 +21,10 @@ Json RegretsToJson(const v1::Regrets& regrets) {
   return {{"base_regret", regrets.has_base_regret() ? Json(regrets.base_regret()) : Json()},
           {"generalization_regret",
            regrets.has_generalization_regret() ? Json(regrets.generalization_regret()) : Json()},
-          {"base_regret_interval", interval(regrets.has_base_regret_interval(), regrets.base_regret_interval())},
-          {"generalization_regret_interval",
-           interval(regrets.has_generalization_regret_interval(), regrets.generalization_regret_interval())}};
+          {"base_regret_interval",
+           interval(regrets.has_base_regret_interval(), regrets.base_regret_interval())},
+          {"generalization_regret_interval", interval(regrets.has_generalization_regret_interval(),
+                                                      regrets.generalization_regret_interval())}};
 }
 
 std::string RegretCell(bool present, double regret, bool inexact, const v1::Interval& interval) {
@@ -35,9 +36,10 @@ std::string RegretCell(bool present, double regret, bool inexact, const v1::Inte
 std::string RegretRow(std::string_view name, const v1::Regrets& r) {
   return absl::StrFormat(
       "  %-20s %18s %18s\n", name,
-      RegretCell(r.has_base_regret(), r.base_regret(), r.has_base_regret_interval(), r.base_regret_interval()),
-      RegretCell(r.has_generalization_regret(), r.generalization_regret(), r.has_generalization_regret_interval(),
-                 r.generalization_regret_interval()));
+      RegretCell(r.has_base_regret(), r.base_regret(), r.has_base_regret_interval(),
+                 r.base_regret_interval()),
+      RegretCell(r.has_generalization_regret(), r.generalization_regret(),
+                 r.has_generalization_regret_interval(), r.generalization_regret_interval()));
 }
 
 std::string Caveats(const v1::JobResult& result) {
@@ -47,40 +49,47 @@ std::string Caveats(const v1::JobResult& result) {
   };
   const v1::SolveCounts& solves = result.solves();
   add(result.zero_optima(), "test cases have an optimum of zero, and are left out of the regrets.");
-  add(solves.unbounded_in_training(), "training solves were unbounded, and were boxed around the true solution.");
+  add(solves.unbounded_in_training(),
+      "training solves were unbounded, and were boxed around the true solution.");
   add(solves.unbounded_in_evaluation(),
       "predictions gave unbounded decisions, and were scored in a box around the true solution.");
   add(solves.hit_node_limit(), "solves reached the node limit; their best point was used.");
-  add(solves.hit_time_limit(), "solves reached the time limit, so another run may give other results.");
+  add(solves.hit_time_limit(),
+      "solves reached the time limit, so another run may give other results.");
   return text;
 }
 
 std::string DescribeResult(const v1::Job& job) {
   const v1::JobResult& result = job.result();
-  const std::string method =
-      absl::AsciiStrToLower(WithoutPrefix(v1::Method_Name(job.spec().cost_prediction().method()), "METHOD_"));
-  std::string text = absl::StrFormat("\n  %-20s %18s %18s\n", "test regret", "base task", "changing tasks");
+  const std::string method = absl::AsciiStrToLower(
+      WithoutPrefix(v1::Method_Name(job.spec().cost_prediction().method()), "METHOD_"));
+  std::string text =
+      absl::StrFormat("\n  %-20s %18s %18s\n", "test regret", "base task", "changing tasks");
   text += RegretRow(absl::StrCat("model (", method, ")"), result.regrets());
   text += RegretRow("least squares", result.baselines().least_squares());
   if (result.baselines().has_log_least_squares()) {
     text += RegretRow("log least squares", result.baselines().log_least_squares());
   }
   const v1::Timing& timing = result.timing();
-  absl::StrAppendFormat(&text,
-                        "\n%s%d solves in %.1f s on the %s. Training took %.1f s: %.1f s in the network and "
-                        "%.1f s waiting for %.1f s of solving.\n%s\nweights_sha256 %s\n",
-                        Caveats(result), result.solves().solved(), timing.total_seconds(),
-                        result.device() == "cuda" ? "GPU" : "CPU", timing.training_seconds(), timing.network_seconds(),
-                        timing.waiting_seconds(), timing.solving_seconds(), timing.advice(), result.weights_sha256());
+  absl::StrAppendFormat(
+      &text,
+      "\n%s%d solves in %.1f s on the %s. Training took %.1f s: %.1f s in the network and "
+      "%.1f s waiting for %.1f s of solving.\n%s\nweights_sha256 %s\n",
+      Caveats(result), result.solves().solved(), timing.total_seconds(),
+      result.device() == "cuda" ? "GPU" : "CPU", timing.training_seconds(),
+      timing.network_seconds(), timing.waiting_seconds(), timing.solving_seconds(), timing.advice(),
+      result.weights_sha256());
   return text;
 }
 
 std::string SubmitTime(const v1::Job& job) {
-  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(job.submit_time().seconds()), absl::UTCTimeZone());
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(job.submit_time().seconds()),
+                          absl::UTCTimeZone());
 }
 
 std::string EpochsDone(const v1::Job& job) {
-  return absl::StrCat(job.progress().last_epoch().epoch(), "/", job.spec().cost_prediction().training().epochs());
+  return absl::StrCat(job.progress().last_epoch().epoch(), "/",
+                      job.spec().cost_prediction().training().epochs());
 }
 
 }  // namespace
@@ -99,9 +108,11 @@ Json JobToJson(const v1::Job& job) {
   const v1::JobResult& result = job.result();
   Json json = RegretsToJson(result.regrets());
   const Json whole = ToJson(job);
-  for (const char* key : {"spec", "progress", "notes", "files", "error"}) json[key] = whole.value(key, Json());
+  for (const char* key : {"spec", "progress", "notes", "files", "error"})
+    json[key] = whole.value(key, Json());
   const Json whole_result = whole.value("result", Json::object());
-  for (const char* key : {"weights_sha256", "device", "zero_optima", "solves", "timing", "baselines"}) {
+  for (const char* key :
+       {"weights_sha256", "device", "zero_optima", "solves", "timing", "baselines"}) {
     json[key] = whole_result.value(key, Json());
   }
   json["job_id"] = job.id();
@@ -111,8 +122,9 @@ Json JobToJson(const v1::Job& job) {
   if (job.has_result()) {
     const v1::Baselines& baselines = result.baselines();
     json["baselines"] = {{"least_squares", RegretsToJson(baselines.least_squares())},
-                         {"log_least_squares",
-                          baselines.has_log_least_squares() ? RegretsToJson(baselines.log_least_squares()) : Json()}};
+                         {"log_least_squares", baselines.has_log_least_squares()
+                                                   ? RegretsToJson(baselines.log_least_squares())
+                                                   : Json()}};
   }
   return json;
 }
@@ -123,7 +135,9 @@ std::string WithoutPrefix(std::string_view enum_name, std::string_view prefix) {
   return std::string(absl::StripPrefix(enum_name, prefix));
 }
 
-std::string StateName(const v1::Job& job) { return WithoutPrefix(v1::JobState_Name(job.state()), "JOB_STATE_"); }
+std::string StateName(const v1::Job& job) {
+  return WithoutPrefix(v1::JobState_Name(job.state()), "JOB_STATE_");
+}
 
 std::string DescribeJob(const v1::Job& job) {
   std::string text = absl::StrCat("job ", job.id());
@@ -139,7 +153,8 @@ std::string JobTable(std::span<const v1::Job> jobs) {
   static constexpr std::string_view kRow = "%-13s %-10s %-21s %-12s %s\n";
   std::string text = absl::StrFormat(kRow, "JOB", "STATE", "SUBMITTED", "EPOCH", "NAME");
   for (const v1::Job& job : jobs) {
-    absl::StrAppendFormat(&text, kRow, job.id(), job.progress().waiting_for_workers() ? "NO WORKER" : StateName(job),
+    absl::StrAppendFormat(&text, kRow, job.id(),
+                          job.progress().waiting_for_workers() ? "NO WORKER" : StateName(job),
                           SubmitTime(job), EpochsDone(job), Printable(job.spec().name()));
   }
   return text;

@@ -34,14 +34,16 @@ void ProgressBar::Update(const v1::Job& job) {
     std::cerr << "note: " << Printable(job.notes(notes_shown_)) << '\n';
   }
   const v1::Progress& progress = job.progress();
-  const std::int64_t filled = progress.steps() > 0 ? kWidth * progress.steps_done() / progress.steps() : 0;
-  std::string line =
-      absl::StrCat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'), "] epoch ",
-                   progress.last_epoch().epoch(), "/", job.spec().cost_prediction().training().epochs());
+  const std::int64_t filled =
+      progress.steps() > 0 ? kWidth * progress.steps_done() / progress.steps() : 0;
+  std::string line = absl::StrCat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'),
+                                  "] epoch ", progress.last_epoch().epoch(), "/",
+                                  job.spec().cost_prediction().training().epochs());
   if (!Phase(job).empty()) {
     absl::StrAppend(&line, "  ", Phase(job));
   } else if (progress.last_epoch().has_validation_regret()) {
-    absl::StrAppendFormat(&line, "  validation regret %.3f%%", 100 * progress.last_epoch().validation_regret());
+    absl::StrAppendFormat(&line, "  validation regret %.3f%%",
+                          100 * progress.last_epoch().validation_regret());
   }
   if (on_terminal_) {
     std::cerr << '\r' << line << "\x1b[K";

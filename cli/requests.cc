@@ -31,7 +31,8 @@ absl::Status ParseMessage(std::string_view bytes, google::protobuf::Message& mes
   FirstError errors;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&errors);
-  if (!parser.ParseFromString(text, &message)) errors.status.Update(BadInput("it cannot be parsed"));
+  if (!parser.ParseFromString(text, &message))
+    errors.status.Update(BadInput("it cannot be parsed"));
   return errors.status;
 }
 
@@ -45,7 +46,8 @@ absl::Status ReadMessage(const std::string& path, google::protobuf::Message& mes
 template <typename Enum>
 Enum EnumOf(std::string_view prefix, std::string_view word) {
   const auto* values = google::protobuf::GetEnumDescriptor<Enum>();
-  return static_cast<Enum>(values->FindValueByName(absl::StrCat(prefix, absl::AsciiStrToUpper(word)))->number());
+  return static_cast<Enum>(
+      values->FindValueByName(absl::StrCat(prefix, absl::AsciiStrToUpper(word)))->number());
 }
 
 // All but --relax, which is not for evaluation.
@@ -76,11 +78,13 @@ void SetPath(const std::string& path, v1::FileSource& file) {
 }  // namespace
 
 absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
-  if (flags.job_file.empty() && flags.models.empty()) return BadInput("give a job file, or --model and --data");
+  if (flags.job_file.empty() && flags.models.empty())
+    return BadInput("give a job file, or --model and --data");
   v1::JobSpec spec;
   if (!flags.job_file.empty()) SOLVENT_RETURN_IF_ERROR(ReadMessage(flags.job_file, spec));
   for (v1::FileSource* file : FilesOf(spec)) {
-    if (file->has_path()) file->set_path((Path(flags.job_file).parent_path() / file->path()).string());
+    if (file->has_path())
+      file->set_path((Path(flags.job_file).parent_path() / file->path()).string());
   }
 
   if (!flags.name.empty()) spec.set_name(flags.name);
@@ -99,7 +103,8 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
   return spec;
 }
 
-absl::StatusOr<v1::SolveRequest> SolveRequestFromFlags(const std::string& file, const SolveFlags& flags) {
+absl::StatusOr<v1::SolveRequest> SolveRequestFromFlags(const std::string& file,
+                                                       const SolveFlags& flags) {
   v1::SolveRequest request;
   if (absl::EndsWithIgnoreCase(file, ".txtpb") || absl::EndsWithIgnoreCase(file, ".json")) {
     SOLVENT_RETURN_IF_ERROR(ReadMessage(file, request));

@@ -15,7 +15,8 @@ namespace solvent {
 absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags);
 
 // For a model file, or a SolveRequest that was saved as .txtpb or .json.
-absl::StatusOr<v1::SolveRequest> SolveRequestFromFlags(const std::string& file, const SolveFlags& flags);
+absl::StatusOr<v1::SolveRequest> SolveRequestFromFlags(const std::string& file,
+                                                       const SolveFlags& flags);
 
 }  // namespace solvent
 

@@ -12,7 +12,8 @@ absl::Status TrainCommand(const CommonOptions& options, const TrainFlags& flags)
   if (flags.detach && options.trainer.empty()) return BadInput("--detach needs --trainer");
   v1::SubmitJobRequest request;
   SOLVENT_ASSIGN_OR_RETURN(*request.mutable_spec(), SpecFromFlags(flags));
-  request.set_idempotency_key(flags.idempotency_key.empty() ? RandomHex(32) : flags.idempotency_key);
+  request.set_idempotency_key(flags.idempotency_key.empty() ? RandomHex(32)
+                                                            : flags.idempotency_key);
   if (!flags.out.empty()) {
     // Found out now, not after hours of training.
     absl::Status writable = MakeDirectories(flags.out);
@@ -20,11 +21,15 @@ absl::Status TrainCommand(const CommonOptions& options, const TrainFlags& flags)
     if (!writable.ok()) return BadInput("--out: ", writable.message());
   }
 
-  SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Client> client, Client::Connect(options, /*run_jobs=*/true));
-  for (v1::FileSource* file : FilesOf(*request.mutable_spec())) SOLVENT_RETURN_IF_ERROR(client->Upload(*file));
-  const absl::StatusOr<v1::SubmitJobResponse> submitted = client->Call(&Client::Stub::SubmitJob, request);
+  SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Client> client,
+                           Client::Connect(options, /*run_jobs=*/true));
+  for (v1::FileSource* file : FilesOf(*request.mutable_spec()))
+    SOLVENT_RETURN_IF_ERROR(client->Upload(*file));
+  const absl::StatusOr<v1::SubmitJobResponse> submitted =
+      client->Call(&Client::Stub::SubmitJob, request);
   if (client->interrupted() && !submitted.ok() && !options.trainer.empty()) {
-    return absl::CancelledError("interrupted while submitting; `solvent jobs list` shows whether the job was accepted");
+    return absl::CancelledError(
+        "interrupted while submitting; `solvent jobs list` shows whether the job was accepted");
   }
   if (absl::IsInvalidArgument(submitted.status()) && !flags.job_file.empty()) {
     return Within(flags.job_file, submitted.status());

@@ -3,14 +3,28 @@
 #include <algorithm>
 
 namespace solvent {
+namespace {
+
+// Calls visit(variable, cost, multiplier). Most rows have one entry, so the accessors of
+// ForEachEntry would cost more than the work.
+template <typename Visit>
+void ForEachMultiplier(const v1::Task& task, Visit visit) {
+  const v1::SparseMatrix& matrix = task.cost_map().multipliers();
+  const int* starts = matrix.row_starts().data();
+  const int* costs = matrix.columns().data();
+  const double* values = matrix.values().data();
+  for (int j = 0, rows = matrix.row_starts_size() - 1; j < rows; ++j) {
+    for (int entry = starts[j]; entry < starts[j + 1]; ++entry)
+      visit(j, costs[entry], values[entry]);
+  }
+}
+
+}  // namespace
 
 std::vector<double> ObjectiveFor(const v1::Task& task, Doubles costs) {
   std::vector<double> objective(task.milp().objective().begin(), task.milp().objective().end());
-  const v1::SparseMatrix& multipliers = task.cost_map().multipliers();
-  for (int j = 0; j < objective.size(); ++j) {
-    ForEachEntry(multipliers, j,
-                 [&](int cost, double multiplier) { objective[j] += multiplier * costs[cost]; });
-  }
+  ForEachMultiplier(
+      task, [&](int j, int cost, double multiplier) { objective[j] += multiplier * costs[cost]; });
   return objective;
 }
 
@@ -23,12 +37,9 @@ std::vector<double> DecisionObjectiveFor(const v1::Task& task, Doubles predicted
 
 std::vector<double> PullBack(const v1::Task& task, Doubles per_variable) {
   std::vector<double> per_cost(task.cost_map().cost_count());
-  const v1::SparseMatrix& multipliers = task.cost_map().multipliers();
-  for (int j = 0; j < per_variable.size(); ++j) {
-    ForEachEntry(multipliers, j, [&](int cost, double multiplier) {
-      per_cost[cost] += multiplier * per_variable[j];
-    });
-  }
+  ForEachMultiplier(task, [&](int j, int cost, double multiplier) {
+    per_cost[cost] += multiplier * per_variable[j];
+  });
   return per_cost;
 }
 

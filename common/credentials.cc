@@ -82,7 +82,8 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> MakeServerCredentials(
     const Secrets& secrets) {
   std::shared_ptr<grpc::ServerCredentials> credentials;
   if (secrets.certificate.empty()) {
-    if (!secrets.authority.empty()) return BadInput("--tls-client-ca needs --tls-cert and --tls-key");
+    if (!secrets.authority.empty())
+      return BadInput("--tls-client-ca needs --tls-cert and --tls-key");
     credentials = std::make_shared<PlaintextCredentials>();
   } else {
     // A certificate is requested, not required, so that health probes get through to the gate.

@@ -11,11 +11,13 @@ namespace solvent {
 inline std::vector<v1::FileSource*> FilesOf(v1::JobSpec& spec) {
   std::vector<v1::FileSource*> files;
   if (spec.cost_prediction().has_models()) {
-    for (v1::FileSource& file : *spec.mutable_cost_prediction()->mutable_models()->mutable_files()) {
+    for (v1::FileSource& file :
+         *spec.mutable_cost_prediction()->mutable_models()->mutable_files()) {
       files.push_back(&file);
     }
   }
-  if (spec.cost_prediction().has_table()) files.push_back(spec.mutable_cost_prediction()->mutable_table());
+  if (spec.cost_prediction().has_table())
+    files.push_back(spec.mutable_cost_prediction()->mutable_table());
   return files;
 }
 

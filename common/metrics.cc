@@ -47,13 +47,14 @@ class Metrics::Collector : public prometheus::Collectable {
   }
 
   prometheus::Registry registry;
-  std::array<std::array<prometheus::Counter*, v1::SolveStatus_ARRAYSIZE>, v1::Tier_ARRAYSIZE> solves{};
-  prometheus::Histogram& latency =
-      prometheus::BuildHistogram()
-          .Name("solvent_solve_seconds")
-          .Help("The time that a solve took on its thread")
-          .Register(registry)
-          .Add({}, prometheus::Histogram::BucketBoundaries{1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10, 100});
+  std::array<std::array<prometheus::Counter*, v1::SolveStatus_ARRAYSIZE>, v1::Tier_ARRAYSIZE>
+      solves{};
+  prometheus::Histogram& latency = prometheus::BuildHistogram()
+                                       .Name("solvent_solve_seconds")
+                                       .Help("The time that a solve took on its thread")
+                                       .Register(registry)
+                                       .Add({}, prometheus::Histogram::BucketBoundaries{
+                                                    1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10, 100});
   prometheus::Counter& retries = prometheus::BuildCounter()
                                      .Name("solvent_retries_total")
                                      .Help("Items that went back to a queue unanswered")

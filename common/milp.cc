@@ -48,9 +48,12 @@ double Dot(Doubles a, Doubles b) { return std::inner_product(a.begin(), a.end(),
 
 bool IsFeasible(const v1::Milp& milp, Doubles point, bool relax) {
   if (point.size() != VariableCount(milp)) return false;
-  for (int j = 0; j < VariableCount(milp); ++j) {
-    if (!InRange(milp.variable_lower(j), point[j], milp.variable_upper(j), 0)) return false;
-    if (!relax && milp.integer(j) && point[j] != std::rint(point[j])) return false;
+  const Doubles lower = View(milp.variable_lower());
+  const Doubles upper = View(milp.variable_upper());
+  const bool* integer = milp.integer().data();
+  for (int j = 0; j < point.size(); ++j) {
+    if (!InRange(lower[j], point[j], upper[j], 0)) return false;
+    if (!relax && integer[j] && point[j] != std::rint(point[j])) return false;
   }
   for (int row = 0; row < RowCount(milp); ++row) {
     double activity = 0;

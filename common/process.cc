@@ -1,6 +1,5 @@
 #include "common/process.h"
 
-#include <malloc.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -38,9 +37,6 @@ void InitializeProcess(bool verbose) {
   // More threads than one a solve or a step use more CPU and save no time.
   setenv("OMP_NUM_THREADS", "1", /*replace=*/1);
   setenv("MKL_NUM_THREADS", "1", /*replace=*/1);
-  // Clp and LibTorch free and take large blocks at every solve and step. Keep them in the heap.
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   absl::InitializeLog();
   absl::SetStderrThreshold(verbose ? absl::LogSeverity::kInfo : absl::LogSeverity::kFatal);
 }

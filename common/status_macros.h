@@ -8,22 +8,22 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 
-#define SOLVENT_RETURN_IF_ERROR(expression)                                    \
-  do {                                                                         \
-    if (absl::Status macro_status = (expression); !macro_status.ok()) {        \
-      return macro_status;                                                     \
-    }                                                                          \
+#define SOLVENT_RETURN_IF_ERROR(expression)                             \
+  do {                                                                  \
+    if (absl::Status macro_status = (expression); !macro_status.ok()) { \
+      return macro_status;                                              \
+    }                                                                   \
   } while (false)
 
 #define SOLVENT_JOIN_INNER(a, b) a##b
 #define SOLVENT_JOIN(a, b) SOLVENT_JOIN_INNER(a, b)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.
-#define SOLVENT_ASSIGN_OR_RETURN(target, expression)                                          \
-  auto SOLVENT_JOIN(macro_value_, __LINE__) = (expression);                                   \
-  if (!SOLVENT_JOIN(macro_value_, __LINE__).ok()) {                                           \
-    return SOLVENT_JOIN(macro_value_, __LINE__).status();                                     \
-  }                                                                                           \
+#define SOLVENT_ASSIGN_OR_RETURN(target, expression)        \
+  auto SOLVENT_JOIN(macro_value_, __LINE__) = (expression); \
+  if (!SOLVENT_JOIN(macro_value_, __LINE__).ok()) {         \
+    return SOLVENT_JOIN(macro_value_, __LINE__).status();   \
+  }                                                         \
   target = *std::move(SOLVENT_JOIN(macro_value_, __LINE__))
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -75,12 +75,12 @@ absl::Status CheckMatrix(const v1::SparseMatrix& matrix, int rows, int columns,
     for (int entry = matrix.row_starts(row); entry < matrix.row_starts(row + 1); ++entry) {
       const int column = matrix.columns(entry);
       if (column < 0 || column >= columns) {
-        return BadInput(Element("row", row, row_names), " names column ", column,
-                        ", outside [0, ", columns, ")");
+        return BadInput(Element("row", row, row_names), " names column ", column, ", outside [0, ",
+                        columns, ")");
       }
       if (column <= previous) {
-        return BadInput(Element("row", row, row_names), " has column ", column, " after ",
-                        previous, "; columns must rise, with no duplicates");
+        return BadInput(Element("row", row, row_names), " has column ", column, " after ", previous,
+                        "; columns must rise, with no duplicates");
       }
       if (!(std::abs(matrix.values(entry)) <= kLargestEntry)) {
         return BadInput(Element("row", row, row_names), ", ",
@@ -138,7 +138,8 @@ absl::Status ValidateMilp(const v1::Milp& milp) {
 absl::Status ValidateTask(const v1::Task& task) {
   SOLVENT_RETURN_IF_ERROR(ValidateMilp(task.milp()));
   const v1::CostMap& map = task.cost_map();
-  if (map.cost_count() < 1) return BadInput("cost_count is ", map.cost_count(), "; it must be positive");
+  if (map.cost_count() < 1)
+    return BadInput("cost_count is ", map.cost_count(), "; it must be positive");
   SOLVENT_RETURN_IF_ERROR(CheckRange("floor", map.floor(), -kLargestCost, kLargestCost));
   return Within("multipliers", CheckMatrix(map.multipliers(), VariableCount(task.milp()),
                                            map.cost_count(), task.milp().variable_names(), {}));

@@ -66,8 +66,8 @@ class Server:
         self.address = line.split()[-1]
 
     def kill(self) -> None:
-        self.process.kill()
-        self.process.communicate()
+        with self.process:
+            self.process.kill()
 
     def stop(self) -> int:
         self.process.terminate()

@@ -75,8 +75,9 @@ class Solve {
       result.set_status(v1::SOLVE_STATUS_INFEASIBLE);
     } else if (verdict == Verdict::kUndecided && !limits_.Reached()) {
       result.set_status(v1::SOLVE_STATUS_FAILED);
-      result.set_detail("no engine found an answer that passes the checks; rescale the rows or "
-                        "use a smaller big-M");
+      result.set_detail(
+          "no engine found an answer that passes the checks; rescale the rows or "
+          "use a smaller big-M");
     } else {
       const bool proven = verdict == Verdict::kProven;
       result.set_status(proven ? v1::SOLVE_STATUS_OPTIMAL : v1::SOLVE_STATUS_LIMIT);
@@ -112,7 +113,8 @@ class Solve {
     std::vector<double> remaining;
     v1::Milp held;
     for (Doubles costs = coefficients;; costs = remaining) {
-      const double largest = std::abs(std::ranges::max(costs, {}, [](double c) { return std::abs(c); }));
+      const double largest =
+          std::abs(std::ranges::max(costs, {}, [](double c) { return std::abs(c); }));
       if (std::ranges::none_of(costs, [&](double cost) { return is_lost(cost, largest); })) return;
       if (remaining.empty()) {
         remaining.assign(costs.begin(), costs.end());
@@ -130,7 +132,8 @@ class Solve {
       AddConstraint(-kInfinity, large, total, held);
       const v1::SolveResult refined =
           Escalate(PreparedMilp(held, options_.relax()), remaining, View(result.values()));
-      if (refined.status() == v1::SOLVE_STATUS_LIMIT || refined.status() == v1::SOLVE_STATUS_UNBOUNDED) {
+      if (refined.status() == v1::SOLVE_STATUS_LIMIT ||
+          refined.status() == v1::SOLVE_STATUS_UNBOUNDED) {
         result.set_status(refined.status());
         result.set_limit(refined.limit());
         if (refined.status() == v1::SOLVE_STATUS_UNBOUNDED) result.clear_values();
@@ -142,7 +145,8 @@ class Solve {
       for (int j = 0; j < remaining.size(); ++j) {
         change += coefficients[j] * (refined.values(j) - result.values(j));
       }
-      if (MinimizingSign(milp) * change < 0) SetPoint(milp, coefficients, View(refined.values()), result);
+      if (MinimizingSign(milp) * change < 0)
+        SetPoint(milp, coefficients, View(refined.values()), result);
     }
   }
 

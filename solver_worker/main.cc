@@ -47,7 +47,8 @@ int main(int argc, char** argv) {
   solvent::WorkerOptions options;
   CLI::App app("Solves linear and integer programs for Solvent trainers.", "solvent-worker");
   solvent::AddServerFlags(app, options.server, options.metrics_address);
-  app.add_option("--threads", options.threads, "Solves to run at once; by default, one for each CPU")
+  app.add_option("--threads", options.threads,
+                 "Solves to run at once; by default, one for each CPU")
       ->check(CLI::Range(1, 4096));
   app.add_option("--drain-seconds", options.drain_seconds,
                  "How long running solves may go on after SIGTERM")

@@ -100,7 +100,8 @@ PreparedMilp::PreparedMilp(const v1::Milp& milp, bool relax)
       row_upper(WithInfinities(View(milp.row_upper()))) {
   Transpose(*this);
   const auto is_infinite = [](double bound) { return std::isinf(bound); };
-  const bool open = std::ranges::any_of(lower, is_infinite) || std::ranges::any_of(upper, is_infinite);
+  const bool open =
+      std::ranges::any_of(lower, is_infinite) || std::ranges::any_of(upper, is_infinite);
   for (int row = 0; row < rows(); ++row) {
     RoundToCommonDivisor(row, *this);
     if (!open) continue;

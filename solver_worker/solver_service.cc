@@ -165,7 +165,8 @@ void SolverService::Work(ItemSolver& solver) {
         metrics_.RecordRetries(1);
         continue;
       }
-      result = solver.Solve(batch->programs[i], item.options(), item.objectives(), batch->cancelled);
+      result =
+          solver.Solve(batch->programs[i], item.options(), item.objectives(), batch->cancelled);
       metrics_.RecordItem(result);
     }
     --busy_threads_;

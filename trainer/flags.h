@@ -11,7 +11,8 @@
 namespace solvent {
 
 inline void AddPoolFlags(CLI::App& app, TrainerOptions& options) {
-  app.add_option("--workers", options.workers, "Solve on these workers, not on local threads; a name may stand for many")
+  app.add_option("--workers", options.workers,
+                 "Solve on these workers, not on local threads; a name may stand for many")
       ->type_name("HOST:PORT,...")
       ->delimiter(',')
       ->allow_extra_args(false);
@@ -34,7 +35,8 @@ inline void AddLimitFlags(CLI::App& app, ResourceLimits& limits) {
   add("--max-model-file-mb", limits.max_model_file_mb, "The largest LP or MPS file");
   add("--max-nonzeros", limits.max_nonzeros, "The most nonzeros in a task");
   add("--max-parameters", limits.max_parameters, "The most parameters in a network");
-  add("--max-data-values", limits.max_data_values, "The most numbers in a data set, or in training at once");
+  add("--max-data-values", limits.max_data_values,
+      "The most numbers in a data set, or in training at once");
   add("--max-queued-jobs", limits.max_queued_jobs, "The most jobs that are queued or running");
 }
 

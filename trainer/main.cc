@@ -20,17 +20,22 @@ absl::Status Serve(const TrainerOptions& options) {
 int main(int argc, char** argv) {
   solvent::InitializeProcess(/*verbose=*/true);
   solvent::TrainerOptions options{.server = {.listen = "127.0.0.1:50051"}};
-  CLI::App app("Runs decision-focused training jobs on a pool of solver workers.", "solvent-trainer");
+  CLI::App app("Runs decision-focused training jobs on a pool of solver workers.",
+               "solvent-trainer");
   solvent::AddServerFlags(app, options.server, options.metrics_address);
-  app.add_option("--state", options.state, "The folder for jobs, uploads and models")->type_name("DIR")->required();
+  app.add_option("--state", options.state, "The folder for jobs, uploads and models")
+      ->type_name("DIR")
+      ->required();
   solvent::AddPoolFlags(app, options);
   app.add_option("--max-running-jobs", options.max_running_jobs, "Jobs that run at once")
       ->check(CLI::Range(1, 1024))
       ->capture_default_str();
-  app.add_option("--checkpoint-seconds", options.checkpoint_seconds, "The time between a job's checkpoints")
+  app.add_option("--checkpoint-seconds", options.checkpoint_seconds,
+                 "The time between a job's checkpoints")
       ->check(CLI::Range(0.0, 1e9))
       ->capture_default_str();
-  app.add_option("--stored-optima-mb", options.stored_optima_mb, "Room for true optima that later jobs reuse; 0 keeps none")
+  app.add_option("--stored-optima-mb", options.stored_optima_mb,
+                 "Room for true optima that later jobs reuse; 0 keeps none")
       ->check(CLI::Range(0, 1 << 30))
       ->capture_default_str();
   solvent::AddLimitFlags(app, options.limits);

@@ -117,6 +117,8 @@ class CbcRun {
 
     CbcModel model(solver_);
     model.setLogLevel(0);
+    // CBC reads its clock at every node, and this one needs no system call.
+    model.setUseElapsedTime(true);
     model.setMaximumNodes(static_cast<int>(std::min(budget, limits.nodes_left())));
     model.setIntegerTolerance(search_.program().integer_tolerance);
     model.setCutoffIncrement(Search::kTolerance);
@@ -136,6 +138,9 @@ class CbcRun {
     } else {
       model.setNumberStrong(0);
       model.setNumberBeforeTrust(0);
+      // The search checks each answer itself.
+      constexpr int kTrustIntegerPoints = 4;
+      model.setSpecialOptions(model.specialOptions() | kTrustIntegerPoints);
     }
     model.branchAndBound();
 

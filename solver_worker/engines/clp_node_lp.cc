@@ -20,7 +20,9 @@ class ClpNodeLp : public NodeLp {
     lp_.setSpecialOptions(kBranchAndBoundOptions);
   }
 
-  void SetBounds(int variable, double lower, double upper) override { lp_.setColumnBounds(variable, lower, upper); }
+  void SetBounds(int variable, double lower, double upper) override {
+    lp_.setColumnBounds(variable, lower, upper);
+  }
   Doubles lower() const override { return {lp_.getColLower(), size_}; }
   Doubles upper() const override { return {lp_.getColUpper(), size_}; }
 
@@ -40,6 +42,8 @@ class ClpNodeLp : public NodeLp {
 
 }  // namespace
 
-std::unique_ptr<NodeLp> MakeClpNodeLp(Search& search) { return std::make_unique<ClpNodeLp>(search); }
+std::unique_ptr<NodeLp> MakeClpNodeLp(Search& search) {
+  return std::make_unique<ClpNodeLp>(search);
+}
 
 }  // namespace solvent

@@ -20,7 +20,8 @@ constexpr std::int64_t kNodesTimesSize = 1'000'000;
 
 class DepthFirstSearch {
  public:
-  DepthFirstSearch(Search& search, NodeLp& lp) : search_(search), program_(search.program()), lp_(lp) {}
+  DepthFirstSearch(Search& search, NodeLp& lp)
+      : search_(search), program_(search.program()), lp_(lp) {}
 
   Verdict Run() {
     const std::int64_t size = program_.variables() + std::ssize(program_.entry_values);
@@ -29,7 +30,8 @@ class DepthFirstSearch {
       if (node > 0) search_.limits().CountNodes(1);
       if (!Visit(node == 0)) return Verdict::kUndecided;
       // A claim of infeasibility cannot be checked, so it is left for CBC to confirm.
-      if (!EnterNextBranch()) return search_.has_incumbent() ? Verdict::kProven : Verdict::kUndecided;
+      if (!EnterNextBranch())
+        return search_.has_incumbent() ? Verdict::kProven : Verdict::kUndecided;
     }
     return Verdict::kUndecided;
   }
@@ -116,9 +118,7 @@ class DepthFirstSearch {
     Apply(bounds);
   }
 
-  void Apply(const Bounds& bounds) {
-    lp_.SetBounds(bounds.variable, bounds.lower, bounds.upper);
-  }
+  void Apply(const Bounds& bounds) { lp_.SetBounds(bounds.variable, bounds.lower, bounds.upper); }
 
   Search& search_;
   const PreparedMilp& program_;
@@ -133,7 +133,8 @@ class DepthFirstSearch {
 Verdict SolveDepthFirst(Search& search) {
   if (!SuitsUnscaledDualSimplex(search)) return Verdict::kUndecided;
   const bool small = std::ssize(search.cost()) * search.program().rows() <= kLargestTableau;
-  return DepthFirstSearch(search, *(small ? MakeTableauNodeLp(search) : MakeClpNodeLp(search))).Run();
+  return DepthFirstSearch(search, *(small ? MakeTableauNodeLp(search) : MakeClpNodeLp(search)))
+      .Run();
 }
 
 }  // namespace solvent

@@ -34,7 +34,8 @@ struct Knapsack {
 };
 
 std::optional<Knapsack> FindKnapsack(const PreparedMilp& p, Doubles cost) {
-  if (p.rows() != 1 || std::isinf(p.row_lower[0]) == std::isinf(p.row_upper[0])) return std::nullopt;
+  if (p.rows() != 1 || std::isinf(p.row_lower[0]) == std::isinf(p.row_upper[0]))
+    return std::nullopt;
   if (!p.integers.empty() && p.integers.size() != p.variables()) return std::nullopt;
   const double sign = std::isinf(p.row_lower[0]) ? 1 : -1;
   Knapsack knapsack{.empty_point = std::vector<double>(p.variables()),
@@ -87,7 +88,8 @@ class CoreSearch {
       const Item& item = items_[index];
       if (gain + room * item.ratio <= gain_to_beat_) break;
       flips_.push_back(index);
-      if (!Explore(gain + direction * item.profit, room - direction * item.weight, earlier, later)) {
+      if (!Explore(gain + direction * item.profit, room - direction * item.weight, earlier,
+                   later)) {
         return false;
       }
       flips_.pop_back();
@@ -111,8 +113,9 @@ class CoreSearch {
 bool SuitsTable(const Knapsack& knapsack) {
   return knapsack.capacity <= kLargestTableCapacity &&
          knapsack.capacity * static_cast<double>(knapsack.items.size()) <= kLargestTable &&
-         std::ranges::all_of(knapsack.items,
-                             [](const Item& item) { return item.weight == std::rint(item.weight); });
+         std::ranges::all_of(knapsack.items, [](const Item& item) {
+           return item.weight == std::rint(item.weight);
+         });
 }
 
 // Dynamic programming over the capacity.
@@ -174,9 +177,9 @@ Verdict SolveKnapsack(Search& search) {
   if (!search.Offer(point)) return Verdict::kUndecided;
   const bool suits_table = SuitsTable(*knapsack);
   Limits& limits = search.limits();
-  CoreSearch core(items, greedy_value - search.cutoff(),
-                  std::min(suits_table ? kNodesBeforeTable : kNodesWithoutTable, limits.nodes_left()),
-                  limits);
+  CoreSearch core(
+      items, greedy_value - search.cutoff(),
+      std::min(suits_table ? kNodesBeforeTable : kNodesWithoutTable, limits.nodes_left()), limits);
   const bool complete = core.Explore(0, room, first_out - 1, first_out);
   limits.CountNodes(core.nodes());
   for (const int index : core.best_flips()) Flip(items[index], point);

@@ -120,7 +120,8 @@ class FlowSolver {
       heap_.pop_back();
       if (distance > distance_[node]) continue;
       if (surplus_[node] < 0) {
-        for (int v = 0; v < potential_.size(); ++v) potential_[v] += std::min(distance_[v], distance);
+        for (int v = 0; v < potential_.size(); ++v)
+          potential_[v] += std::min(distance_[v], distance);
         return node;
       }
       for (int i = starts_[node]; i < starts_[node + 1]; ++i, ++visits_) {

@@ -48,8 +48,9 @@ class Walk {
 }  // namespace
 
 bool IsIntegral(const PreparedMilp& program, Doubles point) {
-  return std::ranges::all_of(program.integers,
-                             [&](int j) { return Fractionality(point[j]) <= program.integer_tolerance; });
+  return std::ranges::all_of(program.integers, [&](int j) {
+    return Fractionality(point[j]) <= program.integer_tolerance;
+  });
 }
 
 void OfferRounded(Doubles relaxed_point, Search& search) {

@@ -62,13 +62,15 @@ class TableauNodeLp : public NodeLp {
     double objective = Dot(cost_, point());
     for (int pivots = 0; pivots < 5 * (n_ + m_); ++pivots) {
       const int row = MostViolatedRow();
-      if (row < 0) return ProvesAtLeast(Dot(cost_, point())) ? Outcome::kOptimal : Outcome::kTrouble;
+      if (row < 0)
+        return ProvesAtLeast(Dot(cost_, point())) ? Outcome::kOptimal : Outcome::kTrouble;
       if (objective >= cutoff && ProvesAtLeast(cutoff)) return Outcome::kPruned;
       const int leaving = variable_at_[n_ + row];
       const double target = std::clamp(value_[leaving], lower_[leaving], upper_[leaving]);
       const double change = target - value_[leaving];
       const int column = EnteringColumn(row, change > 0 ? 1 : -1);
-      if (column < 0) return ProvesInfeasible(row, change > 0 ? 1 : -1) ? Outcome::kPruned : Outcome::kTrouble;
+      if (column < 0)
+        return ProvesInfeasible(row, change > 0 ? 1 : -1) ? Outcome::kPruned : Outcome::kTrouble;
       const double step = change / Row(row)[column];
       objective += slopes_[column] * step;
       MoveNonbasic(column, value_[variable_at_[column]] + step);
@@ -85,12 +87,15 @@ class TableauNodeLp : public NodeLp {
   double RestingValue(int variable) const {
     const double slope = slopes_[place_of_[variable]];
     const double cheapest = slope > 0 ? lower_[variable] : upper_[variable];
-    return slope == 0 || std::isinf(cheapest) ? std::clamp(value_[variable], lower_[variable], upper_[variable]) : cheapest;
+    return slope == 0 || std::isinf(cheapest)
+               ? std::clamp(value_[variable], lower_[variable], upper_[variable])
+               : cheapest;
   }
 
   void MoveNonbasic(int column, double value) {
     const double step = value - std::exchange(value_[variable_at_[column]], value);
-    for (int row = 0; row < m_ && step != 0; ++row) value_[variable_at_[n_ + row]] += Row(row)[column] * step;
+    for (int row = 0; row < m_ && step != 0; ++row)
+      value_[variable_at_[n_ + row]] += Row(row)[column] * step;
   }
 
   int MostViolatedRow() const {
@@ -156,12 +161,14 @@ class TableauNodeLp : public NodeLp {
     double bound = 0;
     const auto add = [&](int v, double slope) {
       const double cheapest = slope > 0 ? lower_[v] : upper_[v];
-      bound += slope * (std::isinf(cheapest) && std::abs(slope) <= negligible ? value_[v] : cheapest);
+      bound +=
+          slope * (std::isinf(cheapest) && std::abs(slope) <= negligible ? value_[v] : cheapest);
     };
     for (int row = 0; row < m_; ++row) add(n_ + row, multipliers_[row]);
     for (int j = 0; j < n_; ++j) {
       double slope = cost_weight * cost_[j];
-      program_.ForEachInColumn(j, [&](int row, double entry) { slope -= multipliers_[row] * entry; });
+      program_.ForEachInColumn(j,
+                               [&](int row, double entry) { slope -= multipliers_[row] * entry; });
       add(j, reduced_costs_[j] = slope);
     }
     return bound;
@@ -204,6 +211,8 @@ class TableauNodeLp : public NodeLp {
 
 }  // namespace
 
-std::unique_ptr<NodeLp> MakeTableauNodeLp(Search& search) { return std::make_unique<TableauNodeLp>(search); }
+std::unique_ptr<NodeLp> MakeTableauNodeLp(Search& search) {
+  return std::make_unique<TableauNodeLp>(search);
+}
 
 }  // namespace solvent

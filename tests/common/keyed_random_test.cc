@@ -14,7 +14,8 @@ TEST(KeyedRandomTest, EachPartOfTheKeyGivesAnotherStream) {
     first_draws.insert(KeyedRandom(key / 2 % 4, purpose, key / 8 % 4, key / 32).Bits());
   }
   EXPECT_EQ(first_draws.size(), 128);
-  EXPECT_EQ(KeyedRandom(1, Purpose::kLoss, 2, 3).Bits(), KeyedRandom(1, Purpose::kLoss, 2, 3).Bits());
+  EXPECT_EQ(KeyedRandom(1, Purpose::kLoss, 2, 3).Bits(),
+            KeyedRandom(1, Purpose::kLoss, 2, 3).Bits());
 }
 
 TEST(KeyedRandomTest, NormalDrawsHaveTheirMoments) {

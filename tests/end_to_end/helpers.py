@@ -46,7 +46,7 @@ def job_of(trainer, job_id):
 
 
 def steps_done(trainer, job_id):
-    return int(job_of(trainer, job_id).get("progress", {}).get("stepsDone", 0))
+    return int(job_of(trainer, job_id).get("progress", {}).get("steps_done", 0))
 
 
 def workers_of(trainer):
@@ -69,7 +69,7 @@ def ended(trainer, job_id):
 def weights_of(trainer, job_id):
     job = ended(trainer, job_id)
     assert job["state"] == "JOB_STATE_SUCCEEDED", job.get("error")
-    return job["result"]["weightsSha256"]
+    return job["result"]["weights_sha256"]
 
 
 def start_solvent(*arguments):

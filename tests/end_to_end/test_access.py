@@ -51,7 +51,10 @@ def test_every_rpc_but_health_refuses_strangers(cluster, keys, service, guard):
     if guard == "certificate":
         flags = [*identity(keys), "--tls-client-ca", keys / "ca.pem"]
         anonymous = tls
-        wrong, right = ([*tls, "-cert", keys / f"{n}.pem", "-key", keys / f"{n}.key"] for n in ("theirs", "ours"))
+        wrong, right = (
+            [*tls, "-cert", keys / f"{n}.pem", "-key", keys / f"{n}.key"]
+            for n in ("theirs", "ours")
+        )
     else:
         flags = ["--token-file", keys / "token", *(identity(keys) if "TLS" in guard else [])]
         anonymous = tls if "TLS" in guard else ["-plaintext"]

@@ -26,7 +26,7 @@ from scripts.programs import solvent_json
 
 
 def is_solving(trainer):
-    return any(worker.get("openBatches") for worker in workers_of(trainer))
+    return any(worker.get("open_batches") for worker in workers_of(trainer))
 
 
 class Chaos:
@@ -92,7 +92,7 @@ def test_with_no_worker_left_a_job_waits_and_says_so(cluster):
     job_id = submit(trainer, knapsack_job(epochs=100))
     until(lambda: steps_done(trainer, job_id))
     assert worker.stop() == 0
-    until(lambda: job_of(trainer, job_id)["progress"].get("waitingForWorkers"))
+    until(lambda: job_of(trainer, job_id)["progress"].get("waiting_for_workers"))
     cluster.worker(listen=worker.address)
     assert ended(trainer, job_id)["state"] == "JOB_STATE_SUCCEEDED"
 
@@ -108,7 +108,7 @@ def test_a_silent_worker_is_dropped_without_blame(cluster):
     cluster.worker(listen=second.address, threads=2)
     submit(trainer, endless_job())
     # A suspect would have the worker to itself.
-    until(lambda: [worker.get("openBatches") for worker in workers_of(trainer)] == [2], seconds=20)
+    until(lambda: [worker.get("open_batches") for worker in workers_of(trainer)] == [2], seconds=20)
 
 
 def test_a_solve_survives_five_evictions_and_is_blamed_for_three_crashes_alone(cluster):
@@ -149,5 +149,5 @@ def test_a_time_limit_that_fires_is_reported(cluster):
     limit = {"solves": {"time_limit_seconds": 0.2}}
     spec["cost_prediction"] |= {"training": {"epochs": 1, **limit}, "evaluation": limit}
     result = ended(trainer, submit(trainer, spec))["result"]
-    assert int(result["solves"]["hitTimeLimit"]) >= 2
-    assert result["regrets"]["baseRegretInterval"]["high"] == "Infinity"
+    assert int(result["solves"]["hit_time_limit"]) >= 2
+    assert result["regrets"]["base_regret_interval"]["high"] == "Infinity"

@@ -86,7 +86,7 @@ def test_a_hundred_jobs_from_twenty_clients_finish_exactly_once(cluster):
     assert ids[::2] == ids[1::2]
     assert len({weights_of(trainer, job_id) for job_id in set(ids)}) == 100
     first_page = rpc(trainer, "ListJobs", page_size=60)
-    rest = rpc(trainer, "ListJobs", page_token=first_page["nextPageToken"])
+    rest = rpc(trainer, "ListJobs", page_token=first_page["next_page_token"])
     assert sorted(job["id"] for job in first_page["jobs"] + rest["jobs"]) == sorted(set(ids))
     log = trainer.log.read_text()
     assert all(log.count(f"job {job_id}: running") == 1 for job_id in ids)
@@ -158,7 +158,10 @@ def test_a_state_folder_of_format_1_opens_whole(cluster):
     rpc(trainer, "ResumeJob", job_id=stopped["id"])
     resumed = ended(trainer, stopped["id"])
     assert resumed["notes"] == stopped["notes"]
-    assert resumed["result"]["solves"]["fromKnownSolutions"] == finished["result"]["solves"]["fromKnownSolutions"]
+    assert (
+        resumed["result"]["solves"]["from_known_solutions"]
+        == finished["result"]["solves"]["from_known_solutions"]
+    )
     assert resumed["result"]["regrets"] == pytest.approx(finished["result"]["regrets"], abs=0.01)
 
 

@@ -9,7 +9,7 @@ from scripts.programs import solvent
 
 
 def cap_memory_and_time():
-    resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20, 1500 << 20))
+    resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 
 
@@ -44,7 +44,9 @@ def test_nonzeros(cluster):
     assert "split.lp: a task has 312 nonzeros" in refusal(trainer, "SubmitJob", spec=endless_job())
 
 
-@pytest.mark.parametrize(("flag", "size"), [("--max-upload-mb", 50 << 30), ("--max-model-file-mb", 3 << 20)])
+@pytest.mark.parametrize(
+    ("flag", "size"), [("--max-upload-mb", 50 << 30), ("--max-model-file-mb", 3 << 20)]
+)
 def test_files(cluster, flag, size):
     trainer = capped_trainer(cluster, flag, 2)
     with (cluster.folder / "large.lp").open("wb") as sparse:

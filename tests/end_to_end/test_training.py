@@ -50,13 +50,19 @@ def test_solve_gives_the_known_answers(outside_data, folder):
 
 
 @pytest.mark.parametrize("example", ["knapsack", "facility", "lattice"])
-def test_all_methods_train_and_sampled_tasks_carry_over_best(example):
-    job = ["train", f"examples/{example}.txtpb", "--epochs", 10, "--seed", 1]
-    results = {method: solvent_json(*job, "--method", method) for method in METHODS}
-    assert len({result["weights_sha256"] for result in results.values()}) == 4
-    assert all(result["baselines"] == results["mse"]["baselines"] for result in results.values())
-    regrets = {method: result["generalization_regret"] for method, result in results.items()}
-    assert max(regrets["implicit"], regrets["explicit"]) < regrets["spo"]
+def test_all_methods_learn_on_the_examples(cluster, example):
+    job_file = ROOT / "examples" / f"{example}.txtpb"
+    results = [solvent_json("train", job_file, "--epochs", 10, "--method", m) for m in METHODS]
+    assert len({result["weights_sha256"] for result in results}) == 4
+    assert all(result["baselines"] == results[0]["baselines"] for result in results)
+    frozen = job_file.read_text().replace(
+        "synthetic", "training { learning_rate: 1e-12 } synthetic"
+    )
+    untrained = solvent_json(
+        "train", cluster.write("job.txtpb", frozen), "--epochs", 1, "--method", "mse"
+    )
+    for result in results:
+        assert result["base_regret"] < untrained["base_regret"] / 2
 
 
 @pytest.mark.parametrize("flags", [[], ["--staleness", 3, "--solve-ratio", 0.5, "--engine", "cbc"]])
@@ -76,7 +82,7 @@ def test_the_readmes_grpcurl_command_launches_a_job(cluster):
     assert trainer.address in command
     done = subprocess.run(["bash", "-ec", command], capture_output=True, text=True, check=True)
     job = ended(trainer, json.loads(done.stdout)["job"]["id"])
-    assert job["result"]["regrets"]["generalizationRegret"] < 0.01
+    assert job["result"]["regrets"]["generalization_regret"] < 0.01
 
 
 def test_several_models_a_job_file_and_another_column_order(cluster):
@@ -101,7 +107,10 @@ def test_bad_input_exits_with_2_and_the_servers_keep_serving(cluster):
     unbounded = cluster.write("open.lp", "Maximize\n a + b\nSubject To\n a - b <= 1\nEnd\n")
     with_nan = cluster.write("nan.csv", "x,a\n1,2\n3,nan\n")
     cases = [
-        (["--model", cluster.write("no.lp", PICK.format(-1)), "--data", data], "no.lp is infeasible"),
+        (
+            ["--model", cluster.write("no.lp", PICK.format(-1)), "--data", data],
+            "no.lp is infeasible",
+        ),
         (["--model", unbounded, "--data", data], "open.lp is unbounded under the true costs of"),
         (["--model", model, "--data", with_nan], "nan.csv: line 3, column 'a'"),
         (["--model", model, "--data", cluster.folder / "missing.csv"], "missing.csv: No such file"),

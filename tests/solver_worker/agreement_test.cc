@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <functional>
 
+#include "common/cost_map.h"
 #include "gtest/gtest.h"
 #include "tests/support/programs.h"
 #include "trainer/problems/problems.h"
-#include "common/cost_map.h"
 
 namespace solvent {
 namespace {
@@ -22,14 +22,17 @@ void ForSeeds(int count, const std::function<void(KeyedRandom&)>& trial) {
 }
 
 // `unit` is the size of a typical cost.
-void ExpectEveryEngineGives(const Reference& expected, const v1::Milp& milp, double unit = 1, bool relax = false) {
+void ExpectEveryEngineGives(const Reference& expected, const v1::Milp& milp, double unit = 1,
+                            bool relax = false) {
   for (const v1::Engine engine : {v1::ENGINE_AUTO, v1::ENGINE_GENERAL, v1::ENGINE_CBC}) {
     v1::SolveOptions options = WithEngine(engine);
     options.set_relax(relax);
     const v1::SolveResult result = SolveProgram(milp, options);
-    ASSERT_EQ(result.status(), expected.status) << "engine " << engine << " " << milp.ShortDebugString();
+    ASSERT_EQ(result.status(), expected.status)
+        << "engine " << engine << " " << milp.ShortDebugString();
     if (expected.status != v1::SOLVE_STATUS_OPTIMAL) continue;
-    ASSERT_NEAR(result.objective(), expected.objective, 1e-7 * unit + 1e-9 * std::abs(expected.objective))
+    ASSERT_NEAR(result.objective(), expected.objective,
+                1e-7 * unit + 1e-9 * std::abs(expected.objective))
         << "engine " << engine << " " << milp.ShortDebugString();
     ASSERT_TRUE(IsFeasible(milp, View(result.values()), relax));
   }
@@ -78,7 +81,8 @@ TEST(AgreementTest, OneHugeCostDoesNotHideTheOthers) {
     const Reference expected = Enumerate(milp);
     if (expected.status != v1::SOLVE_STATUS_OPTIMAL) return;
     for (const v1::Engine engine : {v1::ENGINE_AUTO, v1::ENGINE_GENERAL, v1::ENGINE_CBC}) {
-      ASSERT_EQ(SolveProgram(milp, WithEngine(engine)).objective(), expected.objective) << milp.ShortDebugString();
+      ASSERT_EQ(SolveProgram(milp, WithEngine(engine)).objective(), expected.objective)
+          << milp.ShortDebugString();
     }
   });
 }
@@ -111,10 +115,14 @@ TEST(AgreementTest, KnapsacksWithTiesAndOddWeightsMatchHighs) {
     double total = 0;
     for (int items = 1 + random.Index(kind >= 2 ? 14 : 30); items > 0; --items) {
       // Normal weights; few distinct ones with zeros; then values that nearly equal the weights.
-      const double weight = kind == 0 ? random.Normal(1, 0.75) : (kind == 1 ? random.Index(6) - 1 : random.Uniform(10, 100));
+      const double weight = kind == 0 ? random.Normal(1, 0.75)
+                                      : (kind == 1 ? random.Index(6) - 1 : random.Uniform(10, 100));
       row.coefficients.push_back(kind == 3 ? std::round(weight) : weight);
       total += row.coefficients.back();
-      const double value = kind == 0 ? random.Normal(1, 1) : (kind == 1 ? random.Index(4) : row.coefficients.back() + random.Uniform(0, 0.01));
+      const double value =
+          kind == 0
+              ? random.Normal(1, 1)
+              : (kind == 1 ? random.Index(4) : row.coefficients.back() + random.Uniform(0, 0.01));
       AddVariable(random.Index(20) == 0 ? 1 : 0, 1, true, value, milp);
     }
     const double limit = random.Uniform(-0.05, 1) * total;
@@ -139,7 +147,8 @@ TEST(AgreementTest, NetworksWithNegativeCyclesMatchHighs) {
     for (int arc = 0; arc < arcs; ++arc) {
       const double lower = random.Index(6) == 0 ? random.Index(3) - 1 : 0;
       flow.push_back(lower + random.Index(2));
-      AddVariable(lower, random.Index(12) == 0 ? kInfinity : lower + 1 + random.Index(3), random.Index(2) == 0,
+      AddVariable(lower, random.Index(12) == 0 ? kInfinity : lower + 1 + random.Index(3),
+                  random.Index(2) == 0,
                   random.Index(2) == 0 ? random.Index(5) - 1 : random.Normal(0.5, 1), milp);
       rows[random.Index(nodes)].coefficients[arc] = 1;
       rows[random.Index(nodes)].coefficients[arc] -= random.Index(8) == 0 ? 0 : 1;
@@ -160,7 +169,8 @@ TEST(AgreementTest, FacilityLocationMatchesHighsUnderCostsOfEitherSign) {
     v1::FacilityLocation spec;
     const v1::Task task = MakeFacilityLocation(spec, {random.Bits()})->base()->task();
     std::vector<double> costs(task.cost_map().cost_count());
-    for (int k = 0; k < costs.size(); ++k) costs[k] = random.Normal(1, 1) * (k < spec.facilities() ? 30 : 1);
+    for (int k = 0; k < costs.size(); ++k)
+      costs[k] = random.Normal(1, 1) * (k < spec.facilities() ? 30 : 1);
     v1::Milp milp = task.milp();
     const std::vector<double> objective = ObjectiveFor(task, costs);
     milp.mutable_objective()->Assign(objective.begin(), objective.end());
@@ -179,11 +189,13 @@ TEST(AgreementTest, ProgramsTooLargeForTheTableauMatchHighs) {
       const int first = VariableCount(milp);
       const bool integer = random.Index(6) == 0;
       for (int j = 0; j < VariableCount(block); ++j) {
-        AddVariable(block.variable_lower(j), block.variable_upper(j), integer, block.objective(j), milp);
+        AddVariable(block.variable_lower(j), block.variable_upper(j), integer, block.objective(j),
+                    milp);
       }
       for (int row = 0; row < RowCount(block); ++row) {
         std::vector<Term> terms;
-        ForEachEntry(block.matrix(), row, [&](int j, double value) { terms.push_back({first + j, value}); });
+        ForEachEntry(block.matrix(), row,
+                     [&](int j, double value) { terms.push_back({first + j, value}); });
         AddConstraint(block.row_lower(row), terms, block.row_upper(row), milp);
       }
     }
@@ -224,8 +236,10 @@ TEST(AgreementTest, GapsHoldAndBoundsAreTrue) {
     const double sign = MinimizingSign(milp);
     ASSERT_EQ(result.status(), v1::SOLVE_STATUS_OPTIMAL);
     EXPECT_LE(sign * result.bound(), sign * expected.objective + 1e-8);
-    EXPECT_LE(sign * (result.objective() - result.bound()),
-              std::max(options.absolute_gap(), options.relative_gap() * std::abs(result.objective())) + 1e-8);
+    EXPECT_LE(
+        sign * (result.objective() - result.bound()),
+        std::max(options.absolute_gap(), options.relative_gap() * std::abs(result.objective())) +
+            1e-8);
   });
 }
 

@@ -43,10 +43,11 @@ class SolverServiceTest : public testing::Test {
   Metrics metrics_;
   SolverService service_{2, metrics_};
   RpcServer server_ = *RpcServer::Start({.listen = "127.0.0.1:0"}, service_);
-  std::unique_ptr<v1::SolverService::Stub> stub_ = v1::SolverService::NewStub(Dialer::Create({})->Dial(server_.address));
+  std::unique_ptr<v1::SolverService::Stub> stub_ =
+      v1::SolverService::NewStub(Dialer::Create({})->Dial(server_.address));
   grpc::ClientContext context_;
-  std::unique_ptr<grpc::ClientReaderWriter<v1::SolveBatchesRequest, v1::SolveBatchesResponse>> wire_ =
-      stub_->SolveBatches(&context_);
+  std::unique_ptr<grpc::ClientReaderWriter<v1::SolveBatchesRequest, v1::SolveBatchesResponse>>
+      wire_ = stub_->SolveBatches(&context_);
 };
 
 TEST_F(SolverServiceTest, AProgramIsSentOnceAndAMissIsAResult) {
@@ -95,7 +96,8 @@ TEST_F(SolverServiceTest, ADrainIsAnnouncedAndWorkAlreadySentIsAnswered) {
 
 TEST_F(SolverServiceTest, ASecondServerCannotTakeThePort) {
   SolverService second(1, metrics_);
-  EXPECT_THAT(RpcServer::Start({.listen = server_.address}, second), FailsWith(absl::StatusCode::kUnavailable, "in use"));
+  EXPECT_THAT(RpcServer::Start({.listen = server_.address}, second),
+              FailsWith(absl::StatusCode::kUnavailable, "in use"));
 }
 
 TEST_F(SolverServiceTest, SpoiledRequestsGetAStatusAndOnlyFeasiblePoints) {
@@ -115,7 +117,8 @@ TEST_F(SolverServiceTest, SpoiledRequestsGetAStatusAndOnlyFeasiblePoints) {
       ASSERT_NE(result.status(), v1::SOLVE_STATUS_UNSPECIFIED) << "seed " << seed;
       invalid += result.status() == v1::SOLVE_STATUS_INVALID ? 1 : 0;
       if (result.values().empty() || !item.has_milp()) continue;
-      ASSERT_TRUE(IsFeasible(item.milp(), View(result.values()), item.options().relax())) << "seed " << seed;
+      ASSERT_TRUE(IsFeasible(item.milp(), View(result.values()), item.options().relax()))
+          << "seed " << seed;
     }
   }
   EXPECT_GT(invalid, 500);

@@ -3,10 +3,10 @@
 #include <memory>
 #include <thread>
 
+#include "absl/time/clock.h"
 #include "solver_worker/item_solver.h"
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
-#include "absl/time/clock.h"
 
 namespace solvent {
 namespace {
@@ -47,7 +47,8 @@ class WrongAnswersTest : public testing::TestWithParam<v1::Engine> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Engines, WrongAnswersTest, testing::Values(v1::ENGINE_AUTO, v1::ENGINE_GENERAL, v1::ENGINE_CBC),
+INSTANTIATE_TEST_SUITE_P(Engines, WrongAnswersTest,
+                         testing::Values(v1::ENGINE_AUTO, v1::ENGINE_GENERAL, v1::ENGINE_CBC),
                          [](const auto& info) { return v1::Engine_Name(info.param); });
 
 TEST_P(WrongAnswersTest, ThreadsAndHistoryChangeNoAnswerEvenAmongTies) {
@@ -61,14 +62,16 @@ TEST_P(WrongAnswersTest, ThreadsAndHistoryChangeNoAnswerEvenAmongTies) {
     threads.emplace_back([&, thread] {
       ItemSolver solver;
       const std::atomic<bool> cancelled = false;
-      for (const int i : KeyedRandom(thread, Purpose::kSampleOrder).Permutation(static_cast<int>(programs.size()))) {
+      for (const int i : KeyedRandom(thread, Purpose::kSampleOrder)
+                             .Permutation(static_cast<int>(programs.size()))) {
         // After the opposite objective on the same prepared program.
         Objectives objectives;
         for (const double sign : {-1, 1}) {
           v1::Objective& objective = *objectives.Add();
           for (const double cost : programs[i].objective()) objective.add_coefficients(sign * cost);
         }
-        const auto item = solver.Solve(std::make_shared<v1::Milp>(programs[i]), Options(), objectives, cancelled);
+        const auto item =
+            solver.Solve(std::make_shared<v1::Milp>(programs[i]), Options(), objectives, cancelled);
         EXPECT_EQ(item.results(1).SerializeAsString(), expected[i]) << "program " << i;
       }
     });
@@ -197,7 +200,8 @@ TEST_P(WrongAnswersTest, CancellingStopsASolveThatWouldNotEnd) {
     absl::SleepFor(absl::Milliseconds(300));
     cancelled = true;
   });
-  const auto item = ItemSolver().Solve(std::make_shared<v1::Milp>(MarketSplit()), Options(), objectives, cancelled);
+  const auto item = ItemSolver().Solve(std::make_shared<v1::Milp>(MarketSplit()), Options(),
+                                       objectives, cancelled);
   EXPECT_EQ(item.results(0).limit(), v1::LIMIT_CANCELLED);
 }
 
@@ -211,7 +215,8 @@ TEST_P(WrongAnswersTest, AnIncumbentWinsTiesAndIsIgnoredIfInfeasible) {
 
 TEST(TiersTest, TheEngineOptionChoosesTheFirstTier) {
   EXPECT_EQ(SolveProgram(TinyKnapsack()).tier(), v1::TIER_KNAPSACK);
-  EXPECT_EQ(SolveProgram(TinyKnapsack(), WithEngine(v1::ENGINE_GENERAL)).tier(), v1::TIER_DEPTH_FIRST);
+  EXPECT_EQ(SolveProgram(TinyKnapsack(), WithEngine(v1::ENGINE_GENERAL)).tier(),
+            v1::TIER_DEPTH_FIRST);
   EXPECT_EQ(SolveProgram(TinyKnapsack(), WithEngine(v1::ENGINE_CBC)).tier(), v1::TIER_LIGHT_CBC);
 }
 
@@ -220,7 +225,8 @@ TEST(TiersTest, AKnapsackThatBoundsCannotPruneIsSolvedByTheTable) {
   v1::Milp milp;
   milp.set_sense(v1::SENSE_MAXIMIZE);
   DenseRow row{-kInfinity, {}, 4000};
-  for (int j = 0; j < 100; ++j) AddVariable(0, 1, true, row.coefficients.emplace_back(100 + j) + 10, milp);
+  for (int j = 0; j < 100; ++j)
+    AddVariable(0, 1, true, row.coefficients.emplace_back(100 + j) + 10, milp);
   AddDenseRow(row, milp);
   const v1::SolveResult result = SolveProgram(milp);
   EXPECT_EQ(result.tier(), v1::TIER_KNAPSACK);

@@ -27,7 +27,9 @@ MATCHER_P2(FailsWith, code, words, "") {
   return StatusOf(arg).code() == code && StatusOf(arg).message().find(words) != std::string::npos;
 }
 
-inline auto IsRefused(const std::string& words) { return FailsWith(absl::StatusCode::kInvalidArgument, words); }
+inline auto IsRefused(const std::string& words) {
+  return FailsWith(absl::StatusCode::kInvalidArgument, words);
+}
 
 template <typename Message>
 Message Parse(const std::string& text) {

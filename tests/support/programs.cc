@@ -16,7 +16,8 @@ bool MeetsRows(const v1::Milp& milp, const std::vector<double>& point) {
   for (int row = 0; row < RowCount(milp); ++row) {
     double activity = 0;
     ForEachEntry(milp.matrix(), row, [&](int j, double value) { activity += value * point[j]; });
-    if (activity < milp.row_lower(row) - 1e-9 || activity > milp.row_upper(row) + 1e-9) return false;
+    if (activity < milp.row_lower(row) - 1e-9 || activity > milp.row_upper(row) + 1e-9)
+      return false;
   }
   return true;
 }
@@ -33,11 +34,14 @@ HighsLp ToHighs(const v1::Milp& milp, bool relax) {
   lp.row_lower_.assign(milp.row_lower().begin(), milp.row_lower().end());
   lp.row_upper_.assign(milp.row_upper().begin(), milp.row_upper().end());
   lp.a_matrix_.format_ = MatrixFormat::kRowwise;
-  if (lp.num_row_ > 0) lp.a_matrix_.start_.assign(milp.matrix().row_starts().begin(), milp.matrix().row_starts().end());
+  if (lp.num_row_ > 0)
+    lp.a_matrix_.start_.assign(milp.matrix().row_starts().begin(),
+                               milp.matrix().row_starts().end());
   lp.a_matrix_.index_.assign(milp.matrix().columns().begin(), milp.matrix().columns().end());
   lp.a_matrix_.value_.assign(milp.matrix().values().begin(), milp.matrix().values().end());
   for (const bool integer : milp.integer()) {
-    lp.integrality_.push_back(integer && !relax ? HighsVarType::kInteger : HighsVarType::kContinuous);
+    lp.integrality_.push_back(integer && !relax ? HighsVarType::kInteger
+                                                : HighsVarType::kContinuous);
   }
   return lp;
 }
@@ -107,7 +111,8 @@ v1::Milp RandomMilp(KeyedRandom& random, bool bounded_integers) {
     for (double& value : row.coefficients) {
       if (random.Index(3) > 0) value = Whole(random, -5, 5) / (kind == 0 || whole ? 1 : 4);
     }
-    const double middle = Dot(row.coefficients, point) + (random.Index(8) == 0 ? Whole(random, -6, 6) : 0);
+    const double middle =
+        Dot(row.coefficients, point) + (random.Index(8) == 0 ? Whole(random, -6, 6) : 0);
     row.lower = kind == 0 ? middle : (kind <= 2 ? -kInfinity : middle - Whole(random, 0, 6) / 2);
     row.upper = kind == 0 ? middle : (kind >= 4 ? kInfinity : middle + Whole(random, 0, 6) / 2);
     AddDenseRow(row, milp);
@@ -133,12 +138,15 @@ v1::Milp MarketSplit() {
   return milp;
 }
 
-v1::SolveResult SolveProgram(const v1::Milp& milp, const v1::SolveOptions& options, Doubles incumbent) {
+v1::SolveResult SolveProgram(const v1::Milp& milp, const v1::SolveOptions& options,
+                             Doubles incumbent) {
   Objectives objectives;
   *objectives.Add()->mutable_coefficients() = milp.objective();
   objectives[0].mutable_incumbent()->Assign(incumbent.begin(), incumbent.end());
   const std::atomic<bool> cancelled = false;
-  return ItemSolver().Solve(std::make_shared<v1::Milp>(milp), options, objectives, cancelled).results(0);
+  return ItemSolver()
+      .Solve(std::make_shared<v1::Milp>(milp), options, objectives, cancelled)
+      .results(0);
 }
 
 v1::SolveOptions WithEngine(v1::Engine engine) {
@@ -152,9 +160,11 @@ Reference Enumerate(const v1::Milp& milp) {
   std::vector<double> point(milp.variable_lower().begin(), milp.variable_lower().end());
   for (int j = 0; j < point.size();) {
     const double value = Dot(View(milp.objective()), point) + milp.objective_constant();
-    const bool better = best.status != v1::SOLVE_STATUS_OPTIMAL || MinimizingSign(milp) * (value - best.objective) < 0;
+    const bool better = best.status != v1::SOLVE_STATUS_OPTIMAL ||
+                        MinimizingSign(milp) * (value - best.objective) < 0;
     if (better && MeetsRows(milp, point)) best = {v1::SOLVE_STATUS_OPTIMAL, value};
-    for (j = 0; j < point.size() && ++point[j] > milp.variable_upper(j); ++j) point[j] = milp.variable_lower(j);
+    for (j = 0; j < point.size() && ++point[j] > milp.variable_upper(j); ++j)
+      point[j] = milp.variable_lower(j);
   }
   return best;
 }
@@ -171,7 +181,8 @@ Reference SolveWithHighs(const v1::Milp& milp, bool relax) {
   std::ranges::fill(lp.col_cost_, 0);
   const HighsModelStatus feasibility = RunHighs(lp).first;
   if (feasibility == HighsModelStatus::kOptimal) return {v1::SOLVE_STATUS_UNBOUNDED};
-  return {feasibility == HighsModelStatus::kInfeasible ? v1::SOLVE_STATUS_INFEASIBLE : v1::SOLVE_STATUS_UNSPECIFIED};
+  return {feasibility == HighsModelStatus::kInfeasible ? v1::SOLVE_STATUS_INFEASIBLE
+                                                       : v1::SOLVE_STATUS_UNSPECIFIED};
 }
 
 }  // namespace solvent

@@ -32,7 +32,8 @@ v1::Milp RandomMilp(KeyedRandom& random, bool bounded_integers);
 v1::Milp MarketSplit();
 
 // Under the program's own objective, by a new ItemSolver.
-v1::SolveResult SolveProgram(const v1::Milp& milp, const v1::SolveOptions& options = {}, Doubles incumbent = {});
+v1::SolveResult SolveProgram(const v1::Milp& milp, const v1::SolveOptions& options = {},
+                             Doubles incumbent = {});
 v1::SolveOptions WithEngine(v1::Engine engine);
 
 struct Reference {

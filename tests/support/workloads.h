@@ -19,9 +19,11 @@ inline absl::StatusOr<Workload> Load(const std::string& job) {
   return Load(Parse<v1::JobSpec>("cost_prediction {" + job + "}"));
 }
 
-inline absl::StatusOr<TrainedModel> RunLocally(const Workload& workload, const JobContext& context, int threads = 2) {
+inline absl::StatusOr<TrainedModel> RunLocally(const Workload& workload, const JobContext& context,
+                                               int threads = 2) {
   Metrics metrics;
-  SOLVENT_ASSIGN_OR_RETURN(const auto pool, SolverPool::Create({.local_threads = threads}, metrics));
+  SOLVENT_ASSIGN_OR_RETURN(const auto pool,
+                           SolverPool::Create({.local_threads = threads}, metrics));
   PoolLane lane(*pool, "test", context.stop);
   return RunCostPrediction(workload, lane, context);
 }

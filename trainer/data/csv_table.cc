@@ -29,10 +29,9 @@ constexpr int kBlockBytes = 16 << 20;
 constexpr double kLargestNumber = 1e30;
 constexpr size_t kLongestQuote = 60;
 
-arrow::Result<std::shared_ptr<arrow::Table>> ReadWithArrow(std::string_view text,
-                                                           arrow::csv::ReadOptions read,
-                                                           const arrow::csv::ParseOptions& parse,
-                                                           const arrow::csv::ConvertOptions& convert) {
+arrow::Result<std::shared_ptr<arrow::Table>> ReadWithArrow(
+    std::string_view text, arrow::csv::ReadOptions read, const arrow::csv::ParseOptions& parse,
+    const arrow::csv::ConvertOptions& convert) {
   // One thread keeps the rows' numbers known. The system's pool gives memory back after a job.
   read.use_threads = false;
   read.block_size = kBlockBytes;
@@ -50,7 +49,8 @@ std::vector<std::string> SplitLine(std::string_view line, char separator) {
   parse.delimiter = separator;
   const std::string text = absl::StrCat(line, "\n");
   const auto table = ReadWithArrow(text, {}, parse, {});
-  std::vector<std::string> names = table.ok() ? (*table)->ColumnNames() : std::vector<std::string>();
+  std::vector<std::string> names =
+      table.ok() ? (*table)->ColumnNames() : std::vector<std::string>();
   for (std::string& name : names) absl::StripAsciiWhitespace(&name);
   return names;
 }
@@ -113,7 +113,8 @@ absl::Status CsvTable::ReadBody(std::string_view body, char separator, int first
   absl::Status ragged;
   parse.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
     const int line = first_line + static_cast<int>(row.number) - 1;
-    if (std::ranges::all_of(row.text, [&](char c) { return c == separator || absl::ascii_isspace(c); })) {
+    if (std::ranges::all_of(row.text,
+                            [&](char c) { return c == separator || absl::ascii_isspace(c); })) {
       skipped_lines.push_back(line);
       return arrow::csv::InvalidRowResult::Skip;
     }
@@ -172,7 +173,8 @@ absl::StatusOr<double> CsvTable::Number(int row, int column) const {
   } else if (absl::StrContains(text, ',')) {
     cause = "is not a number; remove thousands separators, and use a decimal point";
   }
-  return BadInput(Where(row, column), ": '", text.size() > kLongestQuote ? "..." : text, "' ", cause);
+  return BadInput(Where(row, column), ": '", text.size() > kLongestQuote ? "..." : text, "' ",
+                  cause);
 }
 
 std::string CsvTable::Where(int row, int column) const {

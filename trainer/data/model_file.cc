@@ -24,7 +24,9 @@ namespace {
 // HiGHS warns and goes on where it drops part of a file, which would change the model unseen.
 bool IsHarmless(std::string_view warning) {
   return absl::StrContains(warning, "inconsistent bounds") ||
-         absl::StrContains(warning, "fixed format") || absl::StrContains(warning, "names with spaces");
+         absl::StrContains(warning, "values summed") ||
+         absl::StrContains(warning, "summing them") || absl::StrContains(warning, "fixed format") ||
+         absl::StrContains(warning, "names with spaces");
 }
 
 struct Reading {
@@ -48,8 +50,10 @@ absl::StatusOr<Reading> ReadWithHighs(const Path& path, std::string_view text) {
         type == HighsLogType::kError || (type == HighsLogType::kWarning && !IsHarmless(message));
     if (!counts || !reading.complaint.empty()) return;
     const std::string plain = absl::StrReplaceAll(
-        message, {{"ERROR:", ""}, {"WARNING:", ""}, {path.string(), "the file"}, {": ignored", ""}});
-    reading.complaint = absl::StrJoin(absl::StrSplit(plain, absl::ByAnyChar(" \n"), absl::SkipEmpty()), " ");
+        message,
+        {{"ERROR:", ""}, {"WARNING:", ""}, {path.string(), "the file"}, {": ignored", ""}});
+    reading.complaint =
+        absl::StrJoin(absl::StrSplit(plain, absl::ByAnyChar(" \n"), absl::SkipEmpty()), " ");
   });
   highs.startCallback(kCallbackLogging);
   try {
@@ -72,12 +76,14 @@ absl::StatusOr<v1::Milp> Convert(HighsModel& model) {
   milp.mutable_variable_names()->Assign(lp.col_names_.begin(), lp.col_names_.end());
   milp.mutable_row_names()->Assign(lp.row_names_.begin(), lp.row_names_.end());
   for (int j = 0; j < lp.num_col_; ++j) {
-    const HighsVarType type = lp.integrality_.empty() ? HighsVarType::kContinuous : lp.integrality_[j];
+    const HighsVarType type =
+        lp.integrality_.empty() ? HighsVarType::kContinuous : lp.integrality_[j];
     if (type != HighsVarType::kContinuous && type != HighsVarType::kInteger) {
       return BadInput("variable '", VariableName(milp, j), "' is semi-continuous, which Solvent ",
                       "does not support; model it with a binary variable");
     }
-    AddVariable(lp.col_lower_[j], lp.col_upper_[j], type == HighsVarType::kInteger, lp.col_cost_[j], milp);
+    AddVariable(lp.col_lower_[j], lp.col_upper_[j], type == HighsVarType::kInteger, lp.col_cost_[j],
+                milp);
   }
   // From columns to rows leaves each row's columns rising.
   lp.a_matrix_.ensureColwise();

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/charconv.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
@@ -21,7 +24,8 @@ Words Split(std::string_view line, std::string_view separators = " \t") {
 }
 
 bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return std::ranges::any_of(choices, [&](auto choice) { return absl::EqualsIgnoreCase(word, choice); });
+  return std::ranges::any_of(choices,
+                             [&](auto choice) { return absl::EqualsIgnoreCase(word, choice); });
 }
 
 std::string_view WithoutLpComment(std::string_view line) { return line.substr(0, line.find('\\')); }
@@ -53,37 +57,83 @@ Words MpsNumbers(std::string_view section, const Words& words) {
   return words.size() == 5 ? Words{words[2], words[4]} : Words{words.back()};
 }
 
+// Follows the terms of an LP file across its lines.
+class TermChecker {
+ public:
+  absl::Status Check(std::string_view code, bool in_constraints) {
+    while (!(code = absl::StripLeadingAsciiWhitespace(code)).empty()) {
+      double value = 0;
+      const bool is_sign = code[0] == '+' || code[0] == '-';
+      const bool is_comparison = absl::StrContains("<>=", code[0]);
+      size_t length = 1;
+      if (is_sign || is_comparison) {
+        // HiGHS drops such a constant.
+        if (bare_number_ && in_constraints)
+          return BadInput("a constraint's constant belongs on its right");
+        on_right_ |= is_comparison;
+      } else if (const auto number = absl::from_chars(code.begin(), code.end(), value);
+                 number.ptr != code.begin()) {
+        length = number.ptr - code.begin();
+        if (std::isnan(value))
+          return BadInput("a word that begins with 'nan' reads as NaN, which is not a number");
+        if (code.substr(length).starts_with(','))
+          return BadInput("numbers take a decimal point, and no commas");
+        bare_number_ = !std::exchange(on_right_, false) && value != 0;
+      } else {
+        length = std::min(code.find_first_of(" \t+-<>=:", 1), code.size());
+        bare_number_ = on_right_ = false;
+      }
+      if (code.substr(length).starts_with(':')) {
+        bare_number_ = false;
+        ++length;
+      }
+      code.remove_prefix(length);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // The last term so far is a number that no variable has followed.
+  bool bare_number_ = false;
+  bool on_right_ = false;
+};
+
 }  // namespace
 
 absl::Status CheckLpText(std::string_view text) {
-  bool started = false;
-  bool in_objective = true;
+  enum class Section : std::uint8_t { kNone, kObjective, kConstraints, kLater };
+  Section section = Section::kNone;
+  TermChecker terms;
   int number = 0;
   for (const std::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
+    const auto refuse = [&](std::string_view cause) {
+      return BadInput("line ", number, Quote(line), ": ", cause);
+    };
     const std::string_view code = WithoutLpComment(line);
-    const Words words = Split(code, " \t+-*<>=");
+    const Words words = Split(code);
     if (words.empty()) continue;
-    // HiGHS skips whatever stands before the first keyword that it knows.
-    if (!std::exchange(started, true) &&
-        !IsOneOf(words[0], {"min", "minimize", "minimum", "max", "maximize", "maximum"})) {
-      return BadInput("line ", number, Quote(line), ": an LP file starts with Minimize or Maximize");
-    }
-    if (IsOneOf(words[0], {"subject", "such", "st", "s.t.", "bounds", "bound"})) in_objective = false;
-    if (in_objective && code.find_first_of("<>=") != std::string_view::npos) {
-      return BadInput("line ", number, Quote(line), ": a constraint needs 'Subject To' above it");
-    }
-    for (const std::string_view word : words) {
-      if (absl::StartsWithIgnoreCase(word, "nan") && !absl::StrContains(word, ':')) {
-        return BadInput("line ", number, ": '", word, "' reads as NaN, which is not a number");
+    if (section == Section::kNone) {
+      // HiGHS skips whatever stands before the first keyword that it knows.
+      if (!IsOneOf(words[0], {"min", "minimize", "minimum", "max", "maximize", "maximum"})) {
+        return refuse("an LP file starts with Minimize or Maximize");
       }
+      section = Section::kObjective;
     }
+    if (IsOneOf(words[0], {"subject", "such", "st", "s.t."})) section = Section::kConstraints;
+    if (IsOneOf(words[0], {"bounds", "bound"})) section = Section::kLater;
     if (words.size() == 1 && IsOneOf(words[0], {"end"})) return absl::OkStatus();
-    if (words.size() == 1 && IsOneOf(words[0], {"sos"})) {
-      return BadInput("line ", number, ": special ordered sets are not supported");
+    if (words.size() == 1 && IsOneOf(words[0], {"sos"}))
+      return refuse("special ordered sets are not supported");
+    if (section == Section::kObjective && code.find_first_of("<>=") != std::string_view::npos) {
+      return refuse("a constraint needs 'Subject To' above it");
     }
+    const absl::Status checked = terms.Check(code, section == Section::kConstraints);
+    if (!checked.ok()) return refuse(checked.message());
   }
-  return BadInput(started ? "there is no 'End' line, so the file may be cut short" : "the file is empty");
+  return BadInput(section == Section::kNone
+                      ? "the file is empty"
+                      : "there is no 'End' line, so the file may be cut short");
 }
 
 absl::Status CheckMpsText(std::string_view text) {
@@ -106,7 +156,8 @@ absl::Status CheckMpsText(std::string_view text) {
   return BadInput("there is no ENDATA line, so the file is cut short or is not in MPS format");
 }
 
-absl::Status LocateLpError(std::string_view text, absl::FunctionRef<bool(std::string_view)> parses) {
+absl::Status LocateLpError(std::string_view text,
+                           absl::FunctionRef<bool(std::string_view)> parses) {
   // A beginning can stand alone where a labelled row or a section follows it, or where it ends in
   // a line with a comparison.
   const Words lines = absl::StrSplit(text, '\n');

@@ -16,7 +16,8 @@ absl::Status Complete(v1::SyntheticData& spec) {
   if (!spec.has_features()) spec.set_features(5);
   if (!spec.has_degree()) spec.set_degree(6);
   SOLVENT_RETURN_IF_ERROR(CheckRange("train_samples", spec.train_samples(), 1, kMostSamples));
-  SOLVENT_RETURN_IF_ERROR(CheckRange("validation_samples", spec.validation_samples(), 0, kMostSamples));
+  SOLVENT_RETURN_IF_ERROR(
+      CheckRange("validation_samples", spec.validation_samples(), 0, kMostSamples));
   SOLVENT_RETURN_IF_ERROR(CheckRange("test_samples", spec.test_samples(), 1, kMostSamples));
   SOLVENT_RETURN_IF_ERROR(CheckRange("features", spec.features(), 1, 1000));
   SOLVENT_RETURN_IF_ERROR(CheckRange("degree", spec.degree(), 1, 16));
@@ -42,7 +43,8 @@ void AddSample(const v1::SyntheticData& spec, Doubles matrix, Doubles scales, Ke
 absl::StatusOr<Dataset> MakeSyntheticData(v1::SyntheticData& spec, const TaskFamily& family,
                                           std::uint64_t seed, std::int64_t max_values) {
   SOLVENT_RETURN_IF_ERROR(Complete(spec));
-  const std::int64_t samples = spec.train_samples() + spec.validation_samples() + spec.test_samples();
+  const std::int64_t samples =
+      spec.train_samples() + spec.validation_samples() + spec.test_samples();
   const std::int64_t costs = std::ssize(family.cost_names);
   const std::int64_t values = samples * (costs + spec.features()) + costs * spec.features();
   if (values > max_values) {
@@ -62,8 +64,8 @@ absl::StatusOr<Dataset> MakeSyntheticData(v1::SyntheticData& spec, const TaskFam
   const auto add_split = [&](int split, int count, std::vector<int>& indices) {
     for (int i = 0; i < count; ++i) {
       indices.push_back(data.sample_count());
-      AddSample(spec, matrix, family.synthetic_scales, KeyedRandom(seed, Purpose::kSample, split, i),
-                data);
+      AddSample(spec, matrix, family.synthetic_scales,
+                KeyedRandom(seed, Purpose::kSample, split, i), data);
     }
   };
   add_split(0, spec.train_samples(), data.train);

@@ -36,7 +36,8 @@ struct Layout {
 absl::Status CheckUnnamed(const CsvTable& table, int column) {
   for (int row = 0; row < table.row_count() && column > 0; ++row) {
     if (!table.Text(row, column).empty()) {
-      return BadInput("column ", column + 1, " has no name, but has a value on line ", table.Line(row));
+      return BadInput("column ", column + 1, " has no name, but has a value on line ",
+                      table.Line(row));
     }
   }
   return absl::OkStatus();
@@ -85,7 +86,8 @@ absl::Status AppendFeatures(const CsvTable& table, const Layout& layout, int row
 
 // Both readers return each sample's first row.
 absl::StatusOr<std::vector<int>> ReadWide(const CsvTable& table, const Layout& layout,
-                                          std::span<const std::string> possible_costs, Dataset& data) {
+                                          std::span<const std::string> possible_costs,
+                                          Dataset& data) {
   for (const auto& [cost, column] : layout.costs) data.cost_names.push_back(possible_costs[cost]);
   std::vector<int> first_rows;
   for (int row = 0; row < table.row_count(); ++row) {
@@ -212,7 +214,8 @@ absl::StatusOr<Dataset> Read(const std::string& file_name, std::string_view byte
   SOLVENT_ASSIGN_OR_RETURN(const Layout layout, FindLayout(*table, costs));
 
   Dataset data{.features_per_cost = layout.is_long(), .file_name = file_name};
-  for (const auto& [name, column] : layout.features) data.feature_names.push_back(table->header()[column]);
+  for (const auto& [name, column] : layout.features)
+    data.feature_names.push_back(table->header()[column]);
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<int> first_rows,
                            layout.is_long() ? ReadLong(*table, layout, possible_costs, costs, data)
                                             : ReadWide(*table, layout, possible_costs, data));

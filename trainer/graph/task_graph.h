@@ -28,7 +28,8 @@ struct BipartiteGraph {
 
 // Several tasks as one disjoint graph.
 struct TaskGraphs {
-  // Constraints are written as a . z <= b. An equality is one node, a range two and a free row none.
+  // Constraints are written as a . z <= b. An equality is one node, a range two and a free row
+  // none.
   void Add(const v1::Task& task);
 
   int tasks = 0;

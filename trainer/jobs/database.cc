@@ -7,7 +7,8 @@
 
 namespace solvent {
 
-Database::Database(sqlite3* handle, const Path& path) : handle_(handle, sqlite3_close), name_(path) {}
+Database::Database(sqlite3* handle, const Path& path)
+    : handle_(handle, sqlite3_close), name_(path) {}
 
 absl::StatusOr<Database> Database::Open(const Path& path, int version, const std::string& schema) {
   sqlite3* handle = nullptr;
@@ -19,19 +20,24 @@ absl::StatusOr<Database> Database::Open(const Path& path, int version, const std
   SOLVENT_ASSIGN_OR_RETURN(const Rows stored, database.Query("PRAGMA user_version"));
   int found = 0;
   if (!absl::SimpleAtoi(stored[0][0], &found) || found > version) {
-    return absl::FailedPreconditionError(absl::StrCat(path.string(), " has format version ", stored[0][0],
-                                                      ", from a newer Solvent; this one reads up to ", version));
+    return absl::FailedPreconditionError(
+        absl::StrCat(path.string(), " has format version ", stored[0][0],
+                     ", from a newer Solvent; this one reads up to ", version));
   }
-  const std::string creation = absl::StrCat("BEGIN;", schema, "; PRAGMA user_version = ", version, "; COMMIT");
-  if (found == 0 && sqlite3_exec(handle, creation.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
+  const std::string creation =
+      absl::StrCat("BEGIN;", schema, "; PRAGMA user_version = ", version, "; COMMIT");
+  if (found == 0 &&
+      sqlite3_exec(handle, creation.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
     return database.LastError();
   }
   return database;
 }
 
-absl::StatusOr<Database::Rows> Database::Query(const std::string& sql, std::initializer_list<Value> values) {
+absl::StatusOr<Database::Rows> Database::Query(const std::string& sql,
+                                               std::initializer_list<Value> values) {
   sqlite3_stmt* statement = nullptr;
-  if (sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK) return LastError();
+  if (sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK)
+    return LastError();
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
   int index = 0;
   for (const Value& value : values) {

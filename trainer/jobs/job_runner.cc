@@ -1,9 +1,8 @@
 #include "trainer/jobs/job_runner.h"
 
-#include <malloc.h>
-
 #include <exception>
 
+#include "common/allocator.h"
 #include "google/protobuf/text_format.h"
 #include "solvent/v1/trainer_service.pb.h"
 #include "trainer/training/cost_prediction.h"
@@ -11,13 +10,15 @@
 namespace solvent {
 namespace {
 
-absl::StatusOr<v1::JobResult> TrainAndStore(Workshop& workshop, const v1::Job& job, const JobContext& context) {
+absl::StatusOr<v1::JobResult> TrainAndStore(Workshop& workshop, const v1::Job& job,
+                                            const JobContext& context) {
   SOLVENT_RETURN_IF_ERROR(MakeDirectories(context.directory));
   SOLVENT_ASSIGN_OR_RETURN(const Workload workload,
                            LoadWorkload(job.spec(), workshop.uploads, workshop.options.limits));
   PoolLane lane(*workshop.pool, "job " + job.id(), context.stop);
   SOLVENT_ASSIGN_OR_RETURN(const TrainedModel trained, RunCostPrediction(workload, lane, context));
-  SOLVENT_RETURN_IF_ERROR(WriteFileAtomically(context.directory / kModelFileName, trained.model.SerializeAsString()));
+  SOLVENT_RETURN_IF_ERROR(
+      WriteFileAtomically(context.directory / kModelFileName, trained.model.SerializeAsString()));
   return trained.result;
 }
 
@@ -43,13 +44,15 @@ std::vector<std::string> SaveRequests(const v1::SolveItem& item, const Path& dir
 
 }  // namespace
 
-JobOutcome RunJob(Workshop& workshop, const v1::Job& job, JobObserver& observer, const std::stop_token& stop) {
-  const JobContext context{.observer = observer,
-                           .device = workshop.device,
-                           .stop = stop,
-                           .stored_optima = workshop.stored_optima.get(),
-                           .directory = workshop.state->job(job.id()),
-                           .checkpoint_interval = absl::Seconds(workshop.options.checkpoint_seconds)};
+JobOutcome RunJob(Workshop& workshop, const v1::Job& job, JobObserver& observer,
+                  const std::stop_token& stop) {
+  const JobContext context{
+      .observer = observer,
+      .device = workshop.device,
+      .stop = stop,
+      .stored_optima = workshop.stored_optima.get(),
+      .directory = workshop.state->job(job.id()),
+      .checkpoint_interval = absl::Seconds(workshop.options.checkpoint_seconds)};
   JobOutcome outcome;
   try {
     outcome.result = TrainAndStore(workshop, job, context);
@@ -58,18 +61,20 @@ JobOutcome RunJob(Workshop& workshop, const v1::Job& job, JobObserver& observer,
     const std::string_view message = error.what();
     outcome.result = absl::InternalError(message.substr(0, message.find('\n')));
   }
-  malloc_trim(0);
+  ReleaseFreeMemory();
 
   const absl::Status status = outcome.result.status();
   if (status.ok()) outcome.files = {std::string(kModelFileName)};
   v1::SolveItem item;
-  if (const auto payload = status.GetPayload(kFailedItemPayload); payload && item.ParseFromString(*payload)) {
+  if (const auto payload = status.GetPayload(kFailedItemPayload);
+      payload && item.ParseFromString(*payload)) {
     outcome.files = SaveRequests(item, context.directory);
   }
   if (!status.ok() && !outcome.files.empty()) {
-    outcome.result = absl::Status(status.code(), absl::StrCat(status.message(), "; `solvent jobs download ", job.id(),
-                                                              "` fetches it, and `solvent solve ",
-                                                              outcome.files.front(), "` replays it"));
+    outcome.result =
+        absl::Status(status.code(), absl::StrCat(status.message(), "; `solvent jobs download ",
+                                                 job.id(), "` fetches it, and `solvent solve ",
+                                                 outcome.files.front(), "` replays it"));
   }
   return outcome;
 }

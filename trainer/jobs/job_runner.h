@@ -24,7 +24,8 @@ struct Workshop {
 };
 
 // Runs a job in its folder, and leaves there its model or the request that failed it.
-JobOutcome RunJob(Workshop& workshop, const v1::Job& job, JobObserver& observer, const std::stop_token& stop);
+JobOutcome RunJob(Workshop& workshop, const v1::Job& job, JobObserver& observer,
+                  const std::stop_token& stop);
 
 }  // namespace solvent
 

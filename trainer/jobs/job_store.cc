@@ -28,9 +28,10 @@ absl::StatusOr<JobStore> JobStore::Open(const Path& path) {
 }
 
 absl::Status JobStore::Insert(const v1::JobRecord& record, const std::string& key) {
-  return database_.Execute("INSERT INTO jobs (id, idempotency_key, ended, record) VALUES (?, ?, ?, ?)",
-                           {record.job().id(), key.empty() ? Database::Value() : key, EndedColumn(record),
-                            record.SerializeAsString()});
+  return database_.Execute(
+      "INSERT INTO jobs (id, idempotency_key, ended, record) VALUES (?, ?, ?, ?)",
+      {record.job().id(), key.empty() ? Database::Value() : key, EndedColumn(record),
+       record.SerializeAsString()});
 }
 
 absl::Status JobStore::Update(const v1::JobRecord& record) {
@@ -45,7 +46,8 @@ absl::Status JobStore::Remove(const std::string& id) {
 absl::StatusOr<v1::JobRecord> JobStore::Get(const std::string& id) {
   SOLVENT_ASSIGN_OR_RETURN(Page page, Select("id = ?", {id}));
   if (page.records.empty()) {
-    return absl::NotFoundError(absl::StrCat("there is no job '", absl::CEscape(id.substr(0, 64)), "'"));
+    return absl::NotFoundError(
+        absl::StrCat("there is no job '", absl::CEscape(id.substr(0, 64)), "'"));
   }
   return std::move(page.records.front());
 }
@@ -63,16 +65,19 @@ absl::StatusOr<std::vector<v1::JobRecord>> JobStore::Unfinished() {
 
 absl::StatusOr<JobStore::Page> JobStore::List(int size, const std::string& token) {
   std::int64_t after = 0;
-  if (!token.empty() && !absl::SimpleAtoi(token, &after)) return BadInput("page_token is not one of this trainer's");
-  SOLVENT_ASSIGN_OR_RETURN(Page page, Select("position > ? ORDER BY position LIMIT ?", {after, std::int64_t{size}}));
+  if (!token.empty() && !absl::SimpleAtoi(token, &after))
+    return BadInput("page_token is not one of this trainer's");
+  SOLVENT_ASSIGN_OR_RETURN(
+      Page page, Select("position > ? ORDER BY position LIMIT ?", {after, std::int64_t{size}}));
   if (page.records.size() < size) page.next_token.clear();
   return page;
 }
 
 absl::StatusOr<JobStore::Page> JobStore::Select(const std::string& condition,
                                                 std::initializer_list<Database::Value> values) {
-  SOLVENT_ASSIGN_OR_RETURN(const Database::Rows rows,
-                           database_.Query("SELECT position, record FROM jobs WHERE " + condition, values));
+  SOLVENT_ASSIGN_OR_RETURN(
+      const Database::Rows rows,
+      database_.Query("SELECT position, record FROM jobs WHERE " + condition, values));
   Page page;
   for (const std::vector<std::string>& row : rows) {
     page.next_token = row[0];

@@ -38,7 +38,8 @@ class JobStore {
 
  private:
   explicit JobStore(Database database) : database_(std::move(database)) {}
-  absl::StatusOr<Page> Select(const std::string& condition, std::initializer_list<Database::Value> values);
+  absl::StatusOr<Page> Select(const std::string& condition,
+                              std::initializer_list<Database::Value> values);
 
   Database database_;
 };

@@ -89,7 +89,8 @@ void Scheduler::Stop() {
   threads_.clear();
 }
 
-absl::StatusOr<std::optional<v1::Job>> Scheduler::FindByKey(const std::string& key, const std::string& request_sha256) {
+absl::StatusOr<std::optional<v1::Job>> Scheduler::FindByKey(const std::string& key,
+                                                            const std::string& request_sha256) {
   const absl::MutexLock lock(mutex_);
   return Known(key, request_sha256);
 }
@@ -118,7 +119,8 @@ absl::StatusOr<v1::Job> Scheduler::Submit(v1::JobRecord record, const std::strin
 absl::StatusOr<v1::JobRecord> Scheduler::Get(const std::string& id, absl::Duration patience) {
   const absl::MutexLock lock(mutex_);
   const absl::Time deadline = absl::Now() + patience;
-  for (const Live* live = FindLive(id); live != nullptr && !HasEnded(live->record.job()); live = FindLive(id)) {
+  for (const Live* live = FindLive(id); live != nullptr && !HasEnded(live->record.job());
+       live = FindLive(id)) {
     if (absl::Now() >= deadline) break;
     changed_.WaitWithDeadline(&mutex_, deadline);
   }
@@ -145,7 +147,8 @@ std::vector<v1::Job> Scheduler::Active() {
 
 absl::StatusOr<v1::Job> Scheduler::Cancel(const std::string& id) {
   const absl::MutexLock lock(mutex_);
-  for (Live* live = FindLive(id); live != nullptr && !HasEnded(live->record.job()); live = FindLive(id)) {
+  for (Live* live = FindLive(id); live != nullptr && !HasEnded(live->record.job());
+       live = FindLive(id)) {
     live->cancel_requested = true;
     if (live->record.job().state() == v1::JOB_STATE_QUEUED) {
       End(*live, {absl::CancelledError("cancelled")});
@@ -182,7 +185,8 @@ absl::Status Scheduler::Delete(const std::string& id) {
   const absl::MutexLock lock(mutex_);
   SOLVENT_ASSIGN_OR_RETURN(const v1::JobRecord record, Current(id));
   if (!HasEnded(record.job())) {
-    return absl::FailedPreconditionError(absl::StrCat("job ", id, " has not ended; cancel it first"));
+    return absl::FailedPreconditionError(
+        absl::StrCat("job ", id, " has not ended; cancel it first"));
   }
   SOLVENT_RETURN_IF_ERROR(store_.Remove(id));
   Forget(id);
@@ -222,15 +226,16 @@ Scheduler::Live* Scheduler::NextToRun() {
     }
     if (state == v1::JOB_STATE_QUEUED && next == nullptr) next = &live;
   }
-  const bool must_wait =
-      next != nullptr && any_running && next->record.starts_without_checkpoint() >= kCrashesBeforeRunningAlone;
+  const bool must_wait = next != nullptr && any_running &&
+                         next->record.starts_without_checkpoint() >= kCrashesBeforeRunningAlone;
   return must_wait ? nullptr : next;
 }
 
 absl::Status Scheduler::Begin(Live& live) {
   const int crashes = live.record.starts_without_checkpoint();
   if (crashes >= kCrashesToFail) {
-    return absl::AbortedError(absl::StrCat("the trainer died ", crashes, " times while running this job, with no ",
+    return absl::AbortedError(absl::StrCat("the trainer died ", crashes,
+                                           " times while running this job, with no ",
                                            "new checkpoint; see its log and its memory limit"));
   }
   live.record.set_starts_without_checkpoint(crashes + 1);
@@ -262,7 +267,8 @@ void Scheduler::End(Live& live, const JobOutcome& outcome) {
 }
 
 Scheduler::Live* Scheduler::FindLive(const std::string& id) {
-  const auto found = std::ranges::find_if(live_, [&](const Live& live) { return live.record.job().id() == id; });
+  const auto found =
+      std::ranges::find_if(live_, [&](const Live& live) { return live.record.job().id() == id; });
   return found == live_.end() ? nullptr : &*found;
 }
 
@@ -271,20 +277,22 @@ absl::StatusOr<v1::JobRecord> Scheduler::Current(const std::string& id) {
   return live != nullptr ? live->record : store_.Get(id);
 }
 
-absl::StatusOr<std::optional<v1::Job>> Scheduler::Known(const std::string& key, const std::string& request_sha256) {
+absl::StatusOr<std::optional<v1::Job>> Scheduler::Known(const std::string& key,
+                                                        const std::string& request_sha256) {
   if (key.empty()) return std::nullopt;
   SOLVENT_ASSIGN_OR_RETURN(const std::optional<v1::JobRecord> record, store_.FindByKey(key));
   if (!record) return std::nullopt;
   if (record->request_sha256() != request_sha256) {
-    return absl::AlreadyExistsError(
-        absl::StrCat("the idempotency key belongs to job ", record->job().id(), ", which has another spec"));
+    return absl::AlreadyExistsError(absl::StrCat("the idempotency key belongs to job ",
+                                                 record->job().id(), ", which has another spec"));
   }
   const Live* live = FindLive(record->job().id());
   return (live != nullptr ? live->record : *record).job();
 }
 
 absl::Status Scheduler::Room() {
-  const auto unfinished = std::ranges::count_if(live_, [](const Live& live) { return !HasEnded(live.record.job()); });
+  const auto unfinished =
+      std::ranges::count_if(live_, [](const Live& live) { return !HasEnded(live.record.job()); });
   if (unfinished < max_queued_) return absl::OkStatus();
   return absl::ResourceExhaustedError(
       absl::StrCat("the queue is full: the trainer's --max-queued-jobs is ", max_queued_));

@@ -41,13 +41,15 @@ class Scheduler {
   void Stop();
 
   // The job that a key already stands for. AlreadyExists if that was another request.
-  absl::StatusOr<std::optional<v1::Job>> FindByKey(const std::string& key, const std::string& request_sha256);
+  absl::StatusOr<std::optional<v1::Job>> FindByKey(const std::string& key,
+                                                   const std::string& request_sha256);
   absl::Status CheckRoom();
   // Gives the job its id and state. It is on disk when this returns.
   absl::StatusOr<v1::Job> Submit(v1::JobRecord record, const std::string& key);
 
   // First waits up to `patience` for the job to end.
-  absl::StatusOr<v1::JobRecord> Get(const std::string& id, absl::Duration patience = absl::ZeroDuration());
+  absl::StatusOr<v1::JobRecord> Get(const std::string& id,
+                                    absl::Duration patience = absl::ZeroDuration());
   absl::StatusOr<JobStore::Page> List(int size, const std::string& token);
   std::vector<v1::Job> Active();
 
@@ -69,8 +71,10 @@ class Scheduler {
   absl::Status Begin(Live& live) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void End(Live& live, const JobOutcome& outcome) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   Live* FindLive(const std::string& id) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::StatusOr<v1::JobRecord> Current(const std::string& id) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::StatusOr<std::optional<v1::Job>> Known(const std::string& key, const std::string& request_sha256)
+  absl::StatusOr<v1::JobRecord> Current(const std::string& id)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::StatusOr<std::optional<v1::Job>> Known(const std::string& key,
+                                               const std::string& request_sha256)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Room() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Forget(const std::string& id) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);

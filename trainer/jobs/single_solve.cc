@@ -11,7 +11,8 @@ namespace {
 
 absl::StatusOr<v1::Milp> ProgramOf(const Workshop& workshop, const v1::SolveRequest& request) {
   if (request.has_file()) return workshop.uploads.ReadProgram(request.file());
-  SOLVENT_RETURN_IF_ERROR(CheckNonzeros(request.milp().matrix().values_size(), workshop.options.limits.max_nonzeros));
+  SOLVENT_RETURN_IF_ERROR(
+      CheckNonzeros(request.milp().matrix().values_size(), workshop.options.limits.max_nonzeros));
   SOLVENT_RETURN_IF_ERROR(Within("milp", ValidateMilp(request.milp())));
   return request.milp();
 }

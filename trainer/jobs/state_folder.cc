@@ -18,8 +18,8 @@ absl::StatusOr<std::unique_ptr<StateFolder>> StateFolder::Open(const Path& root)
   std::unique_ptr<StateFolder> folder(new StateFolder(root, lock));
   // The kernel drops the lock with its process, however that ends.
   if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
-    return absl::FailedPreconditionError(
-        absl::StrCat(root.string(), " is locked by another trainer; reach that one with --trainer"));
+    return absl::FailedPreconditionError(absl::StrCat(
+        root.string(), " is locked by another trainer; reach that one with --trainer"));
   }
   RemoveDrafts(root / "uploads");
   RemoveDrafts(root / "jobs");

@@ -14,7 +14,8 @@ constexpr int kFormatVersion = 1;
 // Each answer has a checksum, since a damaged one would change a job's weights.
 class SqliteOptima : public OptimumStore {
  public:
-  SqliteOptima(Database database, std::int64_t max_bytes) : database_(std::move(database)), max_bytes_(max_bytes) {}
+  SqliteOptima(Database database, std::int64_t max_bytes)
+      : database_(std::move(database)), max_bytes_(max_bytes) {}
 
   std::optional<v1::SolveResult> Find(const std::string& key) override {
     const absl::MutexLock lock(mutex_);
@@ -53,11 +54,12 @@ class SqliteOptima : public OptimumStore {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<OptimumStore>> OpenOptimumStore(const Path& path, std::int64_t max_bytes) {
-  SOLVENT_ASSIGN_OR_RETURN(
-      Database database,
-      Database::Open(path, kFormatVersion,
-                     "CREATE TABLE optima (key BLOB PRIMARY KEY, checksum BLOB NOT NULL, result BLOB NOT NULL)"));
+absl::StatusOr<std::unique_ptr<OptimumStore>> OpenOptimumStore(const Path& path,
+                                                               std::int64_t max_bytes) {
+  SOLVENT_ASSIGN_OR_RETURN(Database database,
+                           Database::Open(path, kFormatVersion,
+                                          "CREATE TABLE optima (key BLOB PRIMARY KEY, checksum "
+                                          "BLOB NOT NULL, result BLOB NOT NULL)"));
   return std::make_unique<SqliteOptima>(std::move(database), max_bytes);
 }
 

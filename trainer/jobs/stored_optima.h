@@ -10,7 +10,8 @@
 namespace solvent {
 
 // Optima in a SQLite file of their own, which drops the oldest once it passes `max_bytes`.
-absl::StatusOr<std::unique_ptr<OptimumStore>> OpenOptimumStore(const Path& path, std::int64_t max_bytes);
+absl::StatusOr<std::unique_ptr<OptimumStore>> OpenOptimumStore(const Path& path,
+                                                               std::int64_t max_bytes);
 
 }  // namespace solvent
 

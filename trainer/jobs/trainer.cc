@@ -11,25 +11,30 @@
 namespace solvent {
 namespace {
 
-absl::StatusOr<std::unique_ptr<Workshop>> OpenWorkshop(const TrainerOptions& options, Metrics& metrics) {
+absl::StatusOr<std::unique_ptr<Workshop>> OpenWorkshop(const TrainerOptions& options,
+                                                       Metrics& metrics) {
   SOLVENT_ASSIGN_OR_RETURN(const Device device, ChooseDevice(options.device));
   SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<StateFolder> state, StateFolder::Open(options.state));
   std::unique_ptr<OptimumStore> optima;
   if (options.stored_optima_mb > 0) {
-    SOLVENT_ASSIGN_OR_RETURN(optima, OpenOptimumStore(state->optimum_database(), options.stored_optima_mb << 20));
+    SOLVENT_ASSIGN_OR_RETURN(
+        optima, OpenOptimumStore(state->optimum_database(), options.stored_optima_mb << 20));
   }
   SOLVENT_ASSIGN_OR_RETURN(
       std::unique_ptr<SolverPool> pool,
-      SolverPool::Create({options.workers, options.threads, options.worker_security, options.server.max_message_mb},
+      SolverPool::Create({options.workers, options.threads, options.worker_security,
+                          options.server.max_message_mb},
                          metrics));
   Uploads uploads(state->uploads(), options.limits);
-  return std::make_unique<Workshop>(options, device, std::move(state), std::move(uploads), std::move(optima),
-                                    std::move(pool));
+  return std::make_unique<Workshop>(options, device, std::move(state), std::move(uploads),
+                                    std::move(optima), std::move(pool));
 }
 
 void AddGauges(Dispatcher& pool, Scheduler& scheduler, Metrics& metrics) {
-  metrics.AddGauge("solvent_worker_threads", "Threads of the workers in reach", [&] { return pool.capacity(); });
-  metrics.AddGauge("solvent_queue_depth", "Items waiting for a worker", [&] { return pool.Snapshot().queued_items; });
+  metrics.AddGauge("solvent_worker_threads", "Threads of the workers in reach",
+                   [&] { return pool.capacity(); });
+  metrics.AddGauge("solvent_queue_depth", "Items waiting for a worker",
+                   [&] { return pool.Snapshot().queued_items; });
   metrics.AddGauge("solvent_busy_share", "The share of worker threads that hold work", [&] {
     double busy = 0;
     double threads = 0;
@@ -39,10 +44,12 @@ void AddGauges(Dispatcher& pool, Scheduler& scheduler, Metrics& metrics) {
     }
     return threads > 0 ? busy / threads : 0;
   });
-  metrics.AddGauge("solvent_jobs_queued", "Jobs that wait to run",
-                   [&] { return std::ranges::count(scheduler.Active(), v1::JOB_STATE_QUEUED, &v1::Job::state); });
-  metrics.AddGauge("solvent_jobs_running", "Jobs that are running",
-                   [&] { return std::ranges::count(scheduler.Active(), v1::JOB_STATE_RUNNING, &v1::Job::state); });
+  metrics.AddGauge("solvent_jobs_queued", "Jobs that wait to run", [&] {
+    return std::ranges::count(scheduler.Active(), v1::JOB_STATE_QUEUED, &v1::Job::state);
+  });
+  metrics.AddGauge("solvent_jobs_running", "Jobs that are running", [&] {
+    return std::ranges::count(scheduler.Active(), v1::JOB_STATE_RUNNING, &v1::Job::state);
+  });
 }
 
 }  // namespace
@@ -70,10 +77,12 @@ absl::StatusOr<std::unique_ptr<Trainer>> Trainer::Start(const TrainerOptions& op
   SOLVENT_ASSIGN_OR_RETURN(parts.workshop, OpenWorkshop(options, parts.metrics));
   Workshop& workshop = *parts.workshop;
   SOLVENT_ASSIGN_OR_RETURN(JobStore store, JobStore::Open(workshop.state->job_database()));
-  Scheduler::Hooks hooks{
-      .run = std::bind_front(RunJob, std::ref(workshop)),
-      .clean_up = [&workshop](const std::string& id) { RemoveCheckpoints(workshop.state->job(id)); }};
-  parts.scheduler = std::make_unique<Scheduler>(std::move(store), std::move(hooks), options.limits.max_queued_jobs);
+  Scheduler::Hooks hooks{.run = std::bind_front(RunJob, std::ref(workshop)),
+                         .clean_up = [&workshop](const std::string& id) {
+                           RemoveCheckpoints(workshop.state->job(id));
+                         }};
+  parts.scheduler = std::make_unique<Scheduler>(std::move(store), std::move(hooks),
+                                                options.limits.max_queued_jobs);
   parts.service = std::make_unique<TrainerService>(workshop, *parts.scheduler);
   SOLVENT_RETURN_IF_ERROR(parts.service->RemoveUnusedUploads());
   SOLVENT_RETURN_IF_ERROR(parts.scheduler->Start(options.max_running_jobs));

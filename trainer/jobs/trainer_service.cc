@@ -21,21 +21,24 @@ constexpr absl::Duration kWatchInterval = absl::Milliseconds(100);
 
 absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& request) {
   const std::string& key = request.idempotency_key();
-  if (key.size() > kLongestKey) return BadInput("idempotency_key is over ", kLongestKey, " bytes long");
+  if (key.size() > kLongestKey)
+    return BadInput("idempotency_key is over ", kLongestKey, " bytes long");
   v1::JobSpec spec = request.spec();
   const size_t size = spec.ByteSizeLong();
   spec.DiscardUnknownFields();
   if (spec.ByteSizeLong() != size) {
-    return BadInput("the spec has fields that this trainer, version ", Version(), ", does not know");
+    return BadInput("the spec has fields that this trainer, version ", Version(),
+                    ", does not know");
   }
   v1::JobRecord record;
   record.set_request_sha256(Sha256(spec.SerializeAsString()));
-  SOLVENT_ASSIGN_OR_RETURN(std::optional<v1::Job> known, scheduler_.FindByKey(key, record.request_sha256()));
+  SOLVENT_ASSIGN_OR_RETURN(std::optional<v1::Job> known,
+                           scheduler_.FindByKey(key, record.request_sha256()));
   if (known) return *std::move(known);
   SOLVENT_RETURN_IF_ERROR(scheduler_.CheckRoom());
 
-  SOLVENT_ASSIGN_OR_RETURN(const Workload workload,
-                           LoadWorkload(std::move(spec), workshop_.uploads, workshop_.options.limits));
+  SOLVENT_ASSIGN_OR_RETURN(const Workload workload, LoadWorkload(std::move(spec), workshop_.uploads,
+                                                                 workshop_.options.limits));
   SOLVENT_RETURN_IF_ERROR(workshop_.pool->AwaitWorker());
   PoolLane lane(*workshop_.pool, "a submission", {});
   SOLVENT_RETURN_IF_ERROR(Preflight(workload, lane));
@@ -63,20 +66,23 @@ grpc::Status TrainerService::Reply(absl::StatusOr<v1::Job> job, v1::Job& reply) 
   return grpc::Status::OK;
 }
 
-grpc::Status TrainerService::SubmitJob(Context*, const v1::SubmitJobRequest* request, v1::SubmitJobResponse* response) {
+grpc::Status TrainerService::SubmitJob(Context*, const v1::SubmitJobRequest* request,
+                                       v1::SubmitJobResponse* response) {
   return Reply(Submit(*request), *response->mutable_job());
 }
 
-grpc::Status TrainerService::GetJob(Context*, const v1::GetJobRequest* request, v1::GetJobResponse* response) {
+grpc::Status TrainerService::GetJob(Context*, const v1::GetJobRequest* request,
+                                    v1::GetJobResponse* response) {
   const absl::StatusOr<v1::JobRecord> record = scheduler_.Get(request->job_id());
   return record.ok() ? Reply(record->job(), *response->mutable_job()) : ToGrpc(record.status());
 }
 
-grpc::Status TrainerService::ListJobs(Context*, const v1::ListJobsRequest* request, v1::ListJobsResponse* response) {
+grpc::Status TrainerService::ListJobs(Context*, const v1::ListJobsRequest* request,
+                                      v1::ListJobsResponse* response) {
   const absl::Status valid = CheckRange("page_size", request->page_size(), 0, kLargestPage);
   if (!valid.ok()) return ToGrpc(valid);
-  const absl::StatusOr<JobStore::Page> page =
-      scheduler_.List(request->page_size() == 0 ? kLargestPage : request->page_size(), request->page_token());
+  const absl::StatusOr<JobStore::Page> page = scheduler_.List(
+      request->page_size() == 0 ? kLargestPage : request->page_size(), request->page_token());
   if (!page.ok()) return ToGrpc(page.status());
   for (const v1::JobRecord& record : page->records) *response->add_jobs() = Present(record.job());
   response->set_next_page_token(page->next_token);
@@ -93,7 +99,8 @@ grpc::Status TrainerService::WatchJob(Context* context, const v1::WatchJobReques
     if (!record.ok()) return ToGrpc(record.status());
     v1::WatchJobResponse response;
     *response.mutable_job() = Present(record->job());
-    for (; offset < record->epochs_size(); ++offset) *response.add_epochs() = record->epochs(offset);
+    for (; offset < record->epochs_size(); ++offset)
+      *response.add_epochs() = record->epochs(offset);
     const std::string before = std::exchange(last_sent, response.job().SerializeAsString());
     if ((before != last_sent || !response.epochs().empty()) && !writer->Write(response)) break;
     if (HasEnded(response.job())) return grpc::Status::OK;
@@ -101,15 +108,18 @@ grpc::Status TrainerService::WatchJob(Context* context, const v1::WatchJobReques
   return grpc::Status::CANCELLED;
 }
 
-grpc::Status TrainerService::CancelJob(Context*, const v1::CancelJobRequest* request, v1::CancelJobResponse* response) {
+grpc::Status TrainerService::CancelJob(Context*, const v1::CancelJobRequest* request,
+                                       v1::CancelJobResponse* response) {
   return Reply(scheduler_.Cancel(request->job_id()), *response->mutable_job());
 }
 
-grpc::Status TrainerService::ResumeJob(Context*, const v1::ResumeJobRequest* request, v1::ResumeJobResponse* response) {
+grpc::Status TrainerService::ResumeJob(Context*, const v1::ResumeJobRequest* request,
+                                       v1::ResumeJobResponse* response) {
   return Reply(scheduler_.Resume(request->job_id()), *response->mutable_job());
 }
 
-grpc::Status TrainerService::DeleteJob(Context*, const v1::DeleteJobRequest* request, v1::DeleteJobResponse*) {
+grpc::Status TrainerService::DeleteJob(Context*, const v1::DeleteJobRequest* request,
+                                       v1::DeleteJobResponse*) {
   const absl::Status deleted = scheduler_.Delete(request->job_id());
   if (!deleted.ok()) return ToGrpc(deleted);
   std::error_code ignored;
@@ -123,20 +133,24 @@ absl::Status TrainerService::RemoveUnusedUploads() {
   do {
     SOLVENT_ASSIGN_OR_RETURN(page, scheduler_.List(kLargestPage, std::string(page.next_token)));
     for (v1::JobRecord& record : page.records) {
-      for (const v1::FileSource* file : FilesOf(*record.mutable_job()->mutable_spec())) used.insert(file->upload_id());
+      for (const v1::FileSource* file : FilesOf(*record.mutable_job()->mutable_spec()))
+        used.insert(file->upload_id());
     }
   } while (!page.next_token.empty());
   workshop_.uploads.RemoveAllBut(used);
   return absl::OkStatus();
 }
 
-grpc::Status TrainerService::Solve(Context* context, const v1::SolveRequest* request, v1::SolveResponse* response) {
-  absl::StatusOr<v1::SolveResponse> answer = SolveOne(workshop_, *request, [&] { return context->IsCancelled(); });
+grpc::Status TrainerService::Solve(Context* context, const v1::SolveRequest* request,
+                                   v1::SolveResponse* response) {
+  absl::StatusOr<v1::SolveResponse> answer =
+      SolveOne(workshop_, *request, [&] { return context->IsCancelled(); });
   if (answer.ok()) *response = *std::move(answer);
   return ToGrpc(answer.status());
 }
 
-grpc::Status TrainerService::GetStatus(Context*, const v1::GetStatusRequest*, v1::GetStatusResponse* response) {
+grpc::Status TrainerService::GetStatus(Context*, const v1::GetStatusRequest*,
+                                       v1::GetStatusResponse* response) {
   response->set_version(Version());
   response->set_device(DeviceName(workshop_.device));
   const PoolSnapshot pool = workshop_.pool->dispatcher().Snapshot();
@@ -153,15 +167,17 @@ grpc::Status TrainerService::GetStatus(Context*, const v1::GetStatusRequest*, v1
   return grpc::Status::OK;
 }
 
-grpc::Status TrainerService::UploadFile(Context* context, grpc::ServerReader<v1::UploadFileRequest>* reader,
+grpc::Status TrainerService::UploadFile(Context* context,
+                                        grpc::ServerReader<v1::UploadFileRequest>* reader,
                                         v1::UploadFileResponse* response) {
-  const absl::StatusOr<std::string> id = workshop_.uploads.Store([&](std::string& chunk) -> absl::StatusOr<bool> {
-    v1::UploadFileRequest request;
-    const bool more = reader->Read(&request);
-    if (!more && context->IsCancelled()) return absl::CancelledError("the upload broke off");
-    chunk.swap(*request.mutable_chunk());
-    return more;
-  });
+  const absl::StatusOr<std::string> id =
+      workshop_.uploads.Store([&](std::string& chunk) -> absl::StatusOr<bool> {
+        v1::UploadFileRequest request;
+        const bool more = reader->Read(&request);
+        if (!more && context->IsCancelled()) return absl::CancelledError("the upload broke off");
+        chunk.swap(*request.mutable_chunk());
+        return more;
+      });
   if (id.ok()) response->set_upload_id(*id);
   return ToGrpc(id.status());
 }

@@ -11,18 +11,27 @@ class TrainerService final : public v1::TrainerService::Service {
  public:
   using Context = grpc::ServerContext;
 
-  TrainerService(Workshop& workshop, Scheduler& scheduler) : workshop_(workshop), scheduler_(scheduler) {}
+  TrainerService(Workshop& workshop, Scheduler& scheduler)
+      : workshop_(workshop), scheduler_(scheduler) {}
 
-  grpc::Status SubmitJob(Context* context, const v1::SubmitJobRequest* request, v1::SubmitJobResponse* response) override;
-  grpc::Status GetJob(Context* context, const v1::GetJobRequest* request, v1::GetJobResponse* response) override;
-  grpc::Status ListJobs(Context* context, const v1::ListJobsRequest* request, v1::ListJobsResponse* response) override;
+  grpc::Status SubmitJob(Context* context, const v1::SubmitJobRequest* request,
+                         v1::SubmitJobResponse* response) override;
+  grpc::Status GetJob(Context* context, const v1::GetJobRequest* request,
+                      v1::GetJobResponse* response) override;
+  grpc::Status ListJobs(Context* context, const v1::ListJobsRequest* request,
+                        v1::ListJobsResponse* response) override;
   grpc::Status WatchJob(Context* context, const v1::WatchJobRequest* request,
                         grpc::ServerWriter<v1::WatchJobResponse>* writer) override;
-  grpc::Status CancelJob(Context* context, const v1::CancelJobRequest* request, v1::CancelJobResponse* response) override;
-  grpc::Status ResumeJob(Context* context, const v1::ResumeJobRequest* request, v1::ResumeJobResponse* response) override;
-  grpc::Status DeleteJob(Context* context, const v1::DeleteJobRequest* request, v1::DeleteJobResponse* response) override;
-  grpc::Status Solve(Context* context, const v1::SolveRequest* request, v1::SolveResponse* response) override;
-  grpc::Status GetStatus(Context* context, const v1::GetStatusRequest* request, v1::GetStatusResponse* response) override;
+  grpc::Status CancelJob(Context* context, const v1::CancelJobRequest* request,
+                         v1::CancelJobResponse* response) override;
+  grpc::Status ResumeJob(Context* context, const v1::ResumeJobRequest* request,
+                         v1::ResumeJobResponse* response) override;
+  grpc::Status DeleteJob(Context* context, const v1::DeleteJobRequest* request,
+                         v1::DeleteJobResponse* response) override;
+  grpc::Status Solve(Context* context, const v1::SolveRequest* request,
+                     v1::SolveResponse* response) override;
+  grpc::Status GetStatus(Context* context, const v1::GetStatusRequest* request,
+                         v1::GetStatusResponse* response) override;
   grpc::Status UploadFile(Context* context, grpc::ServerReader<v1::UploadFileRequest>* reader,
                           v1::UploadFileResponse* response) override;
   grpc::Status DownloadFile(Context* context, const v1::DownloadFileRequest* request,

@@ -20,14 +20,16 @@ absl::Status CheckSize(std::uintmax_t bytes, std::int64_t max_mb, std::string_vi
 
 }  // namespace
 
-absl::StatusOr<std::string> Uploads::Store(absl::FunctionRef<absl::StatusOr<bool>(std::string&)> next) const {
+absl::StatusOr<std::string> Uploads::Store(
+    absl::FunctionRef<absl::StatusOr<bool>(std::string&)> next) const {
   AtomicFile file(directory_);
   Sha256Hasher hasher;
   std::uintmax_t size = 0;
   for (std::string chunk;;) {
     SOLVENT_ASSIGN_OR_RETURN(const bool more, next(chunk));
     if (!more) break;
-    SOLVENT_RETURN_IF_ERROR(CheckSize(size += chunk.size(), limits_.max_upload_mb, "--max-upload-mb"));
+    SOLVENT_RETURN_IF_ERROR(
+        CheckSize(size += chunk.size(), limits_.max_upload_mb, "--max-upload-mb"));
     SOLVENT_RETURN_IF_ERROR(file.Append(chunk));
     hasher.Add(chunk);
   }
@@ -40,9 +42,9 @@ absl::Status Uploads::StoreText(v1::FileSource& file) const {
   if (!file.has_text()) return absl::OkStatus();
   bool first = true;
   SOLVENT_ASSIGN_OR_RETURN(const std::string id, Store([&](std::string& chunk) {
-    chunk.swap(*file.mutable_text());
-    return std::exchange(first, false);
-  }));
+                             chunk.swap(*file.mutable_text());
+                             return std::exchange(first, false);
+                           }));
   file.set_upload_id(id);
   return absl::OkStatus();
 }
@@ -52,9 +54,11 @@ absl::StatusOr<std::string> Uploads::ReadTable(const v1::FileSource& file) const
 }
 
 absl::StatusOr<v1::Milp> Uploads::ReadProgram(const v1::FileSource& file) const {
-  SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, Read(file, limits_.max_model_file_mb, "--max-model-file-mb"));
+  SOLVENT_ASSIGN_OR_RETURN(const std::string bytes,
+                           Read(file, limits_.max_model_file_mb, "--max-model-file-mb"));
   SOLVENT_ASSIGN_OR_RETURN(v1::Milp milp, ReadModelFile(file.name(), bytes, directory_));
-  SOLVENT_RETURN_IF_ERROR(Within(file.name(), CheckNonzeros(milp.matrix().values_size(), limits_.max_nonzeros)));
+  SOLVENT_RETURN_IF_ERROR(
+      Within(file.name(), CheckNonzeros(milp.matrix().values_size(), limits_.max_nonzeros)));
   return milp;
 }
 
@@ -72,21 +76,25 @@ absl::StatusOr<std::string> Uploads::Read(const v1::FileSource& file, std::int64
     return file.text();
   }
   const std::string& id = file.upload_id();
-  const bool is_id = id.size() == size_t{2} * kSha256Bytes && std::ranges::all_of(id, absl::ascii_isxdigit);
+  const bool is_id =
+      id.size() == size_t{2} * kSha256Bytes && std::ranges::all_of(id, absl::ascii_isxdigit);
   std::error_code missing;
   const std::uintmax_t size = is_id ? std::filesystem::file_size(directory_ / id, missing) : 0;
-  if (!is_id || missing) return BadInput(file.name(), ": there is no upload '", absl::CEscape(id), "'");
+  if (!is_id || missing)
+    return BadInput(file.name(), ": there is no upload '", absl::CEscape(id), "'");
   SOLVENT_RETURN_IF_ERROR(Within(file.name(), CheckSize(size, max_mb, flag)));
   SOLVENT_ASSIGN_OR_RETURN(std::string bytes, ReadFile(directory_ / id));
   if (Sha256Hex(bytes) == id) return bytes;
-  return absl::DataLossError(absl::StrCat(file.name(), " is damaged on the trainer's disk; upload it again"));
+  return absl::DataLossError(
+      absl::StrCat(file.name(), " is damaged on the trainer's disk; upload it again"));
 }
 
 void Uploads::RemoveAllBut(const absl::flat_hash_set<std::string>& ids) const {
   const auto cutoff = std::filesystem::file_time_type::clock::now() - std::chrono::days(1);
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(directory_, error)) {
-    if (!ids.contains(entry.path().filename().string()) && entry.last_write_time(error) < cutoff && !error) {
+    if (!ids.contains(entry.path().filename().string()) && entry.last_write_time(error) < cutoff &&
+        !error) {
       std::filesystem::remove(entry.path(), error);
     }
   }

@@ -15,10 +15,12 @@ namespace solvent {
 // Clients' files, named by their SHA-256. They are the only files that a client can have read.
 class Uploads : public FileReader {
  public:
-  Uploads(Path directory, const ResourceLimits& limits) : directory_(std::move(directory)), limits_(limits) {}
+  Uploads(Path directory, const ResourceLimits& limits)
+      : directory_(std::move(directory)), limits_(limits) {}
 
   // `next` gives a chunk, or returns false at the end. Returns the upload's id.
-  absl::StatusOr<std::string> Store(absl::FunctionRef<absl::StatusOr<bool>(std::string&)> next) const;
+  absl::StatusOr<std::string> Store(
+      absl::FunctionRef<absl::StatusOr<bool>(std::string&)> next) const;
   // Replaces text by an upload id, so that a job's record stays small.
   absl::Status StoreText(v1::FileSource& file) const;
 
@@ -29,7 +31,8 @@ class Uploads : public FileReader {
   void RemoveAllBut(const absl::flat_hash_set<std::string>& ids) const;
 
  private:
-  absl::StatusOr<std::string> Read(const v1::FileSource& file, std::int64_t max_mb, std::string_view flag) const;
+  absl::StatusOr<std::string> Read(const v1::FileSource& file, std::int64_t max_mb,
+                                   std::string_view flag) const;
 
   const Path directory_;
   const ResourceLimits limits_;

@@ -43,7 +43,8 @@ class Loss {
   // The objectives to optimize over the task, each with a coefficient for every variable.
   virtual std::vector<std::vector<double>> Ask(const LossInput& input) const = 0;
   // `solutions` answers Ask's objectives in order.
-  virtual LossOutput Differentiate(const LossInput& input, std::span<const Doubles> solutions) const = 0;
+  virtual LossOutput Differentiate(const LossInput& input,
+                                   std::span<const Doubles> solutions) const = 0;
 };
 
 inline constexpr std::string_view kMseLoss = "mse";

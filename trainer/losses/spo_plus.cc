@@ -16,7 +16,8 @@ class SpoPlus : public Loss {
     return {Extrapolated(input)};
   }
 
-  LossOutput Differentiate(const LossInput& input, std::span<const Doubles> solutions) const override {
+  LossOutput Differentiate(const LossInput& input,
+                           std::span<const Doubles> solutions) const override {
     const double sign = MinimizingSign(input.task.milp());
     std::vector<double> slope(input.true_solution.size());
     for (int j = 0; j < slope.size(); ++j) {
@@ -28,7 +29,8 @@ class SpoPlus : public Loss {
  private:
   static std::vector<double> Extrapolated(const LossInput& input) {
     std::vector<double> costs(input.true_costs.size());
-    for (int k = 0; k < costs.size(); ++k) costs[k] = 2 * input.predicted_costs[k] - input.true_costs[k];
+    for (int k = 0; k < costs.size(); ++k)
+      costs[k] = 2 * input.predicted_costs[k] - input.true_costs[k];
     return ObjectiveFor(input.task, costs);
   }
 };

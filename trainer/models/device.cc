@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ATen/Context.h"
+#include "ATen/Parallel.h"
 #include "ATen/ops/empty.h"
 #include "common/status_macros.h"
 #include "trainer/models/transfer.h"
@@ -15,12 +16,15 @@ namespace {
 constexpr std::int64_t kAlignment = 64;
 
 std::span<const std::byte> BytesOf(const HostArray& array) {
-  return std::visit([](auto values) { return std::span<const std::byte>(std::as_bytes(values)); }, array);
+  return std::visit([](auto values) { return std::span<const std::byte>(std::as_bytes(values)); },
+                    array);
 }
 
 }  // namespace
 
 absl::StatusOr<Device> ChooseDevice(std::string_view name) {
+  // Sums that are split among threads would depend on their number.
+  at::set_num_threads(1);
   if (name == "cpu") return Device::kCpu;
   if (name != "auto" && name != "cuda") return BadInput("unknown device '", name, "'");
   if (at::hasCUDA() && at::getNumGPUs() > 0) return Device::kCuda;
@@ -35,8 +39,8 @@ std::vector<at::Tensor> Upload(const std::vector<HostArray>& arrays, Device devi
     const std::int64_t blocks = std::ssize(BytesOf(array)) / kAlignment + 1;
     offsets.push_back(offsets.back() + blocks * kAlignment);
   }
-  at::Tensor buffer =
-      at::empty({offsets.back()}, at::TensorOptions(at::kByte).pinned_memory(device == Device::kCuda));
+  at::Tensor buffer = at::empty(
+      {offsets.back()}, at::TensorOptions(at::kByte).pinned_memory(device == Device::kCuda));
   for (int i = 0; i < arrays.size(); ++i) {
     std::ranges::copy(BytesOf(arrays[i]), static_cast<std::byte*>(buffer.data_ptr()) + offsets[i]);
   }

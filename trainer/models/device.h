@@ -20,7 +20,9 @@ enum class Device : std::uint8_t { kCpu, kCuda };
 
 // "auto" takes a GPU where there is one; "cuda" without one is an error.
 absl::StatusOr<Device> ChooseDevice(std::string_view name);
-inline std::string_view DeviceName(Device device) { return device == Device::kCuda ? "cuda" : "cpu"; }
+inline std::string_view DeviceName(Device device) {
+  return device == Device::kCuda ? "cuda" : "cpu";
+}
 
 // A flat vector of floats on a device. Copies share it, and it never changes, so an old set of
 // weights stays valid for as long as a step in flight needs it.

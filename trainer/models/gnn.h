@@ -22,6 +22,9 @@ struct GraphTensors {
   NodeTensors constraints;
   // [edges, features].
   at::Tensor edge_features;
+  // Most variables have the same features, so `variables.features` has one row for each kind, and
+  // this gives each variable's row.
+  at::Tensor variable_kinds;
 };
 
 // The variables' embeddings, each of unit length. `parameters` are the GNN's, in the order of

@@ -16,7 +16,8 @@ constexpr double kLargestLogarithm = 100;
 
 }  // namespace
 
-LeastSquares::LeastSquares(const Dataset& data, bool logarithm) : data_(data), logarithm_(logarithm) {
+LeastSquares::LeastSquares(const Dataset& data, bool logarithm)
+    : data_(data), logarithm_(logarithm) {
   const int step = data.features_per_cost ? 1 : data.cost_count();
   for (int cost = 0; cost < data.cost_count(); cost += step) Fit(cost, cost + step);
 }
@@ -26,12 +27,14 @@ void LeastSquares::Fit(int first_cost, int end_cost) {
   const int features = data_.feature_count();
   const FeatureScaling scaling = FitFeatureScaling(data_, first_cost, first_cost + 1);
   const at::Tensor design = at::empty({std::ssize(data_.train), features + 1}, at::kDouble);
-  const at::Tensor targets = at::empty({std::ssize(data_.train), end_cost - first_cost}, at::kDouble);
+  const at::Tensor targets =
+      at::empty({std::ssize(data_.train), end_cost - first_cost}, at::kDouble);
   auto* design_cell = design.data_ptr<double>();
   auto* target_cell = targets.data_ptr<double>();
   for (const int sample : data_.train) {
     const Doubles values = data_.FeaturesOfCost(sample, first_cost);
-    for (int f = 0; f < features; ++f) *design_cell++ = (values[f] - scaling.means[f]) / scaling.scales[f];
+    for (int f = 0; f < features; ++f)
+      *design_cell++ = (values[f] - scaling.means[f]) / scaling.scales[f];
     *design_cell++ = 1;
     for (const double cost : data_.Costs(sample).subspan(first_cost, end_cost - first_cost)) {
       *target_cell++ = logarithm_ ? std::log(cost) : cost;
@@ -57,7 +60,8 @@ std::vector<double> LeastSquares::Predict(int sample) const {
 }
 
 bool AllTrainingCostsArePositive(const Dataset& data) {
-  return std::ranges::all_of(data.train, [&](int sample) { return std::ranges::min(data.Costs(sample)) > 0; });
+  return std::ranges::all_of(data.train,
+                             [&](int sample) { return std::ranges::min(data.Costs(sample)) > 0; });
 }
 
 }  // namespace solvent

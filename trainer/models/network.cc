@@ -17,7 +17,8 @@ namespace {
 // The order of ParameterShapes.
 enum HeadParameter : std::uint8_t { kWeight, kBias, kEmbeddingWeight, kFirstOfGnn };
 
-std::vector<at::Tensor> SplitWeights(const at::Tensor& weights, const std::vector<ParameterShape>& shapes) {
+std::vector<at::Tensor> SplitWeights(const at::Tensor& weights,
+                                     const std::vector<ParameterShape>& shapes) {
   std::vector<std::int64_t> sizes;
   sizes.reserve(shapes.size());
   for (const ParameterShape& shape : shapes) sizes.push_back(shape.size());
@@ -32,7 +33,8 @@ std::vector<at::Tensor> SplitWeights(const at::Tensor& weights, const std::vecto
 at::Tensor ApplyHeads(const at::Tensor& flat_features, std::int64_t cases, bool features_per_cost,
                       const std::vector<at::Tensor>& parameters) {
   const at::Tensor& weight = parameters[kWeight];
-  if (!features_per_cost) return at::addmm(parameters[kBias], flat_features.view({cases, -1}), weight.t());
+  if (!features_per_cost)
+    return at::addmm(parameters[kBias], flat_features.view({cases, -1}), weight.t());
   return (flat_features.view({cases, -1, weight.size(1)}) * weight).sum(2) + parameters[kBias];
 }
 
@@ -53,20 +55,30 @@ class TaskInputs {
       if (is_new) graphs_.Add(one.task->task());
       task_of_case_.push_back(entry->second);
     }
+    static_assert(BipartiteGraph::kVariableFeatures == 1);
+    absl::flat_hash_map<float, std::int64_t> kinds;
+    variable_kinds_.reserve(graph().variables());
+    for (const float feature : graph().variable_features) {
+      const auto [kind, is_new] = kinds.try_emplace(feature, kinds.size());
+      if (is_new) kind_features_.push_back(feature);
+      variable_kinds_.push_back(kind->second);
+    }
     variable_weights_ = InverseDegrees(graph().edge_variables, graph().variables());
     constraint_weights_ = InverseDegrees(graph().edge_constraints, graph().constraints());
   }
 
   std::vector<HostArray> Arrays() const {
-    return {graph().variable_features, graph().edge_variables,   variable_weights_,
-            graph().constraint_features, graph().edge_constraints, constraint_weights_,
-            graph().edge_features,     graphs_.link_variables,   graphs_.link_costs,
-            graphs_.link_weights,      task_of_case_};
+    return {kind_features_,           graph().edge_variables,
+            variable_weights_,        graph().constraint_features,
+            graph().edge_constraints, constraint_weights_,
+            graph().edge_features,    variable_kinds_,
+            graphs_.link_variables,   graphs_.link_costs,
+            graphs_.link_weights,     task_of_case_};
   }
 
   // [cases, costs]: what the task adds to each prediction. `tensors` begins with those of Arrays.
-  at::Tensor Offsets(const std::vector<at::Tensor>& tensors, const std::vector<at::Tensor>& parameters,
-                     std::int64_t costs) const {
+  at::Tensor Offsets(const std::vector<at::Tensor>& tensors,
+                     const std::vector<at::Tensor>& parameters, std::int64_t costs) const {
     auto next = tensors.begin();
     const auto take_rows = [&](std::int64_t width) {
       const at::Tensor& flat = *next++;
@@ -75,7 +87,8 @@ class TaskInputs {
     const GraphTensors on_device{
         .variables = {take_rows(BipartiteGraph::kVariableFeatures), *next++, take_rows(1)},
         .constraints = {take_rows(BipartiteGraph::kConstraintFeatures), *next++, take_rows(1)},
-        .edge_features = take_rows(BipartiteGraph::kEdgeFeatures)};
+        .edge_features = take_rows(BipartiteGraph::kEdgeFeatures),
+        .variable_kinds = *next++};
     const at::Tensor& link_variables = *next++;
     const at::Tensor& link_costs = *next++;
     const at::Tensor link_weights = take_rows(1);
@@ -83,8 +96,9 @@ class TaskInputs {
 
     at::Tensor embeddings = EmbedVariables(on_device, std::span(parameters).subspan(kFirstOfGnn));
     if (!EachVariableIsItsCost(costs)) {
-      embeddings = embeddings.new_zeros({graphs_.tasks * costs, embeddings.size(1)})
-                       .index_add_(0, link_costs, embeddings.index_select(0, link_variables) * link_weights);
+      embeddings =
+          embeddings.new_zeros({graphs_.tasks * costs, embeddings.size(1)})
+              .index_add_(0, link_costs, embeddings.index_select(0, link_variables) * link_weights);
     }
     const at::Tensor offsets =
         (embeddings.view({graphs_.tasks, costs, -1}) * parameters[kEmbeddingWeight]).sum(2);
@@ -102,6 +116,8 @@ class TaskInputs {
 
   TaskGraphs graphs_;
   std::vector<std::int64_t> task_of_case_;
+  std::vector<float> kind_features_;
+  std::vector<std::int64_t> variable_kinds_;
   std::vector<float> variable_weights_;
   std::vector<float> constraint_weights_;
 };
@@ -191,7 +207,8 @@ Predictions Network::Rescale(const at::Tensor& outputs) const {
   const Doubles scales = View(model_.output_scales());
   Predictions predictions{scales.size(), std::vector<double>(host.numel())};
   for (size_t start = 0; start < predictions.costs.size(); start += scales.size()) {
-    for (size_t k = 0; k < scales.size(); ++k) predictions.costs[start + k] = values[start + k] * scales[k];
+    for (size_t k = 0; k < scales.size(); ++k)
+      predictions.costs[start + k] = values[start + k] * scales[k];
   }
   return predictions;
 }

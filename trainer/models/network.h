@@ -40,13 +40,15 @@ class Network {
   // `model` is valid, and outlives this. Its parameters are not read.
   Network(const v1::StoredModel& model, Device device);
 
-  Predictions Predict(const DeviceVector& weights, const Dataset& data, std::span<const Case> cases) const;
+  Predictions Predict(const DeviceVector& weights, const Dataset& data,
+                      std::span<const Case> cases) const;
   Pass Forward(const DeviceVector& weights, const Dataset& data, std::span<const Case> cases) const;
   // From a gradient laid out like the pass's predictions to one over its weights.
   DeviceVector Backward(const Pass& pass, Doubles cost_gradient) const;
 
  private:
-  at::Tensor Outputs(const at::Tensor& weights, const Dataset& data, std::span<const Case> cases) const;
+  at::Tensor Outputs(const at::Tensor& weights, const Dataset& data,
+                     std::span<const Case> cases) const;
   std::vector<float> Standardize(const Dataset& data, std::span<const Case> cases) const;
   Predictions Rescale(const at::Tensor& outputs) const;
 

@@ -37,10 +37,12 @@ void AddGnnShapes(const v1::GnnShape& gnn, std::vector<ParameterShape>& shapes) 
 }
 
 absl::Status CheckNumbers(std::string_view field, Doubles values, int count, bool positive) {
-  if (values.size() != count) return BadInput(field, " has ", values.size(), " elements; expected ", count);
+  if (values.size() != count)
+    return BadInput(field, " has ", values.size(), " elements; expected ", count);
   const bool valid = std::ranges::all_of(
       values, [&](double value) { return std::isfinite(value) && (!positive || value > 0); });
-  return valid ? absl::OkStatus() : BadInput(field, " must be finite", positive ? " and positive" : "");
+  return valid ? absl::OkStatus()
+               : BadInput(field, " must be finite", positive ? " and positive" : "");
 }
 
 absl::Status CheckParameters(const v1::StoredModel& model) {
@@ -50,11 +52,13 @@ absl::Status CheckParameters(const v1::StoredModel& model) {
   }
   for (int i = 0; i < shapes.size(); ++i) {
     const v1::Parameter& parameter = model.parameters(i);
-    if (parameter.name() != shapes[i].name || !std::ranges::equal(parameter.shape(), shapes[i].shape) ||
+    if (parameter.name() != shapes[i].name ||
+        !std::ranges::equal(parameter.shape(), shapes[i].shape) ||
         parameter.values_size() != shapes[i].size()) {
       return BadInput("parameters[", i, "] is not ", shapes[i].name, " in the model's shape");
     }
-    if (!std::ranges::all_of(parameter.values(), [](float value) { return std::isfinite(value); })) {
+    if (!std::ranges::all_of(parameter.values(),
+                             [](float value) { return std::isfinite(value); })) {
       return BadInput(parameter.name(), " is not finite");
     }
   }
@@ -131,17 +135,21 @@ absl::Status ValidateStoredModel(const v1::StoredModel& model) {
     return BadInput("the model has no format version, costs or features");
   }
   const int features = model.feature_names_size();
-  SOLVENT_RETURN_IF_ERROR(CheckNumbers("feature_means", View(model.feature_means()), features, false));
-  SOLVENT_RETURN_IF_ERROR(CheckNumbers("feature_scales", View(model.feature_scales()), features, true));
+  SOLVENT_RETURN_IF_ERROR(
+      CheckNumbers("feature_means", View(model.feature_means()), features, false));
+  SOLVENT_RETURN_IF_ERROR(
+      CheckNumbers("feature_scales", View(model.feature_scales()), features, true));
   SOLVENT_RETURN_IF_ERROR(
       CheckNumbers("output_scales", View(model.output_scales()), model.cost_names_size(), true));
   if (model.has_gnn()) {
-    SOLVENT_RETURN_IF_ERROR(CheckRange("gnn.embedding_size", model.gnn().embedding_size(), 1, 1024));
+    SOLVENT_RETURN_IF_ERROR(
+        CheckRange("gnn.embedding_size", model.gnn().embedding_size(), 1, 1024));
     SOLVENT_RETURN_IF_ERROR(CheckRange("gnn.layers", model.gnn().layers(), 1, 16));
   }
   if (model.has_base_task()) {
     SOLVENT_RETURN_IF_ERROR(Within("base_task", ValidateTask(model.base_task())));
-    SOLVENT_RETURN_IF_ERROR(CheckRange("base_task's cost_count", model.base_task().cost_map().cost_count(),
+    SOLVENT_RETURN_IF_ERROR(CheckRange("base_task's cost_count",
+                                       model.base_task().cost_map().cost_count(),
                                        model.cost_names_size(), model.cost_names_size()));
   }
   return CheckParameters(model);

@@ -28,7 +28,8 @@ constexpr int kThreadsPerCopy = 16;
 constexpr int kCrashesToBlame = 3;
 
 bool TakesWork(const Dispatcher::Worker& worker) {
-  return worker.listening && !worker.status.draining && (worker.open.empty() || !worker.open.front()->alone);
+  return worker.listening && !worker.status.draining &&
+         (worker.open.empty() || !worker.open.front()->alone);
 }
 
 double Load(const Dispatcher::Worker& worker) {
@@ -39,8 +40,8 @@ bool HasCredit(const Dispatcher::Worker& worker) {
   const auto is_short = [](const std::shared_ptr<Batch>& batch) {
     return batch->expected_seconds > 0 && batch->expected_seconds < kShortBatchSeconds;
   };
-  return Load(worker) < 1 ||
-         (worker.status.info.remote && Load(worker) < 2 && std::ranges::all_of(worker.open, is_short));
+  return Load(worker) < 1 || (worker.status.info.remote && Load(worker) < 2 &&
+                              std::ranges::all_of(worker.open, is_short));
 }
 
 double ExpectedSeconds(const Slot& slot) {
@@ -116,7 +117,8 @@ void Dispatcher::CloseLane(Lane& lane) {
   lanes_.remove_if([&](const Lane& other) { return &other == &lane; });
 }
 
-std::shared_ptr<Ticket> Dispatcher::Submit(Lane& lane, std::vector<WorkItem> items, Urgency urgency) {
+std::shared_ptr<Ticket> Dispatcher::Submit(Lane& lane, std::vector<WorkItem> items,
+                                           Urgency urgency) {
   auto ticket = std::make_shared<Ticket>();
   ticket->lane = &lane;
   ticket->remaining = static_cast<int>(items.size());
@@ -309,7 +311,8 @@ Dispatcher::Worker* Dispatcher::DispatchSuspects() {
     if (suspects_.front().settled()) continue;
     Worker* emptiest = nullptr;
     for (const auto& worker : workers_) {
-      if (TakesWork(*worker) && (emptiest == nullptr || worker->open.size() < emptiest->open.size())) {
+      if (TakesWork(*worker) &&
+          (emptiest == nullptr || worker->open.size() < emptiest->open.size())) {
         emptiest = worker.get();
       }
     }
@@ -398,8 +401,8 @@ void Dispatcher::FindStragglers(const Ticket& ticket) {
         return slot.ticket.get() == &ticket && !slot.settled();
       });
       const double expected = std::max(batch->expected_seconds, ticket.lane->solve_seconds);
-      if (awaited && now - batch->sent > std::max(kYoungestStraggler,
-                                                  absl::Seconds(kStragglerFactor * expected))) {
+      if (awaited && now - batch->sent >
+                         std::max(kYoungestStraggler, absl::Seconds(kStragglerFactor * expected))) {
         late.push_back({batch, worker});
       }
     }

@@ -34,7 +34,8 @@ absl::StatusOr<std::vector<std::string>> Resolve(const HostAndPort& name) {
   std::vector<std::string> addresses;
   for (const addrinfo* entry = list; entry != nullptr; entry = entry->ai_next) {
     std::array<char, NI_MAXHOST> ip{};
-    getnameinfo(entry->ai_addr, entry->ai_addrlen, ip.data(), ip.size(), nullptr, 0, NI_NUMERICHOST);
+    getnameinfo(entry->ai_addr, entry->ai_addrlen, ip.data(), ip.size(), nullptr, 0,
+                NI_NUMERICHOST);
     addresses.push_back(entry->ai_family == AF_INET6 ? absl::StrCat("[", ip.data(), "]:", name.port)
                                                      : absl::StrCat(ip.data(), ":", name.port));
   }

@@ -36,9 +36,9 @@ absl::StatusOr<std::unique_ptr<SolverPool>> SolverPool::Create(const PoolOptions
 absl::Status SolverPool::AwaitWorker(absl::Duration timeout) {
   if (dispatcher_.AwaitCapacity(timeout)) return absl::OkStatus();
   const std::string cause = remote_workers_ == nullptr ? "" : remote_workers_->LastError();
-  return absl::UnavailableError(
-      absl::StrCat(kNoWorkerInReach, " at ", absl::StrJoin(names_, ", "), " after ",
-                   absl::FormatDuration(timeout), cause.empty() ? "" : " (" + cause + ")"));
+  return absl::UnavailableError(absl::StrCat(kNoWorkerInReach, " at ", absl::StrJoin(names_, ", "),
+                                             " after ", absl::FormatDuration(timeout),
+                                             cause.empty() ? "" : " (" + cause + ")"));
 }
 
 PoolLane::PoolLane(SolverPool& pool, std::string name, const std::stop_token& stop)

@@ -13,14 +13,16 @@ absl::Status CheckResult(const WorkItem& item, const v1::Objective& objective,
                          const v1::SolveResult& result) {
   const v1::Milp& milp = item.task->milp();
   const bool relax = item.options.relax();
-  if (result.status() == v1::SOLVE_STATUS_UNSPECIFIED || !v1::SolveStatus_IsValid(result.status())) {
+  if (result.status() == v1::SOLVE_STATUS_UNSPECIFIED ||
+      !v1::SolveStatus_IsValid(result.status())) {
     return absl::InternalError("it gave an unknown status");
   }
   if (result.status() == v1::SOLVE_STATUS_INFEASIBLE &&
       IsFeasible(milp, View(objective.incumbent()), relax)) {
     return absl::InternalError("it called a program with a known solution infeasible");
   }
-  if (result.values().empty() && result.status() != v1::SOLVE_STATUS_OPTIMAL) return absl::OkStatus();
+  if (result.values().empty() && result.status() != v1::SOLVE_STATUS_OPTIMAL)
+    return absl::OkStatus();
   if (!IsFeasible(milp, View(result.values()), relax)) {
     return absl::InternalError("it gave an infeasible point");
   }

@@ -38,7 +38,8 @@ class Conversation {
     RecentPrograms<> held(cache_bytes_);
     while (const auto order = dispatcher_.NextOrder(worker_)) {
       if (missed_.exchange(false)) held = RecentPrograms<>(cache_bytes_);
-      v1::SolveBatchesRequest request;
+      google::protobuf::Arena arena;
+      auto& request = *google::protobuf::Arena::Create<v1::SolveBatchesRequest>(&arena);
       if (order->cancel) {
         request.set_cancel_batch_id(order->batch->id);
       } else {
@@ -60,6 +61,7 @@ class Conversation {
   }
 
  private:
+  // The message is on an arena, and borrows the batch's programs and objectives without a copy.
   void Pack(const Batch& batch, RecentPrograms<>& held, v1::SolveBatch& packed) const {
     packed.set_id(batch.id);
     for (const Slot& slot : batch.slots) {
@@ -67,11 +69,11 @@ class Conversation {
       v1::SolveItem& item = *packed.add_items();
       item.set_milp_hash(work.task->milp_hash());
       *item.mutable_options() = work.options;
-      *item.mutable_objectives() = work.objectives;
+      for (const v1::Objective& objective : work.objectives) {
+        item.mutable_objectives()->UnsafeArenaAddAllocated(const_cast<v1::Objective*>(&objective));
+      }
       if (cache_bytes_ > 0 && held.Find(item.milp_hash()) != nullptr) continue;
-      *item.mutable_milp() = work.task->milp();
-      item.mutable_milp()->clear_variable_names();
-      item.mutable_milp()->clear_row_names();
+      item.unsafe_arena_set_allocated_milp(const_cast<v1::Milp*>(&work.task->milp()));
       held.Add(item.milp_hash(), static_cast<std::int64_t>(item.milp().ByteSizeLong()));
     }
   }
@@ -118,8 +120,9 @@ StreamOutcome RunWorkerStream(const Dialer& dialer, const std::string& address,
   const v1::WorkerHello& hello = greeting.hello();
   const bool greeted = hello.capacity() >= 1 && hello.capacity() <= kMostThreads;
   const auto worker =
-      greeted ? dispatcher.AddWorker({hello.worker_id(), address, hello.capacity(), /*remote=*/true})
-              : nullptr;
+      greeted
+          ? dispatcher.AddWorker({hello.worker_id(), address, hello.capacity(), /*remote=*/true})
+          : nullptr;
   if (worker == nullptr) {
     hang_up();
     wire->Finish();

@@ -23,6 +23,23 @@ absl::Status CheckNonzeros(std::int64_t nonzeros, std::int64_t limit) {
   return BadInput("a task has ", nonzeros, " nonzeros; the trainer's --max-nonzeros is ", limit);
 }
 
+v1::Task NewTask(int costs, int variables, int nonzeros) {
+  v1::Task task;
+  task.mutable_cost_map()->set_cost_count(costs);
+  v1::Milp& milp = *task.mutable_milp();
+  v1::SparseMatrix& multipliers = *task.mutable_cost_map()->mutable_multipliers();
+  for (auto* field : {milp.mutable_variable_lower(), milp.mutable_variable_upper(),
+                      milp.mutable_objective(), multipliers.mutable_values()}) {
+    field->Reserve(variables);
+  }
+  milp.mutable_integer()->Reserve(variables);
+  multipliers.mutable_columns()->Reserve(variables);
+  multipliers.mutable_row_starts()->Reserve(variables + 1);
+  milp.mutable_matrix()->mutable_columns()->Reserve(nonzeros);
+  milp.mutable_matrix()->mutable_values()->Reserve(nonzeros);
+  return task;
+}
+
 int AddPricedVariable(double upper, bool integer, Term cost, v1::Task& task) {
   AppendRow({&cost, 1}, *task.mutable_cost_map()->mutable_multipliers());
   return AddVariable(0, upper, integer, 0, *task.mutable_milp());
@@ -35,8 +52,10 @@ int AddKnownVariable(double upper, bool integer, double objective, v1::Task& tas
 
 TaskFamily FamilyOf(v1::Task base, const std::vector<std::string>& variable_names,
                     std::vector<std::string> cost_names) {
-  base.mutable_milp()->mutable_variable_names()->Assign(variable_names.begin(), variable_names.end());
-  return {.listed = {{"the base task", Share(std::move(base))}}, .cost_names = std::move(cost_names)};
+  base.mutable_milp()->mutable_variable_names()->Assign(variable_names.begin(),
+                                                        variable_names.end());
+  return {.listed = {{"the base task", Share(std::move(base))}},
+          .cost_names = std::move(cost_names)};
 }
 
 }  // namespace solvent

@@ -18,6 +18,8 @@ v1::Normal MakeNormal(double mean, double stddev);
 absl::Status CheckNormal(std::string_view field, const v1::Normal& normal);
 absl::Status CheckNonzeros(std::int64_t nonzeros, std::int64_t limit);
 
+// An empty task with room for its parts, since one is built for every sample.
+v1::Task NewTask(int costs, int variables, int nonzeros);
 // Adds a variable in [0, upper] whose objective coefficient is cost.value * costs[cost.column].
 int AddPricedVariable(double upper, bool integer, Term cost, v1::Task& task);
 // Adds one whose coefficient is known.

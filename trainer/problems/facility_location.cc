@@ -48,8 +48,8 @@ v1::Task BuildTask(const Sites& sites) {
   const auto share = [&](int facility, int customer) {
     return facilities + facility * customers + customer;
   };
-  v1::Task task;
-  task.mutable_cost_map()->set_cost_count(share(facilities, 0));
+  const int variables = share(facilities, 0);
+  v1::Task task = NewTask(variables, variables, 2 * variables);
   for (int i = 0; i < facilities; ++i) AddPricedVariable(1, /*integer=*/true, {i, 1}, task);
   for (int i = 0; i < facilities; ++i) {
     for (int j = 0; j < customers; ++j) {

@@ -10,14 +10,15 @@ namespace {
 
 std::vector<double> DrawWeights(const v1::Knapsack& spec, KeyedRandom& random) {
   std::vector<double> weights(spec.items());
-  for (double& weight : weights) weight = random.Normal(spec.weights().mean(), spec.weights().stddev());
+  for (double& weight : weights)
+    weight = random.Normal(spec.weights().mean(), spec.weights().stddev());
   return weights;
 }
 
 v1::Task BuildTask(Doubles weights, const std::vector<int>& items, double relative_capacity) {
-  v1::Task task;
+  const int count = static_cast<int>(items.size());
+  v1::Task task = NewTask(static_cast<int>(weights.size()), count, count);
   task.mutable_milp()->set_sense(v1::SENSE_MAXIMIZE);
-  task.mutable_cost_map()->set_cost_count(static_cast<int>(weights.size()));
   std::vector<Term> row;
   row.reserve(items.size());
   double total = 0;

@@ -32,7 +32,8 @@ Network BuildNetwork(const v1::ShortestPath& spec, bool directed) {
     if ((node + 1) % spec.columns() != 0) add_edge(node, node + 1);
     if (node + spec.columns() < nodes) add_edge(node, node + spec.columns());
   }
-  for (const std::vector<Term>& row : balance) AddConstraint(0, row, 0, *network.task.mutable_milp());
+  for (const std::vector<Term>& row : balance)
+    AddConstraint(0, row, 0, *network.task.mutable_milp());
   network.task.mutable_cost_map()->set_cost_count(static_cast<int>(network.edge_names.size()));
   // A negative prediction would otherwise buy a cycle there and back.
   if (!directed) network.task.mutable_cost_map()->set_floor(0);
@@ -62,11 +63,13 @@ absl::StatusOr<TaskFamily> MakeShortestPath(v1::ShortestPath& spec, const Family
   TaskFamily family =
       FamilyOf(WithEndPoints(network.task, 0, nodes - 1), network.arc_names, network.edge_names);
   if (!spec.vary_end_points()) return family;
-  family.generate = [task = network.task, nodes, width = spec.columns(), directed](KeyedRandom& random) {
+  family.generate = [task = network.task, nodes, width = spec.columns(),
+                     directed](KeyedRandom& random) {
     while (true) {
       const int start = random.Index(nodes);
       const int end = random.Index(nodes);
-      const bool joined = !directed || (start / width <= end / width && start % width <= end % width);
+      const bool joined =
+          !directed || (start / width <= end / width && start % width <= end % width);
       if (start != end && joined) return WithEndPoints(task, start, end);
     }
   };

@@ -11,12 +11,14 @@ namespace solvent {
 std::vector<std::string> AllVariableNames(const std::vector<NamedProgram>& programs) {
   std::set<std::string> names;
   for (const NamedProgram& program : programs) {
-    for (int j = 0; j < VariableCount(program.milp); ++j) names.insert(VariableName(program.milp, j));
+    for (int j = 0; j < VariableCount(program.milp); ++j)
+      names.insert(VariableName(program.milp, j));
   }
   return {names.begin(), names.end()};
 }
 
-TaskFamily FamilyOfPrograms(std::vector<NamedProgram> programs, std::vector<std::string> cost_names) {
+TaskFamily FamilyOfPrograms(std::vector<NamedProgram> programs,
+                            std::vector<std::string> cost_names) {
   TaskFamily family{.cost_names = std::move(cost_names)};
   const std::vector<std::string>& costs = family.cost_names;
   for (NamedProgram& program : programs) {

@@ -18,7 +18,8 @@ std::vector<std::string> AllVariableNames(const std::vector<NamedProgram>& progr
 
 // A variable that is named in the sorted `cost_names` takes that cost as its coefficient; the
 // others keep their own.
-TaskFamily FamilyOfPrograms(std::vector<NamedProgram> programs, std::vector<std::string> cost_names);
+TaskFamily FamilyOfPrograms(std::vector<NamedProgram> programs,
+                            std::vector<std::string> cost_names);
 
 }  // namespace solvent
 

@@ -20,14 +20,34 @@ absl::StatusOr<TrueOptima::Request> BatchSource::Take(std::int64_t step) {
   }
   // An optimum needs as long to come back as a step in flight does.
   const std::int64_t horizon = std::min(step + shape_.staleness + 3, shape_.steps());
-  for (std::int64_t next = step + std::ssize(ahead_); next < horizon; ++next) {
-    SOLVENT_ASSIGN_OR_RETURN(std::vector<Case> cases, CasesOf(next));
-    ahead_.push_back(optima_.Start(std::move(cases), Urgency::kAhead));
+  for (next_step_ = std::max(next_step_, step); next_step_ < horizon;) {
+    SOLVENT_RETURN_IF_ERROR(StartGroup());
   }
-  TrueOptima::Request request = std::move(ahead_.front());
-  ahead_.pop_front();
-  SOLVENT_RETURN_IF_ERROR(optima_.Await(request));
-  return request;
+  Group& group = ahead_.front();
+  SOLVENT_RETURN_IF_ERROR(optima_.Await(group.request));
+  const int start = group.taken;
+  group.taken += group.sizes.front();
+  group.sizes.pop_front();
+  const TrueOptima::Request& all = group.request;
+  TrueOptima::Request batch{{all.cases.begin() + start, all.cases.begin() + group.taken},
+                            {all.optima.begin() + start, all.optima.begin() + group.taken}};
+  if (group.sizes.empty()) ahead_.pop_front();
+  return batch;
+}
+
+absl::Status BatchSource::StartGroup() {
+  constexpr size_t kFewestCases = 128;
+  constexpr std::int64_t kMostBytes = 1 << 20;
+  Group& group = ahead_.emplace_back();
+  std::vector<Case> cases;
+  do {
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> more, CasesOf(next_step_++));
+    cases.insert(cases.end(), more.begin(), more.end());
+    group.sizes.push_back(static_cast<int>(more.size()));
+  } while (next_step_ < shape_.steps() && cases.size() < kFewestCases &&
+           std::ssize(cases) * cases.front().task->approximate_bytes() < kMostBytes);
+  group.request = optima_.Start(std::move(cases), Urgency::kAhead);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<Case>> BatchSource::CasesOf(std::int64_t step) {
@@ -35,7 +55,8 @@ absl::StatusOr<std::vector<Case>> BatchSource::CasesOf(std::int64_t step) {
   const std::uint64_t seed = workload_.spec.seed();
   const std::int64_t epoch = step / shape_.steps_per_epoch;
   if (std::exchange(ordered_epoch_, epoch) != epoch) {
-    order_ = KeyedRandom(seed, Purpose::kSampleOrder, epoch).Permutation(static_cast<int>(train.size()));
+    order_ =
+        KeyedRandom(seed, Purpose::kSampleOrder, epoch).Permutation(static_cast<int>(train.size()));
   }
   const size_t batch_size = workload_.training().batch_size();
   const size_t start = step % shape_.steps_per_epoch * batch_size;
@@ -43,8 +64,8 @@ absl::StatusOr<std::vector<Case>> BatchSource::CasesOf(std::int64_t step) {
   for (size_t i = start; i < std::min(start + batch_size, train.size()); ++i) {
     Case& next = cases.emplace_back(train[order_[i]], workload_.family.base());
     if (!workload_.samples_tasks()) continue;
-    SOLVENT_ASSIGN_OR_RETURN(next.task,
-                             workload_.family.Draw(KeyedRandom(seed, Purpose::kTrainingTask, epoch, next.sample)));
+    SOLVENT_ASSIGN_OR_RETURN(next.task, workload_.family.Draw(KeyedRandom(
+                                            seed, Purpose::kTrainingTask, epoch, next.sample)));
   }
   return cases;
 }

@@ -20,13 +20,23 @@ class BatchSource {
   absl::StatusOr<TrueOptima::Request> Take(std::int64_t step);
 
  private:
+  // Several steps' optima, asked for together so that small ones share a message.
+  struct Group {
+    TrueOptima::Request request;
+    // Of the steps that are left.
+    std::deque<int> sizes;
+    int taken = 0;
+  };
+
+  absl::Status StartGroup();
   absl::StatusOr<std::vector<Case>> CasesOf(std::int64_t step);
 
   const Workload& workload_;
   const JobShape shape_;
   const bool needs_optima_;
   TrueOptima optima_;
-  std::deque<TrueOptima::Request> ahead_;
+  std::deque<Group> ahead_;
+  std::int64_t next_step_ = 0;
   std::int64_t ordered_epoch_ = -1;
   std::vector<int> order_;
 };

@@ -32,13 +32,16 @@ void Remove(const Path& path) {
 }
 
 bool Fits(const v1::Checkpoint& checkpoint, const JobShape& shape) {
-  const auto fits = [&](const v1::FlatVector& vector) { return vector.values_size() == shape.parameters; };
+  const auto fits = [&](const v1::FlatVector& vector) {
+    return vector.values_size() == shape.parameters;
+  };
   const std::int64_t steps = checkpoint.steps_done();
   const bool pending = checkpoint.has_validation();
   for (int i = 0; i < checkpoint.epochs_size(); ++i) {
     if (checkpoint.epochs(i).epoch() != i + 1) return false;
   }
-  return checkpoint.format_version() == kCheckpointFormatVersion && steps >= 0 && steps <= shape.steps() &&
+  return checkpoint.format_version() == kCheckpointFormatVersion && steps >= 0 &&
+         steps <= shape.steps() &&
          checkpoint.weights_size() == std::min<std::int64_t>(steps, shape.staleness) + 1 &&
          std::ranges::all_of(checkpoint.weights(), fits) && fits(checkpoint.first_moment()) &&
          fits(checkpoint.second_moment()) &&
@@ -48,7 +51,8 @@ bool Fits(const v1::Checkpoint& checkpoint, const JobShape& shape) {
 }
 
 absl::StatusOr<v1::Checkpoint> Decode(std::string_view bytes, const JobShape& shape) {
-  if (bytes.size() < kSha256Bytes || Sha256(bytes.substr(kSha256Bytes)) != bytes.substr(0, kSha256Bytes)) {
+  if (bytes.size() < kSha256Bytes ||
+      Sha256(bytes.substr(kSha256Bytes)) != bytes.substr(0, kSha256Bytes)) {
     return absl::DataLossError("its checksum is wrong");
   }
   v1::Checkpoint checkpoint;
@@ -67,25 +71,30 @@ absl::StatusOr<v1::Checkpoint> Decode(std::string_view bytes, const JobShape& sh
 absl::Status SaveCheckpoint(const Path& directory, const v1::Checkpoint& checkpoint) {
   const std::string body = checkpoint.SerializeAsString();
   const Path path = directory / absl::StrFormat("%s%015d", kPrefix, checkpoint.steps_done());
-  SOLVENT_RETURN_IF_ERROR(Within("the checkpoint failed", WriteFileAtomically(path, Sha256(body) + body)));
+  SOLVENT_RETURN_IF_ERROR(
+      Within("the checkpoint failed", WriteFileAtomically(path, Sha256(body) + body)));
   std::ranges::for_each(NewestFirst(directory) | std::views::drop(kKept), Remove);
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::optional<v1::Checkpoint>> LoadCheckpoint(
-    const Path& directory, const JobShape& shape, absl::FunctionRef<void(const std::string&)> warn) {
+    const Path& directory, const JobShape& shape,
+    absl::FunctionRef<void(const std::string&)> warn) {
   for (const Path& path : NewestFirst(directory)) {
     const std::string name = path.filename();
     SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
     absl::StatusOr<v1::Checkpoint> checkpoint = Decode(bytes, shape);
     if (checkpoint.ok()) return *std::move(checkpoint);
     if (!absl::IsDataLoss(checkpoint.status())) return Within(name, checkpoint.status());
-    warn(absl::StrCat(name, " is damaged (", checkpoint.status().message(), "); going back to before it"));
+    warn(absl::StrCat(name, " is damaged (", checkpoint.status().message(),
+                      "); going back to before it"));
     Remove(path);
   }
   return std::nullopt;
 }
 
-void RemoveCheckpoints(const Path& directory) { std::ranges::for_each(NewestFirst(directory), Remove); }
+void RemoveCheckpoints(const Path& directory) {
+  std::ranges::for_each(NewestFirst(directory), Remove);
+}
 
 }  // namespace solvent

@@ -18,9 +18,11 @@ std::string Percent(double share) { return absl::StrCat(std::lround(100 * share)
 
 void Advise(const Workload& workload, v1::Timing& timing) {
   const double waiting = timing.waiting_seconds() / timing.training_seconds();
-  const double busy = timing.solving_seconds() / (timing.training_seconds() * std::max(timing.worker_threads(), 1));
+  const double busy =
+      timing.solving_seconds() / (timing.training_seconds() * std::max(timing.worker_threads(), 1));
   const std::string facts =
-      absl::StrCat("the trainer waited ", Percent(waiting), " of the time and the workers were ", Percent(busy), " busy");
+      absl::StrCat("the trainer waited ", Percent(waiting), " of the time and the workers were ",
+                   Percent(busy), " busy");
   const bool has_work_for_more = timing.worker_threads() < SamplesInFlight(workload);
   timing.set_more_workers_would_help(waiting >= 0.3 && busy >= 0.6 && has_work_for_more);
   if (timing.more_workers_would_help()) {
@@ -35,11 +37,13 @@ void Advise(const Workload& workload, v1::Timing& timing) {
 
 }  // namespace
 
-absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& workload, PoolLane& lane, const JobContext& context) {
+absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& workload, PoolLane& lane,
+                                               const JobContext& context) {
   const absl::Time start = absl::Now();
   JobSolves solves(lane);
   TrainedModel trained{.model = InitialModel(workload)};
-  SOLVENT_ASSIGN_OR_RETURN(const double network_seconds, Train(workload, solves, context, trained.model));
+  SOLVENT_ASSIGN_OR_RETURN(const double network_seconds,
+                           Train(workload, solves, context, trained.model));
   v1::Timing timing;
   timing.set_training_seconds(SecondsSince(start));
   timing.set_network_seconds(network_seconds);
@@ -61,9 +65,11 @@ absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& workload, PoolLan
 
 std::optional<std::string> OversizedPoolNote(const Workload& workload, int pool_threads) {
   const absl::StatusOr<std::unique_ptr<Loss>> loss = MakeLoss(workload.job().loss());
-  if (!loss.ok() || !(*loss)->NeedsSolves() || pool_threads <= SamplesInFlight(workload)) return std::nullopt;
-  return absl::StrCat("the pool has ", pool_threads, " threads, but this job has only ", SamplesInFlight(workload),
-                      " samples in flight; --expected-workers ", pool_threads, " would choose a larger batch and staleness");
+  if (!loss.ok() || !(*loss)->NeedsSolves() || pool_threads <= SamplesInFlight(workload))
+    return std::nullopt;
+  return absl::StrCat("the pool has ", pool_threads, " threads, but this job has only ",
+                      SamplesInFlight(workload), " samples in flight; --expected-workers ",
+                      pool_threads, " would choose a larger batch and staleness");
 }
 
 }  // namespace solvent

@@ -18,7 +18,8 @@ struct TrainedModel {
 };
 
 // Runs a job from its start or its latest checkpoint to its result.
-absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& workload, PoolLane& lane, const JobContext& context);
+absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& workload, PoolLane& lane,
+                                               const JobContext& context);
 
 // Says so if the pool has more threads than the job can keep busy.
 std::optional<std::string> OversizedPoolNote(const Workload& workload, int pool_threads);

@@ -21,14 +21,16 @@ TaskPtr BoxAround(const v1::Task& task, Doubles true_solution) {
   v1::Task boxed = task;
   v1::Milp& milp = *boxed.mutable_milp();
   for (int j = 0; j < VariableCount(milp); ++j) {
-    if (milp.variable_lower(j) <= -kInfiniteBound) milp.set_variable_lower(j, true_solution[j] - radius);
-    if (milp.variable_upper(j) >= kInfiniteBound) milp.set_variable_upper(j, true_solution[j] + radius);
+    if (milp.variable_lower(j) <= -kInfiniteBound)
+      milp.set_variable_lower(j, true_solution[j] - radius);
+    if (milp.variable_upper(j) >= kInfiniteBound)
+      milp.set_variable_upper(j, true_solution[j] + radius);
   }
   return Share(std::move(boxed));
 }
 
-absl::StatusOr<std::int64_t> JobSolves::CollectBoxed(Ticket& ticket,
-                                                     absl::FunctionRef<Doubles(int)> true_solution_of) {
+absl::StatusOr<std::int64_t> JobSolves::CollectBoxed(
+    Ticket& ticket, absl::FunctionRef<Doubles(int)> true_solution_of) {
   SOLVENT_RETURN_IF_ERROR(lane_.Wait(ticket));
   std::vector<WorkItem> retries;
   std::vector<v1::SolveResult*> unbounded;
@@ -40,7 +42,8 @@ absl::StatusOr<std::int64_t> JobSolves::CollectBoxed(Ticket& ticket,
         SOLVENT_RETURN_IF_ERROR(Accept(item, result));
         continue;
       }
-      WorkItem& retry = retries.emplace_back(BoxAround(item.task->task(), true_solution_of(i)), item.options);
+      WorkItem& retry =
+          retries.emplace_back(BoxAround(item.task->task(), true_solution_of(i)), item.options);
       *retry.objectives.Add() = item.objectives[k];
       unbounded.push_back(&result);
     }
@@ -66,8 +69,9 @@ absl::Status JobSolves::Accept(const WorkItem& item, const v1::SolveResult& resu
         absl::StrCat("a solve reached its ", result.limit() == v1::LIMIT_TIME ? "time" : "node",
                      " limit before it found a feasible point; raise the limit"));
   }
-  return Blame(item, absl::InternalError(absl::StrCat("a solve ended with ", v1::SolveStatus_Name(result.status()),
-                                                      result.detail().empty() ? "" : ": ", result.detail())));
+  return Blame(item, absl::InternalError(
+                         absl::StrCat("a solve ended with ", v1::SolveStatus_Name(result.status()),
+                                      result.detail().empty() ? "" : ": ", result.detail())));
 }
 
 }  // namespace solvent

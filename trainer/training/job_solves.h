@@ -28,7 +28,8 @@ class JobSolves {
   // Waits for solves under predicted costs; afterwards every result has a point. Objectives that
   // are unbounded are solved again in a box around their item's true solution, and their number is
   // returned.
-  absl::StatusOr<std::int64_t> CollectBoxed(Ticket& ticket, absl::FunctionRef<Doubles(int)> true_solution_of);
+  absl::StatusOr<std::int64_t> CollectBoxed(Ticket& ticket,
+                                            absl::FunctionRef<Doubles(int)> true_solution_of);
 
   // Counts a result of the item's, and fails unless it has a point.
   absl::Status Accept(const WorkItem& item, const v1::SolveResult& result);

@@ -23,7 +23,8 @@ void KnownSolutions::Add(Doubles solution) {
   }
 }
 
-Doubles KnownSolutions::Best(const v1::Milp& milp, Doubles objective, Doubles fallback, bool relax) const {
+Doubles KnownSolutions::Best(const v1::Milp& milp, Doubles objective, Doubles fallback,
+                             bool relax) const {
   const double sign = MinimizingSign(milp);
   const double to_beat = sign * Dot(objective, fallback);
   std::vector<std::pair<double, size_t>> better;

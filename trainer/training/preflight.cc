@@ -44,7 +44,8 @@ class Checks {
     const std::shared_ptr<Ticket> ticket = lane_.Submit(std::exchange(items_, {}), Urgency::kNow);
     if (!lane_.Wait(*ticket, deadline_).ok()) return absl::OkStatus();
     for (int i = 0; i < cases.size(); ++i) {
-      SOLVENT_RETURN_IF_ERROR(CheckHasOptimum(workload_, cases[i], ticket->entries[i].result.results(0)));
+      SOLVENT_RETURN_IF_ERROR(
+          CheckHasOptimum(workload_, cases[i], ticket->entries[i].result.results(0)));
     }
     return absl::OkStatus();
   }

@@ -52,7 +52,8 @@ absl::Status CompleteNetwork(const Dataset& data, v1::NetworkSpec& network) {
 absl::Status CompleteBatching(int recipe_batch, int train_samples, v1::TrainingSpec& training) {
   int in_flight = 0;
   if (training.has_expected_workers()) {
-    SOLVENT_RETURN_IF_ERROR(CheckRange("expected_workers", training.expected_workers(), 1, 100'000));
+    SOLVENT_RETURN_IF_ERROR(
+        CheckRange("expected_workers", training.expected_workers(), 1, 100'000));
     in_flight = std::min(kSamplesInFlightPerWorker * training.expected_workers(), train_samples);
   }
   SOLVENT_RETURN_IF_ERROR(CheckRange("staleness", training.staleness(), 0, kMostStaleness));
@@ -68,7 +69,8 @@ absl::Status CompleteBatching(int recipe_batch, int train_samples, v1::TrainingS
   return absl::OkStatus();
 }
 
-absl::Status CompleteTraining(const RecipeDefaults& defaults, int train_samples, v1::TrainingSpec& training) {
+absl::Status CompleteTraining(const RecipeDefaults& defaults, int train_samples,
+                              v1::TrainingSpec& training) {
   if (!training.has_epochs()) training.set_epochs(100);
   if (!training.has_learning_rate()) training.set_learning_rate(defaults.learning_rate);
   if (!training.has_gnn_learning_rate()) training.set_gnn_learning_rate(defaults.gnn_learning_rate);
@@ -123,8 +125,10 @@ double WorkingValues(const Workload& workload, const v1::StoredModel& model) {
   const double steps = workload.training().staleness() + 1;
   const double held = 3 * in_flight + static_cast<double>(workload.data.validation.size());
   const double graphs =
-      generated ? in_flight : std::min(in_flight, steps * static_cast<double>(workload.family.listed.size()));
-  const double optima = generated && workload.samples_tasks() ? 0 : static_cast<double>(workload.data.train.size());
+      generated ? in_flight
+                : std::min(in_flight, steps * static_cast<double>(workload.family.listed.size()));
+  const double optima =
+      generated && workload.samples_tasks() ? 0 : static_cast<double>(workload.data.train.size());
   return held * (generated ? task_size : variables) + optima * variables +
          graphs * task_size * 4 * model.gnn().embedding_size() * model.gnn().layers() +
          steps * static_cast<double>(ParameterCount(model));
@@ -138,8 +142,9 @@ absl::Status CheckSize(const ResourceLimits& limits, const Workload& workload) {
   }
   const double values = WorkingValues(workload, model);
   if (values <= static_cast<double>(limits.max_data_values)) return absl::OkStatus();
-  return BadInput("training would hold about ", values, " numbers at once; the trainer's --max-data-values is ",
-                  limits.max_data_values, ". Lower batch_size, staleness or the number of samples");
+  return BadInput("training would hold about ", values,
+                  " numbers at once; the trainer's --max-data-values is ", limits.max_data_values,
+                  ". Lower batch_size, staleness or the number of samples");
 }
 
 // Each cost's mean magnitude or, under a shared head, their common mean: separate scales would
@@ -163,10 +168,12 @@ std::vector<double> OutputScales(const Dataset& data, bool shared_head) {
 absl::Status ApplyRecipe(const ResourceLimits& limits, Workload& workload) {
   v1::CostPrediction& job = *workload.spec.mutable_cost_prediction();
   SOLVENT_RETURN_IF_ERROR(CompleteChoices(workload));
-  SOLVENT_RETURN_IF_ERROR(Within("network", CompleteNetwork(workload.data, *job.mutable_network())));
   SOLVENT_RETURN_IF_ERROR(
-      Within("training", CompleteTraining(job.recipe() == v1::RECIPE_PAPER ? kPaperDefaults : kLinearDefaults,
-                                          static_cast<int>(workload.data.train.size()), *job.mutable_training())));
+      Within("network", CompleteNetwork(workload.data, *job.mutable_network())));
+  SOLVENT_RETURN_IF_ERROR(Within(
+      "training",
+      CompleteTraining(job.recipe() == v1::RECIPE_PAPER ? kPaperDefaults : kLinearDefaults,
+                       static_cast<int>(workload.data.train.size()), *job.mutable_training())));
   SOLVENT_RETURN_IF_ERROR(Within("evaluation", CompleteEvaluation(*job.mutable_evaluation())));
   return CheckSize(limits, workload);
 }
@@ -174,7 +181,8 @@ absl::Status ApplyRecipe(const ResourceLimits& limits, Workload& workload) {
 v1::StoredModel InitialModel(const Workload& workload) {
   const Dataset& data = workload.data;
   v1::StoredModel model = Architecture(workload);
-  FeatureScaling scaling{std::vector<double>(data.feature_count(), 0), std::vector<double>(data.feature_count(), 1)};
+  FeatureScaling scaling{std::vector<double>(data.feature_count(), 0),
+                         std::vector<double>(data.feature_count(), 1)};
   std::vector<double> output_scales(data.cost_count(), 1);
   if (workload.job().recipe() != v1::RECIPE_PAPER) {
     scaling = FitFeatureScaling(data, 0, data.feature_rows());
@@ -191,7 +199,8 @@ v1::StoredModel InitialModel(const Workload& workload) {
 
 double RateFactor(v1::Recipe recipe, std::int64_t step, std::int64_t steps) {
   if (recipe == v1::RECIPE_PAPER) return 1;
-  return (1 + std::cos(std::numbers::pi * static_cast<double>(step) / static_cast<double>(steps))) / 2;
+  return (1 + std::cos(std::numbers::pi * static_cast<double>(step) / static_cast<double>(steps))) /
+         2;
 }
 
 std::int64_t SamplesInFlight(const Workload& workload) {

@@ -12,7 +12,8 @@ void MeanRegret::Add(const v1::Milp& milp, Doubles true_objective, const v1::Sol
                      Doubles decision) {
   // Terms that cancel leave rounding errors, which are no basis for a ratio.
   double magnitude = std::abs(milp.objective_constant());
-  for (int j = 0; j < decision.size(); ++j) magnitude += std::abs(true_objective[j] * optimum.values(j));
+  for (int j = 0; j < decision.size(); ++j)
+    magnitude += std::abs(true_objective[j] * optimum.values(j));
   const double sign = MinimizingSign(milp);
   const double achieved = sign * (Dot(true_objective, decision) + milp.objective_constant());
   const double best = std::min(sign * optimum.objective(), achieved);
@@ -53,11 +54,12 @@ absl::Status CheckFinite(const Predictions& predictions) {
     return absl::OkStatus();
   }
   return absl::FailedPreconditionError(
-      "the predictions overflowed; lower the learning rate, or rescale very large features and costs");
+      "the predictions overflowed; lower the learning rate, or rescale very large features and "
+      "costs");
 }
 
-Scoring::Scoring(const Workload& workload, JobSolves& solves, TrueOptima& optima, std::vector<Case> cases,
-                 std::span<const Predictions> predictors, Urgency urgency)
+Scoring::Scoring(const Workload& workload, JobSolves& solves, TrueOptima& optima,
+                 std::vector<Case> cases, std::span<const Predictions> predictors, Urgency urgency)
     : workload_(workload),
       solves_(solves),
       optima_(optima),
@@ -77,16 +79,19 @@ Scoring::Scoring(const Workload& workload, JobSolves& solves, TrueOptima& optima
 
 absl::Status Scoring::AddTo(std::span<MeanRegret> means) {
   SOLVENT_RETURN_IF_ERROR(optima_.Await(request_));
-  SOLVENT_ASSIGN_OR_RETURN(
-      const std::int64_t unbounded,
-      solves_.CollectBoxed(*decisions_, [&](int item) { return request_.solution(item / predictors_); }));
-  solves_.counts().set_unbounded_in_evaluation(solves_.counts().unbounded_in_evaluation() + unbounded);
+  SOLVENT_ASSIGN_OR_RETURN(const std::int64_t unbounded,
+                           solves_.CollectBoxed(*decisions_, [&](int item) {
+                             return request_.solution(item / predictors_);
+                           }));
+  solves_.counts().set_unbounded_in_evaluation(solves_.counts().unbounded_in_evaluation() +
+                                               unbounded);
   auto decision = decisions_->entries.begin();
   for (int i = 0; i < request_.cases.size(); ++i) {
     const auto& [sample, task] = request_.cases[i];
     const std::vector<double> objective = ObjectiveFor(task->task(), workload_.data.Costs(sample));
     for (MeanRegret& mean : means) {
-      mean.Add(task->milp(), objective, *request_.optima[i], View((decision++)->result.results(0).values()));
+      mean.Add(task->milp(), objective, *request_.optima[i],
+               View((decision++)->result.results(0).values()));
     }
   }
   return absl::OkStatus();

@@ -16,7 +16,8 @@ class MeanRegret {
  public:
   // `optimum` was solved for `true_objective`. If it is inexact, the regret is taken against the
   // best known point, and its interval reaches to the optimum's bound.
-  void Add(const v1::Milp& milp, Doubles true_objective, const v1::SolveResult& optimum, Doubles decision);
+  void Add(const v1::Milp& milp, Doubles true_objective, const v1::SolveResult& optimum,
+           Doubles decision);
 
   // Nothing if every optimum was zero.
   std::optional<double> mean() const;

@@ -48,8 +48,8 @@ void CopyTo(const DeviceVector& from, v1::FlatVector& to) {
 
 class Loop {
  public:
-  Loop(const Workload& workload, std::unique_ptr<Loss> loss, JobSolves& solves, const JobContext& context,
-       const v1::StoredModel& model)
+  Loop(const Workload& workload, std::unique_ptr<Loss> loss, JobSolves& solves,
+       const JobContext& context, const v1::StoredModel& model)
       : workload_(workload),
         training_(workload.training()),
         loss_(std::move(loss)),
@@ -57,9 +57,10 @@ class Loop {
         context_(context),
         shape_(ShapeOf(workload, model)),
         // Adam ignores the gradient's scale only well above its epsilon, and below float overflow.
-        gradient_unit_(std::pow(std::accumulate(model.output_scales().begin(), model.output_scales().end(), 0.0) /
-                                    model.output_scales_size(),
-                                loss_->Degree())),
+        gradient_unit_(std::pow(
+            std::accumulate(model.output_scales().begin(), model.output_scales().end(), 0.0) /
+                model.output_scales_size(),
+            loss_->Degree())),
         network_(model, context.device),
         batches_(workload, shape_, loss_->NeedsSolves(), solves, context.stored_optima),
         validator_(workload, network_, solves, context),
@@ -91,11 +92,13 @@ class Loop {
   };
 
   absl::Status RunSteps() {
-    absl::Time next_checkpoint = absl::Now() + std::min(kFirstCheckpoint, context_.checkpoint_interval);
+    absl::Time next_checkpoint =
+        absl::Now() + std::min(kFirstCheckpoint, context_.checkpoint_interval);
     context_.observer.OnStep(steps_done_, shape_.steps());
     while (steps_done_ < shape_.steps()) {
       if (context_.stop.stop_requested()) return absl::CancelledError("cancelled");
-      while (in_flight_.size() <= shape_.staleness && steps_done_ + in_flight_.size() < shape_.steps()) {
+      while (in_flight_.size() <= shape_.staleness &&
+             steps_done_ + in_flight_.size() < shape_.steps()) {
         SOLVENT_RETURN_IF_ERROR(Launch(steps_done_ + std::ssize(in_flight_)));
       }
       SOLVENT_RETURN_IF_ERROR(Finish(in_flight_.front()));
@@ -112,7 +115,8 @@ class Loop {
   LossInput InputOf(const Step& step, int index, std::int64_t number) const {
     const auto& [sample, task] = step.batch.cases[index];
     return {task->task(), step.pass.predictions[index], workload_.data.Costs(sample),
-            loss_->NeedsSolves() ? step.batch.solution(index) : Doubles(), RandomFor(Purpose::kLoss, number, sample)};
+            loss_->NeedsSolves() ? step.batch.solution(index) : Doubles(),
+            RandomFor(Purpose::kLoss, number, sample)};
   }
 
   KeyedRandom RandomFor(Purpose purpose, std::int64_t step, int sample) const {
@@ -132,7 +136,8 @@ class Loop {
     step.item_of_case.assign(step.batch.cases.size(), -1);
     for (int i = 0; i < step.batch.cases.size() && loss_->NeedsSolves(); ++i) {
       const auto& [sample, task] = step.batch.cases[i];
-      if (RandomFor(Purpose::kSolveRatio, number, sample).Uniform() >= training_.solve_ratio()) continue;
+      if (RandomFor(Purpose::kSolveRatio, number, sample).Uniform() >= training_.solve_ratio())
+        continue;
       step.item_of_case[i] = static_cast<int>(items.size());
       step.case_of_item.push_back(i);
       WorkItem& item = items.emplace_back(task, training_.solves());
@@ -148,9 +153,10 @@ class Loop {
   absl::Status Finish(const Step& step) {
     const bool ends_epoch = (steps_done_ + 1) % shape_.steps_per_epoch == 0;
     SOLVENT_RETURN_IF_ERROR(validator_.Poll(/*wait=*/ends_epoch));
-    SOLVENT_ASSIGN_OR_RETURN(const std::int64_t unbounded, solves_.CollectBoxed(*step.ticket, [&](int item) {
-      return step.batch.solution(step.case_of_item[item]);
-    }));
+    SOLVENT_ASSIGN_OR_RETURN(const std::int64_t unbounded,
+                             solves_.CollectBoxed(*step.ticket, [&](int item) {
+                               return step.batch.solution(step.case_of_item[item]);
+                             }));
     v1::SolveCounts& counts = solves_.counts();
     counts.set_unbounded_in_training(counts.unbounded_in_training() + unbounded);
 
@@ -169,21 +175,25 @@ class Loop {
 
     v1::EpochReport report;
     report.set_epoch(static_cast<int>(steps_done_ / shape_.steps_per_epoch));
-    report.set_loss(std::exchange(epoch_loss_, 0) / static_cast<double>(workload_.data.train.size()));
+    report.set_loss(std::exchange(epoch_loss_, 0) /
+                    static_cast<double>(workload_.data.train.size()));
     return validator_.Begin(report, weights_.back());
   }
 
-  // Known solutions are consulted here and not at launch, so a checkpoint needs only their latest state.
+  // Known solutions are consulted here and not at launch, so a checkpoint needs only their latest
+  // state.
   std::vector<Doubles> SolutionsFor(const Step& step, int index, const LossInput& input) {
     std::vector<Doubles> solutions;
     if (step.item_of_case[index] >= 0) {
-      for (const v1::SolveResult& result : step.ticket->entries[step.item_of_case[index]].result.results()) {
+      for (const v1::SolveResult& result :
+           step.ticket->entries[step.item_of_case[index]].result.results()) {
         solutions.push_back(View(result.values()));
       }
       return solutions;
     }
     for (const std::vector<double>& objective : loss_->Ask(input)) {
-      solutions.push_back(known_.Best(input.task.milp(), objective, input.true_solution, training_.solves().relax()));
+      solutions.push_back(known_.Best(input.task.milp(), objective, input.true_solution,
+                                      training_.solves().relax()));
       solves_.counts().set_from_known_solutions(solves_.counts().from_known_solutions() + 1);
     }
     return solutions;
@@ -192,14 +202,16 @@ class Loop {
   void Remember(const Step& step) {
     for (int i = 0; i < step.batch.cases.size(); ++i) known_.Add(step.batch.solution(i));
     for (const Ticket::Entry& entry : step.ticket->entries) {
-      for (const v1::SolveResult& result : entry.result.results()) known_.Add(View(result.values()));
+      for (const v1::SolveResult& result : entry.result.results())
+        known_.Add(View(result.values()));
     }
   }
 
   void Apply(const Network::Pass& pass, Doubles gradient) {
     const absl::Time start = absl::Now();
     const double rate = RateFactor(workload_.job().recipe(), steps_done_, shape_.steps());
-    weights_.push_back(adam_.Update(weights_.back(), network_.Backward(pass, gradient), ++steps_done_, rate));
+    weights_.push_back(
+        adam_.Update(weights_.back(), network_.Backward(pass, gradient), ++steps_done_, rate));
     if (weights_.size() > shape_.staleness + 1) weights_.pop_front();
     network_time_ += absl::Now() - start;
   }
@@ -226,17 +238,20 @@ class Loop {
 
   absl::Status Restore() {
     if (context_.directory.empty()) return absl::OkStatus();
-    SOLVENT_ASSIGN_OR_RETURN(const std::optional<v1::Checkpoint> checkpoint,
-                             LoadCheckpoint(context_.directory, shape_,
-                                            [&](const std::string& text) { context_.observer.OnWarning(text); }));
+    SOLVENT_ASSIGN_OR_RETURN(
+        const std::optional<v1::Checkpoint> checkpoint,
+        LoadCheckpoint(context_.directory, shape_,
+                       [&](const std::string& text) { context_.observer.OnWarning(text); }));
     if (!checkpoint) return absl::OkStatus();
     steps_saved_ = steps_done_ = checkpoint->steps_done();
     weights_.clear();
-    for (const v1::FlatVector& weights : checkpoint->weights()) weights_.emplace_back(weights.values(), context_.device);
+    for (const v1::FlatVector& weights : checkpoint->weights())
+      weights_.emplace_back(weights.values(), context_.device);
     adam_.first_moment = DeviceVector(checkpoint->first_moment().values(), context_.device);
     adam_.second_moment = DeviceVector(checkpoint->second_moment().values(), context_.device);
     epoch_loss_ = checkpoint->epoch_loss();
-    for (const v1::KnownSolution& solution : checkpoint->known_solutions()) known_.Add(View(solution.values()));
+    for (const v1::KnownSolution& solution : checkpoint->known_solutions())
+      known_.Add(View(solution.values()));
     solves_.counts() = checkpoint->solves();
     return validator_.Restore(*checkpoint);
   }

@@ -10,24 +10,29 @@ namespace {
 
 // Quicker solves cost less than a look-up and their share of a write.
 constexpr double kQuickestStoredSeconds = 5e-3;
-// With many model files, samples times tasks could fill the memory. Past this, cases are solved again.
+// With many model files, samples times tasks could fill the memory. Past this, cases are solved
+// again.
 constexpr double kMostRememberedValues = 2.5e8;
 
 // Another version may break ties differently, so it has its own keys.
 std::string KeyOf(const WorkItem& item) {
-  return Sha256(absl::StrCat(Version(), "/", item.task->milp_hash(), Sha256(item.options.SerializeAsString()),
+  return Sha256(absl::StrCat(Version(), "/", item.task->milp_hash(),
+                             Sha256(item.options.SerializeAsString()),
                              item.objectives[0].SerializeAsString()));
 }
 
 }  // namespace
 
-absl::Status CheckHasOptimum(const Workload& workload, const Case& where, const v1::SolveResult& result) {
+absl::Status CheckHasOptimum(const Workload& workload, const Case& where,
+                             const v1::SolveResult& result) {
   const bool infeasible = result.status() == v1::SOLVE_STATUS_INFEASIBLE;
   if (!infeasible && result.status() != v1::SOLVE_STATUS_UNBOUNDED) return absl::OkStatus();
-  const auto listed = std::ranges::find(workload.family.listed, where.task, &TaskFamily::Listed::task);
+  const auto listed =
+      std::ranges::find(workload.family.listed, where.task, &TaskFamily::Listed::task);
   const std::string name = listed == workload.family.listed.end() ? "a sampled task" : listed->name;
   if (infeasible) return BadInput(name, " is infeasible: no point meets its constraints");
-  return BadInput(name, " is unbounded under the true costs of ", workload.data.Describe(where.sample));
+  return BadInput(name, " is unbounded under the true costs of ",
+                  workload.data.Describe(where.sample));
 }
 
 TrueOptima::TrueOptima(const Workload& workload, const v1::SolveOptions& options, JobSolves& solves,
@@ -45,7 +50,8 @@ TrueOptima::Request TrueOptima::Start(std::vector<Case> cases, Urgency urgency) 
       continue;
     }
     const auto& optimum = request.optima.emplace_back(std::make_shared<v1::SolveResult>());
-    if (remember_ && (remembered_values_ += VariableCount(task->milp()) + 32) < kMostRememberedValues) {
+    if (remember_ &&
+        (remembered_values_ += VariableCount(task->milp()) + 32) < kMostRememberedValues) {
       known_[{task.get(), sample}] = optimum;
     }
     WorkItem item{task, options_};

@@ -24,7 +24,8 @@ class OptimumStore {
 };
 
 // The refusal of a task that is infeasible or unbounded under a sample's true costs, if it is.
-absl::Status CheckHasOptimum(const Workload& workload, const Case& where, const v1::SolveResult& result);
+absl::Status CheckHasOptimum(const Workload& workload, const Case& where,
+                             const v1::SolveResult& result);
 
 // The optima of cases under their true costs, solved ahead of need.
 class TrueOptima {

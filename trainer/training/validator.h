@@ -14,7 +14,8 @@ namespace solvent {
 // validation sample has one task for the whole job, so an epoch adds one solve a sample.
 class Validator {
  public:
-  Validator(const Workload& workload, const Network& network, JobSolves& solves, const JobContext& context);
+  Validator(const Workload& workload, const Network& network, JobSolves& solves,
+            const JobContext& context);
 
   // First waits for the epoch before.
   absl::Status Begin(const v1::EpochReport& report, const DeviceVector& weights);

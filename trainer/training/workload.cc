@@ -21,7 +21,8 @@ absl::StatusOr<TaskFamily> MakeBuiltIn(v1::CostPrediction& job, const FamilyOpti
     case v1::CostPrediction::kKnapsack:
       return Within("knapsack", MakeKnapsack(*job.mutable_knapsack(), options));
     case v1::CostPrediction::kFacilityLocation:
-      return Within("facility_location", MakeFacilityLocation(*job.mutable_facility_location(), options));
+      return Within("facility_location",
+                    MakeFacilityLocation(*job.mutable_facility_location(), options));
     case v1::CostPrediction::kLattice:
       return Within("lattice", MakeLattice(*job.mutable_lattice(), options));
     case v1::CostPrediction::kGrid:
@@ -29,11 +30,13 @@ absl::StatusOr<TaskFamily> MakeBuiltIn(v1::CostPrediction& job, const FamilyOpti
     case v1::CostPrediction::kLotSizing:
       return Within("lot_sizing", MakeLotSizing(*job.mutable_lot_sizing(), options));
     default:
-      return BadInput("the job names no problem: give model files, or a built-in family such as knapsack");
+      return BadInput(
+          "the job names no problem: give model files, or a built-in family such as knapsack");
   }
 }
 
-absl::StatusOr<std::vector<NamedProgram>> ReadPrograms(const v1::ModelFiles& models, const FileReader& files,
+absl::StatusOr<std::vector<NamedProgram>> ReadPrograms(const v1::ModelFiles& models,
+                                                       const FileReader& files,
                                                        const ResourceLimits& limits) {
   if (models.files().empty()) return BadInput("models.files is empty");
   std::vector<NamedProgram> programs;
@@ -52,17 +55,19 @@ absl::StatusOr<std::vector<NamedProgram>> ReadPrograms(const v1::ModelFiles& mod
 
 // Returns the possible costs that the table does not give.
 absl::StatusOr<std::vector<std::string>> LoadTable(const std::vector<std::string>& possible_costs,
-                                                   const FileReader& files, const ResourceLimits& limits,
+                                                   const FileReader& files,
+                                                   const ResourceLimits& limits,
                                                    Workload& workload) {
   const v1::FileSource& file = workload.job().table();
   SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, files.ReadTable(file));
-  SOLVENT_ASSIGN_OR_RETURN(workload.data,
-                           ReadTableDataset(file.name(), bytes, possible_costs, limits.max_data_values));
+  SOLVENT_ASSIGN_OR_RETURN(
+      workload.data, ReadTableDataset(file.name(), bytes, possible_costs, limits.max_data_values));
   const Dataset& data = workload.data;
-  workload.notes.push_back(absl::StrCat(
-      file.name(), ": ", data.features_per_cost ? "long" : "wide", " table of ", data.train.size(),
-      " training, ", data.validation.size(), " validation and ", data.test.size(), " test samples, with ",
-      data.cost_count(), " costs and the features ", ListSome(data.feature_names)));
+  workload.notes.push_back(absl::StrCat(file.name(), ": ", data.features_per_cost ? "long" : "wide",
+                                        " table of ", data.train.size(), " training, ",
+                                        data.validation.size(), " validation and ",
+                                        data.test.size(), " test samples, with ", data.cost_count(),
+                                        " costs and the features ", ListSome(data.feature_names)));
   std::vector<std::string> missing;
   auto given = data.cost_names.begin();
   for (const std::string& name : possible_costs) {
@@ -75,18 +80,21 @@ absl::StatusOr<std::vector<std::string>> LoadTable(const std::vector<std::string
   return missing;
 }
 
-absl::Status LoadUserProblem(const FileReader& files, const ResourceLimits& limits, Workload& workload) {
+absl::Status LoadUserProblem(const FileReader& files, const ResourceLimits& limits,
+                             Workload& workload) {
   const v1::CostPrediction& job = workload.job();
   if (job.data_case() == v1::CostPrediction::DATA_NOT_SET) {
     return BadInput("model files need data: give --data, or `table` in the job file");
   }
-  SOLVENT_ASSIGN_OR_RETURN(std::vector<NamedProgram> programs, ReadPrograms(job.models(), files, limits));
+  SOLVENT_ASSIGN_OR_RETURN(std::vector<NamedProgram> programs,
+                           ReadPrograms(job.models(), files, limits));
   std::vector<std::string> costs = AllVariableNames(programs);
   if (job.has_table()) {
     SOLVENT_ASSIGN_OR_RETURN(const auto missing, LoadTable(costs, files, limits, workload));
     if (!missing.empty()) {
       workload.notes.push_back(absl::StrCat(
-          "these variables have no cost in the data, and keep the model's coefficient: ", ListSome(missing)));
+          "these variables have no cost in the data, and keep the model's coefficient: ",
+          ListSome(missing)));
     }
     costs = workload.data.cost_names;
   }
@@ -94,13 +102,17 @@ absl::Status LoadUserProblem(const FileReader& files, const ResourceLimits& limi
   return absl::OkStatus();
 }
 
-absl::Status LoadBuiltInProblem(const FileReader& files, const ResourceLimits& limits, Workload& workload) {
-  SOLVENT_ASSIGN_OR_RETURN(workload.family, MakeBuiltIn(*workload.spec.mutable_cost_prediction(),
-                                                        {workload.spec.seed(), limits.max_nonzeros}));
+absl::Status LoadBuiltInProblem(const FileReader& files, const ResourceLimits& limits,
+                                Workload& workload) {
+  SOLVENT_ASSIGN_OR_RETURN(workload.family,
+                           MakeBuiltIn(*workload.spec.mutable_cost_prediction(),
+                                       {workload.spec.seed(), limits.max_nonzeros}));
   // A distribution that yields no feasible task is refused now, not in the first step.
-  SOLVENT_RETURN_IF_ERROR(workload.family.Draw({workload.spec.seed(), Purpose::kTestTask}).status());
+  SOLVENT_RETURN_IF_ERROR(
+      workload.family.Draw({workload.spec.seed(), Purpose::kTestTask}).status());
   if (!workload.job().has_table()) return absl::OkStatus();
-  SOLVENT_ASSIGN_OR_RETURN(const auto missing, LoadTable(workload.family.cost_names, files, limits, workload));
+  SOLVENT_ASSIGN_OR_RETURN(const auto missing,
+                           LoadTable(workload.family.cost_names, files, limits, workload));
   if (missing.empty()) return absl::OkStatus();
   return BadInput(workload.job().table().name(), ": the table lacks the costs ", ListSome(missing));
 }
@@ -110,15 +122,17 @@ absl::Status LoadBuiltInProblem(const FileReader& files, const ResourceLimits& l
 absl::StatusOr<Workload> LoadWorkload(v1::JobSpec spec, const FileReader& files,
                                       const ResourceLimits& limits) {
   if (!spec.has_cost_prediction()) return BadInput("the job has no kind: give cost_prediction");
-  if (spec.name().size() > kLongestName) return BadInput("name is over ", kLongestName, " bytes long");
+  if (spec.name().size() > kLongestName)
+    return BadInput("name is over ", kLongestName, " bytes long");
   Workload workload{.spec = std::move(spec)};
   v1::CostPrediction& job = *workload.spec.mutable_cost_prediction();
   SOLVENT_RETURN_IF_ERROR(job.has_models() ? LoadUserProblem(files, limits, workload)
                                            : LoadBuiltInProblem(files, limits, workload));
   if (!job.has_table()) {
     SOLVENT_ASSIGN_OR_RETURN(
-        workload.data, Within("synthetic", MakeSyntheticData(*job.mutable_synthetic(), workload.family,
-                                                             workload.spec.seed(), limits.max_data_values)));
+        workload.data,
+        Within("synthetic", MakeSyntheticData(*job.mutable_synthetic(), workload.family,
+                                              workload.spec.seed(), limits.max_data_values)));
   }
   SOLVENT_RETURN_IF_ERROR(ApplyRecipe(limits, workload));
   return workload;

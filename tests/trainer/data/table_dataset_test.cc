@@ -14,7 +14,8 @@ absl::StatusOr<Dataset> Read(const std::string& text) {
 }
 
 constexpr const char* kWide = "wind,a,heat,b\n1.5,10,2,20\n3,30,4,40\n";
-constexpr const char* kLong = "sample,variable,x,cost\nmon,b,1,10\ntue,a,4,40\nmon,a,2,20\ntue,b,3,30\n";
+constexpr const char* kLong =
+    "sample,variable,x,cost\nmon,b,1,10\ntue,a,4,40\nmon,a,2,20\ntue,b,3,30\n";
 
 TEST(TableDatasetTest, AWideTableGivesTheSameHoweverItWasSaved) {
   for (const char* text : {
@@ -62,7 +63,8 @@ TEST(TableDatasetTest, RefusalsNameTheLineTheColumnAndTheCause) {
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
            {"", "t.csv: the file is empty"},
            {"x,a\n", "no rows under the header"},
-           {"x,y\n1,2\n", "no header line has a column named after a variable of the model (a, b, c)"},
+           {"x,y\n1,2\n",
+            "no header line has a column named after a variable of the model (a, b, c)"},
            {"x,a\n1,2\n\n \n3,NaN\n", "t.csv: line 5, column 'a': 'NaN' is not a finite number"},
            {"title\nx,a\n1,2\n,3\n", "line 4, column 'x': the cell is empty"},
            {"x,a\n1,2\nsunny,3\n", "line 3, column 'x': 'sunny' is not a number"},
@@ -76,10 +78,13 @@ TEST(TableDatasetTest, RefusalsNameTheLineTheColumnAndTheCause) {
            {"x,a,split\n1,2,dev\n", "line 2, column 'split': 'dev' is not train"},
            {"x,a,split\n1,2,train\n", "no 'test' rows"},
            {"sample,variable,x,price\n1,a,1,1\n", "needs a column 'cost'"},
-           {std::string(kLong) + "wed,d,1,1\n", "line 6, column 'variable': the model has no variable 'd'"},
-           {std::string(kLong) + "wed,a,1,1\n", "sample 'wed', from line 6, has no row for variable 'b'"},
+           {std::string(kLong) + "wed,d,1,1\n",
+            "line 6, column 'variable': the model has no variable 'd'"},
+           {std::string(kLong) + "wed,a,1,1\n",
+            "sample 'wed', from line 6, has no row for variable 'b'"},
            {std::string(kLong) + "mon,a,1,1\n", "lines 4 and 6 both give variable 'a'"},
-           {"sample,variable,x,cost,split\n1,a,1,1,train\n1,b,1,1,test\n", "but in 'train' on line 2"},
+           {"sample,variable,x,cost,split\n1,a,1,1,train\n1,b,1,1,test\n",
+            "but in 'train' on line 2"},
            {"x,a\n" + std::string(600, '\n'), "--max-data-values"},
        }) {
     EXPECT_THAT(Read(text), IsRefused(words));

@@ -23,20 +23,23 @@ using Vector = std::vector<double>;
 class ByHand {
  public:
   explicit ByHand(const v1::StoredModel& model) : model_(model) {
-    for (const v1::Parameter& p : model.parameters()) parameters_[p.name()].assign(p.values().begin(), p.values().end());
+    for (const v1::Parameter& p : model.parameters())
+      parameters_[p.name()].assign(p.values().begin(), p.values().end());
   }
 
   double& Parameter(const std::string& name, int index) { return parameters_.at(name).at(index); }
 
   Vector Predict(const Dataset& data, const Case& where) const {
-    const std::vector<Vector> embeddings = model_.has_gnn() ? Embed(where.task->milp()) : std::vector<Vector>();
+    const std::vector<Vector> embeddings =
+        model_.has_gnn() ? Embed(where.task->milp()) : std::vector<Vector>();
     Vector costs;
     for (int k = 0; k < data.cost_count(); ++k) {
       const int head = model_.shared_head() ? 0 : k;
       double output = parameters_.at("head.bias")[head];
       for (int f = 0; f < data.feature_count(); ++f) {
         output += parameters_.at("head.weight")[head * data.feature_count() + f] *
-                  (data.FeaturesOfCost(where.sample, k)[f] - model_.feature_means(f)) / model_.feature_scales(f);
+                  (data.FeaturesOfCost(where.sample, k)[f] - model_.feature_means(f)) /
+                  model_.feature_scales(f);
       }
       std::vector<Vector> priced;
       for (int j = 0; j < embeddings.size(); ++j) {
@@ -46,7 +49,8 @@ class ByHand {
       }
       const Vector embedding = Mean(priced);
       for (int e = 0; e < embedding.size(); ++e) {
-        output += parameters_.at("head.embedding_weight")[head * embedding.size() + e] * embedding[e];
+        output +=
+            parameters_.at("head.embedding_weight")[head * embedding.size() + e] * embedding[e];
       }
       costs.push_back(output * model_.output_scales(k));
     }
@@ -62,7 +66,8 @@ class ByHand {
   Vector Mean(const std::vector<Vector>& vectors) const {
     Vector mean(model_.gnn().embedding_size());
     for (const Vector& vector : vectors) {
-      for (int e = 0; e < mean.size(); ++e) mean[e] += vector[e] / static_cast<double>(vectors.size());
+      for (int e = 0; e < mean.size(); ++e)
+        mean[e] += vector[e] / static_cast<double>(vectors.size());
     }
     return mean;
   }
@@ -70,7 +75,8 @@ class ByHand {
   Vector Linear(const std::string& name, const Vector& input) const {
     Vector output = parameters_.at("gnn." + name + ".bias");
     const Vector& weight = parameters_.at("gnn." + name + ".weight");
-    for (int i = 0; i < weight.size(); ++i) output[i % output.size()] += weight[i] * input[i / output.size()];
+    for (int i = 0; i < weight.size(); ++i)
+      output[i % output.size()] += weight[i] * input[i / output.size()];
     return output;
   }
 
@@ -80,8 +86,9 @@ class ByHand {
 
   using Neighbours = std::vector<std::pair<int, double>>;
 
-  void Pass(const std::string& layer, const std::string& side, const std::vector<Neighbours>& neighbours,
-            const std::vector<Vector>& from, std::vector<Vector>& to) const {
+  void Pass(const std::string& layer, const std::string& side,
+            const std::vector<Neighbours>& neighbours, const std::vector<Vector>& from,
+            std::vector<Vector>& to) const {
     for (int node = 0; node < to.size(); ++node) {
       std::vector<Vector> messages;
       for (const auto& [other, coefficient] : neighbours[node]) {
@@ -105,11 +112,13 @@ class ByHand {
         of_row[row].emplace_back(j, value);
         of_variable[j].emplace_back(row, value);
       });
-      rows.push_back(Encode("constraints", {static_cast<double>(of_row[row].size()), milp.row_upper(row)}));
+      rows.push_back(
+          Encode("constraints", {static_cast<double>(of_row[row].size()), milp.row_upper(row)}));
     }
     std::vector<Vector> variables;
     variables.reserve(of_variable.size());
-    for (const Neighbours& edges : of_variable) variables.push_back(Encode("variables", {static_cast<double>(edges.size())}));
+    for (const Neighbours& edges : of_variable)
+      variables.push_back(Encode("variables", {static_cast<double>(edges.size())}));
     for (int layer = 0; layer < model_.gnn().layers(); ++layer) {
       if (layer > 0) std::ranges::transform(rows, rows.begin(), Relu);
       if (layer > 0) std::ranges::transform(variables, variables.begin(), Relu);
@@ -127,7 +136,8 @@ class NetworkTest : public testing::TestWithParam<const char*> {
  protected:
   NetworkTest() {
     for (const int task : {0, 1, 0}) {
-      if (task == tasks_.size()) tasks_.push_back(*workload_.family.Draw(KeyedRandom(task, Purpose::kTestTask)));
+      if (task == tasks_.size())
+        tasks_.push_back(*workload_.family.Draw(KeyedRandom(task, Purpose::kTestTask)));
       cases_.push_back({static_cast<int>(cases_.size()), tasks_[task]});
     }
     for (int i = 0; i < 3 * workload_.data.cost_count(); ++i) direction_.push_back(std::sin(i + 1));
@@ -135,13 +145,15 @@ class NetworkTest : public testing::TestWithParam<const char*> {
 
   Vector PredictByHand(const ByHand& by_hand) const {
     Vector all;
-    for (const Case& where : cases_) std::ranges::copy(by_hand.Predict(workload_.data, where), std::back_inserter(all));
+    for (const Case& where : cases_)
+      std::ranges::copy(by_hand.Predict(workload_.data, where), std::back_inserter(all));
     return all;
   }
 
   std::pair<Vector, std::vector<float>> Step(Device device) const {
     const Network network(model_, device);
-    const Network::Pass pass = network.Forward(DeviceVector(FlattenParameters(model_), device), workload_.data, cases_);
+    const Network::Pass pass =
+        network.Forward(DeviceVector(FlattenParameters(model_), device), workload_.data, cases_);
     return {pass.predictions.costs, network.Backward(pass, direction_).ToHost()};
   }
 
@@ -155,8 +167,10 @@ class NetworkTest : public testing::TestWithParam<const char*> {
 INSTANTIATE_TEST_SUITE_P(
     Architectures, NetworkTest,
     testing::Values("knapsack { items: 3 }", "knapsack { items: 3 vary_weights: true }",
-                    "knapsack { items: 5 task_items: 2 }", "lattice { rows: 2 columns: 3 vary_end_points: true }",
-                    "facility_location { facilities: 2 customers: 2 task_demands { mean: 2 stddev: 1 } } recipe: RECIPE_PAPER",
+                    "knapsack { items: 5 task_items: 2 }",
+                    "lattice { rows: 2 columns: 3 vary_end_points: true }",
+                    "facility_location { facilities: 2 customers: 2 task_demands { mean: 2 stddev: "
+                    "1 } } recipe: RECIPE_PAPER",
                     R"(knapsack { items: 2 vary_weights: true }
                        table { name: "long" text: "sample,variable,x,y,cost\n1,item0,1,2,3\n1,item1,0,1,1\n"
                                "2,item0,2,2,1\n2,item1,5,1,2\n3,item0,0,0,1\n3,item1,4,2,7\n" })"));
@@ -172,7 +186,8 @@ TEST_P(NetworkTest, TheGradientMatchesFiniteDifferences) {
   for (const v1::Parameter& parameter : model_.parameters()) {
     for (int i = 0; i < parameter.values_size(); ++i) {
       by_hand.Parameter(parameter.name(), i) += 1e-7;
-      expected.push_back(static_cast<float>((Dot(direction_, PredictByHand(by_hand)) - before) / 1e-7));
+      expected.push_back(
+          static_cast<float>((Dot(direction_, PredictByHand(by_hand)) - before) / 1e-7));
       by_hand.Parameter(parameter.name(), i) = parameter.values(i);
     }
   }
@@ -191,11 +206,14 @@ TEST(AdamTest, TwoStepsByHand) {
   const DeviceVector first = adam.Update(vector({1, 1}), vector({2, -3}), 1, 1);
   EXPECT_THAT(first.ToHost(), ElementsAre(FloatNear(0.9, 1e-6), FloatNear(1.01, 1e-6)));
   // m = 0.28 / 0.19 and v = 0.004996 / 0.001999, so the step is 0.05 * 0.932179.
-  EXPECT_THAT(adam.Update(first, vector({1, -3}), 2, 0.5).ToHost(), ElementsAre(FloatNear(0.853391, 1e-6), FloatNear(1.015, 1e-6)));
+  EXPECT_THAT(adam.Update(first, vector({1, -3}), 2, 0.5).ToHost(),
+              ElementsAre(FloatNear(0.853391, 1e-6), FloatNear(1.015, 1e-6)));
 }
 
 TEST(LeastSquaresTest, RecoversExactModelsDespiteConstantAndRepeatedFeatures) {
-  Dataset data{.feature_names = {"x", "again", "constant"}, .cost_names = {"line", "curve"}, .train = {0, 1, 2, 3}};
+  Dataset data{.feature_names = {"x", "again", "constant"},
+               .cost_names = {"line", "curve"},
+               .train = {0, 1, 2, 3}};
   for (const double x : {0.0, 1.0, 2.0, 4.0, 10.0}) {
     data.features.insert(data.features.end(), {x, x, 0.1});
     data.costs.insert(data.costs.end(), {3 * x + 1, std::exp(x / 2)});
@@ -214,19 +232,22 @@ TEST(StoredModelTest, ANewerVersionIsRefused) {
 }
 
 TEST(StoredModelTest, ASpoiledModelIsRefusedOrCanPredict) {
-  const Workload workload = *Load("knapsack { items: 3 vary_weights: true } network { embedding_size: 2 gnn_layers: 1 }");
+  const Workload workload =
+      *Load("knapsack { items: 3 vary_weights: true } network { embedding_size: 2 gnn_layers: 1 }");
   int refused = 0;
   for (int seed = 0; seed < 2000; ++seed) {
     KeyedRandom random(seed, Purpose::kSample);
     v1::StoredModel spoiled = InitialModel(workload);
     if (seed % 2 == 0) SpoilOneField(spoiled, random);
     const std::string bytes = spoiled.SerializeAsString();
-    const absl::StatusOr<v1::StoredModel> model = ParseStoredModel(seed % 2 == 0 ? bytes : SpoilOneByte(bytes, random));
+    const absl::StatusOr<v1::StoredModel> model =
+        ParseStoredModel(seed % 2 == 0 ? bytes : SpoilOneByte(bytes, random));
     refused += model.ok() ? 0 : 1;
     if (!model.ok() || model->features_per_cost() || !model->has_base_task()) continue;
     const Predictions predictions =
-        Network(*model, Device::kCpu).Predict(DeviceVector(FlattenParameters(*model), Device::kCpu), workload.data,
-                                              {{Case{0, Share(model->base_task())}}});
+        Network(*model, Device::kCpu)
+            .Predict(DeviceVector(FlattenParameters(*model), Device::kCpu), workload.data,
+                     {{Case{0, Share(model->base_task())}}});
     ASSERT_EQ(predictions.costs.size(), 3) << seed;
   }
   EXPECT_GT(refused, 500);

@@ -18,20 +18,26 @@ WorkItem KnapsackItem() {
 }
 
 v1::ItemResult RightAnswer(double seconds) {
-  auto answer = Parse<v1::ItemResult>("results { status: SOLVE_STATUS_OPTIMAL values: [0, 1, 1] objective: 11 }");
+  auto answer = Parse<v1::ItemResult>(
+      "results { status: SOLVE_STATUS_OPTIMAL values: [0, 1, 1] objective: 11 }");
   answer.set_seconds(seconds);
   return answer;
 }
 
 class DispatcherTest : public testing::Test {
  protected:
-  WorkerPtr Join(int threads = 1) { return pool_.AddWorker({std::to_string(++joined_), "", threads, /*remote=*/true}); }
-
-  std::shared_ptr<Ticket> Submit(int items, Urgency urgency = Urgency::kNow, Lane* lane = nullptr) {
-    return pool_.Submit(lane != nullptr ? *lane : lane_, std::vector(items, KnapsackItem()), urgency);
+  WorkerPtr Join(int threads = 1) {
+    return pool_.AddWorker({std::to_string(++joined_), "", threads, /*remote=*/true});
   }
 
-  std::shared_ptr<Batch> Take(const WorkerPtr& worker) { return pool_.NextOrder(*worker).value_or(Dispatcher::Order()).batch; }
+  std::shared_ptr<Ticket> Submit(int items, Urgency urgency = Urgency::kNow, Lane* lane = nullptr) {
+    return pool_.Submit(lane != nullptr ? *lane : lane_, std::vector(items, KnapsackItem()),
+                        urgency);
+  }
+
+  std::shared_ptr<Batch> Take(const WorkerPtr& worker) {
+    return pool_.NextOrder(*worker).value_or(Dispatcher::Order()).batch;
+  }
 
   void Answer(const WorkerPtr& worker, const std::shared_ptr<Batch>& batch, double seconds = 1) {
     v1::BatchResult result;
@@ -178,13 +184,17 @@ TEST_F(DispatcherTest, OneWorkerUnderTwoAddressesCountsOnce) {
 }
 
 TEST(CheckAnswerTest, WrongAnswersAreCaught) {
-  const auto check = [](const std::string& text) { return CheckAnswer(KnapsackItem(), Parse<v1::ItemResult>(text)); };
+  const auto check = [](const std::string& text) {
+    return CheckAnswer(KnapsackItem(), Parse<v1::ItemResult>(text));
+  };
   EXPECT_THAT(CheckAnswer(KnapsackItem(), RightAnswer(1)), IsOk());
   const absl::StatusCode kInternal = absl::StatusCode::kInternal;
   EXPECT_THAT(check(""), FailsWith(kInternal, "malformed"));
-  EXPECT_THAT(check("results { status: 1 values: [1, 1, 1] objective: 21 }"), FailsWith(kInternal, "infeasible point"));
+  EXPECT_THAT(check("results { status: 1 values: [1, 1, 1] objective: 21 }"),
+              FailsWith(kInternal, "infeasible point"));
   EXPECT_THAT(check("results { status: 1 }"), FailsWith(kInternal, "infeasible point"));
-  EXPECT_THAT(check("results { status: 1 values: [0, 1, 1] objective: 12 }"), FailsWith(kInternal, "objective"));
+  EXPECT_THAT(check("results { status: 1 values: [0, 1, 1] objective: 12 }"),
+              FailsWith(kInternal, "objective"));
   EXPECT_THAT(check("results { status: 99 }"), FailsWith(kInternal, "unknown status"));
 }
 

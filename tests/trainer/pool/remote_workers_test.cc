@@ -23,8 +23,8 @@ class ScriptedWorker : public v1::SolverService::Service {
   const std::string& address() const { return server_.address; }
 
   grpc::Status SolveBatches(grpc::ServerContext*, SolverService::Wire* wire) override {
-    wire->Write(Parse<v1::SolveBatchesResponse>(
-        absl::StrCat("hello { capacity: 1 program_cache_bytes: 100000 worker_id: '", address(), "' }")));
+    wire->Write(Parse<v1::SolveBatchesResponse>(absl::StrCat(
+        "hello { capacity: 1 program_cache_bytes: 100000 worker_id: '", address(), "' }")));
     for (v1::SolveBatchesRequest request; wire->Read(&request);) {
       if (!request.has_batch()) continue;
       v1::SolveBatchesResponse response;
@@ -80,7 +80,8 @@ TEST_F(RemoteWorkersTest, AWorkerThatGivesAnInfeasibleAnswerIsSetAside) {
     result.mutable_results(0)->set_values(0, 1);
     result.mutable_results(0)->set_objective(21);
   });
-  const ScriptedWorker honest([](const v1::SolveItem&, v1::ItemResult&) { absl::SleepFor(absl::Milliseconds(10)); });
+  const ScriptedWorker honest(
+      [](const v1::SolveItem&, v1::ItemResult&) { absl::SleepFor(absl::Milliseconds(10)); });
   ExpectRightAnswers({liar.address(), honest.address()});
   EXPECT_EQ(workers_left_, 1);
 }

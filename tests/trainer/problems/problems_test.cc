@@ -38,14 +38,16 @@ INSTANTIATE_TEST_SUITE_P(
                     "knapsack { weights { mean: 1 stddev: 0.25 } vary_weights: true }",
                     "knapsack { weights { mean: 1 stddev: 0.5 } vary_weights: true }",
                     "knapsack { weights { mean: 1 stddev: 0.75 } vary_weights: true }",
-                    "knapsack { task_items: 32 }", "knapsack { task_items: 20 }", "knapsack { task_items: 8 }",
+                    "knapsack { task_items: 32 }", "knapsack { task_items: 20 }",
+                    "knapsack { task_items: 8 }",
                     "facility_location { task_capacities { mean: 10 stddev: 2.5 } }",
                     "facility_location { task_capacities { mean: 10 stddev: 5 } }",
                     "facility_location { task_capacities { mean: 10 stddev: 7.5 } }",
                     "facility_location { task_demands { mean: 2.5 stddev: 0.625 } }",
                     "facility_location { task_demands { mean: 2.5 stddev: 1.25 } }",
                     "facility_location { task_demands { mean: 2.5 stddev: 1.875 } }",
-                    "lattice { vary_end_points: true }", "grid { rows: 4 columns: 7 vary_end_points: true }",
+                    "lattice { vary_end_points: true }",
+                    "grid { rows: 4 columns: 7 vary_end_points: true }",
                     "lot_sizing { products: 2 periods: 4 vary_demands: true }"));
 
 TEST_P(FamilyTest, DrawsAreKeyedDifferentValidAndSolvable) {
@@ -76,9 +78,11 @@ TEST(KnapsackTest, ASubsetKeepsItsItemsWeightsAndCosts) {
 
 TEST(FacilityLocationTest, TransportCostsAreUnitCostsTimesDemand) {
   // One facility of capacity 10 serves two customers who each want 3.
-  const Workload workload =
-      *Load("facility_location { facilities: 1 customers: 2 capacities { mean: 10 } demands { mean: 3 } }");
-  EXPECT_EQ(SolveWithCosts(workload.family.base()->task(), {{100, 1, 2}}).objective(), 100 + 3 * 1 + 3 * 2);
+  const Workload workload = *Load(
+      "facility_location { facilities: 1 customers: 2 capacities { mean: 10 } demands { mean: 3 } "
+      "}");
+  EXPECT_EQ(SolveWithCosts(workload.family.base()->task(), {{100, 1, 2}}).objective(),
+            100 + 3 * 1 + 3 * 2);
   EXPECT_THAT(Load("facility_location { capacities { mean: 1 } }"), IsRefused("infeasible"));
 }
 
@@ -112,7 +116,8 @@ TEST(SyntheticDataTest, NoiseIsMultiplicativeAndTestSamplesStayPut) {
   const Dataset clean = Load("knapsack {}")->data;
   const Dataset noisy = Load("knapsack {} synthetic { noise: 0.5 train_samples: 10 }")->data;
   std::vector<double> ratios(40);
-  for (int k = 0; k < 40; ++k) ratios[k] = noisy.Costs(noisy.test[0])[k] / clean.Costs(clean.test[0])[k];
+  for (int k = 0; k < 40; ++k)
+    ratios[k] = noisy.Costs(noisy.test[0])[k] / clean.Costs(clean.test[0])[k];
   EXPECT_THAT(ratios, Each(testing::AllOf(Gt(0.5), testing::Lt(1.5))));
   EXPECT_THAT(ratios, testing::Contains(Gt(1.25)));
 }

@@ -30,16 +30,21 @@ class CheckpointTest : public testing::Test {
   absl::StatusOr<TrainedModel> RunUntil(std::int64_t last_step = INT64_MAX) {
     heard_ = Stopper();
     heard_.last_step = last_step;
-    return RunLocally(workload_, {.observer = heard_, .stop = heard_.source.get_token(), .directory = folder_.path(),
+    return RunLocally(workload_, {.observer = heard_,
+                                  .stop = heard_.source.get_token(),
+                                  .directory = folder_.path(),
                                   .checkpoint_interval = absl::Hours(1)});
   }
 
   Path FileOf(int step) const { return folder_.path() / absl::StrFormat("checkpoint-%015d", step); }
-  static void Overwrite(const Path& path, const std::string& bytes) { std::ofstream(path, std::ios::binary) << bytes; }
+  static void Overwrite(const Path& path, const std::string& bytes) {
+    std::ofstream(path, std::ios::binary) << bytes;
+  }
 
   // Twelve steps, with stale weights and known solutions in play.
   const Workload workload_ = *Load(
-      "knapsack { items: 8 vary_weights: true } network { embedding_size: 2 } evaluation { test_tasks: 1 }"
+      "knapsack { items: 8 vary_weights: true } network { embedding_size: 2 } evaluation { "
+      "test_tasks: 1 }"
       "synthetic { train_samples: 30 validation_samples: 5 test_samples: 5 }"
       "training { epochs: 3 batch_size: 8 staleness: 2 solve_ratio: 0.5 }");
   const std::string undisturbed_ = RunLocally(workload_)->result.weights_sha256();
@@ -94,7 +99,9 @@ TEST_F(CheckpointTest, ASpoiledFieldUnderASoundChecksumGivesAStatus) {
 }
 
 TEST_F(CheckpointTest, OneFromANewerVersionIsRefusedAndKept) {
-  ASSERT_THAT(SaveCheckpoint(folder_.path(), Parse<v1::Checkpoint>("format_version: 2 steps_done: 5")), IsOk());
+  ASSERT_THAT(
+      SaveCheckpoint(folder_.path(), Parse<v1::Checkpoint>("format_version: 2 steps_done: 5")),
+      IsOk());
   EXPECT_THAT(RunUntil(), FailsWith(absl::StatusCode::kFailedPrecondition, "from a newer Solvent"));
   EXPECT_TRUE(std::filesystem::exists(FileOf(5)));
 }

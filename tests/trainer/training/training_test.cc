@@ -15,7 +15,8 @@ namespace {
 using ::testing::ElementsAre;
 
 constexpr const char* kSmallData =
-    " synthetic { train_samples: 70 validation_samples: 10 test_samples: 10 } evaluation { test_tasks: 2 } ";
+    " synthetic { train_samples: 70 validation_samples: 10 test_samples: 10 } evaluation { "
+    "test_tasks: 2 } ";
 
 std::string WeightsOf(const std::string& job, int threads = 2) {
   const absl::StatusOr<TrainedModel> trained = RunLocally(*Load(job), threads);
@@ -24,25 +25,35 @@ std::string WeightsOf(const std::string& job, int threads = 2) {
 }
 
 // A job on one LP file, with a wide table of a feature x and the costs a and b.
-std::string UserJob(const std::string& lp, double (*a)(double), double (*b)(double), double test_factor = 1) {
+std::string UserJob(const std::string& lp, double (*a)(double), double (*b)(double),
+                    double test_factor = 1) {
   std::string table = "x,a,b\\n";
   for (int i = 0; i < 100; ++i) {
     const double x = std::sin(i);
-    absl::StrAppendFormat(&table, "%.17g,%.17g,%.17g\\n", x, a(x) * (i >= 80 ? test_factor : 1), b(x));
+    absl::StrAppendFormat(&table, "%.17g,%.17g,%.17g\\n", x, a(x) * (i >= 80 ? test_factor : 1),
+                          b(x));
   }
-  return absl::StrCat("models { files { name: 'm.lp' text: '", lp, "' } } table { name: 't.csv' text: '", table, "' }");
+  return absl::StrCat("models { files { name: 'm.lp' text: '", lp,
+                      "' } } table { name: 't.csv' text: '", table, "' }");
 }
 
 constexpr const char* kPickOne = "min\\n a + b\\nst\\n one: a + b = 1\\nend";
 
 TEST(TrainingTest, EveryChoiceChangesTheWeightsAndThreadsDoNot) {
   std::set<std::string> weights;
-  const std::vector<std::string> choices = {
-      "method: METHOD_MSE training {", "method: METHOD_SPO training {", "method: METHOD_IMPLICIT training {",
-      "training {", "loss: 'mse' training {", "recipe: RECIPE_PAPER training {", "training { staleness: 2",
-      "training { solve_ratio: 0.3", "training { solves { relax: true }", "training { batch_size: 8"};
+  const std::vector<std::string> choices = {"method: METHOD_MSE training {",
+                                            "method: METHOD_SPO training {",
+                                            "method: METHOD_IMPLICIT training {",
+                                            "training {",
+                                            "loss: 'mse' training {",
+                                            "recipe: RECIPE_PAPER training {",
+                                            "training { staleness: 2",
+                                            "training { solve_ratio: 0.3",
+                                            "training { solves { relax: true }",
+                                            "training { batch_size: 8"};
   for (const std::string& choice : choices) {
-    const std::string job = absl::StrCat("knapsack { items: 12 vary_weights: true }", kSmallData, choice, " epochs: 3 }");
+    const std::string job = absl::StrCat("knapsack { items: 12 vary_weights: true }", kSmallData,
+                                         choice, " epochs: 3 }");
     const std::string one_thread = *weights.insert(WeightsOf(job, 1)).first;
     EXPECT_EQ(WeightsOf(job, 5), one_thread) << choice;
   }
@@ -51,7 +62,9 @@ TEST(TrainingTest, EveryChoiceChangesTheWeightsAndThreadsDoNot) {
 
 TEST(TrainingTest, ValidationAndTestCostsDoNotReachTheWeights) {
   const auto job = [](double factor) {
-    return UserJob(kPickOne, [](double x) { return 2 + x; }, [](double) { return 2.0; }, factor) + "training { epochs: 3 }";
+    return UserJob(
+               kPickOne, [](double x) { return 2 + x; }, [](double) { return 2.0; }, factor) +
+           "training { epochs: 3 }";
   };
   EXPECT_EQ(WeightsOf(job(1)), WeightsOf(job(-7)));
 }
@@ -59,9 +72,12 @@ TEST(TrainingTest, ValidationAndTestCostsDoNotReachTheWeights) {
 TEST(TrainingTest, LearnsAtAnyScaleOfCosts) {
   for (const char* method : {"METHOD_MSE", "METHOD_SPO"}) {
     for (const std::string& data :
-         {UserJob(kPickOne, [](double x) { return 1e-9 * (2 + x); }, [](double) { return 2e-9; }),
-          UserJob(kPickOne, [](double x) { return 1e12 * (2 + x); }, [](double) { return 2e12; })}) {
-      const auto trained = RunLocally(*Load(absl::StrCat(data, "training { epochs: 300 } method: ", method)));
+         {UserJob(
+              kPickOne, [](double x) { return 1e-9 * (2 + x); }, [](double) { return 2e-9; }),
+          UserJob(
+              kPickOne, [](double x) { return 1e12 * (2 + x); }, [](double) { return 2e12; })}) {
+      const auto trained =
+          RunLocally(*Load(absl::StrCat(data, "training { epochs: 300 } method: ", method)));
       EXPECT_LT(trained->result.regrets().base_regret(), 0.005) << method;
     }
   }
@@ -69,11 +85,13 @@ TEST(TrainingTest, LearnsAtAnyScaleOfCosts) {
 
 TEST(TrainingTest, UnboundedSurrogatesAreBoxedAndCounted) {
   const std::string cover = "min\\n a + b\\nst\\n need: a + b >= 1\\nend";
-  const auto trained = RunLocally(*Load(UserJob(cover, [](double x) { return 2 + x; }, [](double) { return 2.0; })));
+  const auto trained =
+      RunLocally(*Load(UserJob(cover, [](double x) { return 2 + x; }, [](double) { return 2.0; })));
   ASSERT_THAT(trained, IsOk());
   EXPECT_GT(trained->result.solves().unbounded_in_training(), 0);
   EXPECT_LT(trained->result.regrets().base_regret(), 0.01);
-  EXPECT_THAT(RunLocally(*Load(UserJob(cover, [](double x) { return 0.999 + x; }, [](double) { return 2.0; }))),
+  EXPECT_THAT(RunLocally(*Load(UserJob(
+                  cover, [](double x) { return 0.999 + x; }, [](double) { return 2.0; }))),
               IsRefused("m.lp is unbounded under the true costs of t.csv line 13"));
 }
 
@@ -87,15 +105,17 @@ TEST(TrainingTest, TheBoxMovesOnlyInfiniteBounds) {
 }
 
 TEST(TrainingTest, AFixedTasksOptimaAreSolvedOnce) {
-  const auto trained = RunLocally(*Load(absl::StrCat("knapsack {}", kSmallData, "training { epochs: 5 }")));
+  const auto trained =
+      RunLocally(*Load(absl::StrCat("knapsack {}", kSmallData, "training { epochs: 5 }")));
   // Training and validation: an optimum and five epochs. Test: an optimum and three predictors.
   EXPECT_EQ(trained->result.solves().solved(), (70 + 10) * 6 + 10 * 4);
   EXPECT_FALSE(trained->result.regrets().has_generalization_regret());
 }
 
 TEST(TrainingTest, LimitedSolvesAreUsedCountedAndGiveAnInterval) {
-  const auto trained = RunLocally(*Load(
-      "knapsack {} training { epochs: 2 solves { node_limit: 2 } } evaluation { solves { relative_gap: 0.05 } }"));
+  const auto trained =
+      RunLocally(*Load("knapsack {} training { epochs: 2 solves { node_limit: 2 } } evaluation { "
+                       "solves { relative_gap: 0.05 } }"));
   EXPECT_GT(trained->result.solves().hit_node_limit(), 0);
   EXPECT_EQ(trained->result.solves().hit_time_limit(), 0);
   const v1::Regrets& loose = trained->result.regrets();
@@ -107,8 +127,10 @@ TEST(TrainingTest, ALaterJobReusesStoredOptimaAndGetsTheSameWeights) {
   const TemporaryDirectory folder = *TemporaryDirectory::Create();
   const auto store = *OpenOptimumStore(folder.path() / "optima.db", 1 << 30);
   const Workload workload = *Load(
-      "lot_sizing { products: 5 periods: 8 } synthetic { train_samples: 2 validation_samples: 0 test_samples: 1 }"
-      "training { epochs: 1 solves { relative_gap: 0.001 } } evaluation { solves { relative_gap: 0.05 } }");
+      "lot_sizing { products: 5 periods: 8 } synthetic { train_samples: 2 validation_samples: 0 "
+      "test_samples: 1 }"
+      "training { epochs: 1 solves { relative_gap: 0.001 } } evaluation { solves { relative_gap: "
+      "0.05 } }");
   JobObserver silent;
   const auto first = RunLocally(workload, {.observer = silent, .stored_optima = store.get()});
   const auto second = RunLocally(workload, {.observer = silent, .stored_optima = store.get()});
@@ -119,20 +141,25 @@ TEST(TrainingTest, ALaterJobReusesStoredOptimaAndGetsTheSameWeights) {
 
 TEST(KnownSolutionsTest, OnlyFeasibleOnesStandIn) {
   KnownSolutions known;
-  for (const std::vector<double>& solution : {std::vector<double>{1, 1, 1}, {1, 0, 0}, {1, 1}, {1, 0.5, 0}, {1, 0, 0}}) {
+  for (const std::vector<double>& solution :
+       {std::vector<double>{1, 1, 1}, {1, 0, 0}, {1, 1}, {1, 0.5, 0}, {1, 0, 0}}) {
     known.Add(solution);
   }
   EXPECT_EQ(known.All().size(), 4);
   const std::vector<double> fallback = {0, 1, 1};
-  EXPECT_THAT(known.Best(TinyKnapsack(), {{9, 1, 1}}, fallback, /*relax=*/false), ElementsAre(1, 0, 0));
-  EXPECT_THAT(known.Best(TinyKnapsack(), {{9, 1, 1}}, fallback, /*relax=*/true), ElementsAre(1, 0.5, 0));
-  EXPECT_THAT(known.Best(TinyKnapsack(), {{1, 1, 1}}, fallback, /*relax=*/false), ElementsAre(0, 1, 1));
+  EXPECT_THAT(known.Best(TinyKnapsack(), {{9, 1, 1}}, fallback, /*relax=*/false),
+              ElementsAre(1, 0, 0));
+  EXPECT_THAT(known.Best(TinyKnapsack(), {{9, 1, 1}}, fallback, /*relax=*/true),
+              ElementsAre(1, 0.5, 0));
+  EXPECT_THAT(known.Best(TinyKnapsack(), {{1, 1, 1}}, fallback, /*relax=*/false),
+              ElementsAre(0, 1, 1));
 }
 
 TEST(MeanRegretTest, IsAMeanOfRatiosThatLeavesOutZeroOptima) {
   MeanRegret regret;
   const auto optimum = [](const char* text) { return Parse<v1::SolveResult>(text); };
-  regret.Add(TinyKnapsack(), {{10, 7, 4}}, optimum("values: [0, 1, 1] objective: 11 bound: 11"), {{1, 0, 0}});
+  regret.Add(TinyKnapsack(), {{10, 7, 4}}, optimum("values: [0, 1, 1] objective: 11 bound: 11"),
+             {{1, 0, 0}});
   regret.Add(TinyKnapsack(), {{-1, -1, -1}}, optimum("values: [0, 0, 0]"), {{1, 0, 0}});
   EXPECT_EQ(regret.zero_optima(), 1);
   EXPECT_EQ(regret.interval(), std::nullopt);
@@ -144,7 +171,8 @@ TEST(MeanRegretTest, IsAMeanOfRatiosThatLeavesOutZeroOptima) {
 
 TEST(RecipeTest, ExpectedWorkersRaiseStalenessAndThenTheBatch) {
   const auto chosen = [](const std::string& training) {
-    const Workload workload = *Load("knapsack {} synthetic { train_samples: 9000 } training {" + training + "}");
+    const Workload workload =
+        *Load("knapsack {} synthetic { train_samples: 9000 } training {" + training + "}");
     EXPECT_EQ(Load(workload.spec)->spec.SerializeAsString(), workload.spec.SerializeAsString());
     return std::pair(workload.training().batch_size(), workload.training().staleness());
   };
@@ -155,7 +183,8 @@ TEST(RecipeTest, ExpectedWorkersRaiseStalenessAndThenTheBatch) {
   EXPECT_EQ(chosen("expected_workers: 200 batch_size: 100"), std::pair(100, 7));
   EXPECT_EQ(chosen("expected_workers: 1300"), std::pair(80, 64));
   EXPECT_EQ(OversizedPoolNote(*Load("knapsack {}"), 32), std::nullopt);
-  EXPECT_THAT(OversizedPoolNote(*Load("knapsack {}"), 200), testing::Optional(testing::HasSubstr("--expected-workers 200")));
+  EXPECT_THAT(OversizedPoolNote(*Load("knapsack {}"), 200),
+              testing::Optional(testing::HasSubstr("--expected-workers 200")));
 }
 
 TEST(WorkloadTest, RefusalsNameTheField) {
@@ -163,23 +192,29 @@ TEST(WorkloadTest, RefusalsNameTheField) {
   EXPECT_THAT(Load("knapsack { items: 0 }"), IsRefused("knapsack: items is 0"));
   EXPECT_THAT(Load("knapsack { weights { stddev: nan } }"), IsRefused("weights.stddev is nan"));
   EXPECT_THAT(Load("grid {} training { epochs: 0 }"), IsRefused("training: epochs is 0"));
-  EXPECT_THAT(Load("grid {} evaluation { solves { relax: true } }"), IsRefused("evaluation: solves.relax"));
+  EXPECT_THAT(Load("grid {} evaluation { solves { relax: true } }"),
+              IsRefused("evaluation: solves.relax"));
   EXPECT_THAT(Load("grid {} table { path: 'prices.csv' }"), IsRefused("opens no path"));
-  EXPECT_THAT(Load("grid {} table { name: 't' upload_id: '../jobs.db' }"), IsRefused("there is no upload"));
-  EXPECT_THAT(Load("knapsack { items: 2 } table { name: 't' text: 'x,item0\\n1,1\\n2,2' }"), IsRefused("lacks the costs item1"));
+  EXPECT_THAT(Load("grid {} table { name: 't' upload_id: '../jobs.db' }"),
+              IsRefused("there is no upload"));
+  EXPECT_THAT(Load("knapsack { items: 2 } table { name: 't' text: 'x,item0\\n1,1\\n2,2' }"),
+              IsRefused("lacks the costs item1"));
 }
 
 TEST(WorkloadTest, ASpoiledSpecIsRefusedOrRunsToAStatus) {
   const std::vector<std::string> problems = {
       "knapsack { items: 6 task_items: 3 }", "lattice { rows: 2 columns: 2 vary_end_points: true }",
-      "facility_location { facilities: 2 customers: 2 task_demands { mean: 2 } }", "lot_sizing { products: 1 periods: 2 }"};
+      "facility_location { facilities: 2 customers: 2 task_demands { mean: 2 } }",
+      "lot_sizing { products: 1 periods: 2 }"};
   int refused = 0;
   int trained = 0;
   for (int seed = 0; seed < 600; ++seed) {
     KeyedRandom random(seed, Purpose::kSample);
-    v1::JobSpec spec = Load(problems[seed % 4] +
-                            "synthetic { train_samples: 4 validation_samples: 1 test_samples: 1 }"
-                            "evaluation { test_tasks: 1 solves {} } training { epochs: 1 solves {} }")->spec;
+    v1::JobSpec spec =
+        Load(problems[seed % 4] +
+             "synthetic { train_samples: 4 validation_samples: 1 test_samples: 1 }"
+             "evaluation { test_tasks: 1 solves {} } training { epochs: 1 solves {} }")
+            ->spec;
     SpoilOneField(spec, random);
     const absl::StatusOr<Workload> workload = Load(spec, {.max_nonzeros = 100});
     if (!workload.ok()) {

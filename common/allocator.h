@@ -1,0 +1,11 @@
+#ifndef SOLVENT_COMMON_ALLOCATOR_H_
+#define SOLVENT_COMMON_ALLOCATOR_H_
+
+namespace solvent {
+
+// Gives the system back what the allocator holds free, as after a job.
+void ReleaseFreeMemory();
+
+}  // namespace solvent
+
+#endif  // SOLVENT_COMMON_ALLOCATOR_H_
