@@ -46,7 +46,7 @@ def train(job: str, *flags: object) -> Json:
 
 
 def tool(name: str, *arguments: object) -> str:
-    command = [BUILD / "benchmarks" / name, *map(str, arguments)]
+    command = [str(BUILD / "benchmarks" / name), *map(str, arguments)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 

@@ -27,6 +27,7 @@ def rows() -> Iterator[Row]:
     for method, (published, low, high) in METHODS.items():
         with ThreadPoolExecutor() as executor:
             regrets = list(executor.map(regret, [method] * 3, range(3)))
-        detail = f"seeds give {', '.join(f'{value:.2f}' for value in regrets)}; the paper has {published}"
+        each = ", ".join(f"{value:.2f}" for value in regrets)
+        detail = f"seeds give {each}; the paper has {published}"
         work = f"The paper's recipe, {method}"
         yield Row(work, mean(regrets), "% regret", detail, "at most", high, mean(regrets) >= low)

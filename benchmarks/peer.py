@@ -51,8 +51,8 @@ def against_peer(
         ours = (children_cpu_seconds() - start) / (EPOCHS * SAMPLES)
         detail = (
             f"{ours * 1e6:.0f} µs against {peer.cpu_seconds_a_sample * 1e6:.0f} µs on {backend}; "
-            f"regret after {epochs} epochs {common.regret_of(short):.2%} against {peer.regret:.2%}, "
-            f"and ours {common.regret_of(full):.2%} after {EPOCHS}"
+            f"regret after {epochs} epochs {common.regret_of(short):.2%} against "
+            f"{peer.regret:.2%}, and ours {common.regret_of(full):.2%} after {EPOCHS}"
         )
         ratio = peer.cpu_seconds_a_sample / ours
         yield Row(work, ratio, "times less CPU than PyEPO", detail, "at least", target)

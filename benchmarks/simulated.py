@@ -49,7 +49,8 @@ def solves_for(workers: int) -> int:
 def even_pool(workers: int, *flags: object) -> Run:
     job = common.spec(
         "knapsack {}",
-        f"synthetic {{ train_samples: {samples_for(workers)} validation_samples: 0 test_samples: 1 }}",
+        f"synthetic {{ train_samples: {samples_for(workers)}",
+        "validation_samples: 0 test_samples: 1 }",
         f"training {{ epochs: {EPOCHS} batch_size: {4 * workers} staleness: 1 }}",
     )
     return simulate(job, workers, "--seconds", SOLVE_SECONDS, *flags)

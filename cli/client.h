@@ -34,7 +34,7 @@ class Client {
                                                           Response*),
                                 const Request& request) {
     Response response;
-    const absl::Status status = Call([&](Stub& stub, grpc::ClientContext& context) {
+    absl::Status status = Call([&](Stub& stub, grpc::ClientContext& context) {
       return (stub.*rpc)(&context, request, &response);
     });
     if (!status.ok()) return status;

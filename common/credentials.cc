@@ -1,6 +1,7 @@
 #include "common/credentials.h"
 
 #include <algorithm>
+#include <span>
 #include <string_view>
 
 #include "absl/strings/ascii.h"
@@ -9,6 +10,7 @@
 #include "common/sha256.h"
 #include "common/status_macros.h"
 #include "grpc/credentials.h"
+#include "grpcpp/support/slice.h"
 
 namespace solvent {
 namespace {
@@ -45,10 +47,30 @@ class Gate : public grpc::AuthMetadataProcessor {
   const bool needs_certificate_;
 };
 
-// grpc::InsecureServerCredentials aborts when it is given a gate.
+// gRPC's core can guard a plaintext server, but its C++ wrapper aborts when asked to.
 class PlaintextCredentials : public grpc::ServerCredentials {
  public:
   PlaintextCredentials() : ServerCredentials(grpc_insecure_server_credentials_create()) {}
+
+  // The gate is given no auth context, since no certificate can be demanded here.
+  void SetAuthMetadataProcessor(const std::shared_ptr<grpc::AuthMetadataProcessor>& gate) override {
+    using GatePtr = std::shared_ptr<grpc::AuthMetadataProcessor>;
+    const auto process = [](void* state, grpc_auth_context*, const grpc_metadata* headers,
+                            size_t count, grpc_process_auth_metadata_done_cb done, void* call) {
+      grpc::AuthMetadataProcessor::InputMetadata metadata;
+      for (const grpc_metadata& header : std::span(headers, count)) {
+        metadata.emplace(grpc::StringRefFromSlice(&header.key),
+                         grpc::StringRefFromSlice(&header.value));
+      }
+      const grpc::Status status =
+          (*static_cast<GatePtr*>(state))->Process(metadata, nullptr, nullptr, nullptr);
+      done(call, nullptr, 0, nullptr, 0, static_cast<grpc_status_code>(status.error_code()),
+           status.error_message().c_str());
+    };
+    const auto destroy = [](void* state) { delete static_cast<GatePtr*>(state); };
+    grpc_server_credentials_set_auth_metadata_processor(c_creds(),
+                                                        {process, destroy, new GatePtr(gate)});
+  }
 };
 
 absl::StatusOr<std::string> ReadPem(const std::string& path) {

@@ -22,10 +22,10 @@ ruff check --quiet
 mypy
 shellcheck --external-sources "${shell_files[@]}"
 
-# clang-tidy reads the standard library of the compiler that builds the project.
+# clang-tidy needs the paths that the project's compiler has built in.
 compiler=.deps/build/bin/g++
 files '*.cc' | xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p build \
   --extra-arg="--gcc-install-dir=$(dirname "$($compiler -print-libgcc-file-name)")" \
-  --extra-arg="--sysroot=$($compiler -print-sysroot)" \
+  --extra-arg="--sysroot=$($compiler -print-sysroot)" --extra-arg="-isystem$PWD/.deps/build/include" \
   --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-missing-designated-field-initializers
 echo "lint: clean"

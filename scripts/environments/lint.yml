@@ -4,6 +4,8 @@ channels:
 dependencies:
   - python=3.12
   - clang-tools=22
+  # The built-in headers that clang-tidy needs.
+  - clang-22=22
   - buf=1.66
   - ruff=0.16
   - mypy=1.20

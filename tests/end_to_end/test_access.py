@@ -63,7 +63,7 @@ def test_every_rpc_but_health_refuses_strangers(cluster, keys, service, guard):
 
     for method, schema in rpcs_of(service):
         assert "Unauthenticated" in grpcurl(server.address, method, flags=anonymous + schema).stderr
-        stranger = grpcurl(server.address, method, flags=wrong + schema)
+        stranger = grpcurl(server.address, method, flags=[*wrong, *schema, "-connect-timeout", 1])
         assert stranger.returncode != 0
         assert re.search("Unauthenticated|tls|Unavailable|Failed to dial", stranger.stderr)
     assert "Unauthenticated" in grpcurl(server.address, "list", flags=anonymous).stderr

@@ -69,12 +69,9 @@ class Loop {
 
   absl::Status Run() {
     SOLVENT_RETURN_IF_ERROR(Restore());
-    const absl::Status status = RunSteps();
+    absl::Status status = RunSteps();
     // A step changes nothing until its last wait is over, so a stop leaves the state whole.
-    if (status.ok() || absl::IsCancelled(status)) {
-      const absl::Status saved = SaveIfAdvanced();
-      if (status.ok()) return saved;
-    }
+    if (status.ok() || absl::IsCancelled(status)) status.Update(SaveIfAdvanced());
     return status;
   }
 
