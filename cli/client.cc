@@ -67,8 +67,7 @@ void Client::ClearInterrupt() {
 }
 
 absl::Status Client::Call(absl::FunctionRef<grpc::Status(Stub&, grpc::ClientContext&)> attempt) {
-  const absl::Time start = absl::Now();
-  absl::Time lost = start;
+  absl::Time lost = absl::InfiniteFuture();
   for (bool warned = false; !interrupted(); absl::SleepFor(absl::Milliseconds(100))) {
     const std::unique_ptr<grpc::ClientContext> context = dialer_.NewContext();
     const std::stop_callback on_interrupt(interrupt_.get_token(), [&] { context->TryCancel(); });
@@ -79,7 +78,7 @@ absl::Status Client::Call(absl::FunctionRef<grpc::Status(Stub&, grpc::ClientCont
       return status;
     }
     if (interrupted()) break;
-    if (last_contact_ != contact_before) {
+    if (lost == absl::InfiniteFuture() || last_contact_ != contact_before) {
       lost = absl::Now();
       warned = false;
     }
@@ -102,12 +101,19 @@ absl::Status Client::Upload(v1::FileSource& file) {
   if (file.name().empty()) file.set_name(Path(file.path()).filename().string());
   v1::UploadFileResponse response;
   absl::Status read;
-  const absl::Status sent = Call([&](Stub& stub, grpc::ClientContext& context) {
+  bool started = false;
+  absl::Status sent = Call([&](Stub& stub, grpc::ClientContext& context) {
+    std::error_code ignored;
+    if (std::exchange(started, true) && !std::filesystem::is_regular_file(file.path(), ignored)) {
+      return grpc::Status(grpc::ABORTED, "the upload broke off, and a pipe cannot be read again");
+    }
     const auto writer = stub.UploadFile(&context, &response);
     read = ReadChunks(file.path(), [&](std::string_view chunk) {
       v1::UploadFileRequest request;
       request.set_chunk(chunk);
-      return writer->Write(request);
+      const bool written = writer->Write(request);
+      if (written) last_contact_ = absl::Now();
+      return written;
     });
     if (!read.ok()) context.TryCancel();
     writer->WritesDone();

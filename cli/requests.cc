@@ -23,7 +23,7 @@ class FirstError : public google::protobuf::io::ErrorCollector {
 };
 
 absl::Status ParseMessage(std::string_view bytes, google::protobuf::Message& message) {
-  SOLVENT_ASSIGN_OR_RETURN(const std::string_view text, Utf8Text(bytes));
+  SOLVENT_ASSIGN_OR_RETURN(const std::string text, Utf8Lines(bytes));
   if (absl::StripLeadingAsciiWhitespace(text).starts_with('{')) {
     const absl::Status parsed = google::protobuf::json::JsonStringToMessage(text, &message);
     return parsed.ok() ? parsed : BadInput(parsed.message());

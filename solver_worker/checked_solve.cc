@@ -42,9 +42,17 @@ class Solve {
   v1::SolveResult Run(const PreparedMilp& program, Doubles coefficients, Doubles incumbent) {
     v1::SolveResult result = Escalate(program, coefficients, incumbent);
     if (result.status() == v1::SOLVE_STATUS_UNBOUNDED) result = ConfirmUnbounded(program, result);
-    if (result.status() == v1::SOLVE_STATUS_OPTIMAL && IsExact()) {
+    if (result.status() == v1::SOLVE_STATUS_OPTIMAL) {
       RefineSmallCosts(program.milp, coefficients, result);
-      if (result.status() == v1::SOLVE_STATUS_OPTIMAL) result.set_bound(result.objective());
+    }
+    if (result.status() == v1::SOLVE_STATUS_OPTIMAL && IsExact()) {
+      result.set_bound(result.objective());
+    }
+    if (result.status() == v1::SOLVE_STATUS_INFEASIBLE &&
+        IsFeasible(program.milp, incumbent, program.relax)) {
+      result.set_status(v1::SOLVE_STATUS_FAILED);
+      result.set_detail(
+          "the program is infeasible by less than the tolerance that its incumbent meets");
     }
     result.set_nodes(limits_.nodes());
     return result;

@@ -92,6 +92,21 @@ TEST_P(WrongAnswersTest, OneOutlierAmongTheCosts) {
   EXPECT_THAT(Solve(milp).values(), ElementsAre(0, 1, 1, 0));
 }
 
+TEST_P(WrongAnswersTest, OneOutlierUnderAGap) {
+  v1::Milp milp = TinyKnapsack();
+  AddVariable(0, 1, true, -1e13, milp);
+  v1::SolveOptions options = Options();
+  options.set_relative_gap(1e-4);
+  EXPECT_EQ(SolveProgram(milp, options).objective(), 11);
+}
+
+TEST_P(WrongAnswersTest, InfeasibleIsNeverClaimedAgainstAnIncumbentThatPassesTheCheck) {
+  v1::Milp milp;
+  AddVariable(0, 5, true, 1, milp);
+  AddDenseRow({1.0000005, {1}, 1.0000005}, milp);
+  EXPECT_EQ(SolveProgram(milp, Options(), {{1.0}}).status(), v1::SOLVE_STATUS_FAILED);
+}
+
 TEST_P(WrongAnswersTest, CostsThatAreNotFinite) {
   for (const double cost : {std::nan(""), kInfinity}) {
     v1::Milp milp = TinyKnapsack();

@@ -49,9 +49,9 @@ void SpoilOneField(Message& message, KeyedRandom& random) {
   // Setting the element past the end adds one.
   const int index = random.Index(size + 1);
   const int whole = Pick(std::array{INT_MIN, -1, 0, 1, 2, 7, INT_MAX}, random);
-  const double real = Pick(
-      std::to_array<double>({NAN, INFINITY, -INFINITY, 1e300, -1e19, 1e14, 1e-300, 0, -1, 0.5}),
-      random);
+  const double real = Pick(std::to_array<double>({std::nan(""), HUGE_VAL, -HUGE_VAL, 1e300, -1e19,
+                                                  1e14, 1e-300, 0, -1, 0.5}),
+                           random);
 #define SOLVENT_SPOIL(Type, value)                                     \
   if (!field->is_repeated()) return r->Set##Type(owner, field, value); \
   if (index == size) return r->Add##Type(owner, field, value);         \

@@ -106,8 +106,7 @@ absl::StatusOr<v1::Milp> Read(const std::string& file_name, std::string_view byt
   if (!is_lp && !absl::EndsWithIgnoreCase(file_name, ".mps")) {
     return BadInput("a model file's name must end in .lp or .mps");
   }
-  SOLVENT_ASSIGN_OR_RETURN(const std::string_view raw, Utf8Text(bytes));
-  const std::string text = absl::StrReplaceAll(raw, {{"\r\n", "\n"}, {"\r", "\n"}});
+  SOLVENT_ASSIGN_OR_RETURN(const std::string text, Utf8Lines(bytes));
   SOLVENT_RETURN_IF_ERROR(is_lp ? CheckLpText(text) : CheckMpsText(text));
 
   SOLVENT_ASSIGN_OR_RETURN(const TemporaryDirectory directory, TemporaryDirectory::Create(scratch));

@@ -20,12 +20,15 @@ constexpr std::int64_t kLargestBatchBytes = 1 << 20;
 constexpr double kShortBatchSeconds = 20e-3;
 
 constexpr double kStragglerFactor = 3;
+constexpr double kUnmeasuredSolveSeconds = 20;
 constexpr absl::Duration kYoungestStraggler = absl::Milliseconds(100);
 constexpr absl::Duration kStragglerCheckInterval = absl::Milliseconds(50);
 // A hard solve looks like a slow worker, so copies get only this share of a busy pool.
 constexpr int kThreadsPerCopy = 16;
 
 constexpr int kCrashesToBlame = 3;
+// A worker with a batch this old may never be empty, so a suspect does not wait for it.
+constexpr absl::Duration kLongestReservation = absl::Seconds(60);
 
 bool TakesWork(const Dispatcher::Worker& worker) {
   return worker.listening && !worker.status.draining &&
@@ -316,8 +319,13 @@ Dispatcher::Worker* Dispatcher::DispatchSuspects() {
         emptiest = worker.get();
       }
     }
-    if (emptiest == nullptr || !emptiest->open.empty()) return emptiest;
-    Assign(*emptiest, {suspects_.front()}).alone = true;
+    if (emptiest == nullptr) return nullptr;
+    const bool alone = emptiest->open.empty();
+    if (!alone && (absl::Now() - emptiest->open.front()->sent < kLongestReservation ||
+                   !HasCredit(*emptiest))) {
+      return emptiest;
+    }
+    Assign(*emptiest, {suspects_.front()}).alone = alone;
   }
   return nullptr;
 }
@@ -384,7 +392,7 @@ Batch& Dispatcher::Assign(Worker& worker, std::vector<Slot> slots) {
 }
 
 void Dispatcher::FindStragglers(const Ticket& ticket) {
-  if (!ticket.status.ok() || ticket.lane->solve_seconds == 0) return;
+  if (!ticket.status.ok()) return;
   int copies = static_cast<int>(stragglers_.size());
   int idle_threads = 0;
   std::vector<Straggler> late;
@@ -395,12 +403,14 @@ void Dispatcher::FindStragglers(const Ticket& ticket) {
       idle_threads += std::max<int>(0, worker->status.info.threads - std::ssize(worker->open));
     }
     for (const auto& batch : worker->open) {
-      copies += batch->is_copy ? 1 : 0;
+      copies += batch->is_copy && !batch->cancelled ? 1 : 0;
       if (batch->is_copy || batch->copied || batch->alone) continue;
       const bool awaited = std::ranges::any_of(batch->slots, [&](const Slot& slot) {
         return slot.ticket.get() == &ticket && !slot.settled();
       });
-      const double expected = std::max(batch->expected_seconds, ticket.lane->solve_seconds);
+      const double expected = ticket.lane->solve_seconds == 0
+                                  ? kUnmeasuredSolveSeconds
+                                  : std::max(batch->expected_seconds, ticket.lane->solve_seconds);
       if (awaited && now - batch->sent >
                          std::max(kYoungestStraggler, absl::Seconds(kStragglerFactor * expected))) {
         late.push_back({batch, worker});

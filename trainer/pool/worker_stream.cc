@@ -16,6 +16,7 @@ namespace solvent {
 namespace {
 
 constexpr int kMostThreads = 1 << 16;
+constexpr absl::Duration kSharedFateWindow = absl::Milliseconds(250);
 
 using Wire = grpc::ClientReaderWriter<v1::SolveBatchesRequest, v1::SolveBatchesResponse>;
 
@@ -140,6 +141,8 @@ StreamOutcome RunWorkerStream(const Dialer& dialer, const std::string& address,
   sender.join();
   const absl::Status ended = FromGrpc(wire->Finish());
   const bool crashed = trust.ok() && !stop.stop_requested() && !FellSilent(ended);
+  // Workers that die together must all be noticed before their solves are tried on one another.
+  if (crashed && !ended.ok()) absl::SleepFor(kSharedFateWindow);
   dispatcher.RemoveWorker(*worker, crashed ? absl::StrCat(address, ": ", ended.ToString()) : "");
   return trust.ok() ? StreamOutcome{Kind::kEnded, ended} : StreamOutcome{Kind::kUntrusted, trust};
 }

@@ -188,7 +188,7 @@ TEST(CheckAnswerTest, WrongAnswersAreCaught) {
     return CheckAnswer(KnapsackItem(), Parse<v1::ItemResult>(text));
   };
   EXPECT_THAT(CheckAnswer(KnapsackItem(), RightAnswer(1)), IsOk());
-  const absl::StatusCode kInternal = absl::StatusCode::kInternal;
+  constexpr absl::StatusCode kInternal = absl::StatusCode::kInternal;
   EXPECT_THAT(check(""), FailsWith(kInternal, "malformed"));
   EXPECT_THAT(check("results { status: 1 values: [1, 1, 1] objective: 21 }"),
               FailsWith(kInternal, "infeasible point"));
