@@ -28,6 +28,10 @@ add_subdirectory(proto)
 # Fused multiply-adds would make answers depend on the processor.
 add_compile_options(-Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializers
                     -ffp-contract=off)
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=")
+  # Under these checks, GCC cannot compile Abseil's hash tables.
+  add_compile_options(-fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 add_custom_target(programs)
 

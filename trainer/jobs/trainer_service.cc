@@ -145,8 +145,9 @@ grpc::Status TrainerService::Solve(Context* context, const v1::SolveRequest* req
                                    v1::SolveResponse* response) {
   absl::StatusOr<v1::SolveResponse> answer =
       SolveOne(workshop_, *request, [&] { return context->IsCancelled(); });
-  if (answer.ok()) *response = *std::move(answer);
-  return ToGrpc(answer.status());
+  if (!answer.ok()) return ToGrpc(answer.status());
+  *response = *std::move(answer);
+  return grpc::Status::OK;
 }
 
 grpc::Status TrainerService::GetStatus(Context*, const v1::GetStatusRequest*,

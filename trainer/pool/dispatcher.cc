@@ -400,7 +400,8 @@ void Dispatcher::FindStragglers(const Ticket& ticket) {
   for (const auto& worker : workers_) {
     if (!worker->status.info.remote) continue;
     if (TakesWork(*worker)) {
-      idle_threads += std::max<int>(0, worker->status.info.threads - std::ssize(worker->open));
+      idle_threads +=
+          std::max(0, worker->status.info.threads - static_cast<int>(worker->open.size()));
     }
     for (const auto& batch : worker->open) {
       copies += batch->is_copy && !batch->cancelled ? 1 : 0;

@@ -13,6 +13,7 @@ constexpr double kQuickestStoredSeconds = 5e-3;
 // With many model files, samples times tasks could fill the memory. Past this, cases are solved
 // again.
 constexpr double kMostRememberedValues = 2.5e8;
+constexpr int kValuesOfOverhead = 32;
 
 // Another version may break ties differently, so it has its own keys.
 std::string KeyOf(const WorkItem& item) {
@@ -50,8 +51,8 @@ TrueOptima::Request TrueOptima::Start(std::vector<Case> cases, Urgency urgency) 
       continue;
     }
     const auto& optimum = request.optima.emplace_back(std::make_shared<v1::SolveResult>());
-    if (remember_ &&
-        (remembered_values_ += VariableCount(task->milp()) + 32) < kMostRememberedValues) {
+    if (remember_ && remembered_values_ < kMostRememberedValues) {
+      remembered_values_ += VariableCount(task->milp()) + kValuesOfOverhead;
       known_[{task.get(), sample}] = optimum;
     }
     WorkItem item{task, options_};
