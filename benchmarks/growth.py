@@ -61,6 +61,6 @@ def rows() -> Iterator[Row]:
     yield from tenfold(
         "nonzeros",
         common.spec("knapsack { items: SIZE vary_weights: true }", graphs, one_task),
-        500,
+        150,
     )
     yield after_many_jobs()

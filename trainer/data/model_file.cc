@@ -119,7 +119,7 @@ absl::StatusOr<v1::Milp> Read(const std::string& file_name, std::string_view byt
     });
   }
   if (!reading.complaint.empty()) return BadInput(reading.complaint);
-  if (!is_lp && HasPulpMaximizeComment(text)) reading.model.lp_.sense_ = ObjSense::kMaximize;
+  if (!is_lp && MpsSaysMaximize(text)) reading.model.lp_.sense_ = ObjSense::kMaximize;
   return Convert(reading.model);
 }
 

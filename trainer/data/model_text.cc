@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -60,7 +61,7 @@ Words MpsNumbers(std::string_view section, const Words& words) {
 // Follows the terms of an LP file across its lines.
 class TermChecker {
  public:
-  absl::Status Check(std::string_view code, bool in_constraints) {
+  absl::Status Check(std::string_view code, bool in_objective, bool in_constraints) {
     while (!(code = absl::StripLeadingAsciiWhitespace(code)).empty()) {
       double value = 0;
       const bool is_sign = code[0] == '+' || code[0] == '-';
@@ -82,6 +83,13 @@ class TermChecker {
       } else {
         length = std::min(code.find_first_of(" \t+-<>=:", 1), code.size());
         bare_number_ = on_right_ = false;
+        quadratic_ |= code[0] == '[';
+        // HiGHS keeps only the last of a variable's terms there.
+        const std::string_view name = code.substr(0, length);
+        if (in_objective && !quadratic_ && !code.substr(length).starts_with(':') &&
+            !objective_names_.insert(name).second) {
+          return BadInput("'", name, "' stands twice in the objective; add its terms up");
+        }
       }
       if (code.substr(length).starts_with(':')) {
         bare_number_ = false;
@@ -96,6 +104,8 @@ class TermChecker {
   // The last term so far is a number that no variable has followed.
   bool bare_number_ = false;
   bool on_right_ = false;
+  bool quadratic_ = false;
+  std::set<std::string_view> objective_names_;
 };
 
 }  // namespace
@@ -128,7 +138,8 @@ absl::Status CheckLpText(std::string_view text) {
     if (section == Section::kObjective && code.find_first_of("<>=") != std::string_view::npos) {
       return refuse("a constraint needs 'Subject To' above it");
     }
-    const absl::Status checked = terms.Check(code, section == Section::kConstraints);
+    const absl::Status checked =
+        terms.Check(code, section == Section::kObjective, section == Section::kConstraints);
     if (!checked.ok()) return refuse(checked.message());
   }
   return BadInput(section == Section::kNone
@@ -182,8 +193,19 @@ absl::Status LocateLpError(std::string_view text,
                   ": this is not linear LP syntax");
 }
 
-bool HasPulpMaximizeComment(std::string_view text) {
-  return absl::StartsWithIgnoreCase(absl::StripLeadingAsciiWhitespace(text), "*SENSE:Maximize");
+bool MpsSaysMaximize(std::string_view text) {
+  for (std::string_view rest = text; !rest.empty();) {
+    rest = absl::StripLeadingAsciiWhitespace(rest);
+    if (absl::StartsWithIgnoreCase(rest, "*SENSE:Maximize")) return true;
+    if (absl::StartsWithIgnoreCase(rest, "ROWS")) return false;
+    constexpr std::string_view kSection = "OBJSENSE";
+    if (absl::StartsWithIgnoreCase(rest, kSection)) {
+      return absl::StartsWithIgnoreCase(
+          absl::StripLeadingAsciiWhitespace(rest.substr(kSection.size())), "MAX");
+    }
+    rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
+  }
+  return false;
 }
 
 }  // namespace solvent

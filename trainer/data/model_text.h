@@ -16,8 +16,8 @@ absl::Status CheckMpsText(std::string_view text);
 // Names the lines where an LP file that does not parse goes wrong, by trying its beginnings.
 absl::Status LocateLpError(std::string_view text, absl::FunctionRef<bool(std::string_view)> parses);
 
-// PuLP gives an MPS file's sense in a comment alone.
-bool HasPulpMaximizeComment(std::string_view text);
+// HiGHS misses `OBJSENSE MAXIMIZE` on one line, and the comment in which PuLP gives the sense.
+bool MpsSaysMaximize(std::string_view text);
 
 }  // namespace solvent
 

@@ -50,8 +50,8 @@ TEST(ModelFileTest, FilesAsToolsWriteThemGiveTheSameOptimum) {
   for (const absl::StatusOr<v1::Milp>& milp :
        {Lp("", ""), Lp("\n", "\r\n"), Lp("\n", "\r"), Lp("\\ The", "\xEF\xBB\xBF\\ The"),
         Lp("Maximize", "MAX"), Lp("Maximize\n value:", "Maximize value:"), Lp("Subject To", "s.t."),
-        Lp("5 a", "2 a + 3 a"), Lp("10 a", "4 a + 6 a"), Mps("", ""), Mps("\n", "\r\n"),
-        Mps(" ", "\t"), Mps("\n    MAX", " MAX"), Mps("\n    MAX", " MAXIMIZE"),
+        Lp("5 a", "2 a + 3 a"), Mps("", ""), Mps("\n", "\r\n"), Mps(" ", "\t"),
+        Mps("\n    MAX", " MAX"), Mps("\n    MAX", " MAXIMIZE"),
         Mps("NAME tiny\nOBJSENSE\n    MAX", "*SENSE:Maximize\nNAME tiny"),
         Mps(" L weight", " L weight\n N unused")}) {
     ASSERT_THAT(milp, IsOk());
@@ -68,6 +68,7 @@ TEST(ModelFileTest, WhatWouldBeMisreadIsRefused) {
   EXPECT_THAT(Lp("Maximize", "Maximise"), IsRefused("m.lp: line 2 ('Maximise')"));
   EXPECT_THAT(Lp("Subject To\n", ""), IsRefused("line 4"));
   EXPECT_THAT(Lp("End\n", ""), IsRefused("cut short"));
+  EXPECT_THAT(Lp("10 a", "4 a + 6 a"), IsRefused("'a' stands twice in the objective"));
   EXPECT_THAT(Lp("<= 2", "<= <= 2"), IsRefused("line 6"));
   EXPECT_THAT(Lp("4 b +", "nan b +"), IsRefused("line 5"));
   EXPECT_THAT(Lp("4 b +", "1e30 b +"), IsRefused("m.lp"));
