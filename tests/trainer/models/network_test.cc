@@ -225,6 +225,15 @@ TEST(LeastSquaresTest, RecoversExactModelsDespiteConstantAndRepeatedFeatures) {
   EXPECT_FALSE(AllTrainingCostsArePositive(data));
 }
 
+TEST(StoredModelTest, AModelOfFormat1OpensWhole) {
+  const absl::StatusOr<v1::StoredModel> model =
+      ParseStoredModel(ReadFile("fixtures/state-1/jobs/f929323a93eb/model.pb").value_or(""));
+  ASSERT_THAT(model, IsOk());
+  EXPECT_THAT(model->feature_names(), ElementsAre("x", "y"));
+  EXPECT_THAT(model->cost_names(), ElementsAre("a", "b"));
+  EXPECT_EQ(model->gnn().embedding_size(), 2);
+}
+
 TEST(StoredModelTest, ANewerVersionIsRefused) {
   v1::StoredModel model = InitialModel(*Load("knapsack {}"));
   model.set_format_version(kModelFormatVersion + 1);
