@@ -16,6 +16,7 @@ find_package(OpenSSL REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(Arrow CONFIG REQUIRED)
+find_package(Parquet CONFIG REQUIRED)
 find_package(highs CONFIG REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Torch CONFIG REQUIRED)
@@ -23,11 +24,12 @@ find_package(prometheus-cpp CONFIG REQUIRED)
 pkg_check_modules(CBC REQUIRED IMPORTED_TARGET cbc osi-clp clp cgl osi coinutils)
 
 add_link_options(-Wl,--as-needed)
+# Fused multiply-adds would make answers depend on the processor.
+add_compile_options(-ffp-contract=off)
+include(cmake/targets.cmake)
 add_subdirectory(proto)
 
-# Fused multiply-adds would make answers depend on the processor.
-add_compile_options(-Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializers
-                    -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializers)
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=")
   # Under these checks, GCC cannot compile Abseil's hash tables.
   add_compile_options(-fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)

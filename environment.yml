@@ -7,13 +7,14 @@ dependencies:
   - ninja=1.13
   - pkg-config=0.29
   - ccache=4.14
-  - libtorch=2.10=cpu_mkl*
+  - libtorch=2.10=cpu*
   - libgrpc=1.78.1
   - libprotobuf=6.33.5
   - libabseil=20260107.1
   - coin-or-cbc=2.10.13
   - highs=1.15.1
   - libarrow=24
+  - libparquet=24
   - libsqlite=3.54
   - openssl=3.6
   - cli11=2.7.2

@@ -1,6 +1,4 @@
-add_library(solvent_common STATIC
-  allocator.cc cost_map.cc credentials.cc files.cc keyed_random.cc metrics.cc milp.cc process.cc
-  rpc.cc sha256.cc validation.cc)
+solvent_library(solvent_common *.cc)
 set_source_files_properties(process.cc PROPERTIES
   COMPILE_DEFINITIONS SOLVENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(solvent_common

@@ -1,5 +1,7 @@
 set(sources)
-foreach(name job job_spec problems solve solver_service storage stored_model task trainer_service)
+file(GLOB protos CONFIGURE_DEPENDS solvent/v1/*.proto)
+foreach(proto ${protos})
+  cmake_path(GET proto STEM name)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/solvent/v1/${name})
   set(outputs ${stem}.pb.cc ${stem}.pb.h)
   set(grpc_flags)
@@ -17,6 +19,9 @@ foreach(name job job_spec problems solve solver_service storage stored_model tas
   list(APPEND sources ${outputs})
 endforeach()
 
+add_custom_target(generated_sources DEPENDS ${sources})
 add_library(solvent_proto STATIC ${sources})
+add_dependencies(solvent_proto generated_sources)
+target_precompile_headers(solvent_proto PRIVATE ${SOLVENT_COMMON_HEADERS})
 target_include_directories(solvent_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(solvent_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)

@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # Installs and enters the conda environments under .deps/. Sourced from the repository's root.
 
-readonly DEPS=$PWD/.deps
+# Resolved, so that several checkouts can share one folder through a link.
+DEPS=$(readlink -f .deps || echo "$PWD/.deps")
+readonly DEPS
 readonly MICROMAMBA_RELEASES=${SOLVENT_MICROMAMBA_RELEASES:-https://github.com/mamba-org/micromamba-releases/releases/download}
 readonly MICROMAMBA_VERSION=2.3.2-0
 

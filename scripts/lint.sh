@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs every formatter and linter. With --fix, the formatters rewrite files first.
+# Further arguments limit clang-tidy, by far the slowest, to those files.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -8,6 +9,7 @@ mapfile -t cpp_files < <(files '*.cc' '*.h')
 mapfile -t shell_files < <(files '*.sh' run .ci/run)
 
 if [[ ${1:-} == --fix ]]; then
+  shift
   clang-format -i "${cpp_files[@]}"
   buf format --write proto
   ruff format --quiet
@@ -24,7 +26,8 @@ shellcheck --external-sources "${shell_files[@]}"
 
 # clang-tidy needs the paths that the project's compiler has built in.
 compiler=.deps/build/bin/g++
-files '*.cc' | xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p build \
+files "${@:-*.cc}" | xargs -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -n 1 \
+  clang-tidy --quiet -p build-lint \
   --extra-arg="--gcc-install-dir=$(dirname "$($compiler -print-libgcc-file-name)")" \
   --extra-arg="--sysroot=$($compiler -print-sysroot)" --extra-arg="-isystem$PWD/.deps/build/include" \
   --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-missing-designated-field-initializers

@@ -4,5 +4,5 @@ channels:
 dependencies:
   - python=3.12
   - pip
-  - pytorch=2.10=cpu_mkl*
+  - pytorch=2.10=cpu*
   - matplotlib-base=3.10

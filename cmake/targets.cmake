@@ -1,0 +1,41 @@
+# How Solvent's libraries and programs are declared.
+
+# Parsing these headers is three quarters of the time that a typical file takes to compile. None of
+# them is Solvent's own, so no edit makes them stale.
+set(SOLVENT_COMMON_HEADERS
+  <algorithm> <cmath> <deque> <filesystem> <functional> <map> <memory> <numeric> <optional> <ranges>
+  <set> <span> <stop_token> <string> <thread> <variant> <vector>
+  <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <absl/status/statusor.h>
+  <absl/strings/str_cat.h> <absl/strings/str_format.h> <absl/strings/str_join.h>
+  <absl/synchronization/mutex.h> <google/protobuf/generated_message_reflection.h>
+  <google/protobuf/generated_message_tctable_decl.h> <google/protobuf/map_field.h>
+  <google/protobuf/message.h> <google/protobuf/extension_set.h> <google/protobuf/wire_format.h>
+  <grpcpp/grpcpp.h>)
+if(CMAKE_CXX_COMPILER_LAUNCHER AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  # Lets ccache see which precompiled header a file uses.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>)
+endif()
+
+# Gives a target the precompiled headers, and the sources that match some patterns. A main.cc
+# belongs to a program, and is never matched.
+function(solvent_sources target)
+  if(ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+    list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+    target_sources(${target} PRIVATE ${sources})
+  endif()
+  target_precompile_headers(${target} REUSE_FROM solvent_proto)
+endfunction()
+
+# solvent_library(NAME PATTERN...)
+function(solvent_library name)
+  add_library(${name} STATIC)
+  solvent_sources(${name} ${ARGN})
+endfunction()
+
+# solvent_program(NAME [PATTERN...]): main.cc, and whatever matches.
+function(solvent_program name)
+  add_executable(${name} main.cc)
+  solvent_sources(${name} ${ARGN})
+  add_dependencies(programs ${name})
+endfunction()
