@@ -5,3 +5,17 @@ dependencies:
   - python=3.12
   - pytest=9.1
   - grpcurl=1.9.3
+  # To build, install and type-check the Python client with no network.
+  - pip
+  - hatchling=1.32
+  - grpcio-tools=1.78
+  - mypy=1.20
+  - types-protobuf
+  # What its users have. PyTorch shares its libraries with the build's LibTorch.
+  - pandas=3.0
+  - pyarrow-core=24
+  - libparquet=24
+  - scipy=1.18
+  - pytorch=2.10=cpu*
+  - pulp=3.3
+  - pyomo=6.10
