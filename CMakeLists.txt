@@ -18,6 +18,8 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(Arrow CONFIG REQUIRED)
 find_package(Parquet CONFIG REQUIRED)
 find_package(highs CONFIG REQUIRED)
+# Passed on, -fPIC would keep the users of HiGHS from sharing the precompiled headers.
+set_property(TARGET highs::highs PROPERTY INTERFACE_POSITION_INDEPENDENT_CODE)
 find_package(SQLite3 REQUIRED)
 find_package(Torch CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)

@@ -34,6 +34,13 @@ struct TrainFlags {
   std::string job_file;
   std::vector<std::string> models;
   std::string data;
+  std::string cost_map;
+  std::vector<std::string> id_columns;
+  std::vector<std::string> categorical_columns;
+  std::string time_column;
+  std::optional<int> time_gap;
+  bool decisions = false;
+  std::string initial_model;
   std::string out;
   std::string name;
   std::string method;
@@ -45,9 +52,20 @@ struct TrainFlags {
   std::optional<int> staleness;
   std::optional<int> expected_workers;
   std::optional<double> solve_ratio;
+  std::optional<double> max_seconds;
   SolveFlags solves;
   std::string idempotency_key;
   bool detach = false;
+};
+
+struct SweepFlags {
+  std::string file;
+  std::string out;
+  std::string recipe;
+  std::optional<int> epochs;
+  std::vector<std::uint64_t> seeds;
+  std::vector<std::string> settings;
+  std::vector<std::string> methods;
 };
 
 struct JobFlags {
@@ -59,6 +77,7 @@ struct JobFlags {
 absl::Status TrainCommand(const CommonOptions& options, const TrainFlags& flags);
 absl::Status SolveCommand(const CommonOptions& options, const std::string& file,
                           const SolveFlags& flags);
+absl::Status SweepCommand(CommonOptions options, const SweepFlags& flags);
 absl::Status StatusCommand(const CommonOptions& options);
 
 absl::Status ListJobsCommand(const CommonOptions& options, const JobFlags& flags);

@@ -1,5 +1,6 @@
 #include <cstdlib>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "cli/commands.h"
@@ -36,6 +37,46 @@ void AddSolveFlags(CLI::App& app, SolveFlags& flags) {
                  "Stop a solve after this many seconds; not reproducible");
 }
 
+void AddTableFlags(CLI::App& app, TrainFlags& flags) {
+  app.add_option("--cost-map", flags.cost_map, "A table of variable, cost and multiplier")
+      ->type_name("FILE");
+  app.add_option("--id", flags.id_columns, "A column to carry along and never learn from")
+      ->type_name("COLUMN")
+      ->allow_extra_args(false);
+  app.add_option("--categorical", flags.categorical_columns, "A column whose numbers are labels")
+      ->type_name("COLUMN")
+      ->allow_extra_args(false);
+  app.add_option("--time-column", flags.time_column, "The column that orders the samples in time")
+      ->type_name("COLUMN");
+  app.add_option("--time-gap", flags.time_gap, "Samples to leave out between the splits");
+  app.add_flag("--decisions", flags.decisions, "The table holds past decisions in place of costs");
+}
+
+void AddRecipeFlags(CLI::App& app, std::string& recipe, std::optional<int>& epochs) {
+  app.add_option("--recipe", recipe, "The defaults for the model and its training")
+      ->check(CLI::IsMember({"auto", "paper", "linear"}));
+  app.add_option("--epochs", epochs, "Passes over the training samples");
+}
+
+void AddSweepFlags(CLI::App& app, SweepFlags& flags) {
+  app.add_option("FILE", flags.file, "A Sweep in Protobuf text format or JSON")
+      ->type_name("")
+      ->required();
+  app.add_option("--out", flags.out, "Write the table and the plot here; run again to resume")
+      ->type_name("DIR")
+      ->required();
+  AddRecipeFlags(app, flags.recipe, flags.epochs);
+  app.add_option("--seeds", flags.seeds, "In place of the file's")
+      ->type_name("N,...")
+      ->check(CLI::Validator(CLI::NonNegativeNumber).description(""))
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--setting", flags.settings, "Run only the settings whose names start so")
+      ->allow_extra_args(false);
+  app.add_option("--method", flags.methods, "Run only the methods whose names start so")
+      ->allow_extra_args(false);
+}
+
 void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
   app.add_option("JOB", flags.job_file,
                  "A JobSpec in Protobuf text format or JSON; flags override it")
@@ -44,20 +85,29 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
                  "An LP or MPS file. Repeat it for more tasks; the first is the base task")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  app.add_option("--data", flags.data, "A wide or long CSV table of features and costs")
+  app.add_option("--data", flags.data,
+                 "A wide or long table of features and costs: CSV, TSV or Parquet")
       ->type_name("FILE");
+  AddTableFlags(app, flags);
+  app.add_option("--start-from", flags.initial_model, "An earlier job's folder or model.pb")
+      ->type_name("DIR");
   CLI::Option* out =
-      app.add_option("--out", flags.out, "Write model.pb and result.json here")->type_name("DIR");
+      app.add_option("--out", flags.out, "Write the model, its report and its result here")
+          ->type_name("DIR");
   app.add_option("--name", flags.name, "A label for the job");
   app.add_option("--method", flags.method,
                  "The loss, whether tasks are sampled, and whether the model sees them")
       ->check(CLI::IsMember({"mse", "spo", "implicit", "explicit"}));
-  app.add_option("--loss", flags.loss, "mse or spo-plus, in place of the method's");
-  app.add_option("--recipe", flags.recipe, "The defaults for the model and its training")
-      ->check(CLI::IsMember({"auto", "paper", "linear"}));
+  app.add_option("--loss", flags.loss, "Such as spo-plus, in place of the method's");
+  AddRecipeFlags(app, flags.recipe, flags.epochs);
   app.add_option("--seed", flags.seed, "Keys all of the job's randomness")
       ->check(CLI::Validator(CLI::NonNegativeNumber).description(""));
-  app.add_option("--epochs", flags.epochs, "Passes over the training samples");
+  app.add_option("--max-time", flags.max_seconds,
+                 "End training after this long, with the best model so far")
+      ->type_name("SECONDS|30m|2h")
+      ->transform(CLI::AsNumberWithUnit(
+                      std::map<std::string, double>{{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}})
+                      .description(""));
   app.add_option("--batch-size", flags.batch_size, "Samples a step");
   app.add_option("--staleness", flags.staleness, "Later steps that may start before a step ends");
   app.add_option("--expected-workers", flags.expected_workers,
@@ -103,6 +153,12 @@ int Main(int argc, char** argv) {
                                 [&] { return TrainCommand(options, train_flags); });
   AddTrainFlags(train, train_flags);
   AddCommonFlags(train, options);
+
+  SweepFlags sweep_flags;
+  CLI::App& sweep = add_command(app, "sweep", "Run a grid of settings, methods and seeds",
+                                [&] { return SweepCommand(options, sweep_flags); });
+  AddSweepFlags(sweep, sweep_flags);
+  AddCommonFlags(sweep, options);
 
   std::string solve_file;
   SolveFlags solve_flags;

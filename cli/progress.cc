@@ -21,6 +21,7 @@ std::string_view Phase(const v1::Job& job) {
   if (job.state() == v1::JOB_STATE_QUEUED) return "queued";
   if (job.state() != v1::JOB_STATE_RUNNING) return "";
   if (progress.waiting_for_workers()) return "waiting for workers";
+  if (!progress.stage().empty()) return progress.stage();
   return progress.steps() > 0 && progress.steps_done() == progress.steps() ? "testing" : "";
 }
 
@@ -40,7 +41,7 @@ void ProgressBar::Update(const v1::Job& job) {
                                   "] epoch ", progress.last_epoch().epoch(), "/",
                                   job.spec().cost_prediction().training().epochs());
   if (!Phase(job).empty()) {
-    absl::StrAppend(&line, "  ", Phase(job));
+    absl::StrAppend(&line, "  ", Printable(Phase(job)));
   } else if (progress.last_epoch().has_validation_regret()) {
     absl::StrAppendFormat(&line, "  validation regret %.3f%%",
                           100 * progress.last_epoch().validation_regret());

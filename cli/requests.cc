@@ -1,54 +1,13 @@
 #include "cli/requests.h"
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "cli/message_file.h"
 #include "common/files.h"
-#include "common/job_files.h"
 #include "common/status_macros.h"
-#include "google/protobuf/io/tokenizer.h"
-#include "google/protobuf/json/json.h"
-#include "google/protobuf/text_format.h"
-#include "trainer/data/utf8_text.h"
+#include "trainer/jobs/state_folder.h"
 
 namespace solvent {
 namespace {
-
-class FirstError : public google::protobuf::io::ErrorCollector {
- public:
-  void RecordError(int line, int column, std::string_view message) override {
-    status.Update(BadInput("line ", line + 1, ", column ", column + 1, ": ", message));
-  }
-
-  absl::Status status;
-};
-
-absl::Status ParseMessage(std::string_view bytes, google::protobuf::Message& message) {
-  SOLVENT_ASSIGN_OR_RETURN(const std::string text, Utf8Lines(bytes));
-  if (absl::StripLeadingAsciiWhitespace(text).starts_with('{')) {
-    const absl::Status parsed = google::protobuf::json::JsonStringToMessage(text, &message);
-    return parsed.ok() ? parsed : BadInput(parsed.message());
-  }
-  FirstError errors;
-  google::protobuf::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&errors);
-  if (!parser.ParseFromString(text, &message))
-    errors.status.Update(BadInput("it cannot be parsed"));
-  return errors.status;
-}
-
-absl::Status ReadMessage(const std::string& path, google::protobuf::Message& message) {
-  const absl::StatusOr<std::string> bytes = ReadFile(path);
-  if (!bytes.ok()) return BadInput(bytes.status().message());
-  return Within(path, ParseMessage(*bytes, message));
-}
-
-// The flag's parser has already checked the word.
-template <typename Enum>
-Enum EnumOf(std::string_view prefix, std::string_view word) {
-  const auto* values = google::protobuf::GetEnumDescriptor<Enum>();
-  return static_cast<Enum>(
-      values->FindValueByName(absl::StrCat(prefix, absl::AsciiStrToUpper(word)))->number());
-}
 
 // All but --relax, which is not for evaluation.
 void Apply(const SolveFlags& flags, v1::SolveOptions& options) {
@@ -65,8 +24,25 @@ void Apply(const TrainFlags& flags, v1::TrainingSpec& training) {
   if (flags.staleness) training.set_staleness(*flags.staleness);
   if (flags.expected_workers) training.set_expected_workers(*flags.expected_workers);
   if (flags.solve_ratio) training.set_solve_ratio(*flags.solve_ratio);
+  if (flags.max_seconds) training.set_max_seconds(*flags.max_seconds);
   if (flags.solves.relax) training.mutable_solves()->set_relax(true);
   Apply(flags.solves, *training.mutable_solves());
+}
+
+void Apply(const TrainFlags& flags, v1::TableOptions& table) {
+  table.mutable_id_columns()->Add(flags.id_columns.begin(), flags.id_columns.end());
+  table.mutable_categorical_columns()->Add(flags.categorical_columns.begin(),
+                                           flags.categorical_columns.end());
+  if (!flags.time_column.empty()) table.set_time_column(flags.time_column);
+  if (flags.time_gap) table.set_time_gap(*flags.time_gap);
+  if (flags.decisions) table.set_holds_decisions(true);
+}
+
+std::string ModelPath(const std::string& folder_or_file) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(folder_or_file, ignored)
+             ? (Path(folder_or_file) / kModelFileName).string()
+             : folder_or_file;
 }
 
 void SetPath(const std::string& path, v1::FileSource& file) {
@@ -82,17 +58,21 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
     return BadInput("give a job file, or --model and --data");
   v1::JobSpec spec;
   if (!flags.job_file.empty()) SOLVENT_RETURN_IF_ERROR(ReadMessage(flags.job_file, spec));
-  for (v1::FileSource* file : FilesOf(spec)) {
-    if (file->has_path())
-      file->set_path((Path(flags.job_file).parent_path() / file->path()).string());
-  }
+  ResolvePaths(flags.job_file, spec);
 
   if (!flags.name.empty()) spec.set_name(flags.name);
   if (flags.seed) spec.set_seed(*flags.seed);
   v1::CostPrediction& job = *spec.mutable_cost_prediction();
-  if (!flags.models.empty()) job.mutable_models()->Clear();
+  if (!flags.models.empty()) job.mutable_models()->clear_files();
   for (const std::string& model : flags.models) SetPath(model, *job.mutable_models()->add_files());
   if (!flags.data.empty()) SetPath(flags.data, *job.mutable_table());
+  if (!flags.cost_map.empty()) {
+    if (!job.has_models()) return BadInput("--cost-map needs model files");
+    SetPath(flags.cost_map, *job.mutable_models()->mutable_cost_map());
+  }
+  if (!flags.initial_model.empty())
+    SetPath(ModelPath(flags.initial_model), *job.mutable_initial_model());
+  Apply(flags, *job.mutable_table_options());
   if (!flags.method.empty()) job.set_method(EnumOf<v1::Method>("METHOD_", flags.method));
   if (!flags.recipe.empty()) job.set_recipe(EnumOf<v1::Recipe>("RECIPE_", flags.recipe));
   if (!flags.loss.empty()) job.set_loss(flags.loss);

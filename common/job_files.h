@@ -15,9 +15,13 @@ inline std::vector<v1::FileSource*> FilesOf(v1::JobSpec& spec) {
          *spec.mutable_cost_prediction()->mutable_models()->mutable_files()) {
       files.push_back(&file);
     }
+    if (spec.cost_prediction().models().has_cost_map())
+      files.push_back(spec.mutable_cost_prediction()->mutable_models()->mutable_cost_map());
   }
   if (spec.cost_prediction().has_table())
     files.push_back(spec.mutable_cost_prediction()->mutable_table());
+  if (spec.cost_prediction().has_initial_model())
+    files.push_back(spec.mutable_cost_prediction()->mutable_initial_model());
   return files;
 }
 

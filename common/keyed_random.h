@@ -18,6 +18,9 @@ enum class Purpose : std::uint8_t {
   kSampleOrder = 8,
   kLoss = 9,
   kSolveRatio = 10,
+  kNoiseMatrix = 11,
+  kRegressionOrder = 12,
+  kNearbySolutions = 13,
 };
 
 // A random stream that depends on its key alone, so no draw depends on the order of other work.

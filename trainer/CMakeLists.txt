@@ -18,12 +18,15 @@ target_link_libraries(solvent_graph PUBLIC solvent_common)
 solvent_library(solvent_models models/*.cc)
 target_link_libraries(solvent_models PUBLIC solvent_graph PRIVATE torch)
 
+solvent_library(solvent_report report/*.cc)
+target_link_libraries(solvent_report PUBLIC solvent_common)
+
 solvent_library(solvent_training training/*.cc)
 target_link_libraries(solvent_training
   PUBLIC solvent_data solvent_losses solvent_models solvent_pool)
 
 solvent_library(solvent_jobs jobs/*.cc)
-target_link_libraries(solvent_jobs PUBLIC solvent_training PRIVATE SQLite3::SQLite3)
+target_link_libraries(solvent_jobs PUBLIC solvent_report solvent_training PRIVATE SQLite3::SQLite3)
 
 solvent_program(solvent-trainer)
 target_link_libraries(solvent-trainer PRIVATE solvent_jobs CLI11::CLI11)

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/milp.h"
+#include "solvent/v1/history.pb.h"
 
 namespace solvent {
 
@@ -29,6 +30,12 @@ struct Dataset {
   Doubles Costs(size_t sample) const {
     return Doubles(costs).subspan(sample * cost_names.size(), cost_names.size());
   }
+  Doubles Forecast(size_t sample) const {
+    return Doubles(forecasts).subspan(sample * cost_names.size(), cost_names.size());
+  }
+  bool Has(size_t sample, size_t cost) const {
+    return absent.empty() || !absent[sample * cost_names.size() + cost];
+  }
 
   // Where a user finds a sample, for messages.
   std::string Describe(int sample) const {
@@ -42,7 +49,17 @@ struct Dataset {
   bool features_per_cost = false;
   std::vector<double> features;
   std::vector<double> costs;
-  // Indices of samples. Only `validation` may be empty.
+  // Whether `costs` holds the decisions that were made instead. Each variable is then one cost.
+  bool holds_decisions = false;
+  // Laid out like `costs`: those that a sample lacks, along with their features. Both are zero, and
+  // the sample's own task does not use them. Empty: every sample has them all.
+  std::vector<bool> absent;
+  // The user's own predictions, laid out like `costs`. May be empty.
+  std::vector<double> forecasts;
+  // Whether each split is in order of time, so that neighbouring samples may be correlated.
+  bool in_time_order = false;
+  v1::TableSchema schema;
+  // Indices of samples. In a job, only `validation` may be empty.
   std::vector<int> train;
   std::vector<int> validation;
   std::vector<int> test;

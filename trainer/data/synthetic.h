@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
-#include "solvent/v1/problems.pb.h"
+#include "solvent/v1/synthetic.pb.h"
 #include "trainer/data/dataset.h"
 #include "trainer/problems/task_family.h"
 

@@ -43,6 +43,11 @@ class Scheduler::Observer : public JobObserver {
     *(is_new ? record_.add_epochs() : record_.mutable_epochs(report.epoch() - 1)) = report;
   }
 
+  void OnStage(const std::string& stage) override {
+    const absl::MutexLock lock(scheduler_.mutex_);
+    record_.mutable_job()->mutable_progress()->set_stage(stage);
+  }
+
   void OnCheckpoint() override {
     const absl::MutexLock lock(scheduler_.mutex_);
     if (record_.starts_without_checkpoint() == 0) return;

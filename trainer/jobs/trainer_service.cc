@@ -48,7 +48,7 @@ absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& reque
   for (v1::FileSource* file : FilesOf(*job.mutable_spec())) {
     SOLVENT_RETURN_IF_ERROR(workshop_.uploads.StoreText(*file));
   }
-  job.mutable_notes()->Assign(workload.notes.begin(), workload.notes.end());
+  job.mutable_notes()->Assign(workload.inputs->notes.begin(), workload.inputs->notes.end());
   if (const auto note = OversizedPoolNote(workload, lane.pool_threads())) job.add_notes(*note);
   return scheduler_.Submit(std::move(record), key);
 }

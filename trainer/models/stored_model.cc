@@ -120,6 +120,14 @@ void SetParameters(std::span<const float> flat, v1::StoredModel& model) {
   }
 }
 
+v1::StoredModel WithCosts(v1::StoredModel model, std::span<const std::string> cost_names) {
+  model.mutable_cost_names()->Assign(cost_names.begin(), cost_names.end());
+  const double scale = model.output_scales(0);
+  model.mutable_output_scales()->Resize(static_cast<int>(cost_names.size()), scale);
+  model.clear_base_task();
+  return model;
+}
+
 std::string WeightsSha256(const v1::StoredModel& model) {
   static_assert(std::endian::native == std::endian::little);
   const std::vector<float> flat = FlattenParameters(model);

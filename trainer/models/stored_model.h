@@ -35,6 +35,9 @@ void InitializeParameters(std::uint64_t seed, v1::StoredModel& model);
 std::vector<float> FlattenParameters(const v1::StoredModel& model);
 void SetParameters(std::span<const float> flat, v1::StoredModel& model);
 
+// The same weights for other costs. The model has one head for all, and features for each cost.
+v1::StoredModel WithCosts(v1::StoredModel model, std::span<const std::string> cost_names);
+
 std::string WeightsSha256(const v1::StoredModel& model);
 
 absl::Status ValidateStoredModel(const v1::StoredModel& model);

@@ -42,7 +42,13 @@ absl::Status SolverPool::AwaitWorker(absl::Duration timeout) {
 }
 
 PoolLane::PoolLane(SolverPool& pool, std::string name, const std::stop_token& stop)
-    : dispatcher_(pool.dispatcher()), lane_(dispatcher_.OpenLane(std::move(name))) {
+    : PoolLane(pool.dispatcher(), std::move(name), stop) {}
+
+PoolLane::PoolLane(const PoolLane& beside, std::string name, const std::stop_token& stop)
+    : PoolLane(beside.dispatcher_, std::move(name), stop) {}
+
+PoolLane::PoolLane(Dispatcher& dispatcher, std::string name, const std::stop_token& stop)
+    : dispatcher_(dispatcher), lane_(dispatcher_.OpenLane(std::move(name))) {
   on_stop_.emplace(stop, [this] { dispatcher_.CancelLane(lane_); });
 }
 

@@ -52,6 +52,8 @@ class SolverPool {
 class PoolLane {
  public:
   PoolLane(SolverPool& pool, std::string name, const std::stop_token& stop);
+  // A further lane of the same pool, for another thread.
+  PoolLane(const PoolLane& beside, std::string name, const std::stop_token& stop);
   ~PoolLane();
 
   std::shared_ptr<Ticket> Submit(std::vector<WorkItem> items, Urgency urgency) {
@@ -68,6 +70,8 @@ class PoolLane {
   double waiting_seconds() const { return absl::ToDoubleSeconds(waited_); }
 
  private:
+  PoolLane(Dispatcher& dispatcher, std::string name, const std::stop_token& stop);
+
   Dispatcher& dispatcher_;
   Lane& lane_;
   absl::Duration waited_;

@@ -40,8 +40,10 @@ absl::Status Complete(v1::Knapsack& spec) {
   const v1::Uniform& range = spec.task_relative_capacity();
   SOLVENT_RETURN_IF_ERROR(CheckRange("task_relative_capacity.low", range.low(), 0, 1));
   SOLVENT_RETURN_IF_ERROR(CheckRange("task_relative_capacity.high", range.high(), range.low(), 1));
-  return spec.has_task_items() ? CheckRange("task_items", spec.task_items(), 1, spec.items())
-                               : absl::OkStatus();
+  if (!spec.has_task_items() && !spec.has_most_task_items()) return absl::OkStatus();
+  SOLVENT_RETURN_IF_ERROR(CheckRange("task_items", spec.task_items(), 1, spec.items()));
+  if (!spec.has_most_task_items()) return absl::OkStatus();
+  return CheckRange("most_task_items", spec.most_task_items(), spec.task_items(), spec.items());
 }
 
 }  // namespace
@@ -65,7 +67,8 @@ absl::StatusOr<TaskFamily> MakeKnapsack(v1::Knapsack& spec, const FamilyOptions&
     std::vector<int> items = all;
     if (spec.has_task_items()) {
       items = random.Permutation(spec.items());
-      items.resize(spec.task_items());
+      const int sizes = spec.most_task_items() - spec.task_items() + 1;
+      items.resize(spec.task_items() + (sizes > 1 ? random.Index(sizes) : 0));
       std::ranges::sort(items);
     }
     const v1::Uniform& range = spec.task_relative_capacity();

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
-#include "solvent/v1/problems.pb.h"
+#include "solvent/v1/job_spec.pb.h"
 #include "trainer/problems/task_family.h"
 
 namespace solvent {
@@ -15,6 +15,9 @@ struct FamilyOptions {
   std::uint64_t seed = 0;
   std::int64_t max_nonzeros = INT32_MAX;
 };
+
+// Whichever of the families below the job names.
+absl::StatusOr<TaskFamily> MakeBuiltIn(v1::CostPrediction& job, const FamilyOptions& options);
 
 absl::StatusOr<TaskFamily> MakeKnapsack(v1::Knapsack& spec, const FamilyOptions& options);
 absl::StatusOr<TaskFamily> MakeFacilityLocation(v1::FacilityLocation& spec,

@@ -21,7 +21,7 @@ struct TaskFamily {
   };
 
   const TaskPtr& base() const { return listed.front().task; }
-  bool varies() const { return generate != nullptr || listed.size() > 1; }
+  bool varies() const { return generate != nullptr || listed.size() > 1 || !own.empty(); }
 
   absl::StatusOr<TaskPtr> Draw(KeyedRandom random) const {
     if (generate == nullptr) return listed[random.Index(static_cast<int>(listed.size()))].task;
@@ -29,10 +29,22 @@ struct TaskFamily {
     return Share(std::move(task));
   }
 
+  // The task on which a sample is validated or tested.
+  absl::StatusOr<TaskPtr> ForScoring(int sample, KeyedRandom random) const {
+    return own.empty() ? Draw(random) : own[sample];
+  }
+
+  // The task on which a sample is trained. It is a new one if and only if `generate` is set.
+  absl::StatusOr<TaskPtr> ForTraining(int sample, KeyedRandom random) const {
+    return ForScoring(sample, random);
+  }
+
   // The base task first.
   std::vector<Listed> listed;
   // Makes a new task. Without it, tasks are drawn evenly from `listed`.
   std::function<absl::StatusOr<v1::Task>(KeyedRandom&)> generate;
+  // Each sample's own task. Empty: any sample goes with any task.
+  std::vector<TaskPtr> own;
   std::vector<std::string> cost_names;
   // Synthetic data multiplies each cost by this. Empty means 1.
   std::vector<double> synthetic_scales;

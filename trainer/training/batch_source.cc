@@ -64,8 +64,9 @@ absl::StatusOr<std::vector<Case>> BatchSource::CasesOf(std::int64_t step) {
   for (size_t i = start; i < std::min(start + batch_size, train.size()); ++i) {
     Case& next = cases.emplace_back(train[order_[i]], workload_.family.base());
     if (!workload_.samples_tasks()) continue;
-    SOLVENT_ASSIGN_OR_RETURN(next.task, workload_.family.Draw(KeyedRandom(
-                                            seed, Purpose::kTrainingTask, epoch, next.sample)));
+    SOLVENT_ASSIGN_OR_RETURN(
+        next.task, workload_.family.ForTraining(
+                       next.sample, KeyedRandom(seed, Purpose::kTrainingTask, epoch, next.sample)));
   }
   return cases;
 }

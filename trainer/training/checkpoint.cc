@@ -45,6 +45,7 @@ bool Fits(const v1::Checkpoint& checkpoint, const JobShape& shape) {
          checkpoint.weights_size() == std::min<std::int64_t>(steps, shape.staleness) + 1 &&
          std::ranges::all_of(checkpoint.weights(), fits) && fits(checkpoint.first_moment()) &&
          fits(checkpoint.second_moment()) &&
+         (!checkpoint.has_best_weights() || fits(checkpoint.best_weights())) &&
          checkpoint.epochs_size() + (pending ? 1 : 0) == steps / shape.steps_per_epoch &&
          (!pending || (fits(checkpoint.validation().weights()) &&
                        checkpoint.validation().report().epoch() == checkpoint.epochs_size() + 1));
@@ -67,6 +68,11 @@ absl::StatusOr<v1::Checkpoint> Decode(std::string_view bytes, const JobShape& sh
 }
 
 }  // namespace
+
+void CopyTo(const DeviceVector& from, v1::FlatVector& to) {
+  const std::vector<float> values = from.ToHost();
+  to.mutable_values()->Assign(values.begin(), values.end());
+}
 
 absl::Status SaveCheckpoint(const Path& directory, const v1::Checkpoint& checkpoint) {
   const std::string body = checkpoint.SerializeAsString();
@@ -95,6 +101,8 @@ absl::StatusOr<std::optional<v1::Checkpoint>> LoadCheckpoint(
 
 void RemoveCheckpoints(const Path& directory) {
   std::ranges::for_each(NewestFirst(directory), Remove);
+  std::error_code ignored;
+  std::filesystem::remove_all(directory / kCandidatesFolder, ignored);
 }
 
 }  // namespace solvent

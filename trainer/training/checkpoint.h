@@ -5,15 +5,19 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "common/files.h"
 #include "solvent/v1/storage.pb.h"
+#include "trainer/models/device.h"
 
 namespace solvent {
 
 inline constexpr int kCheckpointFormatVersion = 1;
+// In a job's folder, with a folder of checkpoints for each candidate that it trains.
+inline constexpr std::string_view kCandidatesFolder = "candidates";
 
 // What a checkpoint has to fit.
 struct JobShape {
@@ -24,6 +28,8 @@ struct JobShape {
 
   std::int64_t steps() const { return steps_per_epoch * epochs; }
 };
+
+void CopyTo(const DeviceVector& from, v1::FlatVector& to);
 
 absl::Status SaveCheckpoint(const Path& directory, const v1::Checkpoint& checkpoint);
 

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "absl/time/clock.h"
-#include "trainer/losses/loss.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/training/evaluation.h"
+#include "trainer/training/job_loss.h"
 #include "trainer/training/recipe.h"
 #include "trainer/training/training_loop.h"
 
@@ -42,11 +42,11 @@ absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& workload, PoolLan
   const absl::Time start = absl::Now();
   JobSolves solves(lane);
   TrainedModel trained{.model = InitialModel(workload)};
-  SOLVENT_ASSIGN_OR_RETURN(const double network_seconds,
+  SOLVENT_ASSIGN_OR_RETURN(const TrainingOutcome outcome,
                            Train(workload, solves, context, trained.model));
   v1::Timing timing;
   timing.set_training_seconds(SecondsSince(start));
-  timing.set_network_seconds(network_seconds);
+  timing.set_network_seconds(outcome.network_seconds);
   timing.set_waiting_seconds(lane.waiting_seconds());
   timing.set_solving_seconds(lane.solving_seconds());
   timing.set_worker_threads(lane.pool_threads());
@@ -64,8 +64,7 @@ absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& workload, PoolLan
 }
 
 std::optional<std::string> OversizedPoolNote(const Workload& workload, int pool_threads) {
-  const absl::StatusOr<std::unique_ptr<Loss>> loss = MakeLoss(workload.job().loss());
-  if (!loss.ok() || !(*loss)->NeedsSolves() || pool_threads <= SamplesInFlight(workload))
+  if (SolvesPerSample(workload) == 0 || pool_threads <= SamplesInFlight(workload))
     return std::nullopt;
   return absl::StrCat("the pool has ", pool_threads, " threads, but this job has only ",
                       SamplesInFlight(workload), " samples in flight; --expected-workers ",

@@ -21,6 +21,8 @@ class JobObserver {
   virtual void OnStep(std::int64_t /*steps_done*/, std::int64_t /*steps*/) {}
   // In order. After a restart, from the first epoch again.
   virtual void OnEpoch(const v1::EpochReport& /*report*/) {}
+  // Work outside the training loop, for people. Empty once it is over.
+  virtual void OnStage(const std::string& /*stage*/) {}
   virtual void OnCheckpoint() {}
   virtual void OnWarning(const std::string& /*warning*/) {}
 };
@@ -35,6 +37,8 @@ struct JobContext {
   // For checkpoints. Empty: none are read or written.
   Path directory;
   absl::Duration checkpoint_interval = absl::Seconds(5);
+  // When `max_seconds` runs out: the one thing here that does affect the weights.
+  absl::Time deadline = absl::InfiniteFuture();
 };
 
 }  // namespace solvent

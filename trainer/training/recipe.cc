@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "common/validation.h"
-#include "trainer/losses/loss.h"
 #include "trainer/models/feature_scaling.h"
 #include "trainer/models/stored_model.h"
+#include "trainer/training/job_loss.h"
 
 namespace solvent {
 namespace {
@@ -34,8 +34,8 @@ absl::Status CompleteChoices(Workload& workload) {
   if (job.method() == v1::METHOD_UNSPECIFIED) {
     job.set_method(workload.family.varies() ? v1::METHOD_EXPLICIT : v1::METHOD_SPO);
   }
-  if (job.loss().empty()) job.set_loss(job.method() == v1::METHOD_MSE ? kMseLoss : kSpoPlusLoss);
-  return MakeLoss(job.loss()).status();
+  if (job.loss().empty()) job.set_loss(LossName(workload));
+  return LossOf(workload).status();
 }
 
 absl::Status CompleteNetwork(const Dataset& data, v1::NetworkSpec& network) {

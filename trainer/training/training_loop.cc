@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "absl/time/clock.h"
-#include "trainer/losses/loss.h"
 #include "trainer/models/adam.h"
 #include "trainer/training/batch_source.h"
 #include "trainer/training/checkpoint.h"
+#include "trainer/training/job_loss.h"
 #include "trainer/training/known_solutions.h"
 #include "trainer/training/recipe.h"
 #include "trainer/training/validator.h"
@@ -39,11 +39,6 @@ Adam NewAdam(const v1::TrainingSpec& training, const v1::StoredModel& model, Dev
   }
   const DeviceVector zeros(std::vector<float>(rates.size()), device);
   return {DeviceVector(rates, device), zeros, zeros};
-}
-
-void CopyTo(const DeviceVector& from, v1::FlatVector& to) {
-  const std::vector<float> values = from.ToHost();
-  to.mutable_values()->Assign(values.begin(), values.end());
 }
 
 class Loop {
@@ -75,8 +70,14 @@ class Loop {
     return status;
   }
 
-  std::vector<float> weights() const { return weights_.back().ToHost(); }
-  double network_seconds() const { return absl::ToDoubleSeconds(network_time_); }
+  TrainingOutcome Conclude(v1::StoredModel& model) const {
+    const bool keeps_best = validator_.best_weights() && (training_.patience() > 0 || out_of_time_);
+    SetParameters((keeps_best ? *validator_.best_weights() : weights_.back()).ToHost(), model);
+    return {.epochs = validator_.reports(),
+            .kept_epoch = keeps_best ? validator_.best_epoch() : epochs_done(),
+            .out_of_time = out_of_time_,
+            .network_seconds = absl::ToDoubleSeconds(network_time_)};
+  }
 
  private:
   struct Step {
@@ -88,12 +89,16 @@ class Loop {
     std::shared_ptr<Ticket> ticket;
   };
 
+  int epochs_done() const { return static_cast<int>(steps_done_ / shape_.steps_per_epoch); }
+
   absl::Status RunSteps() {
     absl::Time next_checkpoint =
         absl::Now() + std::min(kFirstCheckpoint, context_.checkpoint_interval);
     context_.observer.OnStep(steps_done_, shape_.steps());
-    while (steps_done_ < shape_.steps()) {
+    while (steps_done_ < shape_.steps() && !validator_.OutOfPatience(epochs_done())) {
       if (context_.stop.stop_requested()) return absl::CancelledError("cancelled");
+      out_of_time_ = absl::Now() >= context_.deadline;
+      if (out_of_time_) break;
       while (in_flight_.size() <= shape_.staleness &&
              steps_done_ + in_flight_.size() < shape_.steps()) {
         SOLVENT_RETURN_IF_ERROR(Launch(steps_done_ + std::ssize(in_flight_)));
@@ -171,7 +176,7 @@ class Loop {
     if (!ends_epoch) return absl::OkStatus();
 
     v1::EpochReport report;
-    report.set_epoch(static_cast<int>(steps_done_ / shape_.steps_per_epoch));
+    report.set_epoch(epochs_done());
     report.set_loss(std::exchange(epoch_loss_, 0) /
                     static_cast<double>(workload_.data.train.size()));
     return validator_.Begin(report, weights_.back());
@@ -265,6 +270,7 @@ class Loop {
   std::deque<Step> in_flight_;
   absl::Duration network_time_;
   std::int64_t steps_saved_ = 0;
+  bool out_of_time_ = false;
 
   // What a checkpoint holds.
   Validator validator_;
@@ -277,13 +283,12 @@ class Loop {
 
 }  // namespace
 
-absl::StatusOr<double> Train(const Workload& workload, JobSolves& solves, const JobContext& context,
-                             v1::StoredModel& model) {
-  SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<Loss> loss, MakeLoss(workload.job().loss()));
+absl::StatusOr<TrainingOutcome> Train(const Workload& workload, JobSolves& solves,
+                                      const JobContext& context, v1::StoredModel& model) {
+  SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<Loss> loss, LossOf(workload));
   Loop loop(workload, std::move(loss), solves, context, model);
   SOLVENT_RETURN_IF_ERROR(loop.Run());
-  SetParameters(loop.weights(), model);
-  return loop.network_seconds();
+  return loop.Conclude(model);
 }
 
 }  // namespace solvent

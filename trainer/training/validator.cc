@@ -1,6 +1,16 @@
 #include "trainer/training/validator.h"
 
+#include "trainer/training/checkpoint.h"
+
 namespace solvent {
+namespace {
+
+double ScoreOf(const v1::EpochReport& report) {
+  if (report.has_validation_decision_error()) return report.validation_decision_error();
+  return report.has_validation_regret() ? report.validation_regret() : kInfinity;
+}
+
+}  // namespace
 
 Validator::Validator(const Workload& workload, const Network& network, JobSolves& solves,
                      const JobContext& context)
@@ -16,8 +26,9 @@ absl::Status Validator::Begin(const v1::EpochReport& report, const DeviceVector&
   while (cases_.size() < workload_.data.validation.size()) {
     const int sample = workload_.data.validation[cases_.size()];
     SOLVENT_ASSIGN_OR_RETURN(
-        TaskPtr task, workload_.family.Draw(
-                          KeyedRandom(workload_.spec.seed(), Purpose::kValidationTask, 0, sample)));
+        TaskPtr task,
+        workload_.family.ForScoring(
+            sample, KeyedRandom(workload_.spec.seed(), Purpose::kValidationTask, 0, sample)));
     cases_.push_back({sample, std::move(task)});
   }
   const Predictions predictions = network_.Predict(weights, workload_.data, cases_);
@@ -35,27 +46,38 @@ absl::Status Validator::Poll(bool wait) {
   if (const std::optional<double> mean = regret.mean())
     pending_->report.set_validation_regret(*mean);
   Publish(pending_->report);
+  if (best_epoch() == pending_->report.epoch()) best_weights_ = pending_->weights;
   pending_.reset();
   return absl::OkStatus();
 }
 
+bool Validator::OutOfPatience(int epochs_done) const {
+  const int patience = workload_.training().patience();
+  const int best = BestOf(epochs_done - 1);
+  return patience > 0 && best > 0 && epochs_done - 1 - best >= patience;
+}
+
 void Validator::Save(v1::Checkpoint& checkpoint) const {
   checkpoint.mutable_epochs()->Assign(reports_.begin(), reports_.end());
+  if (best_weights_) CopyTo(*best_weights_, *checkpoint.mutable_best_weights());
   if (!pending_) return;
   *checkpoint.mutable_validation()->mutable_report() = pending_->report;
-  const std::vector<float> weights = pending_->weights.ToHost();
-  checkpoint.mutable_validation()->mutable_weights()->mutable_values()->Assign(weights.begin(),
-                                                                               weights.end());
+  CopyTo(pending_->weights, *checkpoint.mutable_validation()->mutable_weights());
 }
 
 absl::Status Validator::Restore(const v1::Checkpoint& checkpoint) {
   for (const v1::EpochReport& report : checkpoint.epochs()) Publish(report);
+  if (checkpoint.has_best_weights())
+    best_weights_.emplace(checkpoint.best_weights().values(), context_.device);
   if (!checkpoint.has_validation()) return absl::OkStatus();
   return Begin(checkpoint.validation().report(),
                DeviceVector(checkpoint.validation().weights().values(), context_.device));
 }
 
 void Validator::Publish(const v1::EpochReport& report) {
+  const int best = best_epoch();
+  const bool improves = ScoreOf(report) < (best > 0 ? ScoreOf(reports_[best - 1]) : kInfinity);
+  best_so_far_.push_back(improves ? report.epoch() : best);
   reports_.push_back(report);
   context_.observer.OnEpoch(report);
 }

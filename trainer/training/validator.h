@@ -22,6 +22,14 @@ class Validator {
   // Publishes the pending report if its solves are back or, with `wait`, once they are.
   absl::Status Poll(bool wait);
 
+  // Whether `patience` had run out by the epoch before `epochs_done`. The latest epoch does not
+  // count, since its regret may or may not be back yet.
+  bool OutOfPatience(int epochs_done) const;
+  const std::vector<v1::EpochReport>& reports() const { return reports_; }
+  // The first epoch of least regret, or 0, and its weights.
+  int best_epoch() const { return BestOf(static_cast<int>(reports_.size())); }
+  const std::optional<DeviceVector>& best_weights() const { return best_weights_; }
+
   void Save(v1::Checkpoint& checkpoint) const;
   absl::Status Restore(const v1::Checkpoint& checkpoint);
 
@@ -32,6 +40,7 @@ class Validator {
     Scoring scoring;
   };
 
+  int BestOf(int epochs) const { return epochs > 0 ? best_so_far_[epochs - 1] : 0; }
   void Publish(const v1::EpochReport& report);
 
   const Workload& workload_;
@@ -42,6 +51,9 @@ class Validator {
   TrueOptima optima_;
   std::optional<Pending> pending_;
   std::vector<v1::EpochReport> reports_;
+  // For each of `reports_`, the best epoch up to it.
+  std::vector<int> best_so_far_;
+  std::optional<DeviceVector> best_weights_;
 };
 
 }  // namespace solvent

@@ -1,39 +1,36 @@
 #ifndef SOLVENT_TRAINER_TRAINING_WORKLOAD_H_
 #define SOLVENT_TRAINER_TRAINING_WORKLOAD_H_
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include <memory>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "solvent/v1/job_spec.pb.h"
-#include "trainer/data/dataset.h"
-#include "trainer/problems/task_family.h"
-#include "trainer/training/resource_limits.h"
+#include "trainer/training/inputs.h"
 
 namespace solvent {
 
-// The contents of the files that a spec names.
-class FileReader {
- public:
-  virtual ~FileReader() = default;
-  virtual absl::StatusOr<std::string> ReadTable(const v1::FileSource& file) const = 0;
-  virtual absl::StatusOr<v1::Milp> ReadProgram(const v1::FileSource& file) const = 0;
-};
-
-// A job's spec, checked and with every default filled in, and its tasks and data.
+// A job's spec, checked and with its defaults filled in, and its tasks and data. Copies share the
+// tasks and data, so the candidates of a job differ in their specs alone.
 struct Workload {
+  Workload(v1::JobSpec spec, Inputs loaded)
+      : spec(std::move(spec)),
+        inputs(std::make_shared<const Inputs>(std::move(loaded))),
+        family(inputs->family),
+        data(inputs->data) {}
+
   const v1::CostPrediction& job() const { return spec.cost_prediction(); }
   const v1::TrainingSpec& training() const { return job().training(); }
   bool samples_tasks() const {
-    return job().method() == v1::METHOD_IMPLICIT || job().method() == v1::METHOD_EXPLICIT;
+    return job().method() != v1::METHOD_MSE && job().method() != v1::METHOD_SPO;
   }
 
   v1::JobSpec spec;
-  TaskFamily family;
-  Dataset data;
-  // How the job was understood, for its user.
-  std::vector<std::string> notes;
+  std::shared_ptr<const Inputs> inputs;
+  const TaskFamily& family;
+  const Dataset& data;
+  // Whether epochs are validated by their squared error, which takes no solver.
+  bool solver_free = false;
 };
 
 // Loading a workload's own spec again gives the same workload.

@@ -1,0 +1,195 @@
+#include "trainer/report/chart.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string_view>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "common/escape.h"
+#include "common/milp.h"
+
+namespace solvent {
+namespace {
+
+constexpr double kWidth = 860;
+constexpr double kLeft = 84;
+constexpr double kRight = kWidth - 20;
+constexpr double kPlotHeight = 280;
+constexpr double kLineHeight = 20;
+constexpr double kLetterWidth = 7;
+constexpr int kLongestLabel = 32;
+// Okabe and Ito's, which colour-blind readers can tell apart.
+constexpr auto kColours = std::to_array<std::string_view>(
+    {"#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000", "#999999"});
+
+// Maps values to [0, 1].
+struct Axis {
+  double Place(double value) const {
+    value = std::clamp(value, low, high);
+    return logarithmic ? std::log(value / low) / std::log(high / low)
+                       : (value - low) / (high - low);
+  }
+
+  double low = 0;
+  double high = 1;
+  bool logarithmic = false;
+  std::vector<double> ticks;
+};
+
+Axis LinearAxis(double low, double high, double least_step) {
+  const double rough = std::max((high - low) / 6, least_step);
+  const double power = std::pow(10, std::floor(std::log10(rough)));
+  double step = 10 * power;
+  for (const double multiple : {5, 2, 1}) {
+    if (multiple * power >= rough) step = multiple * power;
+  }
+  Axis axis{.low = step * std::floor(low / step)};
+  const int steps = std::max(1, static_cast<int>(std::ceil((high - axis.low) / step)));
+  for (int i = 0; i <= steps; ++i) axis.ticks.push_back(axis.low + i * step);
+  axis.high = axis.ticks.back();
+  return axis;
+}
+
+Axis RegretAxis(const Chart& chart) {
+  double least = kInfinity;
+  double most = 0;
+  for (const Chart::Series& series : chart.series) {
+    for (const Chart::Point& point : series.points) {
+      if (point.y > 0) least = std::min(least, point.y);
+      most = std::max(most, point.y + point.error);
+    }
+  }
+  if (most <= 20 * least) return LinearAxis(0, most, 1e-6);
+  const auto top = static_cast<int>(std::ceil(std::log10(most)));
+  const int bottom = std::max(top - 7, static_cast<int>(std::floor(std::log10(least))));
+  Axis axis{.low = std::pow(10, bottom), .high = std::pow(10, top), .logarithmic = true};
+  for (int power = bottom; power <= top; ++power) axis.ticks.push_back(std::pow(10, power));
+  return axis;
+}
+
+Axis HorizontalAxis(const Chart& chart) {
+  if (!chart.categories.empty())
+    return {.low = -0.5, .high = static_cast<double>(chart.categories.size()) - 0.5};
+  double most = 0;
+  bool whole = true;
+  for (const Chart::Series& series : chart.series) {
+    for (const Chart::Point& point : series.points) {
+      most = std::max(most, point.x);
+      whole = whole && point.x == std::floor(point.x);
+    }
+  }
+  return LinearAxis(0, most, whole ? 1 : 1e-12);
+}
+
+// The end of a long name, which is where file names differ.
+std::string Shortened(std::string_view label) {
+  if (label.size() <= kLongestLabel) return std::string(label);
+  label.remove_prefix(label.size() - kLongestLabel);
+  while (!label.empty() && (label.front() & 0xc0) == 0x80) label.remove_prefix(1);
+  return absl::StrCat("…", label);
+}
+
+class Drawing {
+ public:
+  explicit Drawing(const Chart& chart)
+      : chart_(chart), x_axis_(HorizontalAxis(chart)), y_axis_(RegretAxis(chart)) {}
+
+  std::string Draw() && {
+    DrawLegend();
+    const double height = DrawAxes();
+    for (int i = 0; i < chart_.series.size(); ++i) DrawSeries(i);
+    return absl::StrFormat(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %g %g' role='img' "
+        "font-family='sans-serif' font-size='13' fill='#222'>\n<title>%s</title>\n"
+        "<rect width='100%%' height='100%%' fill='white'/>\n%s</svg>\n",
+        kWidth, height, HtmlText(chart_.y_title), body_);
+  }
+
+ private:
+  double X(double value) const { return kLeft + (kRight - kLeft) * x_axis_.Place(value); }
+  double Y(double value) const { return top_ + kPlotHeight * (1 - y_axis_.Place(value)); }
+
+  void Text(double x, double y, std::string_view anchor, std::string_view text, int angle = 0) {
+    absl::StrAppendFormat(
+        &body_, "<text transform='translate(%.1f %.1f) rotate(%d)' text-anchor='%s'>%s</text>\n", x,
+        y, angle, anchor, HtmlText(text));
+  }
+
+  void Dot(double x, double y, int series) {
+    absl::StrAppendFormat(&body_, "<circle cx='%.1f' cy='%.1f' r='3.5' fill='%s'/>\n", x, y,
+                          kColours[series % kColours.size()]);
+  }
+
+  void Stroke(std::string_view path, std::string_view colour, double width) {
+    absl::StrAppendFormat(&body_, "<path d='%s' stroke='%s' stroke-width='%g' fill='none'/>\n",
+                          path, colour, width);
+  }
+
+  void DrawLegend() {
+    double x = kLeft;
+    for (int i = 0; i < chart_.series.size(); ++i) {
+      const std::string& name = chart_.series[i].name;
+      const double width = 28 + kLetterWidth * static_cast<double>(name.size());
+      if (x > kLeft && x + width > kRight) {
+        x = kLeft;
+        top_ += kLineHeight;
+      }
+      Dot(x + 4, top_ - 4, i);
+      Text(x + 12, top_, "start", name);
+      x += width;
+    }
+    top_ += kLineHeight;
+  }
+
+  // Returns the height of the whole drawing.
+  double DrawAxes() {
+    for (const double tick : y_axis_.ticks) {
+      Stroke(absl::StrFormat("M%g %.1fH%g", kLeft, Y(tick), kRight), "#ddd", 1);
+      Text(kLeft - 6, Y(tick) + 4, "end", absl::StrCat(100 * tick, "%"));
+    }
+    Text(16, top_ + kPlotHeight / 2, "middle", chart_.y_title, -90);
+    const double below = top_ + kPlotHeight + kLineHeight;
+    for (const double tick : x_axis_.ticks) Text(X(tick), below, "middle", absl::StrCat(tick));
+    double slant = 0;
+    for (int i = 0; i < chart_.categories.size(); ++i) {
+      const std::string label = Shortened(chart_.categories[i]);
+      Text(X(i), below - 4, "end", label, -55);
+      slant = std::max(slant, 0.82 * kLetterWidth * static_cast<double>(label.size()));
+    }
+    Text((kLeft + kRight) / 2, below + slant + kLineHeight, "middle", chart_.x_title);
+    return below + slant + kLineHeight + 10;
+  }
+
+  void DrawSeries(int index) {
+    const Chart::Series& series = chart_.series[index];
+    const std::string_view colour = kColours[index % kColours.size()];
+    const double shift =
+        chart_.categories.empty()
+            ? 0
+            : 0.6 * ((index + 0.5) / static_cast<double>(chart_.series.size()) - 0.5);
+    const bool joined = series.joined && series.points.size() > 1;
+    std::string line;
+    for (const auto& [place, y, error] : series.points) {
+      const double x = X(place + shift);
+      absl::StrAppendFormat(&line, "%s%.1f %.1f", line.empty() ? "M" : "L", x, Y(y));
+      if (error > 0)
+        Stroke(absl::StrFormat("M%.1f %.1fV%.1f", x, Y(y - error), Y(y + error)), colour, 1);
+      if (!joined) Dot(x, Y(y), index);
+    }
+    if (joined) Stroke(line, colour, 2);
+  }
+
+  const Chart& chart_;
+  const Axis x_axis_;
+  const Axis y_axis_;
+  double top_ = kLineHeight;
+  std::string body_;
+};
+
+}  // namespace
+
+std::string DrawChart(const Chart& chart) { return Drawing(chart).Draw(); }
+
+}  // namespace solvent
