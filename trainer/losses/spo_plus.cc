@@ -1,5 +1,5 @@
-#include "common/cost_map.h"
 #include "trainer/losses/loss.h"
+#include "trainer/losses/vectors.h"
 
 namespace solvent {
 namespace {
@@ -7,36 +7,20 @@ namespace {
 // SPO+ (Elmachtoub and Grigas, 2022). To minimize, with z* optimal for the true costs c and z
 // optimal for 2 * predicted - c, the loss is the latter objective at z* less that at z. Its
 // subgradient is 2 (z* - z), pulled back through the cost map.
-class SpoPlus : public Loss {
- public:
-  bool NeedsSolves() const override { return true; }
-  int Degree() const override { return 1; }
-
-  std::vector<std::vector<double>> Ask(const LossInput& input) const override {
-    return {Extrapolated(input)};
-  }
-
-  LossOutput Differentiate(const LossInput& input,
-                           std::span<const Doubles> solutions) const override {
-    const double sign = MinimizingSign(input.task.milp());
-    std::vector<double> slope(input.true_solution.size());
-    for (int j = 0; j < slope.size(); ++j) {
-      slope[j] = 2 * sign * (input.true_solution[j] - solutions[0][j]);
-    }
-    return {.value = Dot(Extrapolated(input), slope) / 2, .gradient = PullBack(input.task, slope)};
-  }
-
- private:
-  static std::vector<double> Extrapolated(const LossInput& input) {
-    std::vector<double> costs(input.true_costs.size());
-    for (int k = 0; k < costs.size(); ++k)
-      costs[k] = 2 * input.predicted_costs[k] - input.true_costs[k];
-    return ObjectiveFor(input.task, costs);
-  }
-};
+LossRun Run(LossInput input, const v1::LossOptions&) {
+  std::vector<double> costs(input.true_costs.size());
+  for (int k = 0; k < costs.size(); ++k)
+    costs[k] = 2 * input.predicted_costs[k] - input.true_costs[k];
+  const std::vector<double> objective = ObjectiveFor(input.task, costs);
+  const SolutionList z = co_await Solve(objective);
+  const std::vector<double> slope = Difference(2 * input.sign(), input.true_solution, z[0]);
+  co_return {.value = Dot(objective, slope) / 2, .gradient = PullBack(input.task, slope)};
+}
 
 }  // namespace
 
-std::unique_ptr<Loss> MakeSpoPlus() { return std::make_unique<SpoPlus>(); }
+LossDefinition SpoPlusLoss() {
+  return {.name = kSpoPlusLoss, .run = Run, .solves = FixedSolves<1>};
+}
 
 }  // namespace solvent

@@ -18,9 +18,21 @@ absl::Status CheckNormal(std::string_view field, const v1::Normal& normal) {
   return CheckRange(absl::StrCat(field, ".stddev"), normal.stddev(), 0, 1e9);
 }
 
+absl::Status CheckUniform(std::string_view field, const v1::Uniform& uniform, double most) {
+  SOLVENT_RETURN_IF_ERROR(CheckRange(absl::StrCat(field, ".low"), uniform.low(), 0, most));
+  return CheckRange(absl::StrCat(field, ".high"), uniform.high(), uniform.low(), most);
+}
+
 absl::Status CheckNonzeros(std::int64_t nonzeros, std::int64_t limit) {
   if (nonzeros <= limit) return absl::OkStatus();
   return BadInput("a task has ", nonzeros, " nonzeros; the trainer's --max-nonzeros is ", limit);
+}
+
+std::vector<std::string> NumberedNames(std::string_view stem, int count) {
+  std::vector<std::string> names;
+  names.reserve(count);
+  for (int i = 0; i < count; ++i) names.push_back(absl::StrCat(stem, i));
+  return names;
 }
 
 v1::Task NewTask(int costs, int variables, int nonzeros) {

@@ -16,7 +16,16 @@ namespace solvent {
 
 v1::Normal MakeNormal(double mean, double stddev);
 absl::Status CheckNormal(std::string_view field, const v1::Normal& normal);
+// Its range must lie within [0, most].
+absl::Status CheckUniform(std::string_view field, const v1::Uniform& uniform, double most);
 absl::Status CheckNonzeros(std::int64_t nonzeros, std::int64_t limit);
+
+inline double Draw(const v1::Uniform& uniform, KeyedRandom& random) {
+  return random.Uniform(uniform.low(), uniform.high());
+}
+
+// stem0, stem1, ...
+std::vector<std::string> NumberedNames(std::string_view stem, int count);
 
 // An empty task with room for its parts, since one is built for every sample.
 v1::Task NewTask(int costs, int variables, int nonzeros);

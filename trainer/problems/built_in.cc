@@ -15,6 +15,12 @@ absl::StatusOr<TaskFamily> MakeBuiltIn(v1::CostPrediction& job, const FamilyOpti
       return Within("grid", MakeGrid(*job.mutable_grid(), options));
     case v1::CostPrediction::kLotSizing:
       return Within("lot_sizing", MakeLotSizing(*job.mutable_lot_sizing(), options));
+    case v1::CostPrediction::kMultiKnapsack:
+      return Within("multi_knapsack", MakeMultiKnapsack(*job.mutable_multi_knapsack(), options));
+    case v1::CostPrediction::kMatching:
+      return Within("matching", MakeMatching(*job.mutable_matching(), options));
+    case v1::CostPrediction::kTour:
+      return Within("tour", MakeTour(*job.mutable_tour(), options));
     default:
       return BadInput(
           "the job names no problem: give model files, or a built-in family such as knapsack");

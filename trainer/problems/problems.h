@@ -25,6 +25,9 @@ absl::StatusOr<TaskFamily> MakeFacilityLocation(v1::FacilityLocation& spec,
 absl::StatusOr<TaskFamily> MakeLattice(v1::ShortestPath& spec, const FamilyOptions& options);
 absl::StatusOr<TaskFamily> MakeGrid(v1::ShortestPath& spec, const FamilyOptions& options);
 absl::StatusOr<TaskFamily> MakeLotSizing(v1::LotSizing& spec, const FamilyOptions& options);
+absl::StatusOr<TaskFamily> MakeMultiKnapsack(v1::MultiKnapsack& spec, const FamilyOptions& options);
+absl::StatusOr<TaskFamily> MakeMatching(v1::Matching& spec, const FamilyOptions& options);
+absl::StatusOr<TaskFamily> MakeTour(v1::Tour& spec, const FamilyOptions& options);
 
 }  // namespace solvent
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "trainer/training/recorded_decisions.h"
+#include "trainer/training/training_tasks.h"
+
 namespace solvent {
 
 BatchSource::BatchSource(const Workload& workload, const JobShape& shape, bool needs_optima,
@@ -14,9 +17,17 @@ BatchSource::BatchSource(const Workload& workload, const JobShape& shape, bool n
               /*remember=*/!workload.samples_tasks() || workload.family.generate == nullptr) {}
 
 absl::StatusOr<TrueOptima::Request> BatchSource::Take(std::int64_t step) {
-  if (!needs_optima_) {
-    SOLVENT_ASSIGN_OR_RETURN(std::vector<Case> cases, CasesOf(step));
-    return TrueOptima::Request{.cases = std::move(cases)};
+  if (!needs_optima_ || workload_.data.holds_decisions) {
+    TrueOptima::Request batch;
+    SOLVENT_ASSIGN_OR_RETURN(batch.cases, CasesOf(step));
+    if (!needs_optima_) return batch;
+    for (const Case& recorded : batch.cases) {
+      const std::vector<double> decision = RecordedDecision(workload_, recorded.sample);
+      batch.optima.emplace_back(std::make_shared<v1::SolveResult>())
+          ->mutable_values()
+          ->Assign(decision.begin(), decision.end());
+    }
+    return batch;
   }
   // An optimum needs as long to come back as a step in flight does.
   const std::int64_t horizon = std::min(step + shape_.staleness + 3, shape_.steps());
@@ -62,7 +73,7 @@ absl::StatusOr<std::vector<Case>> BatchSource::CasesOf(std::int64_t step) {
   const size_t start = step % shape_.steps_per_epoch * batch_size;
   std::vector<Case> cases;
   for (size_t i = start; i < std::min(start + batch_size, train.size()); ++i) {
-    Case& next = cases.emplace_back(train[order_[i]], workload_.family.base());
+    Case& next = cases.emplace_back(train[order_[i]], FixedTaskOf(workload_, train[order_[i]]));
     if (!workload_.samples_tasks()) continue;
     SOLVENT_ASSIGN_OR_RETURN(
         next.task, workload_.family.ForTraining(

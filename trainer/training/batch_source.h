@@ -11,6 +11,7 @@
 namespace solvent {
 
 // The cases of each step, drawn by key, with their true optima solved a few steps ahead.
+// Recorded decisions take the optima's place, and an infeasible one is empty.
 class BatchSource {
  public:
   BatchSource(const Workload& workload, const JobShape& shape, bool needs_optima, JobSolves& solves,

@@ -40,11 +40,16 @@ bool Fits(const v1::Checkpoint& checkpoint, const JobShape& shape) {
   for (int i = 0; i < checkpoint.epochs_size(); ++i) {
     if (checkpoint.epochs(i).epoch() != i + 1) return false;
   }
+  for (const v1::LossState& state : checkpoint.loss_states()) {
+    if (state.values_size() != shape.loss_state_size) return false;
+  }
   return checkpoint.format_version() == kCheckpointFormatVersion && steps >= 0 &&
          steps <= shape.steps() &&
          checkpoint.weights_size() == std::min<std::int64_t>(steps, shape.staleness) + 1 &&
          std::ranges::all_of(checkpoint.weights(), fits) && fits(checkpoint.first_moment()) &&
          fits(checkpoint.second_moment()) &&
+         checkpoint.loss_states_size() ==
+             (shape.loss_state_size > 0 ? checkpoint.weights_size() : 0) &&
          (!checkpoint.has_best_weights() || fits(checkpoint.best_weights())) &&
          checkpoint.epochs_size() + (pending ? 1 : 0) == steps / shape.steps_per_epoch &&
          (!pending || (fits(checkpoint.validation().weights()) &&

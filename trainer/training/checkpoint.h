@@ -25,6 +25,7 @@ struct JobShape {
   std::int64_t steps_per_epoch = 1;
   int epochs = 0;
   int staleness = 0;
+  int loss_state_size = 0;
 
   std::int64_t steps() const { return steps_per_epoch * epochs; }
 };

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_TRAINING_JOB_LOSS_H_
 
 #include <memory>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "trainer/losses/loss.h"
@@ -17,6 +18,9 @@ std::string_view LossName(const Workload& workload);
 
 // About how many solves that loss asks for in one pass over one sample. LossOf has accepted it.
 double SolvesPerSample(const Workload& workload);
+
+// What the losses' options are relative to: each cost's mean magnitude in the training data.
+std::vector<double> CostScales(const Dataset& data);
 
 }  // namespace solvent
 

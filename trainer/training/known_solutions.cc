@@ -40,6 +40,12 @@ Doubles KnownSolutions::Best(const v1::Milp& milp, Doubles objective, Doubles fa
   return fallback;
 }
 
+std::vector<Doubles> KnownSolutions::FeasibleFor(const v1::Milp& milp, bool relax) const {
+  std::vector<Doubles> feasible = All();
+  std::erase_if(feasible, [&](Doubles solution) { return !IsFeasible(milp, solution, relax); });
+  return feasible;
+}
+
 std::vector<Doubles> KnownSolutions::All() const {
   std::vector<Doubles> all;
   all.reserve(order_.size());

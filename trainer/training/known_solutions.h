@@ -9,7 +9,7 @@
 
 namespace solvent {
 
-// The latest distinct solutions that training has seen, to stand in for solves.
+// The latest distinct solutions that training has seen, to stand in for solves or as rivals.
 class KnownSolutions {
  public:
   void Add(Doubles solution);
@@ -19,6 +19,7 @@ class KnownSolutions {
   Doubles Best(const v1::Milp& milp, Doubles objective, Doubles fallback, bool relax) const;
 
   // Oldest first.
+  std::vector<Doubles> FeasibleFor(const v1::Milp& milp, bool relax) const;
   std::vector<Doubles> All() const;
 
  private:

@@ -5,6 +5,8 @@
 #include <deque>
 #include <memory>
 #include <numeric>
+#include <optional>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -14,7 +16,10 @@
 #include "trainer/training/checkpoint.h"
 #include "trainer/training/job_loss.h"
 #include "trainer/training/known_solutions.h"
+#include "trainer/training/loss_batch.h"
 #include "trainer/training/recipe.h"
+#include "trainer/training/recorded_decisions.h"
+#include "trainer/training/training_tasks.h"
 #include "trainer/training/validator.h"
 
 namespace solvent {
@@ -23,12 +28,13 @@ namespace {
 // An early checkpoint shows the scheduler that the job gets somewhere between crashes.
 constexpr absl::Duration kFirstCheckpoint = absl::Milliseconds(500);
 
-JobShape ShapeOf(const Workload& workload, const v1::StoredModel& model) {
+JobShape ShapeOf(const Workload& workload, const v1::StoredModel& model, const Loss& loss) {
   const v1::TrainingSpec& training = workload.training();
   return {.parameters = ParameterCount(model),
           .steps_per_epoch = (std::ssize(workload.data.train) - 1) / training.batch_size() + 1,
           .epochs = training.epochs(),
-          .staleness = training.staleness()};
+          .staleness = training.staleness(),
+          .loss_state_size = static_cast<int>(loss.FirstState().size())};
 }
 
 Adam NewAdam(const v1::TrainingSpec& training, const v1::StoredModel& model, Device device) {
@@ -41,6 +47,14 @@ Adam NewAdam(const v1::TrainingSpec& training, const v1::StoredModel& model, Dev
   return {DeviceVector(rates, device), zeros, zeros};
 }
 
+std::vector<bool> AbsentCosts(const Dataset& data, int sample) {
+  std::vector<bool> absent(data.absent.empty() ? 0 : data.cost_count());
+  for (int k = 0; k < absent.size(); ++k) absent[k] = !data.Has(sample, k);
+  return absent;
+}
+
+LossRun LeftOut(size_t costs) { co_return {.gradient = std::vector<double>(costs)}; }
+
 class Loop {
  public:
   Loop(const Workload& workload, std::unique_ptr<Loss> loss, JobSolves& solves,
@@ -50,20 +64,25 @@ class Loop {
         loss_(std::move(loss)),
         solves_(solves),
         context_(context),
-        shape_(ShapeOf(workload, model)),
+        shape_(ShapeOf(workload, model, *loss_)),
+        task_changes_(TrainingTaskChanges(workload)),
+        cost_scales_(CostScales(workload.data)),
         // Adam ignores the gradient's scale only well above its epsilon, and below float overflow.
         gradient_unit_(std::pow(
             std::accumulate(model.output_scales().begin(), model.output_scales().end(), 0.0) /
                 model.output_scales_size(),
-            loss_->Degree())),
+            loss_->definition().degree)),
         network_(model, context.device),
         batches_(workload, shape_, loss_->NeedsSolves(), solves, context.stored_optima),
         validator_(workload, network_, solves, context),
         adam_(NewAdam(training_, model, context.device)),
-        weights_{DeviceVector(FlattenParameters(model), context.device)} {}
+        weights_{DeviceVector(FlattenParameters(model), context.device)},
+        loss_states_{loss_->FirstState()} {}
 
   absl::Status Run() {
     SOLVENT_RETURN_IF_ERROR(Restore());
+    if (const auto note = InfeasibleDecisionsNote(workload_); note && steps_done_ == 0)
+      context_.observer.OnWarning(*note);
     absl::Status status = RunSteps();
     // A step changes nothing until its last wait is over, so a stop leaves the state whole.
     if (status.ok() || absl::IsCancelled(status)) status.Update(SaveIfAdvanced());
@@ -83,10 +102,9 @@ class Loop {
   struct Step {
     TrueOptima::Request batch;
     Network::Pass pass;
-    // For each case, its item in the ticket, or -1 if it is not solved.
-    std::vector<int> item_of_case;
-    std::vector<int> case_of_item;
-    std::shared_ptr<Ticket> ticket;
+    std::vector<double> loss_state;
+    // It refers to the fields above.
+    std::optional<LossBatch> losses;
   };
 
   int epochs_done() const { return static_cast<int>(steps_done_ / shape_.steps_per_epoch); }
@@ -114,11 +132,27 @@ class Loop {
     return validator_.Poll(/*wait=*/true);
   }
 
-  LossInput InputOf(const Step& step, int index, std::int64_t number) const {
+  LossBatch::Sample StartLoss(const Step& step, int index, std::int64_t number) const {
     const auto& [sample, task] = step.batch.cases[index];
-    return {task->task(), step.pass.predictions[index], workload_.data.Costs(sample),
-            loss_->NeedsSolves() ? step.batch.solution(index) : Doubles(),
-            RandomFor(Purpose::kLoss, number, sample)};
+    const Dataset& data = workload_.data;
+    const Doubles true_solution =
+        step.batch.optima.empty() ? Doubles() : step.batch.solution(index);
+    if (data.holds_decisions && true_solution.empty())
+      return {.task = task, .run = LeftOut(data.cost_count())};
+    return {
+        .task = task,
+        .true_solution = true_solution,
+        .solved =
+            RandomFor(Purpose::kSolveRatio, number, sample).Uniform() < training_.solve_ratio(),
+        .run = loss_->Start({.task = task->task(),
+                             .predicted_costs = step.pass.predictions[index],
+                             .true_costs = data.holds_decisions ? Doubles() : data.Costs(sample),
+                             .true_solution = true_solution,
+                             .cost_scales = cost_scales_,
+                             .state = step.loss_state,
+                             .task_changes = task_changes_,
+                             .absent = AbsentCosts(data, sample),
+                             .random = RandomFor(Purpose::kLoss, number, sample)})};
   }
 
   KeyedRandom RandomFor(Purpose purpose, std::int64_t step, int sample) const {
@@ -126,7 +160,7 @@ class Loop {
   }
 
   absl::Status Launch(std::int64_t number) {
-    Step step;
+    Step& step = in_flight_.emplace_back();
     SOLVENT_ASSIGN_OR_RETURN(step.batch, batches_.Take(number));
     const std::int64_t age = steps_done_ - std::max<std::int64_t>(0, number - shape_.staleness);
     const absl::Time start = absl::Now();
@@ -134,45 +168,38 @@ class Loop {
     network_time_ += absl::Now() - start;
     SOLVENT_RETURN_IF_ERROR(CheckFinite(step.pass.predictions));
 
-    std::vector<WorkItem> items;
-    step.item_of_case.assign(step.batch.cases.size(), -1);
-    for (int i = 0; i < step.batch.cases.size() && loss_->NeedsSolves(); ++i) {
-      const auto& [sample, task] = step.batch.cases[i];
-      if (RandomFor(Purpose::kSolveRatio, number, sample).Uniform() >= training_.solve_ratio())
-        continue;
-      step.item_of_case[i] = static_cast<int>(items.size());
-      step.case_of_item.push_back(i);
-      WorkItem& item = items.emplace_back(task, training_.solves());
-      for (const std::vector<double>& objective : loss_->Ask(InputOf(step, i, number))) {
-        AddObjective(objective, step.batch.solution(i), item);
-      }
-    }
-    step.ticket = solves_.lane().Submit(std::move(items), Urgency::kNow);
-    in_flight_.push_back(std::move(step));
+    step.loss_state = *(loss_states_.end() - 1 - age);
+    std::vector<LossBatch::Sample> samples;
+    samples.reserve(step.batch.cases.size());
+    for (int i = 0; i < step.batch.cases.size(); ++i) samples.push_back(StartLoss(step, i, number));
+    step.losses.emplace(std::move(samples), training_, task_changes_, solves_);
     return absl::OkStatus();
   }
 
-  absl::Status Finish(const Step& step) {
+  // Lets the rounds of a loss that needs several overlap between steps.
+  absl::Status AdvanceLaterSteps() {
+    for (Step& step : in_flight_ | std::views::drop(1))
+      SOLVENT_RETURN_IF_ERROR(step.losses->AdvanceIfReady());
+    return absl::OkStatus();
+  }
+
+  absl::Status Finish(Step& step) {
     const bool ends_epoch = (steps_done_ + 1) % shape_.steps_per_epoch == 0;
     SOLVENT_RETURN_IF_ERROR(validator_.Poll(/*wait=*/ends_epoch));
-    SOLVENT_ASSIGN_OR_RETURN(const std::int64_t unbounded,
-                             solves_.CollectBoxed(*step.ticket, [&](int item) {
-                               return step.batch.solution(step.case_of_item[item]);
-                             }));
-    v1::SolveCounts& counts = solves_.counts();
-    counts.set_unbounded_in_training(counts.unbounded_in_training() + unbounded);
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<LossOutput> outputs,
+                             step.losses->Finish(known_, [&] { return AdvanceLaterSteps(); }));
 
-    const double share = 1 / (gradient_unit_ * static_cast<double>(step.batch.cases.size()));
+    const double share = 1 / (gradient_unit_ * static_cast<double>(outputs.size()));
     std::vector<double> gradient;
     gradient.reserve(step.pass.predictions.costs.size());
-    for (int i = 0; i < step.batch.cases.size(); ++i) {
-      const LossInput input = InputOf(step, i, steps_done_);
-      const LossOutput output = loss_->Differentiate(input, SolutionsFor(step, i, input));
+    for (const LossOutput& output : outputs) {
       epoch_loss_ += output.value;
       for (const double slope : output.gradient) gradient.push_back(slope * share);
     }
-    if (training_.solve_ratio() < 1 && loss_->NeedsSolves()) Remember(step);
+    step.losses->Remember(known_);
+    loss_states_.push_back(loss_->NextState(loss_states_.back(), outputs));
     Apply(step.pass, gradient);
+    if (loss_states_.size() > weights_.size()) loss_states_.pop_front();
     if (!ends_epoch) return absl::OkStatus();
 
     v1::EpochReport report;
@@ -180,33 +207,6 @@ class Loop {
     report.set_loss(std::exchange(epoch_loss_, 0) /
                     static_cast<double>(workload_.data.train.size()));
     return validator_.Begin(report, weights_.back());
-  }
-
-  // Known solutions are consulted here and not at launch, so a checkpoint needs only their latest
-  // state.
-  std::vector<Doubles> SolutionsFor(const Step& step, int index, const LossInput& input) {
-    std::vector<Doubles> solutions;
-    if (step.item_of_case[index] >= 0) {
-      for (const v1::SolveResult& result :
-           step.ticket->entries[step.item_of_case[index]].result.results()) {
-        solutions.push_back(View(result.values()));
-      }
-      return solutions;
-    }
-    for (const std::vector<double>& objective : loss_->Ask(input)) {
-      solutions.push_back(known_.Best(input.task.milp(), objective, input.true_solution,
-                                      training_.solves().relax()));
-      solves_.counts().set_from_known_solutions(solves_.counts().from_known_solutions() + 1);
-    }
-    return solutions;
-  }
-
-  void Remember(const Step& step) {
-    for (int i = 0; i < step.batch.cases.size(); ++i) known_.Add(step.batch.solution(i));
-    for (const Ticket::Entry& entry : step.ticket->entries) {
-      for (const v1::SolveResult& result : entry.result.results())
-        known_.Add(View(result.values()));
-    }
   }
 
   void Apply(const Network::Pass& pass, Doubles gradient) {
@@ -224,6 +224,10 @@ class Loop {
     checkpoint.set_format_version(kCheckpointFormatVersion);
     checkpoint.set_steps_done(steps_done_);
     for (const DeviceVector& weights : weights_) CopyTo(weights, *checkpoint.add_weights());
+    for (const std::vector<double>& state : loss_states_) {
+      if (!state.empty())
+        checkpoint.add_loss_states()->mutable_values()->Assign(state.begin(), state.end());
+    }
     CopyTo(adam_.first_moment, *checkpoint.mutable_first_moment());
     CopyTo(adam_.second_moment, *checkpoint.mutable_second_moment());
     checkpoint.set_epoch_loss(epoch_loss_);
@@ -249,6 +253,10 @@ class Loop {
     weights_.clear();
     for (const v1::FlatVector& weights : checkpoint->weights())
       weights_.emplace_back(weights.values(), context_.device);
+    loss_states_.clear();
+    for (const v1::LossState& state : checkpoint->loss_states())
+      loss_states_.emplace_back(state.values().begin(), state.values().end());
+    loss_states_.resize(weights_.size());
     adam_.first_moment = DeviceVector(checkpoint->first_moment().values(), context_.device);
     adam_.second_moment = DeviceVector(checkpoint->second_moment().values(), context_.device);
     epoch_loss_ = checkpoint->epoch_loss();
@@ -264,6 +272,8 @@ class Loop {
   JobSolves& solves_;
   const JobContext& context_;
   const JobShape shape_;
+  const bool task_changes_;
+  const std::vector<double> cost_scales_;
   const double gradient_unit_;
   const Network network_;
   BatchSource batches_;
@@ -276,6 +286,8 @@ class Loop {
   Validator validator_;
   Adam adam_;
   std::deque<DeviceVector> weights_;
+  // One beside each of the weights.
+  std::deque<std::vector<double>> loss_states_;
   std::int64_t steps_done_ = 0;
   double epoch_loss_ = 0;
   KnownSolutions known_;

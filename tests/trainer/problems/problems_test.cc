@@ -1,5 +1,6 @@
 #include "trainer/problems/problems.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -32,23 +33,26 @@ class FamilyTest : public testing::TestWithParam<const char*> {};
 
 INSTANTIATE_TEST_SUITE_P(
     ThePapersSixteenSettingsAndOthers, FamilyTest,
-    testing::Values("knapsack { task_relative_capacity { low: 0.4 high: 0.6 } }",
-                    "knapsack { task_relative_capacity { low: 0.25 high: 0.75 } }",
-                    "knapsack { task_relative_capacity { low: 0 high: 1 } }",
-                    "knapsack { weights { mean: 1 stddev: 0.25 } vary_weights: true }",
-                    "knapsack { weights { mean: 1 stddev: 0.5 } vary_weights: true }",
-                    "knapsack { weights { mean: 1 stddev: 0.75 } vary_weights: true }",
-                    "knapsack { task_items: 32 }", "knapsack { task_items: 20 }",
-                    "knapsack { task_items: 8 }",
-                    "facility_location { task_capacities { mean: 10 stddev: 2.5 } }",
-                    "facility_location { task_capacities { mean: 10 stddev: 5 } }",
-                    "facility_location { task_capacities { mean: 10 stddev: 7.5 } }",
-                    "facility_location { task_demands { mean: 2.5 stddev: 0.625 } }",
-                    "facility_location { task_demands { mean: 2.5 stddev: 1.25 } }",
-                    "facility_location { task_demands { mean: 2.5 stddev: 1.875 } }",
-                    "lattice { vary_end_points: true }",
-                    "grid { rows: 4 columns: 7 vary_end_points: true }",
-                    "lot_sizing { products: 2 periods: 4 vary_demands: true }"));
+    testing::Values(
+        "knapsack { task_relative_capacity { low: 0.4 high: 0.6 } }",
+        "knapsack { task_relative_capacity { low: 0.25 high: 0.75 } }",
+        "knapsack { task_relative_capacity { low: 0 high: 1 } }",
+        "knapsack { weights { mean: 1 stddev: 0.25 } vary_weights: true }",
+        "knapsack { weights { mean: 1 stddev: 0.5 } vary_weights: true }",
+        "knapsack { weights { mean: 1 stddev: 0.75 } vary_weights: true }",
+        "knapsack { task_items: 32 }", "knapsack { task_items: 20 }", "knapsack { task_items: 8 }",
+        "facility_location { task_capacities { mean: 10 stddev: 2.5 } }",
+        "facility_location { task_capacities { mean: 10 stddev: 5 } }",
+        "facility_location { task_capacities { mean: 10 stddev: 7.5 } }",
+        "facility_location { task_demands { mean: 2.5 stddev: 0.625 } }",
+        "facility_location { task_demands { mean: 2.5 stddev: 1.25 } }",
+        "facility_location { task_demands { mean: 2.5 stddev: 1.875 } }",
+        "lattice { vary_end_points: true }", "grid { rows: 4 columns: 7 vary_end_points: true }",
+        "lot_sizing { products: 2 periods: 4 vary_demands: true }",
+        "multi_knapsack { items: 12 vary_weights: true }",
+        "multi_knapsack { items: 12 task_relative_capacity { low: 0 high: 1 } }",
+        "matching { vary_groups: true }", "matching { task_shares { low: 0 high: 0.5 } }",
+        "tour { cities: 12 task_cities: 6 }"));
 
 TEST_P(FamilyTest, DrawsAreKeyedDifferentValidAndSolvable) {
   const Workload workload = *Load(GetParam());
@@ -99,6 +103,83 @@ TEST(ShortestPathTest, ShapesAndLengths) {
 
 TEST(LotSizingTest, TheDefaultHasAboutFiveThousandVariables) {
   EXPECT_EQ(VariableCount(Load("lot_sizing {}")->family.base()->milp()), 5064);
+}
+
+TEST(MultiKnapsackTest, EachDimensionHasItsOwnCapacity) {
+  const Workload workload = *Load(
+      "multi_knapsack { items: 10 dimensions: 2 weights { low: 2 high: 2 } task_relative_capacity "
+      "{ low: 0.1 high: 0.9 } }");
+  EXPECT_THAT(workload.family.base()->milp().row_upper(), testing::ElementsAre(10, 10));
+  const v1::Task task = Draw(workload, 0);
+  EXPECT_NE(task.milp().row_upper(0), task.milp().row_upper(1));
+  EXPECT_EQ(SolveWithCosts(task, std::vector<double>(10, 1)).objective(),
+            std::floor(std::ranges::min(task.milp().row_upper()) / 2));
+  EXPECT_THAT(Load("multi_knapsack { weights { low: 2 high: 1 } }"),
+              IsRefused("multi_knapsack: weights.high is 1"));
+}
+
+TEST(MatchingTest, TheOptimumIsTheBestDiverseMatching) {
+  const Workload workload =
+      *Load("matching { nodes: 4 same_share: 0.5 different_share: 0.3 vary_groups: true }");
+  int constrained = 0;
+  for (int i = 0; i < 20; ++i) {
+    const v1::Task task = Draw(workload, i);
+    const Doubles values = workload.data.Costs(i);
+    std::vector<bool> same(16);
+    ForEachEntry(task.milp().matrix(), 8, [&](int pair, double value) { same[pair] = value > 0; });
+    double best = 0;
+    double best_of_all = 0;
+    std::vector<int> partner = {0, 1, 2, 3};
+    do {
+      for (int matched = 0; matched < 16; ++matched) {
+        double value = 0;
+        double within = 0;
+        double across = 0;
+        for (int left = 0; left < 4; ++left) {
+          if ((matched >> left & 1) == 0) continue;
+          value += values[4 * left + partner[left]];
+          ++(same[4 * left + partner[left]] ? within : across);
+        }
+        best_of_all = std::max(best_of_all, value);
+        if (within >= 0.5 * (within + across) && across >= 0.3 * (within + across))
+          best = std::max(best, value);
+      }
+    } while (std::ranges::next_permutation(partner).found);
+    ASSERT_NEAR(SolveWithCosts(task, values).objective(), best, 1e-9);
+    constrained += best < best_of_all ? 1 : 0;
+  }
+  EXPECT_GT(constrained, 5);
+  EXPECT_THAT(Load("matching { same_share: 0.9 }"), IsRefused("same_share + different_share"));
+}
+
+TEST(TourTest, TheOptimumIsTheShortestRoundTrip) {
+  for (const int cities : {3, 4, 7}) {
+    const Workload workload = *Load(absl::StrCat("tour { cities: ", cities, " }"));
+    const std::vector<std::string>& edges = workload.family.cost_names;
+    for (int seed = 0; seed < 8; ++seed) {
+      KeyedRandom random(seed, Purpose::kSample);
+      std::vector<double> costs(edges.size());
+      for (double& cost : costs) cost = random.Normal();
+      std::vector<int> order(cities);
+      std::iota(order.begin(), order.end(), 0);
+      double shortest = kInfinity;
+      do {
+        double length = 0;
+        for (int i = 0; i < cities; ++i) {
+          const auto [a, b] = std::minmax(order[i], order[(i + 1) % cities]);
+          length +=
+              costs[std::ranges::find(edges, absl::StrCat("edge", a, "_", b)) - edges.begin()];
+        }
+        shortest = std::min(shortest, length);
+      } while (std::next_permutation(order.begin() + 1, order.end()));
+      ASSERT_NEAR(SolveWithCosts(workload.family.base()->task(), costs).objective(), shortest,
+                  1e-9);
+    }
+  }
+  EXPECT_EQ(SolveWithCosts(Draw(*Load("tour { task_cities: 5 }"), 0), std::vector<double>(28, 1))
+                .objective(),
+            5);
+  EXPECT_THAT(Load("tour { cities: 5 task_cities: 6 }"), IsRefused("tour: task_cities is 6"));
 }
 
 TEST(SyntheticDataTest, CostsFollowThePolynomial) {

@@ -1,0 +1,157 @@
+// What every loss in the table must do inside the training loop.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "absl/strings/str_replace.h"
+#include "common/rpc.h"
+#include "solver_worker/solver_service.h"
+#include "tests/support/workloads.h"
+#include "trainer/training/job_loss.h"
+#include "trainer/training/recipe.h"
+#include "trainer/training/training_loop.h"
+
+namespace solvent {
+namespace {
+
+constexpr int kSteps = 8;
+
+std::string JobOf(std::string_view loss, const std::string& problem, const std::string& training) {
+  return absl::StrCat(problem, " loss: '", loss,
+                      "' recipe: RECIPE_LINEAR evaluation { test_tasks: 1 } ",
+                      "synthetic { train_samples: 22 validation_samples: 3 test_samples: 3 } ",
+                      "training { epochs: 2 batch_size: 6 ", training, " }");
+}
+
+std::string WeightsOf(const absl::StatusOr<TrainedModel>& trained) {
+  EXPECT_THAT(trained, IsOk());
+  return trained.ok() ? trained->result.weights_sha256() : "";
+}
+
+class Worker {
+ public:
+  ~Worker() { server_.Stop(absl::ZeroDuration()); }
+  const std::string& address() const { return server_.address; }
+
+ private:
+  Metrics metrics_;
+  SolverService service_{2, metrics_};
+  RpcServer server_ = *RpcServer::Start({.listen = "127.0.0.1:0"}, service_);
+};
+
+absl::StatusOr<TrainedModel> RunRemotely(const Workload& workload) {
+  const Worker first;
+  const Worker second;
+  Metrics metrics;
+  SOLVENT_ASSIGN_OR_RETURN(const auto pool,
+                           SolverPool::Create({{first.address(), second.address()}}, metrics));
+  PoolLane lane(*pool, "test", {});
+  JobObserver silent;
+  return RunCostPrediction(workload, lane, {silent});
+}
+
+struct StopsAfterOneStep : JobObserver {
+  void OnStep(std::int64_t steps_done, std::int64_t) override {
+    if (first < 0) first = steps_done;
+    if (steps_done > first) source.request_stop();
+  }
+  std::int64_t first = -1;
+  std::stop_source source;
+};
+
+absl::StatusOr<TrainedModel> RunStepByStep(const Workload& workload) {
+  SOLVENT_ASSIGN_OR_RETURN(const TemporaryDirectory folder, TemporaryDirectory::Create());
+  for (int step = 0;; ++step) {
+    StopsAfterOneStep stopper;
+    const auto trained = RunLocally(
+        workload,
+        {.observer = stopper, .stop = stopper.source.get_token(), .directory = folder.path()});
+    EXPECT_EQ(stopper.first, step);
+    if (step == kSteps) return trained;
+  }
+}
+
+class EveryLossTest : public testing::TestWithParam<std::string_view> {};
+
+std::vector<std::string_view> LossNames() {
+  std::vector<std::string_view> names;
+  for (const LossDefinition& loss : AllLosses()) names.push_back(loss.name);
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Table, EveryLossTest, testing::ValuesIn(LossNames()),
+                         [](const auto& test) {
+                           return absl::StrReplaceAll(test.param, {{"-", "_"}});
+                         });
+
+TEST_P(EveryLossTest, NeitherWorkersNorResumesChangeTheWeights) {
+  const std::string gnn =
+      "knapsack { items: 10 vary_weights: true task_items: 8 } method: METHOD_EXPLICIT network { "
+      "embedding_size: 2 }";
+  for (const std::string& job :
+       {JobOf(GetParam(), gnn, "staleness: 2"),
+        JobOf(GetParam(), "grid { rows: 3 columns: 4 }", "staleness: 1"),
+        JobOf(GetParam(), "knapsack { items: 10 }", "staleness: 2 solve_ratio: 0.5")}) {
+    SCOPED_TRACE(job);
+    const Workload workload = *Load(job);
+    const std::string weights = WeightsOf(RunLocally(workload, 1));
+    EXPECT_EQ(WeightsOf(RunLocally(workload, 5)), weights);
+    EXPECT_EQ(WeightsOf(RunRemotely(workload)), weights);
+    EXPECT_EQ(WeightsOf(RunStepByStep(workload)), weights);
+  }
+}
+
+// Picks the cheaper of a, which costs 2 + x, and b, which costs 2, in the given unit.
+std::string CheaperOfTwo(std::string_view loss, double unit,
+                         const std::string& constraint = "a + b = 1") {
+  std::string table = "x,a,b\\n";
+  for (int i = 0; i < 100; ++i)
+    absl::StrAppendFormat(&table, "%.17g,%.17g,%.17g\\n", std::sin(i), unit * (2 + std::sin(i)),
+                          unit * 2);
+  return absl::StrCat(
+      "models { files { name: 'm.lp' text: 'min\\n a + b\\nst\\n need: ", constraint,
+      "\\nend' } } table { name: 't.csv' text: '", table,
+      "' } recipe: RECIPE_LINEAR training { epochs: 40 batch_size: 8 learning_rate: 0.05 } loss: '",
+      loss, "'");
+}
+
+TEST_P(EveryLossTest, LearnsAtAnyScaleOfCosts) {
+  for (const double unit : {1e-9, 1e12}) {
+    const auto trained = RunLocally(*Load(CheaperOfTwo(GetParam(), unit)));
+    ASSERT_THAT(trained, IsOk());
+    // Always choosing the same has a regret of about 0.15 or 0.3.
+    EXPECT_LT(trained->result.regrets().base_regret(), 0.02) << unit;
+  }
+}
+
+TEST_P(EveryLossTest, SurvivesUnboundedObjectives) {
+  EXPECT_THAT(RunLocally(*Load(CheaperOfTwo(GetParam(), 1, "a + b >= 1"))), IsOk());
+}
+
+TEST_P(EveryLossTest, MakesNoMoreSolvesThanItStates) {
+  const Workload workload = *Load(
+      JobOf(GetParam(), "knapsack { items: 10 vary_weights: true } method: METHOD_IMPLICIT", ""));
+  Metrics metrics;
+  const std::unique_ptr<SolverPool> pool = *SolverPool::Create({}, metrics);
+  PoolLane lane(*pool, "test", {});
+  JobSolves solves(lane);
+  JobObserver silent;
+  v1::StoredModel model = InitialModel(workload);
+  ASSERT_THAT(Train(workload, solves, {silent}, model), IsOk());
+  // Beside the loss's own: a true optimum for each of 44 passes, and 9 solves for validation.
+  const double stated = SolvesPerSample(workload);
+  const double made = static_cast<double>(solves.counts().solved() - 9) / 44 - (stated > 0 ? 1 : 0);
+  EXPECT_LE(made, stated);
+  EXPECT_GE(made, stated / 5);
+}
+
+TEST(AllLossesTest, TrainToDifferentWeights) {
+  std::set<std::string> weights;
+  for (const std::string_view loss : LossNames())
+    weights.insert(
+        WeightsOf(RunLocally(*Load(JobOf(loss, "knapsack { vary_weights: true }", "")))));
+  EXPECT_EQ(weights.size(), 16);
+}
+
+}  // namespace
+}  // namespace solvent

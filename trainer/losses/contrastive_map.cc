@@ -1,0 +1,35 @@
+#include <algorithm>
+
+#include "trainer/losses/loss.h"
+#include "trainer/losses/rivals.h"
+#include "trainer/losses/vectors.h"
+
+namespace solvent {
+namespace {
+
+// The maximum a posteriori contrastive loss (Mulamba et al., 2021): how much better than the true
+// solution its strongest rival is predicted to be. Predicting zero has no loss, unless the true
+// costs are subtracted.
+LossRun Run(LossInput input, const v1::LossOptions& options) {
+  const SolutionList rivals = co_await Rivals(NearbyObjectives(input, options));
+
+  const std::vector<double> objective = Shifted(
+      input.PredictedObjective(), options.subtract_true_costs() ? -1 : 0, input.TrueObjective());
+  const std::vector<double> excesses = Excesses(input, objective, rivals);
+  const auto strongest = std::ranges::min_element(excesses);
+  co_return {.value = -*strongest,
+             .gradient = PullBack(input.task, Difference(input.sign(), input.true_solution,
+                                                         rivals[strongest - excesses.begin()]))};
+}
+
+}  // namespace
+
+LossDefinition ContrastiveMapLoss() {
+  return {
+      .name = "contrastive-map",
+      .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE subtract_true_costs: true",
+      .run = Run,
+      .solves = NearbySolves};
+}
+
+}  // namespace solvent

@@ -1,0 +1,36 @@
+#include "trainer/losses/loss.h"
+#include "trainer/losses/rivals.h"
+#include "trainer/losses/vectors.h"
+
+namespace solvent {
+namespace {
+
+// The pointwise ranking loss (Mandi et al., 2022): the mean, over feasible solutions, of the
+// squared error in the predicted objective.
+LossRun Run(LossInput input, const v1::LossOptions& options) {
+  const SolutionList rivals = co_await Rivals(NearbyObjectives(input, options));
+
+  const std::vector<double> errors =
+      Difference(1, input.PredictedObjective(), input.TrueObjective());
+  const auto count = static_cast<double>(rivals.size());
+  double value = 0;
+  std::vector<double> slope(errors.size());
+  for (const Doubles rival : rivals) {
+    const double error = Dot(errors, rival);
+    value += error * error / count;
+    AddMultiple(2 * error / count, rival, slope);
+  }
+  co_return {.value = value, .gradient = PullBack(input.task, slope)};
+}
+
+}  // namespace
+
+LossDefinition RankPointwiseLoss() {
+  return {.name = "rank-pointwise",
+          .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE",
+          .run = Run,
+          .solves = NearbySolves,
+          .degree = 2};
+}
+
+}  // namespace solvent
