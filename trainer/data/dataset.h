@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_DATA_DATASET_H_
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,14 +34,22 @@ struct Dataset {
   Doubles Forecast(size_t sample) const {
     return Doubles(forecasts).subspan(sample * cost_names.size(), cost_names.size());
   }
+  std::span<const std::string> Ids(size_t sample) const {
+    return std::span(ids).subspan(sample * id_names.size(), id_names.size());
+  }
   bool Has(size_t sample, size_t cost) const {
     return absent.empty() || !absent[sample * cost_names.size() + cost];
   }
 
   // Where a user finds a sample, for messages.
   std::string Describe(int sample) const {
-    return lines.empty() ? absl::StrCat("synthetic sample ", sample)
-                         : absl::StrCat(file_name, " line ", lines[sample]);
+    if (lines.empty()) return absl::StrCat("synthetic sample ", sample);
+    std::string text = absl::StrCat(file_name, " ", line_word, " ", lines[sample]);
+    for (size_t i = 0; i < id_names.size(); ++i) {
+      absl::StrAppend(&text, i == 0 ? " (" : ", ", id_names[i], " ", Ids(sample)[i],
+                      i + 1 == id_names.size() ? ")" : "");
+    }
+    return text;
   }
 
   std::vector<std::string> feature_names;
@@ -58,6 +67,9 @@ struct Dataset {
   std::vector<double> forecasts;
   // Whether each split is in order of time, so that neighbouring samples may be correlated.
   bool in_time_order = false;
+  // The columns that are carried to the output, and each sample's text in them, sample by sample.
+  std::vector<std::string> id_names;
+  std::vector<std::string> ids;
   v1::TableSchema schema;
   // Indices of samples. In a job, only `validation` may be empty.
   std::vector<int> train;
@@ -66,6 +78,8 @@ struct Dataset {
   // Each sample's first line. Both are empty for synthetic data.
   std::string file_name;
   std::vector<int> lines;
+  // A Parquet file has rows instead.
+  std::string line_word = "line";
 };
 
 }  // namespace solvent

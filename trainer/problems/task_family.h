@@ -36,7 +36,16 @@ struct TaskFamily {
 
   // The task on which a sample is trained. It is a new one if and only if `generate` is set.
   absl::StatusOr<TaskPtr> ForTraining(int sample, KeyedRandom random) const {
-    return ForScoring(sample, random);
+    if (own.empty() || generate == nullptr) return ForScoring(sample, random);
+    SOLVENT_ASSIGN_OR_RETURN(v1::Task task, vary(own[sample]->task(), own_source[sample], random));
+    return Share(std::move(task));
+  }
+
+  // The listed task that a sample's own task was made from or, without own tasks, the base task.
+  // It has the same variables, and VariableName gives them in the user's spelling, as it does for
+  // every listed task. Own and drawn tasks may go without names.
+  const Listed& SourceOf(int sample) const {
+    return listed[own_source.empty() ? 0 : own_source[sample]];
   }
 
   // The base task first.
@@ -45,6 +54,10 @@ struct TaskFamily {
   std::function<absl::StatusOr<v1::Task>(KeyedRandom&)> generate;
   // Each sample's own task. Empty: any sample goes with any task.
   std::vector<TaskPtr> own;
+  // For each of `own`, the index of its source in `listed`.
+  std::vector<int> own_source;
+  // Makes a new task around one that comes from listed[source]. Set where `own` and `generate` are.
+  std::function<absl::StatusOr<v1::Task>(const v1::Task&, int source, KeyedRandom&)> vary;
   std::vector<std::string> cost_names;
   // Synthetic data multiplies each cost by this. Empty means 1.
   std::vector<double> synthetic_scales;
