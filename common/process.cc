@@ -25,6 +25,18 @@ sigset_t StopSignals() {
   return signals;
 }
 
+// In CPUs, or 0 where there is no quota.
+double CpuQuota() {
+  double quota = 0;
+  double period = 0;
+  // Without a quota, version 2 of cgroups says "max", which fails the read, and version 1 says -1.
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? quota / period : 0;
+}
+
 }  // namespace
 
 std::string_view Version() { return SOLVENT_VERSION; }
@@ -56,11 +68,8 @@ bool WaitForStopSignal(absl::Duration timeout) {
 int AvailableCpus() {
   cpu_set_t mask;
   int cpus = sched_getaffinity(0, sizeof(mask), &mask) == 0 ? CPU_COUNT(&mask) : 1;
-  // Without a quota the first word is "max", and the read fails.
-  double quota = 0;
-  double period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) {
-    cpus = std::min(cpus, static_cast<int>(std::ceil(quota / period)));
+  if (const double quota = CpuQuota(); quota > 0) {
+    cpus = std::min(cpus, static_cast<int>(std::ceil(quota)));
   }
   return std::max(cpus, 1);
 }

@@ -47,26 +47,42 @@ package_manager() {
   echo "$DEPS/micromamba"
 }
 
-# install_environment NAME FILE: does nothing if .deps/NAME was made here from FILE as it is now.
+# Prints the packages of some environment files. One in a later file replaces its namesake.
+packages_in() {
+  sed -s -n '/^dependencies:/,$ s/^  - //p' "$@" | tac | awk -F= '!seen[$1]++' | tac
+}
+
+# install_environment NAME FILE...: does nothing if .deps/NAME was made here from the files as they
+# are now.
 install_environment() {
-  local prefix=$DEPS/$1 file=$2 manager stamp packages
-  [[ $(uname -s) == Linux ]] || die "Solvent builds on Linux only"
-  stamp=$(cat "$file" - <<<"$prefix" | sha256sum)
+  local prefix=$DEPS/$1 files=("${@:2}") manager stamp packages
+  stamp=$(cat "${files[@]}" - <<<"$prefix" | sha256sum)
   [[ -f $prefix/.stamp && $(<"$prefix/.stamp") == "$stamp" ]] && return
   manager=$(package_manager) || exit 1
-  echo "Installing $file into .deps/$1" >&2
+  echo "Installing ${files[*]} into .deps/$1" >&2
   rm -rf "$prefix"
   # Packages go on the command line: the three managers read environment files differently, and
   # only this form keeps the user's own channels out.
-  mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^  - //p' "$file")
+  mapfile -t packages < <(packages_in "${files[@]}")
   "$manager" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
     "${packages[@]}" >&2
   echo "$stamp" >"$prefix/.stamp"
+}
+
+# install_toolchain build|cuda
+install_toolchain() {
+  if [[ $1 == cuda ]]; then
+    # The override lets the packages install where there is no driver.
+    CONDA_OVERRIDE_CUDA=13.0 install_environment cuda environment.yml scripts/environments/cuda.yml
+  else
+    install_environment build environment.yml
+  fi
 }
 
 # in_environment NAME COMMAND...
 in_environment() {
   local prefix=$DEPS/$1
   shift
-  SOLVENT_PREFIX=$prefix PATH=$prefix/bin:$PATH "$@"
+  # The second folder holds ar and objdump under the names that CMake looks for.
+  SOLVENT_PREFIX=$prefix PATH=$prefix/bin:$prefix/$(uname -m)-conda-linux-gnu/bin:$PATH "$@"
 }

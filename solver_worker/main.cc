@@ -2,8 +2,9 @@
 #include <string>
 
 #include "absl/log/absl_log.h"
-#include "common/flags.h"
+#include "common/health.h"
 #include "common/rpc.h"
+#include "common/server_flags.h"
 #include "common/status_macros.h"
 #include "solver_worker/solver_service.h"
 
@@ -13,6 +14,7 @@ namespace {
 struct WorkerOptions {
   ServerOptions server{.listen = "127.0.0.1:50052"};
   std::string metrics_address;
+  std::string health_address;
   int threads = AvailableCpus();
   // Under the ten seconds after which Compose kills a container.
   double drain_seconds = 8;
@@ -26,12 +28,15 @@ absl::Status Serve(const WorkerOptions& options) {
   metrics.AddGauge("solvent_busy_share", "The share of threads that are solving",
                    [&] { return service.busy_share(); });
   SOLVENT_ASSIGN_OR_RETURN(const RpcServer rpc, RpcServer::Start(options.server, service));
-  const absl::Status serving = metrics.Serve(options.metrics_address);
+  HealthPort health;
+  absl::Status serving = health.Serve(options.health_address);
+  serving.Update(metrics.Serve(options.metrics_address));
   if (serving.ok()) {
     std::cout << "solvent-worker listening on " << rpc.address << '\n' << std::flush;
     WaitForStopSignal();
     ABSL_LOG(INFO) << "draining";
     rpc.server->GetHealthCheckService()->Shutdown();
+    health.ReportStopping();
     service.Drain(absl::Seconds(options.drain_seconds));
   }
   rpc.Stop(absl::ZeroDuration());
@@ -47,6 +52,7 @@ int main(int argc, char** argv) {
   solvent::WorkerOptions options;
   CLI::App app("Solves linear and integer programs for Solvent trainers.", "solvent-worker");
   solvent::AddServerFlags(app, options.server, options.metrics_address);
+  solvent::AddHealthFlag(app, options.health_address);
   app.add_option("--threads", options.threads,
                  "Solves to run at once; by default, one for each CPU")
       ->check(CLI::Range(1, 4096));
@@ -54,6 +60,6 @@ int main(int argc, char** argv) {
                  "How long running solves may go on after SIGTERM")
       ->check(CLI::Range(0.0, 86400.0))
       ->capture_default_str();
-  if (const auto code = solvent::ParseFlags(app, argc, argv)) return *code;
+  if (const auto code = solvent::ParseServerFlags(app, argc, argv)) return *code;
   return solvent::ExitCodeFor(app.get_name(), solvent::Serve(options));
 }

@@ -1,5 +1,8 @@
 #include <iostream>
+#include <string>
 
+#include "common/health.h"
+#include "common/server_flags.h"
 #include "common/status_macros.h"
 #include "trainer/flags.h"
 #include "trainer/jobs/trainer.h"
@@ -7,8 +10,10 @@
 namespace solvent {
 namespace {
 
-absl::Status Serve(const TrainerOptions& options) {
+absl::Status Serve(const TrainerOptions& options, const std::string& health_address) {
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Trainer> trainer, Trainer::Start(options));
+  HealthPort health;
+  SOLVENT_RETURN_IF_ERROR(health.Serve(health_address));
   std::cout << "solvent-trainer listening on " << trainer->address() << '\n' << std::flush;
   WaitForStopSignal();
   return absl::OkStatus();
@@ -23,6 +28,8 @@ int main(int argc, char** argv) {
   CLI::App app("Runs decision-focused training jobs on a pool of solver workers.",
                "solvent-trainer");
   solvent::AddServerFlags(app, options.server, options.metrics_address);
+  std::string health_address;
+  solvent::AddHealthFlag(app, health_address);
   app.add_option("--state", options.state, "The folder for jobs, uploads and models")
       ->type_name("DIR")
       ->required();
@@ -39,6 +46,6 @@ int main(int argc, char** argv) {
       ->check(CLI::Range(0, 1 << 30))
       ->capture_default_str();
   solvent::AddLimitFlags(app, options.limits);
-  if (const auto code = solvent::ParseFlags(app, argc, argv)) return *code;
-  return solvent::ExitCodeFor(app.get_name(), solvent::Serve(options));
+  if (const auto code = solvent::ParseServerFlags(app, argc, argv)) return *code;
+  return solvent::ExitCodeFor(app.get_name(), solvent::Serve(options, health_address));
 }

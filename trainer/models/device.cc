@@ -30,7 +30,9 @@ absl::StatusOr<Device> ChooseDevice(std::string_view name) {
   if (at::hasCUDA() && at::getNumGPUs() > 0) return Device::kCuda;
   if (name == "auto") return Device::kCpu;
   return absl::FailedPreconditionError(
-      "--device cuda: there is no GPU, or this program was built without CUDA");
+      at::Context::hasCUDART()
+          ? "--device cuda: there is no GPU, or its driver is too old for this build"
+          : "--device cuda: this build can use no GPU; take the CUDA image, or ./run build-cuda");
 }
 
 std::vector<at::Tensor> Upload(const std::vector<HostArray>& arrays, Device device) {
