@@ -1,0 +1,114 @@
+{{/* Each helper takes (list $ PART), where PART is "trainer" or "worker". */}}
+
+{{- define "solvent.selector" -}}
+app.kubernetes.io/name: solvent
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ last . }}
+{{- end }}
+
+{{- define "solvent.metadata" -}}
+{{- $root := first . -}}
+name: {{ $root.Release.Name }}-{{ last . }}
+namespace: {{ $root.Release.Namespace | quote }}
+labels:
+  {{- include "solvent.selector" . | nindent 2 }}
+  app.kubernetes.io/version: {{ $root.Chart.AppVersion | quote }}
+  app.kubernetes.io/managed-by: {{ $root.Release.Service }}
+{{- end }}
+
+{{- define "solvent.scrape" -}}
+prometheus.io/scrape: "true"
+prometheus.io/port: "9464"
+{{- end }}
+
+{{/* The fields that both pods have. */}}
+{{- define "solvent.pod" -}}
+{{- $values := (first .).Values -}}
+automountServiceAccountToken: false
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  fsGroup: 10001
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile:
+    type: RuntimeDefault
+{{- with $values.image.pullSecrets }}
+imagePullSecrets: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- range $field, $value := pick (get $values (last .)) "nodeSelector" "tolerations" "affinity" }}
+{{- with $value }}
+{{ $field }}: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* The fields that both containers have. */}}
+{{- define "solvent.container" -}}
+{{- $root := first . -}}
+{{- $image := $root.Values.image -}}
+{{- $name := printf "solvent-%s" (last .) -}}
+{{- if and (eq (last .) "trainer") $root.Values.trainer.gpu.enabled -}}
+{{- $name = "solvent-trainer-cuda" -}}
+{{- end -}}
+name: {{ last . }}
+image: "{{ with $image.registry }}{{ trimSuffix "/" . }}/{{ end }}{{ $name }}:{{ $image.tag | default $root.Chart.AppVersion }}"
+imagePullPolicy: {{ $image.pullPolicy }}
+args: {{ (get $root.Values (last .)).args | default list | toStrings | toJson }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+# The health port is plaintext even with TLS on, since gRPC probes speak nothing else.
+startupProbe:
+  grpc: {port: 50050}
+  periodSeconds: 2
+  timeoutSeconds: 2
+  failureThreshold: 150
+readinessProbe:
+  grpc: {port: 50050}
+  periodSeconds: 5
+  timeoutSeconds: 5
+livenessProbe:
+  grpc: {port: 50050}
+  periodSeconds: 10
+  timeoutSeconds: 5
+  failureThreshold: 6
+{{- end }}
+
+{{/* The rest take the root context. */}}
+
+{{- define "solvent.accessEnv" -}}
+{{- if .Values.tls.secretName }}
+- {name: SOLVENT_TLS_CERT, value: /etc/solvent/tls/tls.crt}
+- {name: SOLVENT_TLS_KEY, value: /etc/solvent/tls/tls.key}
+{{- if .Values.tls.mutual }}
+- {name: SOLVENT_TLS_CLIENT_CA, value: /etc/solvent/tls/ca.crt}
+{{- end }}
+{{- else if .Values.tls.mutual }}
+{{- fail "tls.mutual needs tls.secretName" }}
+{{- end }}
+{{- if .Values.token.secretName }}
+- {name: SOLVENT_TOKEN_FILE, value: /etc/solvent/token/token}
+{{- end }}
+{{- end }}
+
+{{- define "solvent.mounts" -}}
+- {name: tmp, mountPath: /tmp}
+{{- range $name := list "tls" "token" }}
+{{- if (get $.Values $name).secretName }}
+- {name: {{ $name }}, mountPath: /etc/solvent/{{ $name }}, readOnly: true}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "solvent.volumes" -}}
+- {name: tmp, emptyDir: {}}
+{{- range $name := list "tls" "token" }}
+{{- with (get $.Values $name).secretName }}
+- name: {{ $name }}
+  # Mode 0440.
+  secret: {secretName: {{ quote . }}, defaultMode: 288}
+{{- end }}
+{{- end }}
+{{- end }}
