@@ -1,4 +1,4 @@
-"""How ./run gets micromamba on a machine with no package manager."""
+"""How ./run sets itself up, and what it says where it cannot."""
 
 import hashlib
 import re
@@ -38,3 +38,36 @@ def test_micromamba_is_fetched_and_checked(tmp_path, tampered):
         (call,) = (tmp_path / ".deps/calls").read_text().splitlines()
         assert "--override-channels --channel conda-forge" in call
         assert "coin-or-cbc=2.10.13" in call
+
+
+def run_with(tmp_path, fake, script, *arguments):
+    """./run, on a machine where the program `fake` is that script."""
+    (tmp_path / fake).write_text(f"#!/bin/sh\n{script}\n")
+    (tmp_path / fake).chmod(0o755)
+    environment = {"PATH": f"{tmp_path}:/usr/bin:/bin"}
+    return subprocess.run(
+        [ROOT / "run", *arguments], env=environment, capture_output=True, text=True
+    )
+
+
+def test_macos_is_pointed_to_docker(tmp_path):
+    done = run_with(tmp_path, "uname", "echo Darwin", "build")
+    assert done.returncode == 1
+    assert "docker compose up" in done.stderr
+
+
+def test_the_deployment_tests_fail_without_an_engine(tmp_path):
+    done = run_with(tmp_path, "docker", "exit 1", "test-deploy")
+    assert done.returncode == 1
+    assert "needs a Docker engine" in done.stderr
+
+
+def test_cuda_replaces_libtorch_alone():
+    def packages(*files):
+        command = ["bash", "-euc", f"source {SCRIPT}; packages_in {' '.join(files)}"]
+        return set(subprocess.check_output(command, cwd=ROOT, text=True).split())
+
+    cuda = packages("environment.yml", "scripts/environments/cuda.yml")
+    (replaced,) = packages("environment.yml") - cuda
+    assert re.fullmatch(r"libtorch=.*=cpu\*", replaced)
+    assert replaced.replace("cpu*", "cuda130*") in cuda
