@@ -1,59 +1,39 @@
 #include "trainer/data/csv_table.h"
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "arrow/array.h"
-#include "arrow/buffer.h"
-#include "arrow/csv/reader.h"
-#include "arrow/io/memory.h"
+#include "arrow/csv/parser.h"
 #include "arrow/memory_pool.h"
-#include "arrow/table.h"
 #include "common/status_macros.h"
+#include "trainer/data/names.h"
 #include "trainer/data/utf8_text.h"
 
 namespace solvent {
 namespace {
 
+using arrow::csv::BlockParser;
+
 constexpr int kMostLinesAboveHeader = 50;
-// A line must fit in one block.
-constexpr int kBlockBytes = 16 << 20;
-// Predictions and gradients are single-precision numbers.
-constexpr double kLargestNumber = 1e30;
-constexpr size_t kLongestQuote = 60;
+// A block is read a column at a time, so it should fit in the processor's cache.
+constexpr size_t kBlockBytes = 128 << 10;
+constexpr int kMostBlockCells = 1 << 18;
+constexpr size_t kLongestRow = 16 << 20;
 
-arrow::Result<std::shared_ptr<arrow::Table>> ReadWithArrow(
-    std::string_view text, arrow::csv::ReadOptions read, const arrow::csv::ParseOptions& parse,
-    const arrow::csv::ConvertOptions& convert) {
-  // One thread keeps the rows' numbers known. The system's pool gives memory back after a job.
-  read.use_threads = false;
-  read.block_size = kBlockBytes;
-  const arrow::io::IOContext context(arrow::system_memory_pool());
-  auto input = std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(text));
-  ARROW_ASSIGN_OR_RAISE(auto reader,
-                        arrow::csv::TableReader::Make(context, input, read, parse, convert));
-  ARROW_ASSIGN_OR_RAISE(auto table, reader->Read());
-  return table->CombineChunks(context.pool());
+template <typename Visit>
+void ForEachCell(const BlockParser& parser, int column, Visit visit) {
+  int row = 0;
+  std::ignore = parser.VisitColumn(column, [&](const uint8_t* data, uint32_t size, bool quoted) {
+    visit(row++, std::string_view(reinterpret_cast<const char*>(data), size), quoted);
+    return arrow::Status::OK();
+  });
 }
 
-// Empty if the line cannot be split.
-std::vector<std::string> SplitLine(std::string_view line, char separator) {
-  arrow::csv::ParseOptions parse;
-  parse.delimiter = separator;
-  const std::string text = absl::StrCat(line, "\n");
-  const auto table = ReadWithArrow(text, {}, parse, {});
-  std::vector<std::string> names =
-      table.ok() ? (*table)->ColumnNames() : std::vector<std::string>();
-  for (std::string& name : names) absl::StripAsciiWhitespace(&name);
-  return names;
-}
+bool IsBlank(std::string_view text) { return std::ranges::all_of(text, absl::ascii_isspace); }
 
 // Removes a line with its ending from the front of `text`.
 std::string_view TakeLine(std::string_view& text) {
@@ -64,121 +44,205 @@ std::string_view TakeLine(std::string_view& text) {
   return line;
 }
 
-bool ParseWithDecimalComma(std::string_view text, double& value) {
-  return !absl::StrContains(text, '.') &&
-         absl::SimpleAtod(absl::StrReplaceAll(text, {{",", "."}}), &value);
+// Empty if the line cannot be split.
+std::vector<std::string> SplitHeader(std::string_view line, char separator) {
+  arrow::csv::ParseOptions options;
+  options.delimiter = separator;
+  BlockParser parser(arrow::system_memory_pool(), options, -1, -1, /*max_num_rows=*/1);
+  std::vector<std::string> names;
+  uint32_t parsed = 0;
+  if (line.size() > kLongestRow || !parser.ParseFinal(line, &parsed).ok() || parser.num_rows() == 0)
+    return names;
+  // People type x[plant1,week3] with no quotes around it.
+  bool in_brackets = false;
+  for (int column = 0; column < parser.num_cols(); ++column) {
+    ForEachCell(parser, column, [&](int, std::string_view cell, bool quoted) {
+      absl::StrAppend(in_brackets ? &names.back() : &names.emplace_back(), in_brackets ? "," : "",
+                      cell);
+      if (const size_t last = cell.find_last_of("[]"); last != std::string_view::npos)
+        in_brackets = cell[last] == '[' && !quoted && separator == ',';
+    });
+  }
+  for (std::string& name : names) absl::StripAsciiWhitespace(&name);
+  return names;
+}
+
+struct Header {
+  std::vector<std::string> names;
+  char separator = ',';
+  int line = 0;
+  std::string_view body;
+  // 0 for no header. A title may hold an expected name too, but seldom two.
+  int evidence = 0;
+};
+
+Header FindHeader(std::string_view text, const TablePlan& plan) {
+  constexpr int kSure = 3;
+  Header best;
+  for (int line = 1; line <= kMostLinesAboveHeader + 1 && !text.empty(); ++line) {
+    const std::string_view candidate = TakeLine(text);
+    for (const char separator : {',', ';', '\t'}) {
+      if (separator != ',' && !absl::StrContains(candidate, separator)) continue;
+      std::vector<std::string> names = SplitHeader(candidate, separator);
+      int expected = 0;
+      for (size_t i = 0; i < names.size() && expected < 2; ++i)
+        expected += plan.is_expected(names[i]) ? 1 : 0;
+      if (expected == 0) continue;
+      const bool alone = std::ranges::count(names, "") + 1 == names.size();
+      const int evidence = alone ? 1 : expected + 1;
+      if (evidence > best.evidence) best = {std::move(names), separator, line, text, evidence};
+      if (best.evidence == kSure) return best;
+    }
+  }
+  return best;
+}
+
+// Passes the text under a header to the columns' builders, block by block.
+class BodyReader {
+ public:
+  BodyReader(const Header& header, Table& table, std::vector<ColumnBuilder>& builders)
+      : table_(table), builders_(builders), separator_(header.separator), line_(header.line + 1) {}
+
+  absl::Status Read(std::string_view text) {
+    std::string last_block;
+    for (size_t size = kBlockBytes; !text.empty();) {
+      std::string_view rest = text.substr(std::min(size, text.size()));
+      TakeLine(rest);
+      std::string_view block = text.substr(0, text.size() - rest.size());
+      if (rest.empty() && !block.ends_with('\n')) block = last_block = absl::StrCat(block, "\n");
+      if (block.size() > 2 * kLongestRow)
+        return BadInput("line ", line_, " is over 16 MB long, or has a quote that never closes");
+      SOLVENT_ASSIGN_OR_RETURN(const size_t parsed, ReadBlock(block));
+      if (parsed == 0 && rest.empty())
+        return BadInput("line ", line_, " has a quote that never closes");
+      size = parsed == 0 ? 2 * size : kBlockBytes;
+      text.remove_prefix(std::min(parsed, text.size()));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // A row with the wrong number of cells.
+  struct Ragged {
+    // Among all the block's rows.
+    int index;
+    int cells;
+    bool blank;
+    bool has_brackets;
+  };
+
+  // Returns how many bytes held whole rows.
+  absl::StatusOr<size_t> ReadBlock(std::string_view block) {
+    const int columns = static_cast<int>(builders_.size());
+    std::vector<Ragged> ragged;
+    arrow::csv::ParseOptions options;
+    options.delimiter = separator_;
+    options.ignore_empty_lines = false;
+    options.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
+      const bool blank = std::ranges::all_of(
+          row.text, [&](char c) { return c == separator_ || absl::ascii_isspace(c); });
+      ragged.push_back({static_cast<int>(row.number), row.actual_columns, blank,
+                        absl::StrContains(row.text, '[')});
+      return arrow::csv::InvalidRowResult::Skip;
+    };
+    const int most_rows = std::min(kMostBlockCells, static_cast<int>(block.size())) / columns + 1;
+    // The system's pool gives memory back after a job.
+    BlockParser parser(arrow::system_memory_pool(), options, columns, /*first_row=*/0, most_rows);
+    uint32_t parsed = 0;
+    if (const arrow::Status status = parser.Parse(block, &parsed); !status.ok())
+      return BadInput("from line ", line_, ": ", status.message());
+
+    const std::vector<char> blank = BlankRows(parser);
+    std::vector<int> line_breaks(parser.num_rows());
+    for (int column = 0; column < columns; ++column) {
+      ColumnBuilder& builder = builders_[column];
+      ForEachCell(parser, column, [&](int row, std::string_view cell, bool quoted) {
+        if (quoted) line_breaks[row] += static_cast<int>(std::ranges::count(cell, '\n'));
+        if (blank[row] == 0 && !builder.skips()) builder.AddText(cell);
+      });
+    }
+    auto next_ragged = ragged.begin();
+    const Ragged* refused = nullptr;
+    int refused_line = 0;
+    for (int index = 0, row = 0; index < parser.total_num_rows(); ++index, ++line_) {
+      if (next_ragged == ragged.end() || next_ragged->index != index) {
+        if (blank[row] == 0) table_.lines.push_back(line_);
+        line_ += line_breaks[row++];
+      } else if (const Ragged& one = *next_ragged++; !one.blank && refused == nullptr) {
+        refused = &one;
+        refused_line = line_;
+      }
+    }
+    if (refused != nullptr) {
+      const bool needs_quotes = refused->has_brackets && refused->cells > columns;
+      return BadInput("line ", refused_line, " has ", refused->cells, " cells, but the header has ",
+                      columns, needs_quotes ? "; put a name with a comma in double quotes" : "");
+    }
+    SOLVENT_RETURN_IF_ERROR(CheckFlaws(table_, builders_));
+    return parsed;
+  }
+
+  static std::vector<char> BlankRows(const BlockParser& parser) {
+    std::vector<char> blank(parser.num_rows(), 1);
+    for (int column = 0; column < parser.num_cols() && std::ranges::count(blank, 1) > 0; ++column) {
+      ForEachCell(parser, column, [&](int row, std::string_view cell, bool) {
+        if (!IsBlank(cell)) blank[row] = 0;
+      });
+    }
+    return blank;
+  }
+
+  Table& table_;
+  std::vector<ColumnBuilder>& builders_;
+  const char separator_;
+  int line_;
+};
+
+// Points and commas cannot both be decimal, and between tabs 1,234 may be either.
+absl::Status CheckDecimalMarks(const Table& table, const std::vector<ColumnBuilder>& builders,
+                               char separator) {
+  const auto comma = std::ranges::find_if(builders, [](auto& one) { return !!one.comma(); });
+  const auto point = std::ranges::find_if(builders, [](auto& one) { return !!one.point(); });
+  if (comma == builders.end()) return absl::OkStatus();
+  const auto describe = [&](auto builder, const ColumnBuilder::Cell& cell) {
+    return absl::StrCat(table.Where(cell.row, static_cast<int>(builder - builders.begin())), ": ",
+                        Quote(cell.text));
+  };
+  if (point != builders.end()) {
+    return BadInput(describe(point, *point->point()), " has a point, and ",
+                    describe(comma, *comma->comma()),
+                    " a comma; use one decimal mark, and no thousands separators");
+  }
+  if (separator == ';' || std::ranges::any_of(builders, &ColumnBuilder::comma_is_decimal))
+    return absl::OkStatus();
+  return BadInput(describe(comma, *comma->comma()), " may have a decimal comma or a thousands ",
+                  "separator; use a decimal point, and no thousands separators");
 }
 
 }  // namespace
 
-absl::StatusOr<CsvTable> CsvTable::Parse(std::string_view bytes,
-                                         absl::FunctionRef<bool(std::string_view)> is_expected,
-                                         std::int64_t max_cells) {
-  SOLVENT_ASSIGN_OR_RETURN(std::string_view text, Utf8Text(bytes));
-  if (absl::StripAsciiWhitespace(text).empty()) return BadInput("the file is empty");
-  for (int line = 1; line <= kMostLinesAboveHeader + 1 && !text.empty(); ++line) {
-    const std::string_view candidate = TakeLine(text);
-    for (const char separator : {',', ';', '\t'}) {
-      CsvTable table;
-      table.header_ = SplitLine(candidate, separator);
-      if (std::ranges::none_of(table.header_, is_expected)) continue;
-      const std::int64_t lines =
-          std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
-      const std::int64_t cells = lines * std::ssize(table.header_);
-      if (cells > max_cells) {
-        return BadInput("the table has ", cells, " cells; the trainer's --max-data-values is ",
-                        max_cells);
-      }
-      if (!text.empty()) SOLVENT_RETURN_IF_ERROR(table.ReadBody(text, separator, line + 1));
-      if (table.rows_.empty()) return BadInput("there are no rows under the header on line ", line);
-      table.decimal_comma_ = separator == ';' && table.HasDecimalComma();
-      return table;
-    }
-  }
-  return absl::NotFoundError("no header");
-}
+absl::StatusOr<Table> ReadCsvTable(std::string_view bytes, const TablePlan& plan) {
+  SOLVENT_ASSIGN_OR_RETURN(const std::string_view text, Utf8Text(bytes));
+  if (IsBlank(text)) return BadInput("the file is empty");
+  const Header header = FindHeader(text, plan);
+  if (header.evidence == 0) return absl::NotFoundError("no header");
+  const char ending = absl::StrContains(text, '\n') ? '\n' : '\r';
+  const std::int64_t most_rows =
+      std::ranges::count(header.body, ending) + (header.body.ends_with(ending) ? 0 : 1);
+  SOLVENT_RETURN_IF_ERROR(CheckCellCount(most_rows * std::ssize(header.names), plan));
 
-absl::Status CsvTable::ReadBody(std::string_view body, char separator, int first_line) {
-  arrow::csv::ReadOptions read;
-  arrow::csv::ConvertOptions convert;
-  convert.check_utf8 = false;
-  for (int column = 0; column < header_.size(); ++column) {
-    read.column_names.push_back(absl::StrCat(column));
-    convert.column_types[read.column_names.back()] = arrow::large_utf8();
-  }
-  arrow::csv::ParseOptions parse;
-  parse.delimiter = separator;
-  parse.ignore_empty_lines = false;
-  std::vector<int> skipped_lines;
-  absl::Status ragged;
-  parse.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
-    const int line = first_line + static_cast<int>(row.number) - 1;
-    if (std::ranges::all_of(row.text,
-                            [&](char c) { return c == separator || absl::ascii_isspace(c); })) {
-      skipped_lines.push_back(line);
-      return arrow::csv::InvalidRowResult::Skip;
-    }
-    ragged = BadInput("line ", line, " has ", row.actual_columns, " cells, but the header has ",
-                      row.expected_columns);
-    return arrow::csv::InvalidRowResult::Error;
-  };
-  const auto table = ReadWithArrow(body, read, parse, convert);
-  SOLVENT_RETURN_IF_ERROR(ragged);
-  if (!table.ok()) return BadInput(table.status().message());
-  if ((*table)->num_rows() == 0) return absl::OkStatus();
-
-  for (const auto& column : (*table)->columns()) {
-    columns_.push_back(std::static_pointer_cast<arrow::LargeStringArray>(column->chunk(0)));
-  }
-  auto skipped = skipped_lines.begin();
-  for (int index = 0, line = first_line; index < (*table)->num_rows(); ++index, ++line) {
-    for (; skipped != skipped_lines.end() && *skipped == line; ++skipped) ++line;
-    const bool blank = std::ranges::all_of(columns_, [&](const auto& column) {
-      return absl::StripAsciiWhitespace(column->GetView(index)).empty();
-    });
-    if (!blank) rows_.push_back({index, line});
-  }
-  return absl::OkStatus();
-}
-
-bool CsvTable::HasDecimalComma() const {
-  double ignored = 0;
-  for (int row = 0; row < row_count(); ++row) {
-    for (int column = 0; column < header_.size(); ++column) {
-      const std::string_view text = Text(row, column);
-      if (absl::StrContains(text, ',') && ParseWithDecimalComma(text, ignored)) return true;
-    }
-  }
-  return false;
-}
-
-std::string_view CsvTable::Text(int row, int column) const {
-  return absl::StripAsciiWhitespace(columns_[column]->GetView(rows_[row].index));
-}
-
-absl::StatusOr<double> CsvTable::Number(int row, int column) const {
-  const std::string_view text = Text(row, column);
-  double value = 0;
-  const bool parsed =
-      decimal_comma_ ? ParseWithDecimalComma(text, value) : absl::SimpleAtod(text, &value);
-  if (parsed && std::abs(value) <= kLargestNumber) return value;
-  if (absl::EqualsIgnoreCase(text, "true")) return 1;
-  if (absl::EqualsIgnoreCase(text, "false")) return 0;
-  if (text.empty()) return BadInput(Where(row, column), ": the cell is empty; it needs a number");
-  std::string_view cause = "is not a number";
-  if (parsed) {
-    cause = std::isfinite(value) ? "is larger than 1e30" : "is not a finite number";
-  } else if (decimal_comma_ && absl::StrContains(text, '.')) {
-    cause = "has a point, in a file with decimal commas; remove any thousands separators";
-  } else if (absl::StrContains(text, ',')) {
-    cause = "is not a number; remove thousands separators, and use a decimal point";
-  }
-  return BadInput(Where(row, column), ": '", text.size() > kLongestQuote ? "..." : text, "' ",
-                  cause);
-}
-
-std::string CsvTable::Where(int row, int column) const {
-  return absl::StrCat("line ", Line(row), ", column '", header_[column], "'");
+  Table table{.header = header.names};
+  table.lines.reserve(most_rows);
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Cells> kinds, plan.cells(table.header));
+  std::vector<ColumnBuilder> builders;
+  builders.reserve(kinds.size());
+  for (const Cells cells : kinds) builders.emplace_back(cells, header.separator != ',', most_rows);
+  SOLVENT_RETURN_IF_ERROR(BodyReader(header, table, builders).Read(header.body));
+  if (table.lines.empty())
+    return BadInput("there are no rows under the header on line ", header.line);
+  SOLVENT_RETURN_IF_ERROR(CheckDecimalMarks(table, builders, header.separator));
+  for (ColumnBuilder& builder : builders) table.columns.push_back(std::move(builder).Finish());
+  return table;
 }
 
 }  // namespace solvent

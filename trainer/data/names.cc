@@ -1,23 +1,164 @@
 #include "trainer/data/names.h"
 
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <utility>
+
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "common/status_macros.h"
 
 namespace solvent {
+namespace {
 
-NameIndex::NameIndex(std::span<const std::string> names) {
-  for (int i = 0; i < names.size(); ++i) {
-    exact_.emplace(names[i], i);
-    const auto [entry, is_new] = lower_case_.emplace(absl::AsciiStrToLower(names[i]), i);
-    if (!is_new) entry->second.reset();
+bool ContinuesCharacter(unsigned char c) { return (c & 0xC0) == 0x80; }
+
+std::string Fold(std::string_view name, bool keep_stars) {
+  std::string folded;
+  bool in_gap = false;
+  for (const char c : name) {
+    if (absl::ascii_isascii(c) && !absl::ascii_isalnum(c) && (!keep_stars || c != '*')) {
+      in_gap = !folded.empty();
+      continue;
+    }
+    if (std::exchange(in_gap, false)) folded += '_';
+    folded += absl::ascii_tolower(c);
+  }
+  return folded;
+}
+
+std::string PulpName(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return absl::StrContains("-+[] >/", c); }, '_');
+  return name;
+}
+
+// What PuLP's users get for x[a,1] from a dictionary of pairs: x_('a',_1).
+std::string PulpTupleName(std::string_view name, size_t open) {
+  std::vector<std::string> indices =
+      absl::StrSplit(name.substr(open + 1, name.size() - open - 2), ',');
+  for (std::string& index : indices) {
+    if (int ignored = 0; !absl::SimpleAtoi(index, &ignored)) index = absl::StrCat("'", index, "'");
+  }
+  return PulpName(absl::StrCat(name.substr(0, open), "_(", absl::StrJoin(indices, ", "), ")"));
+}
+
+// The tools' own rules tell apart names with the same words, such as x[1] and x[-1].
+std::vector<std::string> Rewritings(std::string_view name) {
+  const std::string tight = absl::StrReplaceAll(name, {{", ", ","}});
+  std::vector<std::string> all = {tight, PyomoName(tight), PulpName(tight)};
+  if (const size_t open = tight.find('['); open != std::string::npos && tight.ends_with(']')) {
+    all.push_back(PulpName(absl::StrReplaceAll(tight, {{",", "_"}, {"]", ""}})));
+    all.push_back(PulpTupleName(tight, open));
+  }
+  all.push_back(absl::StrReplaceAll(name, {{" ", ""}}));
+  all.erase(std::ranges::unique(all).begin(), all.end());
+  return all;
+}
+
+bool WithinSlips(std::string_view a, std::string_view b, int slips) {
+  const size_t same = std::ranges::mismatch(a, b).in1 - a.begin();
+  a.remove_prefix(same);
+  b.remove_prefix(same);
+  if (a.empty() || b.empty()) return a.size() + b.size() <= slips;
+  if (slips == 0) return false;
+  const bool swapped = a.size() > 1 && b.size() > 1 && a[0] == b[1] && a[1] == b[0];
+  return WithinSlips(a.substr(1), b.substr(1), slips - 1) ||
+         WithinSlips(a.substr(1), b, slips - 1) || WithinSlips(a, b.substr(1), slips - 1) ||
+         (swapped && WithinSlips(a.substr(2), b.substr(2), slips - 1));
+}
+
+}  // namespace
+
+std::string FoldName(std::string_view name) { return Fold(name, /*keep_stars=*/false); }
+
+std::string PyomoName(std::string_view name) {
+  std::string rewritten;
+  for (const char c : name) {
+    if (absl::StrContains("([{", c)) {
+      rewritten += '(';
+    } else if (absl::StrContains(")]}", c)) {
+      rewritten += ')';
+    } else if (!ContinuesCharacter(c)) {
+      rewritten += absl::ascii_isalnum(c) ? c : '_';
+    }
+  }
+  return rewritten;
+}
+
+bool DifferInCaseOrSpacesAlone(std::string_view a, std::string_view b) {
+  return absl::EqualsIgnoreCase(absl::StrReplaceAll(a, {{" ", ""}}),
+                                absl::StrReplaceAll(b, {{" ", ""}}));
+}
+
+bool FoldsBefore(std::string_view a, std::string_view b) {
+  return std::pair(FoldName(a), absl::AsciiStrToLower(a)) <
+         std::pair(FoldName(b), absl::AsciiStrToLower(b));
+}
+
+NameIndex::NameIndex(std::vector<std::string> names) : names_(std::move(names)) {
+  for (Map* map : {&exact_, &lower_case_, &folded_}) map->reserve(names_.size());
+  for (int i = 0; i < names_.size(); ++i) {
+    const auto add = [i](Map& map, std::string key) {
+      if (key.empty()) return;
+      const auto [entry, is_new] = map.try_emplace(std::move(key), Fits{i});
+      if (!is_new) entry->second.second = i;
+    };
+    add(exact_, names_[i]);
+    add(lower_case_, absl::AsciiStrToLower(names_[i]));
+    add(folded_, FoldName(names_[i]));
   }
 }
 
-std::optional<int> NameIndex::Find(std::string_view name) const {
-  if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
-  const auto found = lower_case_.find(absl::AsciiStrToLower(name));
-  return found == lower_case_.end() ? std::nullopt : found->second;
+const NameIndex::Fits* NameIndex::Lookup(std::string_view name) const {
+  if (const auto found = exact_.find(name); found != exact_.end()) return &found->second;
+  const std::vector<std::string> spellings = Rewritings(name);
+  for (const std::string& spelling : spellings) {
+    if (const auto found = exact_.find(spelling); found != exact_.end()) return &found->second;
+  }
+  for (const std::string& spelling : spellings) {
+    const auto found = lower_case_.find(absl::AsciiStrToLower(spelling));
+    if (found != lower_case_.end()) return &found->second;
+  }
+  const auto found = folded_.find(FoldName(name));
+  return found == folded_.end() ? nullptr : &found->second;
+}
+
+absl::StatusOr<std::optional<int>> NameIndex::Find(std::string_view name) const {
+  const Fits* fits = Lookup(name);
+  if (fits == nullptr) return std::nullopt;
+  if (!fits->second) return fits->first;
+  return BadInput(Quote(name), " could be ", Quote(names_[fits->first]), " or ",
+                  Quote(names_[*fits->second]), "; write it as one of these");
+}
+
+std::optional<int> NameIndex::FindExactly(std::string_view name) const {
+  const auto found = exact_.find(name);
+  return found == exact_.end() ? std::nullopt : std::optional(found->second.first);
+}
+
+absl::StatusOr<std::vector<int>> NameIndex::FindAll(std::string_view pattern) const {
+  std::vector<int> all;
+  if (!absl::StrContains(pattern, '*')) {
+    SOLVENT_ASSIGN_OR_RETURN(const std::optional<int> one, Find(pattern));
+    if (one) all.push_back(*one);
+    return all;
+  }
+  const std::string folded = Fold(pattern, /*keep_stars=*/true);
+  for (int i = 0; i < names_.size(); ++i) {
+    if (fnmatch(folded.c_str(), FoldName(names_[i]).c_str(), 0) == 0) all.push_back(i);
+  }
+  return all;
+}
+
+bool IsNearly(std::string_view a, std::string_view b) {
+  const size_t longer = std::max(a.size(), b.size());
+  return WithinSlips(a, b, (longer >= 3 ? 1 : 0) + (longer >= 9 ? 1 : 0));
 }
 
 std::string ListSome(std::span<const std::string> names) {
@@ -25,6 +166,13 @@ std::string ListSome(std::span<const std::string> names) {
   if (names.size() <= kShown) return absl::StrJoin(names, ", ");
   return absl::StrCat(absl::StrJoin(names.first(kShown), ", "), " and ", names.size() - kShown,
                       " more");
+}
+
+std::string Quote(std::string_view text) {
+  size_t shown = 80;
+  if (text.size() <= shown) return absl::StrCat("'", text, "'");
+  while (shown > 0 && ContinuesCharacter(text[shown])) --shown;
+  return absl::StrCat("'", text.substr(0, shown), "...'");
 }
 
 }  // namespace solvent

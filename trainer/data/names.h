@@ -5,25 +5,67 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
 
 namespace solvent {
 
-// Finds a name as people type it: exactly or, where only one name fits, in any letter case.
+inline constexpr std::string_view kHowToExportNames =
+    "To keep your names, export from Pyomo with model.write('model.lp', "
+    "io_options={'symbolic_solver_labels': True}), or from PuLP with writeLP('model.lp')";
+
+// A name's words in lower case, joined by '_'. x[Plant1, week3], Pyomo's x(Plant1_week3) and PuLP's
+// x_Plant1_week3 all give x_plant1_week3.
+std::string FoldName(std::string_view name);
+
+// What Pyomo writes for a name in a model file.
+std::string PyomoName(std::string_view name);
+
+bool DifferInCaseOrSpacesAlone(std::string_view a, std::string_view b);
+
+// The order of names that their spelling does not change.
+bool FoldsBefore(std::string_view a, std::string_view b);
+
+// Finds a name as people type it: exactly, as a modelling tool rewrites it, in any letter case, or
+// by its words, whichever fits first.
 class NameIndex {
  public:
-  explicit NameIndex(std::span<const std::string> names);
-  std::optional<int> Find(std::string_view name) const;
+  explicit NameIndex(std::vector<std::string> names);
+
+  const std::vector<std::string>& names() const { return names_; }
+  // A name that fits two equally well is refused.
+  absl::StatusOr<std::optional<int>> Find(std::string_view name) const;
+  std::optional<int> FindExactly(std::string_view name) const;
+  // Whether one or more fit.
+  bool Knows(std::string_view name) const { return Lookup(name) != nullptr; }
+  // All that fit a name in which '*' stands for any text.
+  absl::StatusOr<std::vector<int>> FindAll(std::string_view pattern) const;
 
  private:
-  absl::flat_hash_map<std::string, int> exact_;
-  // Holds nothing where several names fit.
-  absl::flat_hash_map<std::string, std::optional<int>> lower_case_;
+  struct Fits {
+    int first;
+    std::optional<int> second;
+  };
+  using Map = absl::flat_hash_map<std::string, Fits>;
+
+  const Fits* Lookup(std::string_view name) const;
+
+  std::vector<std::string> names_;
+  Map exact_;
+  Map lower_case_;
+  Map folded_;
 };
+
+// Whether two folded names differ by a slip of the keyboard, or by two if they are long.
+bool IsNearly(std::string_view a, std::string_view b);
 
 // "a, b, c and 7 more".
 std::string ListSome(std::span<const std::string> names);
+
+// A user's text in quotes, cut short if it is long.
+std::string Quote(std::string_view text);
 
 }  // namespace solvent
 

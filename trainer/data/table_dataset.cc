@@ -1,237 +1,437 @@
 #include "trainer/data/table_dataset.h"
 
 #include <algorithm>
-#include <map>
+#include <cmath>
+#include <filesystem>
+#include <numeric>
 #include <optional>
 #include <utility>
-#include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "common/status_macros.h"
-#include "trainer/data/csv_table.h"
-#include "trainer/data/names.h"
+#include "trainer/data/features.h"
+#include "trainer/data/splits.h"
+#include "trainer/data/table_layout.h"
+#include "trainer/data/table_notes.h"
 
 namespace solvent {
 namespace {
 
-constexpr int kAbsent = -1;
+using Use = TableRequest::Use;
 
-// Which column of the table plays which part.
-struct Layout {
-  bool is_long() const { return variable != kAbsent; }
+absl::Status NoCostMatches(const TableRequest& request) {
+  return BadInput("no header line has a column named after ",
+                  request.has_cost_map ? "a cost of the cost map (" : "a variable of the model (",
+                  ListSome(request.possible_costs),
+                  "), or the columns 'sample', 'variable' and 'cost'; columns are set apart by ",
+                  "commas, semicolons or tabs. ", request.has_cost_map ? "" : kHowToExportNames);
+}
 
-  int sample = kAbsent;
-  int variable = kAbsent;
-  int cost = kAbsent;
-  int split = kAbsent;
-  // By lower-case name.
-  std::map<std::string, int> features;
-  // For wide data, by the index of the possible cost.
-  std::map<int, int> costs;
+absl::StatusOr<int> FindModel(const std::vector<TableRequest::Model>& models,
+                              const std::string& label) {
+  std::vector<std::string> given;
+  std::vector<std::string> last_parts;
+  std::vector<std::string> stems;
+  for (const TableRequest::Model& model : models) {
+    given.push_back(model.name);
+    last_parts.push_back(std::filesystem::path(model.name).filename());
+    stems.push_back(std::filesystem::path(model.name).stem());
+  }
+  const std::string last_part = label.substr(label.find_last_of("/\\") + 1);
+  for (const auto& [names, name] :
+       {std::pair(&given, &label), std::pair(&last_parts, &last_part), std::pair(&stems, &label)}) {
+    const auto fits = [&](const std::string& one) { return absl::EqualsIgnoreCase(one, *name); };
+    if (std::ranges::count(*names, *name) == 1)
+      return std::ranges::find(*names, *name) - names->begin();
+    const auto count = std::ranges::count_if(*names, fits);
+    if (count == 1) return std::ranges::find_if(*names, fits) - names->begin();
+    if (count > 1) return BadInput(Quote(label), " could be several of ", ListSome(given));
+  }
+  return BadInput(
+      Quote(label), " is none of the model files (", ListSome(given),
+      "); give it with --model or, if the column is a feature, give that to --categorical");
+}
+
+class SampleReader {
+ public:
+  SampleReader(const std::string& file_name, const TableRequest& request)
+      : request_(request), possible_costs_(request.possible_costs) {
+    data_.file_name = file_name;
+    if (request.schema != nullptr) {
+      *data_.schema.mutable_columns() = request.schema->columns();
+      *data_.schema.mutable_fills() = request.schema->fills();
+    }
+    *data_.schema.mutable_options() = request.options;
+  }
+
+  absl::Status Parse(std::string_view bytes) {
+    const LayoutFinder finder(possible_costs_, request_.options, request_.schema, with_costs());
+    const TablePlan plan{
+        .is_expected = [&](std::string_view name) { return finder.IsExpected(name); },
+        .cells = [&](const std::vector<std::string>& header) -> absl::StatusOr<std::vector<Cells>> {
+          SOLVENT_ASSIGN_OR_RETURN(layout_, finder.Find(header));
+          if (with_costs() && !layout_.is_long() && layout_.costs.empty())
+            return NoCostMatches(request_);
+          return layout_.cells;
+        },
+        .max_cells = request_.max_values};
+    absl::StatusOr<Table> table = ReadTable(bytes, plan);
+    if (absl::IsNotFound(table.status())) {
+      if (with_costs()) return NoCostMatches(request_);
+      std::vector<std::string> names;
+      for (const v1::FeatureColumn& column : data_.schema.columns()) names.push_back(column.name());
+      return BadInput("no header line has the model's features: ", ListSome(names));
+    }
+    SOLVENT_ASSIGN_OR_RETURN(table_, std::move(table));
+    return CheckUnnamedColumns();
+  }
+
+  absl::StatusOr<TableSamples> Build() && {
+    data_.features_per_cost = layout_.is_long();
+    data_.holds_decisions = layout_.holds_decisions && with_costs();
+    data_.schema.mutable_options()->set_holds_decisions(layout_.holds_decisions);
+    data_.line_word = table_.line_word;
+    SOLVENT_RETURN_IF_ERROR(FindSamples());
+    SOLVENT_RETURN_IF_ERROR(OrderAndSplit());
+    SOLVENT_RETURN_IF_ERROR(ReadModels());
+    SOLVENT_RETURN_IF_ERROR(ChooseCosts());
+    SOLVENT_RETURN_IF_ERROR(layout_.is_long() ? PlaceRows() : absl::OkStatus());
+    SOLVENT_RETURN_IF_ERROR(ReadCosts());
+    SOLVENT_RETURN_IF_ERROR(ReadForecasts());
+    for (const int column : layout_.entries) SOLVENT_RETURN_IF_ERROR(ReadEntry(column));
+
+    const std::span<const int> rows = layout_.is_long() ? rows_ : first_rows_;
+    const bool fit = request_.schema == nullptr;
+    if (fit) SOLVENT_RETURN_IF_ERROR(FitFeatures(table_, rows, layout_, data_));
+    SOLVENT_RETURN_IF_ERROR(
+        EncodeFeatures(table_, rows, layout_, fit, request_.max_values, data_, samples_.notes));
+    std::ranges::sort(layout_.ids);
+    for (const int column : layout_.ignored) samples_.ignored.push_back(table_.header[column]);
+    const std::vector<std::string> notes =
+        DescribeColumns(table_.header, layout_, request_, samples_);
+    samples_.notes.insert(samples_.notes.begin(), notes.begin(), notes.end());
+    for (Column& column : table_.columns) column.numbers = std::vector<double>();
+    ReadIds();
+    return std::move(samples_);
+  }
+
+ private:
+  bool with_costs() const { return request_.use != Use::kDeciding; }
+  int sample_count() const { return static_cast<int>(first_rows_.size()); }
+  const std::string& SampleName(int row) const {
+    return table_.columns[*layout_.sample].Label(row);
+  }
+  int SampleOf(int row) const {
+    return sample_of_code_[table_.columns[*layout_.sample].codes[row]];
+  }
+  int RowOf(size_t sample, size_t cost) const {
+    return layout_.is_long() ? rows_[sample * samples_.costs.size() + cost] : first_rows_[sample];
+  }
+
+  absl::Status CheckUnnamedColumns() const {
+    for (int column = 0; column < table_.header.size(); ++column) {
+      const Column& cells = table_.columns[column];
+      for (int code = 0; table_.header[column].empty() && code < cells.labels.size(); ++code) {
+        if (cells.labels[code].empty()) continue;
+        return BadInput("column ", column + 1, " has no name, but has a value on ",
+                        table_.Where(cells.RowOf(code)));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status FindSamples() {
+    if (!layout_.is_long()) {
+      first_rows_.resize(table_.row_count());
+      std::iota(first_rows_.begin(), first_rows_.end(), 0);
+      return absl::OkStatus();
+    }
+    // Labels have their codes in order of first sight.
+    const Column& names = table_.columns[*layout_.sample];
+    for (int row = 0; row < table_.row_count(); ++row) {
+      if (names.codes[row] < sample_count()) continue;
+      if (names.Label(row).empty())
+        return BadInput(table_.Where(row, *layout_.sample), ": the cell is empty");
+      first_rows_.push_back(row);
+    }
+    for (const std::optional<int> column : {layout_.split, layout_.model}) {
+      for (int row = 0; column && row < table_.row_count(); ++row) {
+        const Column& cells = table_.columns[*column];
+        const int first = first_rows_[names.codes[row]];
+        if (cells.codes[row] == cells.codes[first] ||
+            absl::EqualsIgnoreCase(cells.Label(row), cells.Label(first))) {
+          continue;
+        }
+        return BadInput(table_.Where(row, *column), ": sample ", Quote(names.Label(row)), " is in ",
+                        Quote(cells.Label(row)), " here, but in ", Quote(cells.Label(first)),
+                        " on ", table_.Where(first));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  // A long table's sample is as late as its latest row.
+  absl::StatusOr<std::vector<double>> SampleTimes() {
+    std::vector<int> rows(table_.row_count());
+    std::iota(rows.begin(), rows.end(), 0);
+    SOLVENT_ASSIGN_OR_RETURN(
+        std::vector<double> by_row,
+        ReadTimes(table_, *layout_.time, rows, *data_.schema.mutable_options()));
+    if (!layout_.is_long()) return by_row;
+    std::vector<double> times(sample_count(), -kInfinity);
+    for (const int row : rows) {
+      double& time = times[table_.columns[*layout_.sample].codes[row]];
+      time = std::max(time, by_row[row]);
+    }
+    return times;
+  }
+
+  absl::Status OrderAndSplit() {
+    std::vector<double> times;
+    if (layout_.time) {
+      SOLVENT_ASSIGN_OR_RETURN(times, SampleTimes());
+    }
+    if (layout_.time && request_.use == Use::kTraining) {
+      const Column* names = layout_.is_long() ? &table_.columns[*layout_.sample] : nullptr;
+      std::ranges::stable_sort(first_rows_, {}, [&](int row) {
+        return times[names == nullptr ? row : names->codes[row]];
+      });
+      std::ranges::sort(times);
+    }
+    data_.lines.reserve(sample_count());
+    for (const int row : first_rows_) data_.lines.push_back(table_.lines[row]);
+    sample_of_code_.resize(layout_.is_long() ? sample_count() : 0);
+    for (int sample = 0; sample < sample_of_code_.size(); ++sample)
+      sample_of_code_[table_.columns[*layout_.sample].codes[first_rows_[sample]]] = sample;
+    if (request_.use == Use::kTraining)
+      return SplitSamples(table_, layout_, first_rows_, times, data_, samples_.notes);
+    data_.test.resize(sample_count());
+    std::iota(data_.test.begin(), data_.test.end(), 0);
+    data_.in_time_order =
+        layout_.time ? std::ranges::is_sorted(times) : request_.options.time_gap() > 0;
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadModels() {
+    if (!layout_.model) return absl::OkStatus();
+    const Column& cells = table_.columns[*layout_.model];
+    std::vector<int> by_code;
+    for (int code = 0; code < cells.labels.size(); ++code) {
+      const absl::StatusOr<int> model = FindModel(request_.models, cells.labels[code]);
+      if (!model.ok())
+        return Within(table_.Where(cells.RowOf(code), *layout_.model), model.status());
+      by_code.push_back(*model);
+    }
+    for (const int row : first_rows_) samples_.models.push_back(by_code[cells.codes[row]]);
+    return absl::OkStatus();
+  }
+
+  // Each possible cost as the table spells it, or empty if the table does not have it.
+  absl::StatusOr<std::vector<std::string>> FindGivenCosts() {
+    std::vector<std::string> given(request_.possible_costs.size());
+    for (const auto& [cost, column] : layout_.costs) given[cost] = table_.header[column];
+    if (!layout_.is_long()) return given;
+    const Column& names = table_.columns[*layout_.variable];
+    for (int code = 0; code < names.labels.size(); ++code) {
+      const auto where = [&] { return table_.Where(names.RowOf(code), *layout_.variable); };
+      const absl::StatusOr<std::optional<int>> cost = possible_costs_.Find(names.labels[code]);
+      if (!cost.ok()) return Within(where(), cost.status());
+      if (!*cost) {
+        const bool are_variables = request_.needed_costs < given.size();
+        return BadInput(where(), ": the model has no ", are_variables ? "variable " : "cost ",
+                        Quote(names.labels[code]), "; it has ", ListSome(request_.possible_costs),
+                        are_variables && code == 0 ? absl::StrCat(". ", kHowToExportNames) : "");
+      }
+      cost_of_code_.push_back(**cost);
+      if (given[**cost].empty()) given[**cost] = names.labels[code];
+    }
+    return given;
+  }
+
+  absl::Status ChooseCosts() {
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<std::string> given, FindGivenCosts());
+    std::vector<bool> in_play(request_.models.size(), samples_.models.empty());
+    for (const int model : samples_.models) in_play[model] = true;
+    used_.assign(given.size(), request_.models.empty());
+    for (int model = 0; model < in_play.size(); ++model) {
+      for (int cost = 0; in_play[model] && cost < given.size(); ++cost)
+        used_[cost] = used_[cost] || request_.models[model].uses[cost];
+    }
+    std::vector<std::string> lacking;
+    for (int cost = 0; cost < given.size(); ++cost) {
+      const std::string& name = request_.possible_costs[cost];
+      const bool needed = cost < request_.needed_costs || data_.holds_decisions;
+      const bool is_given = !given[cost].empty();
+      if (needed && used_[cost] && !is_given && (with_costs() || layout_.is_long()))
+        lacking.push_back(name);
+      if (!is_given && !(needed && request_.keep_unused_costs)) continue;
+      samples_.costs.push_back(cost);
+      data_.cost_names.push_back(is_given && !request_.has_cost_map ? given[cost] : name);
+    }
+    if (!lacking.empty()) {
+      return BadInput("the table lacks the ", data_.holds_decisions ? "decisions " : "costs ",
+                      ListSome(lacking));
+    }
+    const std::int64_t values = std::int64_t{sample_count()} * data_.cost_count();
+    if (values <= request_.max_values) return absl::OkStatus();
+    return BadInput(sample_count(), " samples of ", data_.cost_count(),
+                    " costs pass the trainer's --max-data-values of ", request_.max_values);
+  }
+
+  absl::Status PlaceRows() {
+    for (int& cost : cost_of_code_)
+      cost =
+          static_cast<int>(std::ranges::lower_bound(samples_.costs, cost) - samples_.costs.begin());
+    rows_.assign(first_rows_.size() * samples_.costs.size(), kNoRow);
+    const Column& names = table_.columns[*layout_.variable];
+    for (int row = 0; row < table_.row_count(); ++row) {
+      const int cost = cost_of_code_[names.codes[row]];
+      const int before = std::exchange(rows_[SampleOf(row) * samples_.costs.size() + cost], row);
+      if (before == kNoRow) continue;
+      const bool alike = names.codes[before] == names.codes[row];
+      return BadInput(table_.line_word, "s ", table_.lines[before], " and ", table_.lines[row],
+                      " both give variable ", Quote(names.Label(before)),
+                      alike ? "" : ", or " + Quote(names.Label(row)) + ",", " of sample ",
+                      Quote(SampleName(row)));
+    }
+    return absl::OkStatus();
+  }
+
+  bool Uses(int sample, int cost) const {
+    const int possible = samples_.costs[cost];
+    return samples_.models.empty() ? used_[possible]
+                                   : request_.models[samples_.models[sample]].uses[possible];
+  }
+
+  // For each of the data's costs, the column that holds it, if any.
+  std::vector<std::optional<int>> ColumnsOf(std::optional<int> long_column,
+                                            const std::map<int, int>& wide_columns) const {
+    std::vector<std::optional<int>> columns(samples_.costs.size(), long_column);
+    for (int cost = 0; cost < columns.size(); ++cost) {
+      const auto found = wide_columns.find(samples_.costs[cost]);
+      if (found != wide_columns.end()) columns[cost] = found->second;
+    }
+    return columns;
+  }
+
+  double NumberAt(int row, std::optional<int> column) const {
+    if (row == kNoRow || !column || table_.columns[*column].numbers.empty()) return kMissing;
+    return table_.columns[*column].numbers[row];
+  }
+
+  absl::Status EmptyCell(int row, int column) const {
+    return BadInput(table_.Where(row, column), ": the cell is empty or NaN; it needs a number");
+  }
+
+  absl::Status ReadCosts() {
+    const std::vector<std::optional<int>> columns = ColumnsOf(layout_.cost, layout_.costs);
+    data_.costs.resize(first_rows_.size() * columns.size());
+    for (int sample = 0; sample < sample_count(); ++sample) {
+      for (int cost = 0; cost < columns.size(); ++cost) {
+        const size_t index = sample * columns.size() + cost;
+        const int row = RowOf(sample, cost);
+        const double value = with_costs() || row == kNoRow ? NumberAt(row, columns[cost]) : 0;
+        if (!std::isnan(value)) {
+          data_.costs[index] = value;
+        } else if (!Uses(sample, cost)) {
+          data_.absent.resize(data_.costs.size());
+          data_.absent[index] = true;
+          if (layout_.is_long()) rows_[index] = kNoRow;
+        } else if (row == kNoRow) {
+          return BadInput("sample ", Quote(SampleName(first_rows_[sample])), ", from ",
+                          table_.Where(first_rows_[sample]), ", has no row for variable ",
+                          Quote(data_.cost_names[cost]));
+        } else {
+          return EmptyCell(row, *columns[cost]);
+        }
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadForecasts() {
+    if (!with_costs() || (!layout_.forecast && layout_.forecasts.empty())) return absl::OkStatus();
+    const std::vector<std::optional<int>> columns = ColumnsOf(layout_.forecast, layout_.forecasts);
+    std::vector<double> forecasts(data_.costs.size());
+    for (int sample = 0; sample < sample_count(); ++sample) {
+      for (int cost = 0; cost < columns.size(); ++cost) {
+        if (!data_.Has(sample, cost)) continue;
+        const double value = NumberAt(RowOf(sample, cost), columns[cost]);
+        forecasts[sample * columns.size() + cost] = value;
+        if (!std::isnan(value)) continue;
+        if (layout_.forecasts_are_features) return absl::OkStatus();
+        if (columns[cost]) return EmptyCell(RowOf(sample, cost), *columns[cost]);
+        return BadInput("there is no column ", Quote("forecast:" + data_.cost_names[cost]),
+                        "; a forecast needs every cost");
+      }
+    }
+    data_.forecasts = std::move(forecasts);
+    return absl::OkStatus();
+  }
+
+  // In a long table, a '*' at the end stands for each row's variable.
+  absl::Status ReadEntry(int column) {
+    const std::string_view name = table_.header[column];
+    const bool per_variable = layout_.is_long() && name.ends_with(":*");
+    for (int cost = 0; cost < (per_variable ? data_.cost_count() : 1); ++cost) {
+      EntryColumn& entry = samples_.entries.emplace_back(std::string(name));
+      if (per_variable) entry.name.replace(name.size() - 1, 1, data_.cost_names[cost]);
+      for (int sample = 0; sample < sample_count(); ++sample)
+        entry.values.push_back(
+            NumberAt(per_variable ? RowOf(sample, cost) : first_rows_[sample], column));
+    }
+    if (per_variable || !layout_.is_long()) return absl::OkStatus();
+    for (int row = 0; row < table_.row_count(); ++row) {
+      const double value = NumberAt(row, column);
+      double& of_sample = samples_.entries.back().values[SampleOf(row)];
+      if (std::isnan(of_sample)) of_sample = value;
+      if (std::isnan(value) || value == of_sample) continue;
+      return BadInput(table_.Where(row, column), ": sample ", Quote(SampleName(row)), " has ",
+                      value, " here, but ", of_sample, " in an earlier row");
+    }
+    return absl::OkStatus();
+  }
+
+  void ReadIds() {
+    // What differs between a long table's rows does not name their sample.
+    std::erase_if(layout_.ids, [&](int column) {
+      const Column& cells = table_.columns[column];
+      for (int row = 0; layout_.is_long() && cells.has_labels() && row < table_.row_count();
+           ++row) {
+        if (cells.codes[row] != cells.codes[first_rows_[SampleOf(row)]]) return true;
+      }
+      return !cells.has_labels();
+    });
+    for (const int column : layout_.ids) data_.id_names.push_back(table_.header[column]);
+    data_.ids.reserve(first_rows_.size() * layout_.ids.size());
+    for (const int row : first_rows_) {
+      for (const int column : layout_.ids) data_.ids.push_back(table_.columns[column].Label(row));
+    }
+  }
+
+  const TableRequest& request_;
+  const NameIndex possible_costs_;
+  Table table_;
+  Layout layout_;
+  TableSamples samples_;
+  Dataset& data_ = samples_.data;
+  std::vector<int> first_rows_;
+  // For each possible cost, whether some sample's model uses it.
+  std::vector<bool> used_;
+  // For a long table: what its labels stand for, and the row of each sample and cost.
+  std::vector<int> sample_of_code_;
+  std::vector<int> cost_of_code_;
+  std::vector<int> rows_;
 };
-
-// pandas writes its index first with no name, and a spreadsheet may leave empty columns.
-absl::Status CheckUnnamed(const CsvTable& table, int column) {
-  for (int row = 0; row < table.row_count() && column > 0; ++row) {
-    if (!table.Text(row, column).empty()) {
-      return BadInput("column ", column + 1, " has no name, but has a value on line ",
-                      table.Line(row));
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Layout> FindLayout(const CsvTable& table, const NameIndex& costs) {
-  const std::vector<std::string>& header = table.header();
-  const bool is_long = std::ranges::any_of(header, [&](const std::string& name) {
-    return absl::EqualsIgnoreCase(name, "variable") && !costs.Find(name);
-  });
-  Layout layout;
-  for (int column = 0; column < header.size(); ++column) {
-    const std::string name = absl::AsciiStrToLower(header[column]);
-    if (name.empty()) SOLVENT_RETURN_IF_ERROR(CheckUnnamed(table, column));
-    if (name.empty() || name == "unnamed: 0") continue;
-    int* part = nullptr;
-    if (const std::optional<int> cost = costs.Find(header[column]); cost && !is_long) {
-      part = &layout.costs.try_emplace(*cost, kAbsent).first->second;
-    } else if (name == "sample" || name == "split") {
-      part = name == "sample" ? &layout.sample : &layout.split;
-    } else if (is_long && (name == "variable" || name == "cost")) {
-      part = name == "variable" ? &layout.variable : &layout.cost;
-    } else {
-      part = &layout.features.try_emplace(name, kAbsent).first->second;
-    }
-    if (*part != kAbsent) {
-      return BadInput("columns ", *part + 1, " and ", column + 1, " are both named '",
-                      header[column], "'");
-    }
-    *part = column;
-  }
-  if (is_long && (layout.sample == kAbsent || layout.cost == kAbsent)) {
-    return BadInput("a table with a column 'variable' also needs a column '",
-                    layout.sample == kAbsent ? "sample" : "cost", "'; it has ", ListSome(header));
-  }
-  if (layout.features.empty()) return BadInput("the table has no feature columns");
-  return layout;
-}
-
-absl::Status AppendFeatures(const CsvTable& table, const Layout& layout, int row, Dataset& data) {
-  for (const auto& [name, column] : layout.features) {
-    SOLVENT_ASSIGN_OR_RETURN(data.features.emplace_back(), table.Number(row, column));
-  }
-  return absl::OkStatus();
-}
-
-// Both readers return each sample's first row.
-absl::StatusOr<std::vector<int>> ReadWide(const CsvTable& table, const Layout& layout,
-                                          std::span<const std::string> possible_costs,
-                                          Dataset& data) {
-  for (const auto& [cost, column] : layout.costs) data.cost_names.push_back(possible_costs[cost]);
-  std::vector<int> first_rows;
-  for (int row = 0; row < table.row_count(); ++row) {
-    first_rows.push_back(row);
-    SOLVENT_RETURN_IF_ERROR(AppendFeatures(table, layout, row, data));
-    for (const auto& [cost, column] : layout.costs) {
-      SOLVENT_ASSIGN_OR_RETURN(data.costs.emplace_back(), table.Number(row, column));
-    }
-  }
-  return first_rows;
-}
-
-absl::StatusOr<std::vector<int>> ReadLong(const CsvTable& table, const Layout& layout,
-                                          std::span<const std::string> possible_costs,
-                                          const NameIndex& costs, Dataset& data) {
-  struct Entry {
-    int sample;
-    int cost;
-    int row;
-    auto operator<=>(const Entry&) const = default;
-  };
-  std::vector<Entry> entries;
-  std::vector<int> first_rows;
-  std::vector<bool> given(possible_costs.size());
-  absl::flat_hash_map<std::string_view, int> samples;
-  for (int row = 0; row < table.row_count(); ++row) {
-    const std::string_view id = table.Text(row, layout.sample);
-    if (id.empty()) return BadInput(table.Where(row, layout.sample), ": the cell is empty");
-    const auto [sample, is_new] = samples.try_emplace(id, first_rows.size());
-    if (is_new) first_rows.push_back(row);
-    const int first = first_rows[sample->second];
-    if (layout.split != kAbsent &&
-        !absl::EqualsIgnoreCase(table.Text(row, layout.split), table.Text(first, layout.split))) {
-      return BadInput(table.Where(row, layout.split), ": sample '", id, "' is in '",
-                      table.Text(row, layout.split), "' here, but in '",
-                      table.Text(first, layout.split), "' on line ", table.Line(first));
-    }
-    const std::optional<int> cost = costs.Find(table.Text(row, layout.variable));
-    if (!cost) {
-      return BadInput(table.Where(row, layout.variable), ": the model has no variable '",
-                      table.Text(row, layout.variable), "'; it has ", ListSome(possible_costs));
-    }
-    given[*cost] = true;
-    entries.push_back({sample->second, *cost, row});
-  }
-
-  std::vector<int> given_costs;
-  for (int cost = 0; cost < given.size(); ++cost) {
-    if (!given[cost]) continue;
-    given_costs.push_back(cost);
-    data.cost_names.push_back(possible_costs[cost]);
-  }
-  std::ranges::sort(entries);
-  auto entry = entries.begin();
-  for (int sample = 0; sample < first_rows.size(); ++sample) {
-    const std::string_view id = table.Text(first_rows[sample], layout.sample);
-    for (const int cost : given_costs) {
-      const auto is_here = [&] {
-        return entry != entries.end() && entry->sample == sample && entry->cost == cost;
-      };
-      if (!is_here()) {
-        return BadInput("sample '", id, "', from line ", table.Line(first_rows[sample]),
-                        ", has no row for variable '", possible_costs[cost], "'");
-      }
-      const int row = (entry++)->row;
-      if (is_here()) {
-        return BadInput("lines ", table.Line(row), " and ", table.Line(entry->row),
-                        " both give variable '", possible_costs[cost], "' of sample '", id, "'");
-      }
-      SOLVENT_RETURN_IF_ERROR(AppendFeatures(table, layout, row, data));
-      SOLVENT_ASSIGN_OR_RETURN(data.costs.emplace_back(), table.Number(row, layout.cost));
-    }
-  }
-  return first_rows;
-}
-
-absl::Status SplitInOrder(int samples, Dataset& data) {
-  if (samples < 2) return BadInput("there is one sample; training and testing need one each");
-  for (int sample = 0; sample < samples; ++sample) {
-    const std::int64_t tenths = 10 * (sample + 1LL);
-    (tenths <= 8LL * samples ? data.train : (tenths <= 9LL * samples ? data.validation : data.test))
-        .push_back(sample);
-  }
-  return absl::OkStatus();
-}
-
-absl::Status SplitByColumn(const CsvTable& table, int column, const std::vector<int>& first_rows,
-                           Dataset& data) {
-  const absl::flat_hash_map<std::string, std::vector<int>*> splits = {
-      {"train", &data.train}, {"validation", &data.validation}, {"test", &data.test}};
-  for (int sample = 0; sample < first_rows.size(); ++sample) {
-    const std::string_view name = table.Text(first_rows[sample], column);
-    const auto split = splits.find(absl::AsciiStrToLower(name));
-    if (split == splits.end()) {
-      return BadInput(table.Where(first_rows[sample], column), ": '", name,
-                      "' is not train, validation or test");
-    }
-    split->second->push_back(sample);
-  }
-  if (data.train.empty() || data.test.empty()) {
-    return BadInput("column 'split' names no '", data.train.empty() ? "train" : "test", "' rows");
-  }
-  if (data.validation.empty()) {
-    const auto boundary = data.train.end() - std::ssize(data.train) / 10;
-    data.validation.assign(boundary, data.train.end());
-    data.train.erase(boundary, data.train.end());
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Dataset> Read(const std::string& file_name, std::string_view bytes,
-                             std::span<const std::string> possible_costs, std::int64_t max_values) {
-  const NameIndex costs(possible_costs);
-  const auto is_expected = [&](std::string_view name) {
-    return costs.Find(name) || absl::EqualsIgnoreCase(name, "variable");
-  };
-  const absl::StatusOr<CsvTable> table = CsvTable::Parse(bytes, is_expected, max_values);
-  if (absl::IsNotFound(table.status())) {
-    return BadInput("no header line has a column named after a variable of the model (",
-                    ListSome(possible_costs), "), or the columns 'sample', 'variable' and 'cost'; ",
-                    "columns are set apart by commas, semicolons or tabs");
-  }
-  SOLVENT_RETURN_IF_ERROR(table.status());
-  SOLVENT_ASSIGN_OR_RETURN(const Layout layout, FindLayout(*table, costs));
-
-  Dataset data{.features_per_cost = layout.is_long(), .file_name = file_name};
-  for (const auto& [name, column] : layout.features)
-    data.feature_names.push_back(table->header()[column]);
-  SOLVENT_ASSIGN_OR_RETURN(const std::vector<int> first_rows,
-                           layout.is_long() ? ReadLong(*table, layout, possible_costs, costs, data)
-                                            : ReadWide(*table, layout, possible_costs, data));
-  for (const int row : first_rows) data.lines.push_back(table->Line(row));
-  SOLVENT_RETURN_IF_ERROR(layout.split == kAbsent
-                              ? SplitInOrder(data.sample_count(), data)
-                              : SplitByColumn(*table, layout.split, first_rows, data));
-  return data;
-}
 
 }  // namespace
 
-absl::StatusOr<Dataset> ReadTableDataset(const std::string& file_name, std::string_view bytes,
-                                         std::span<const std::string> possible_costs,
-                                         std::int64_t max_values) {
-  return Within(file_name, Read(file_name, bytes, possible_costs, max_values));
+absl::StatusOr<TableSamples> ReadTableSamples(const std::string& file_name, std::string bytes,
+                                              const TableRequest& request) {
+  SampleReader reader(file_name, request);
+  SOLVENT_RETURN_IF_ERROR(Within(file_name, reader.Parse(bytes)));
+  std::string().swap(bytes);
+  return Within(file_name, std::move(reader).Build());
 }
 
 }  // namespace solvent

@@ -83,7 +83,13 @@ absl::StatusOr<std::string> Uploads::Read(const v1::FileSource& file, std::int64
   if (!is_id || missing)
     return BadInput(file.name(), ": there is no upload '", absl::CEscape(id), "'");
   SOLVENT_RETURN_IF_ERROR(Within(file.name(), CheckSize(size, max_mb, flag)));
-  SOLVENT_ASSIGN_OR_RETURN(std::string bytes, ReadFile(directory_ / id));
+  // Growing by doubling would hold a large table twice.
+  std::string bytes;
+  bytes.reserve(size);
+  SOLVENT_RETURN_IF_ERROR(ReadChunks(directory_ / id, [&](std::string_view chunk) {
+    bytes.append(chunk);
+    return true;
+  }));
   if (Sha256Hex(bytes) == id) return bytes;
   return absl::DataLossError(
       absl::StrCat(file.name(), " is damaged on the trainer's disk; upload it again"));

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/time/clock.h"
 #include "common/cost_map.h"
 #include "trainer/training/true_optima.h"
@@ -28,14 +29,17 @@ class Checks {
 
   bool out_of_time() const { return absl::Now() > deadline_; }
 
-  absl::Status Add(const Case& where, Doubles objective, bool relax) {
-    WorkItem& item = items_.emplace_back(where.task);
-    item.options.set_relax(relax);
-    item.options.set_node_limit(1000);
-    item.options.set_time_limit_seconds(1);
-    AddObjective(objective, {}, item);
-    cases_.push_back(where);
-    return items_.size() < kCasesAtOnce ? absl::OkStatus() : Flush();
+  absl::Status Feasible(const Case& where) {
+    if (!checked_.insert(where.task).second) return absl::OkStatus();
+    return Add(where, std::vector<double>(VariableCount(where.task->milp())), /*relax=*/false);
+  }
+
+  absl::Status Bounded(const Case& where) {
+    if (workload_.data.holds_decisions) return absl::OkStatus();
+    const std::vector<double> objective =
+        ObjectiveFor(where.task->task(), workload_.data.Costs(where.sample));
+    if (!PushesTowardAnInfiniteBound(where.task->milp(), objective)) return absl::OkStatus();
+    return Add(where, objective, /*relax=*/true);
   }
 
   // Other jobs may hold the pool, or it may lose its workers: a submission does not wait for them.
@@ -51,11 +55,22 @@ class Checks {
   }
 
  private:
+  absl::Status Add(const Case& where, Doubles objective, bool relax) {
+    WorkItem& item = items_.emplace_back(where.task);
+    item.options.set_relax(relax);
+    item.options.set_node_limit(1000);
+    item.options.set_time_limit_seconds(1);
+    AddObjective(objective, {}, item);
+    cases_.push_back(where);
+    return items_.size() < kCasesAtOnce ? absl::OkStatus() : Flush();
+  }
+
   const Workload& workload_;
   PoolLane& lane_;
   const absl::Time deadline_ = absl::Now() + kBudget;
   std::vector<WorkItem> items_;
   std::vector<Case> cases_;
+  absl::flat_hash_set<TaskPtr> checked_;
 };
 
 }  // namespace
@@ -63,16 +78,26 @@ class Checks {
 absl::Status Preflight(const Workload& workload, PoolLane& lane) {
   if (!workload.job().has_models()) return absl::OkStatus();
   Checks checks(workload, lane);
-  for (const auto& [name, task] : workload.family.listed) {
-    SOLVENT_RETURN_IF_ERROR(
-        checks.Add({0, task}, std::vector<double>(VariableCount(task->milp())), /*relax=*/false));
+  const TaskFamily& family = workload.family;
+  for (const auto& [name, task] : family.listed)
+    SOLVENT_RETURN_IF_ERROR(checks.Feasible({0, task}));
+  // The last samples first: they are tested, so their faults would show at the job's end.
+  for (int sample = static_cast<int>(family.own.size()) - 1; sample >= 0 && !checks.out_of_time();
+       --sample) {
+    SOLVENT_RETURN_IF_ERROR(checks.Feasible({sample, family.own[sample]}));
+    SOLVENT_RETURN_IF_ERROR(checks.Bounded({sample, family.own[sample]}));
   }
-  for (const auto& [name, task] : workload.family.listed) {
-    for (int sample = 0; sample < workload.data.sample_count() && !checks.out_of_time(); ++sample) {
-      const std::vector<double> objective = ObjectiveFor(task->task(), workload.data.Costs(sample));
-      if (!PushesTowardAnInfiniteBound(task->milp(), objective)) continue;
-      SOLVENT_RETURN_IF_ERROR(checks.Add({sample, task}, objective, /*relax=*/true));
-    }
+  for (const auto& [name, task] :
+       std::span(family.listed).first(family.own.empty() ? family.listed.size() : 1)) {
+    for (int sample = 0; sample < workload.data.sample_count() && !checks.out_of_time(); ++sample)
+      SOLVENT_RETURN_IF_ERROR(checks.Bounded({sample, task}));
+  }
+  const int test_tasks = family.generate == nullptr ? 0 : workload.job().evaluation().test_tasks();
+  for (int i = 0; i < test_tasks && !checks.out_of_time(); ++i) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        const TaskPtr task,
+        family.Draw({workload.spec.seed(), Purpose::kTestTask, 0, static_cast<std::uint64_t>(i)}));
+    SOLVENT_RETURN_IF_ERROR(checks.Feasible({0, task}));
   }
   return checks.Flush();
 }

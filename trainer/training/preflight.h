@@ -7,8 +7,8 @@
 
 namespace solvent {
 
-// Spends a few seconds at most looking for a model file that is infeasible, or unbounded under some
-// sample's true costs. What takes longer to show fails the job later, with the same error.
+// Spends a few seconds at most looking for a user's task that is infeasible, or unbounded under
+// some sample's true costs. What takes longer to show fails the job later, with the same error.
 absl::Status Preflight(const Workload& workload, PoolLane& lane);
 
 }  // namespace solvent

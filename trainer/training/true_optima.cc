@@ -22,15 +22,24 @@ std::string KeyOf(const WorkItem& item) {
                              item.objectives[0].SerializeAsString()));
 }
 
+std::string NameOf(const Workload& workload, const Case& where) {
+  const TaskFamily& family = workload.family;
+  const auto listed = std::ranges::find(family.listed, where.task, &TaskFamily::Listed::task);
+  if (listed != family.listed.end()) return listed->name;
+  if (!family.own.empty() && family.own[where.sample] == where.task) {
+    return absl::StrCat(family.SourceOf(where.sample).name, " with the entries of ",
+                        workload.data.Describe(where.sample));
+  }
+  return workload.job().has_models() ? "a task drawn from models.variation" : "a sampled task";
+}
+
 }  // namespace
 
 absl::Status CheckHasOptimum(const Workload& workload, const Case& where,
                              const v1::SolveResult& result) {
   const bool infeasible = result.status() == v1::SOLVE_STATUS_INFEASIBLE;
   if (!infeasible && result.status() != v1::SOLVE_STATUS_UNBOUNDED) return absl::OkStatus();
-  const auto listed =
-      std::ranges::find(workload.family.listed, where.task, &TaskFamily::Listed::task);
-  const std::string name = listed == workload.family.listed.end() ? "a sampled task" : listed->name;
+  const std::string name = NameOf(workload, where);
   if (infeasible) return BadInput(name, " is infeasible: no point meets its constraints");
   return BadInput(name, " is unbounded under the true costs of ",
                   workload.data.Describe(where.sample));

@@ -1,0 +1,137 @@
+#include "trainer/data/dates.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/time/time.h"
+#include "common/status_macros.h"
+#include "trainer/data/names.h"
+
+namespace solvent {
+namespace {
+
+constexpr v1::DateOrder kAnyOrder = v1::DATE_ORDER_UNSPECIFIED;
+constexpr v1::DateOrder kDayFirst = v1::DATE_ORDER_DAY_FIRST;
+constexpr v1::DateOrder kMonthFirst = v1::DATE_ORDER_MONTH_FIRST;
+
+struct DayFormat {
+  const char* text;
+  v1::DateOrder order = kAnyOrder;
+};
+
+constexpr auto kDayFormats = std::to_array<DayFormat>({
+    {"%E4Y-%m-%d"},
+    {"%E4Y/%m/%d"},
+    {"%E4Y.%m.%d"},
+    {"%E4Y-%m"},
+    {"%d.%m.%E4Y"},
+    {"%d.%m.%y"},
+    {"%d %b %E4Y"},
+    {"%d-%b-%E4Y"},
+    {"%d-%b-%y"},
+    {"%b %d, %E4Y"},
+    {"%b %d %E4Y"},
+    {"%d/%m/%E4Y", kDayFirst},
+    {"%d-%m-%E4Y", kDayFirst},
+    {"%d/%m/%y", kDayFirst},
+    {"%m/%d/%E4Y", kMonthFirst},
+    {"%m-%d-%E4Y", kMonthFirst},
+    {"%m/%d/%y", kMonthFirst},
+});
+constexpr std::array kClockFormats = {"",       " %H:%M:%E*S",  "T%H:%M:%E*S", " %H:%M",
+                                      "T%H:%M", " %I:%M:%S %p", " %I:%M %p"};
+
+// Removes "Z" or "+01:00" from after a time of day, and returns its seconds.
+int TakeOffset(std::string_view& text) {
+  const size_t clock = text.find(':');
+  const size_t start = text.find_first_of("Z+-", clock);
+  absl::Time midnight;
+  if (start == std::string_view::npos ||
+      !absl::ParseTime("%Ez", text.substr(start), &midnight, nullptr)) {
+    return 0;
+  }
+  text = text.substr(0, start);
+  return static_cast<int>(-absl::ToUnixSeconds(midnight));
+}
+
+// Remembers the last format that fitted, since a column keeps to one.
+class DateParser {
+ public:
+  explicit DateParser(v1::DateOrder order) : order_(order) {}
+
+  std::optional<Date> Parse(std::string_view text) {
+    if (text.size() > 50 || std::ranges::none_of(text, absl::ascii_isdigit)) return std::nullopt;
+    Date date{.offset = TakeOffset(text)};
+    if (Fits(last_format_, text, date)) return date;
+    for (const DayFormat& day : kDayFormats) {
+      if (day.order != kAnyOrder && day.order != order_) continue;
+      for (const std::string_view clock : kClockFormats) {
+        if (clock.empty() == absl::StrContains(text, ':')) continue;
+        last_format_ = absl::StrCat(day.text, clock);
+        if (Fits(last_format_, text, date)) return date;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  static bool Fits(const std::string& format, std::string_view text, Date& date) {
+    absl::Time time;
+    if (!absl::ParseTime(format, text, &time, nullptr)) return false;
+    date.local = absl::ToCivilSecond(time, absl::UTCTimeZone());
+    // Other years are more likely to be codes.
+    return date.local.year() >= 1900 && date.local.year() < 2200;
+  }
+
+  const v1::DateOrder order_;
+  std::string last_format_ = kDayFormats[0].text;
+};
+
+// Stops at the first label that is not a date.
+std::vector<std::optional<Date>> ParseAll(const Column& column, v1::DateOrder order) {
+  DateParser parser(order);
+  std::vector<std::optional<Date>> dates;
+  for (const std::string& label : column.labels) {
+    const std::optional<Date> date = parser.Parse(label);
+    if (!date && !SaysMissing(label)) break;
+    dates.push_back(date);
+  }
+  return dates;
+}
+
+}  // namespace
+
+bool HoldsDates(const Column& column) {
+  return std::ranges::any_of(column.labels | std::views::take(5), [](const std::string& label) {
+    return DateParser(kDayFirst).Parse(label) || DateParser(kMonthFirst).Parse(label);
+  });
+}
+
+absl::StatusOr<std::vector<std::optional<Date>>> ReadDates(const Table& table, int column,
+                                                           v1::DateOrder& order) {
+  const Column& cells = table.columns[column];
+  const auto describe = [&](size_t code) {
+    return absl::StrCat(table.Where(cells.RowOf(static_cast<int>(code)), column), ": ",
+                        Quote(cells.labels[code]));
+  };
+  std::vector<std::optional<Date>> dates = ParseAll(cells, order);
+  if (dates.size() < cells.labels.size() && order == kAnyOrder) {
+    auto day_first = ParseAll(cells, kDayFirst);
+    auto month_first = ParseAll(cells, kMonthFirst);
+    if (day_first.size() == cells.labels.size() && month_first.size() == cells.labels.size()) {
+      return BadInput(describe(dates.size()), " may have the day or the month first; write dates ",
+                      "as 2026-03-01, or set table_options.date_order in a job file");
+    }
+    order = day_first.size() > month_first.size() ? kDayFirst : kMonthFirst;
+    dates = std::move(order == kDayFirst ? day_first : month_first);
+  }
+  if (dates.size() == cells.labels.size()) return dates;
+  return BadInput(describe(dates.size()), " is not a date like the others; write dates as ",
+                  "2026-03-01 or 2026-03-01 14:30");
+}
+
+}  // namespace solvent

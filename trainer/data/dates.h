@@ -1,0 +1,34 @@
+#ifndef SOLVENT_TRAINER_DATA_DATES_H_
+#define SOLVENT_TRAINER_DATA_DATES_H_
+
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/civil_time.h"
+#include "solvent/v1/history.pb.h"
+#include "trainer/data/table.h"
+
+namespace solvent {
+
+struct Date {
+  // Since 1970, in UTC.
+  double seconds() const { return static_cast<double>(local - absl::CivilSecond() - offset); }
+
+  // As written, since people keep their habits by the local clock.
+  absl::CivilSecond local;
+  // The seconds by which that is ahead of UTC, if the cell says so.
+  int offset = 0;
+};
+
+// Whether one of a column's first labels is a date.
+bool HoldsDates(const Column& column);
+
+// A date for each of a column's labels, or nothing where it is missing. `order` is for dates such
+// as 01/02/2026. If it is unspecified, the column must settle it, and it is set.
+absl::StatusOr<std::vector<std::optional<Date>>> ReadDates(const Table& table, int column,
+                                                           v1::DateOrder& order);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_DATA_DATES_H_

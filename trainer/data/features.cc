@@ -1,0 +1,324 @@
+#include "trainer/data/features.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "common/status_macros.h"
+#include "trainer/data/dates.h"
+
+namespace solvent {
+namespace {
+
+constexpr int kMostUndeclaredCategories = 200;
+// With fewer samples, labels may all differ by chance.
+constexpr int kFewestSamplesToTellIds = 10;
+// Less than a year cannot tell a season from a trend.
+constexpr int kFewestDaysForSeasons = 350;
+constexpr int kSecondsInADay = 24 * 60 * 60;
+constexpr std::array kWeekdays = {"monday", "tuesday",  "wednesday", "thursday",
+                                  "friday", "saturday", "sunday"};
+
+// pandas writes 1.0 for 1 in a column with gaps.
+std::string CategoryOf(std::string_view label) {
+  const std::optional<double> number = ParseNumber(label);
+  return number ? absl::StrFormat("%.15g", *number) : absl::AsciiStrToLower(label);
+}
+
+std::vector<std::string> NamesOf(const v1::FeatureColumn& column) {
+  if (column.kind() == v1::COLUMN_KIND_UNSPECIFIED) return {column.name()};
+  std::vector<std::string> names;
+  const auto add = [&](std::string_view suffix) {
+    names.push_back(absl::StrCat(column.name(), "=", suffix));
+  };
+  std::ranges::for_each(column.categories(), add);
+  if (column.weekday()) std::ranges::for_each(kWeekdays, add);
+  if (column.time_of_year()) std::ranges::for_each(std::array{"year_sine", "year_cosine"}, add);
+  if (column.time_of_day()) std::ranges::for_each(std::array{"day_sine", "day_cosine"}, add);
+  return names;
+}
+
+// Such as 1,200 or $5 or 12%: as categories they would be misread unseen.
+bool IsDressedNumber(std::string_view label) {
+  return ParseNumber(absl::StrReplaceAll(label, {{",", ""},
+                                                 {".", ""},
+                                                 {" ", ""},
+                                                 {"'", ""},
+                                                 {"%", ""},
+                                                 {"$", ""},
+                                                 {"€", ""},
+                                                 {"£", ""},
+                                                 {"(", ""},
+                                                 {")", ""},
+                                                 {"\u00A0", ""},
+                                                 {"\u202F", ""},
+                                                 {"\u2212", ""}}))
+      .has_value();
+}
+
+// The codes that training samples have, and whether two samples share one.
+struct SeenLabels {
+  std::vector<int> codes;
+  bool repeat = false;
+};
+
+SeenLabels SeeTrainingLabels(const Column& column, std::span<const int> rows, const Dataset& data) {
+  SeenLabels seen;
+  std::vector<int> sample_of(column.labels.size(), -1);
+  const size_t per_sample = data.feature_rows();
+  for (const int sample : data.train) {
+    for (const int row : rows.subspan(sample * per_sample, per_sample)) {
+      if (row == kNoRow || column.Label(row).empty()) continue;
+      const int before = std::exchange(sample_of[column.codes[row]], sample);
+      if (before < 0) seen.codes.push_back(column.codes[row]);
+      seen.repeat |= before >= 0 && before != sample;
+    }
+  }
+  return seen;
+}
+
+absl::Status FitDates(const Table& table, int column, const SeenLabels& seen,
+                      v1::TableOptions& options, v1::FeatureColumn& fitted) {
+  v1::DateOrder order = options.date_order();
+  SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, order));
+  options.set_date_order(order);
+  fitted.set_kind(v1::COLUMN_KIND_DATE);
+  std::vector<absl::CivilSecond> times;
+  for (const int code : seen.codes) {
+    if (dates[code]) times.push_back(dates[code]->local);
+  }
+  if (times.empty()) return absl::OkStatus();
+  const auto [first, last] = std::ranges::minmax(times);
+  fitted.set_time_of_year((last - first) / kSecondsInADay >= kFewestDaysForSeasons);
+  for (const absl::CivilSecond time : times) {
+    if (absl::GetWeekday(time) != absl::GetWeekday(first)) fitted.set_weekday(true);
+    if ((time - first) % kSecondsInADay != 0) fitted.set_time_of_day(true);
+  }
+  return absl::OkStatus();
+}
+
+// Leaves no categories where the labels are ids.
+absl::Status FitCategories(const Table& table, int column, const SeenLabels& seen, bool declared,
+                           const Dataset& data, v1::FeatureColumn& fitted) {
+  const Column& cells = table.columns[column];
+  fitted.set_kind(v1::COLUMN_KIND_CATEGORY);
+  if (!declared) {
+    const auto is_dressed = [&](int code) { return IsDressedNumber(cells.labels[code]); };
+    if (2 * std::ranges::count_if(seen.codes, is_dressed) > std::ssize(seen.codes)) {
+      const int code = *std::ranges::find_if(seen.codes, is_dressed);
+      return BadInput(table.Where(cells.RowOf(code), column), ": ", Quote(cells.labels[code]),
+                      " is not a number; remove units and thousands separators and use a decimal ",
+                      "point, or give the column to --categorical or --id");
+    }
+    if (!seen.repeat && seen.codes.size() >= kFewestSamplesToTellIds &&
+        seen.codes.size() >= data.train.size()) {
+      return absl::OkStatus();
+    }
+    if (std::ranges::all_of(cells.labels, SaysMissing)) return absl::OkStatus();
+  }
+  std::set<std::string> categories;
+  for (const int code : seen.codes) categories.insert(CategoryOf(cells.labels[code]));
+  if (!declared && categories.size() > kMostUndeclaredCategories) {
+    return BadInput("column ", Quote(table.header[column]), " has ", categories.size(),
+                    " different texts, such as ", Quote(cells.labels[seen.codes[0]]),
+                    "; give it to --id, or to --categorical for a feature each");
+  }
+  fitted.mutable_categories()->Assign(categories.begin(), categories.end());
+  return absl::OkStatus();
+}
+
+// Writes one column's features into rows of `stride` numbers, with NaN for what is missing.
+class Encoder {
+ public:
+  Encoder(std::span<const int> rows, std::span<double> features, size_t stride)
+      : rows_(rows), features_(features), stride_(stride) {}
+
+  // The rows that lack a value: how many, and the first.
+  int missing() const { return missing_; }
+  int first_missing() const { return first_missing_; }
+
+  void Numbers(const Column& column) {
+    ForEachRow(1, [&](int row, std::span<double> out) {
+      out[0] = column.numbers[row];
+      return !std::isnan(out[0]);
+    });
+  }
+
+  void Categories(const Column& column, const v1::FeatureColumn& fitted) {
+    const auto& categories = fitted.categories();
+    std::vector<std::optional<size_t>> feature_of;
+    for (const std::string& label : column.labels) {
+      const auto found = std::ranges::equal_range(categories, CategoryOf(label));
+      feature_of.emplace_back();
+      if (!found.empty()) feature_of.back() = found.begin() - categories.begin();
+    }
+    ForEachRow(categories.size(), [&](int row, std::span<double> out) {
+      const std::optional<size_t> feature = feature_of[column.codes[row]];
+      if (feature) out[*feature] = 1;
+      return feature.has_value();
+    });
+  }
+
+  void Dates(const Column& column, const std::vector<std::optional<Date>>& dates,
+             const v1::FeatureColumn& fitted) {
+    ForEachRow(NamesOf(fitted).size(), [&](int row, std::span<double> out) {
+      const std::optional<Date>& date = dates[column.codes[row]];
+      if (!date) return false;
+      if (fitted.weekday()) {
+        out[static_cast<int>(absl::GetWeekday(date->local))] = 1;
+        out = out.subspan(kWeekdays.size());
+      }
+      const auto add_cycle = [&](double turns) {
+        out[0] = std::sin(2 * std::numbers::pi * turns);
+        out[1] = std::cos(2 * std::numbers::pi * turns);
+        out = out.subspan(2);
+      };
+      if (fitted.time_of_year()) add_cycle((absl::GetYearDay(date->local) - 1) / 365.25);
+      const auto second = date->local - absl::CivilSecond(absl::CivilDay(date->local));
+      if (fitted.time_of_day()) add_cycle(static_cast<double>(second) / kSecondsInADay);
+      return true;
+    });
+  }
+
+ private:
+  template <typename Encode>
+  void ForEachRow(size_t width, Encode encode) {
+    for (size_t i = 0; i < rows_.size(); ++i) {
+      const std::span<double> out = features_.subspan(i * stride_, width);
+      if (rows_[i] == kNoRow || encode(rows_[i], out)) continue;
+      std::ranges::fill(out, kMissing);
+      first_missing_ = missing_++ == 0 ? rows_[i] : std::min(first_missing_, rows_[i]);
+    }
+  }
+
+  const std::span<const int> rows_;
+  const std::span<double> features_;
+  const size_t stride_;
+  int missing_ = 0;
+  int first_missing_ = 0;
+};
+
+void FitFills(std::span<const int> rows, Dataset& data) {
+  std::vector<double> sums(data.feature_count());
+  std::vector<double> counts(data.feature_count());
+  const size_t per_sample = data.feature_rows();
+  for (const int sample : data.train) {
+    for (size_t k = 0; k < per_sample; ++k) {
+      if (rows[sample * per_sample + k] == kNoRow) continue;
+      const Doubles values = data.FeaturesOfCost(sample, k);
+      for (int f = 0; f < values.size(); ++f) {
+        if (std::isnan(values[f])) continue;
+        sums[f] += values[f];
+        ++counts[f];
+      }
+    }
+  }
+  for (int f = 0; f < sums.size(); ++f) data.schema.add_fills(sums[f] / std::max(counts[f], 1.0));
+}
+
+bool HasTrainingNumber(const Column& column, std::span<const int> rows, const Dataset& data) {
+  const size_t per_sample = data.feature_rows();
+  return std::ranges::any_of(data.train, [&](int sample) {
+    return std::ranges::any_of(rows.subspan(sample * per_sample, per_sample), [&](int row) {
+      return row != kNoRow && !std::isnan(column.numbers[row]);
+    });
+  });
+}
+
+}  // namespace
+
+absl::Status FitFeatures(const Table& table, std::span<const int> rows, Layout& layout,
+                         Dataset& data) {
+  for (const int column : std::exchange(layout.features, {})) {
+    const Column& cells = table.columns[column];
+    v1::FeatureColumn fitted;
+    fitted.set_name(table.header[column]);
+    bool is_id = false;
+    bool is_feature = false;
+    if (cells.has_labels()) {
+      const SeenLabels seen = SeeTrainingLabels(cells, rows, data);
+      const bool declared = layout.cells[column] == Cells::kLabels && column != layout.time;
+      if (!declared && HoldsDates(cells)) {
+        SOLVENT_RETURN_IF_ERROR(
+            FitDates(table, column, seen, *data.schema.mutable_options(), fitted));
+      } else if (column == layout.time) {
+        continue;
+      } else {
+        SOLVENT_RETURN_IF_ERROR(FitCategories(table, column, seen, declared, data, fitted));
+      }
+      is_feature = !NamesOf(fitted).empty();
+      is_id = fitted.kind() == v1::COLUMN_KIND_DATE || (!is_feature && seen.codes.size() > 1);
+    } else {
+      is_feature = HasTrainingNumber(cells, rows, data);
+    }
+    if (is_id && column != layout.time) layout.ids.push_back(column);
+    if (is_id && !is_feature) data.schema.mutable_options()->add_id_columns(fitted.name());
+    if (!is_id && !is_feature) layout.ignored.push_back(column);
+    if (!is_feature) continue;
+    layout.features.push_back(column);
+    *data.schema.add_columns() = std::move(fitted);
+  }
+  if (layout.features.empty()) return BadInput("the table has no feature columns");
+  return absl::OkStatus();
+}
+
+absl::Status EncodeFeatures(const Table& table, std::span<const int> rows, const Layout& layout,
+                            bool fit, std::int64_t max_values, Dataset& data,
+                            std::vector<std::string>& notes) {
+  data.feature_names = FeatureNames(data.schema);
+  const size_t stride = data.feature_names.size();
+  if (const size_t values = rows.size() * stride; values > max_values) {
+    return BadInput("the table gives ", stride, " features and ", values,
+                    " numbers; the trainer's --max-data-values is ", max_values);
+  }
+  data.features.resize(rows.size() * stride);
+  std::vector<std::string> gaps;
+  size_t offset = 0;
+  for (int i = 0; i < layout.features.size(); ++i) {
+    const int column = layout.features[i];
+    const v1::FeatureColumn& fitted = data.schema.columns(i);
+    Encoder encoder(rows, std::span(data.features).subspan(offset), stride);
+    offset += NamesOf(fitted).size();
+    if (fitted.kind() == v1::COLUMN_KIND_DATE) {
+      v1::DateOrder order = data.schema.options().date_order();
+      SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, order));
+      encoder.Dates(table.columns[column], dates, fitted);
+    } else if (fitted.kind() == v1::COLUMN_KIND_CATEGORY) {
+      encoder.Categories(table.columns[column], fitted);
+    } else {
+      encoder.Numbers(table.columns[column]);
+    }
+    if (encoder.missing() == 0) continue;
+    if (!fit && data.schema.fills().empty()) {
+      return BadInput(table.Where(encoder.first_missing(), column),
+                      ": the value is missing, and this model holds none to stand in for it");
+    }
+    gaps.push_back(absl::StrCat(table.header[column], " (", encoder.missing(), ", from ",
+                                table.Where(encoder.first_missing()), ")"));
+  }
+  if (fit) FitFills(rows, data);
+  if (gaps.empty()) return absl::OkStatus();
+  notes.push_back("missing values, and labels that training did not see, take the training mean: " +
+                  ListSome(gaps));
+  for (size_t i = 0; i < data.features.size(); ++i) {
+    if (std::isnan(data.features[i]))
+      data.features[i] = data.schema.fills(static_cast<int>(i % stride));
+  }
+  return absl::OkStatus();
+}
+
+std::vector<std::string> FeatureNames(const v1::TableSchema& schema) {
+  std::vector<std::string> names;
+  for (const v1::FeatureColumn& column : schema.columns())
+    std::ranges::move(NamesOf(column), std::back_inserter(names));
+  return names;
+}
+
+}  // namespace solvent

@@ -1,0 +1,25 @@
+#ifndef SOLVENT_TRAINER_DATA_SPLITS_H_
+#define SOLVENT_TRAINER_DATA_SPLITS_H_
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "trainer/data/dataset.h"
+#include "trainer/data/table.h"
+#include "trainer/data/table_layout.h"
+
+namespace solvent {
+
+// The time in each of some rows, from a column of dates or numbers.
+absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
+                                              std::span<const int> rows, v1::TableOptions& options);
+
+// Sets the data's splits. `times` is empty, or rises with the samples.
+absl::Status SplitSamples(const Table& table, const Layout& layout, std::span<const int> first_rows,
+                          Doubles times, Dataset& data, std::vector<std::string>& notes);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_DATA_SPLITS_H_

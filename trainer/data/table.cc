@@ -1,0 +1,185 @@
+#include "trainer/data/table.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "common/status_macros.h"
+#include "trainer/data/csv_table.h"
+#include "trainer/data/names.h"
+#include "trainer/data/parquet_table.h"
+
+namespace solvent {
+namespace {
+
+// Predictions and gradients are single-precision numbers.
+constexpr double kLargestNumber = 1e30;
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  if (text.empty() || (absl::ascii_isgraph(text.front()) && absl::ascii_isgraph(text.back())))
+    return text;
+  if (text.starts_with(kNoBreakSpace)) text.remove_prefix(kNoBreakSpace.size());
+  if (text.ends_with(kNoBreakSpace)) text.remove_suffix(kNoBreakSpace.size());
+  return absl::StripAsciiWhitespace(text);
+}
+
+}  // namespace
+
+int Column::RowOf(int code) const {
+  return static_cast<int>(std::ranges::find(codes, code) - codes.begin());
+}
+
+std::string Table::Where(int row) const { return absl::StrCat(line_word, " ", lines[row]); }
+
+std::string Table::Where(int row, int column) const {
+  return absl::StrCat(Where(row), ", column ", Quote(header[column]));
+}
+
+absl::StatusOr<Table> ReadTable(std::string_view bytes, const TablePlan& plan) {
+  if (bytes.starts_with("PK\3\4"))
+    return BadInput("this is a workbook or a zip archive; save the table as CSV");
+  return bytes.starts_with("PAR1") ? ReadParquetTable(bytes, plan) : ReadCsvTable(bytes, plan);
+}
+
+absl::Status CheckCellCount(std::int64_t cells, const TablePlan& plan) {
+  if (cells <= std::min<std::int64_t>(plan.max_cells, INT32_MAX)) return absl::OkStatus();
+  return BadInput("the table has ", cells, " cells; the trainer's --max-data-values is ",
+                  plan.max_cells);
+}
+
+bool SaysMissing(std::string_view text) {
+  constexpr std::array kWords = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"};
+  return std::ranges::any_of(kWords,
+                             [&](const char* word) { return absl::EqualsIgnoreCase(text, word); });
+}
+
+std::optional<double> ParseNumber(std::string_view text) {
+  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (stop == end && error == std::errc() && !std::isnan(value)) return value;
+  if (absl::EqualsIgnoreCase(text, "true")) return 1;
+  if (absl::EqualsIgnoreCase(text, "false")) return 0;
+  return std::nullopt;
+}
+
+ColumnBuilder::ColumnBuilder(Cells cells, bool decimal_commas, size_t expected_rows)
+    : cells_(cells),
+      may_be_labels_(cells == Cells::kNumbersOrLabels),
+      decimal_commas_(decimal_commas),
+      expected_rows_(expected_rows) {
+  if (cells == Cells::kNumbers || cells == Cells::kBounds) column_.numbers.reserve(expected_rows);
+  if (!takes_numbers()) column_.codes.reserve(expected_rows);
+}
+
+void ColumnBuilder::AddText(std::string_view text) {
+  text = Trim(text);
+  if (cells_ == Cells::kNumbersOrLabels) {
+    AddUndecided(text);
+  } else if (!takes_numbers()) {
+    AddLabel(text);
+  } else if (const std::optional<double> value = Parse(text)) {
+    AddNumber(*value);
+  } else {
+    if (!SaysMissing(text)) RefuseAsNumber(rows(), text);
+    column_.numbers.push_back(kMissing);
+  }
+}
+
+void ColumnBuilder::AddNumber(double value) {
+  if (cells_ == Cells::kNumbersOrLabels) BecomeNumbers();
+  if (std::abs(value) > kLargestNumber && cells_ != Cells::kBounds) {
+    Refuse(rows(), absl::StrCat(value),
+           std::isinf(value) ? "is not a finite number" : "is larger than 1e30");
+  }
+  column_.numbers.push_back(value);
+}
+
+std::optional<double> ColumnBuilder::Parse(std::string_view text) {
+  std::optional<double> value = ParseNumber(text);
+  if (!decimal_commas_) return value;
+  if (value) {
+    if (!point_ && absl::StrContains(text, '.')) point_ = {rows(), std::string(text)};
+    return value;
+  }
+  const size_t comma = text.find(',');
+  if (comma == std::string_view::npos) return value;
+  std::string with_point(text);
+  with_point[comma] = '.';
+  value = ParseNumber(with_point);
+  if (!value) return value;
+  if (!comma_) comma_ = {rows(), std::string(text)};
+  comma_is_decimal_ |= text.size() - comma != 4 || std::abs(*value) < 1 || std::abs(*value) >= 1000;
+  return value;
+}
+
+void ColumnBuilder::AddLabel(std::string_view text) {
+  std::vector<int>& codes = column_.codes;
+  if (!codes.empty() && column_.labels[codes.back()] == text) {
+    codes.push_back(codes.back());
+    return;
+  }
+  const int next = static_cast<int>(column_.labels.size());
+  codes.push_back(cells_ == Cells::kIds ? next : codes_.try_emplace(text, next).first->second);
+  if (codes.back() == next) column_.labels.emplace_back(text);
+}
+
+// Cells are kept as labels until one is a number.
+void ColumnBuilder::AddUndecided(std::string_view text) {
+  if (const std::optional<double> value = Parse(text)) {
+    AddNumber(*value);
+  } else {
+    AddLabel(text);
+  }
+}
+
+void ColumnBuilder::BecomeNumbers() {
+  const auto word = std::ranges::find_if_not(column_.labels, SaysMissing);
+  if (word != column_.labels.end())
+    RefuseAsNumber(column_.RowOf(static_cast<int>(word - column_.labels.begin())), *word);
+  const int missing = rows();
+  column_ = {};
+  column_.numbers.reserve(expected_rows_);
+  column_.numbers.assign(missing, kMissing);
+  cells_ = Cells::kNumbers;
+}
+
+void ColumnBuilder::Refuse(int row, std::string_view text, std::string cause) {
+  if (!flaw_) flaw_ = {{row, std::string(text)}, std::move(cause)};
+}
+
+void ColumnBuilder::RefuseAsNumber(int row, std::string_view text) {
+  if (flaw_) return;
+  std::string cause = "is not a number";
+  if (ParseNumber(absl::StrReplaceAll(
+          text, {{",", ""}, {".", ""}, {" ", ""}, {"'", ""}, {"\u00A0", ""}, {"\u202F", ""}}))) {
+    cause += "; remove thousands separators, and use a decimal point";
+  } else if (may_be_labels_) {
+    cause +=
+        ", as other cells there are; for labels or ids, give the column to --categorical or --id";
+  }
+  Refuse(row, text, std::move(cause));
+}
+
+absl::Status CheckFlaws(const Table& table, const std::vector<ColumnBuilder>& builders) {
+  const ColumnBuilder::Flaw* first = nullptr;
+  int first_column = 0;
+  for (int column = 0; column < builders.size(); ++column) {
+    const std::optional<ColumnBuilder::Flaw>& flaw = builders[column].flaw();
+    if (!flaw || (first != nullptr && first->cell.row <= flaw->cell.row)) continue;
+    first = &*flaw;
+    first_column = column;
+  }
+  if (first == nullptr) return absl::OkStatus();
+  return BadInput(table.Where(first->cell.row, first_column), ": ", Quote(first->cell.text), " ",
+                  first->cause);
+}
+
+}  // namespace solvent

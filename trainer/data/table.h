@@ -1,0 +1,132 @@
+// A user's table as columns of numbers or labels, whatever its format.
+#ifndef SOLVENT_TRAINER_DATA_TABLE_H_
+#define SOLVENT_TRAINER_DATA_TABLE_H_
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+
+namespace solvent {
+
+inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+// What a column's cells are read as.
+enum class Cells : std::uint8_t {
+  kNothing,
+  kNumbers,
+  // Numbers that may be infinite.
+  kBounds,
+  kLabels,
+  // Labels that are seldom equal, so that equal ones need not share a code.
+  kIds,
+  kNumbersOrLabels,
+};
+
+struct Column {
+  bool has_labels() const { return !codes.empty(); }
+  const std::string& Label(int row) const { return labels[codes[row]]; }
+  // The first row with a label.
+  int RowOf(int code) const;
+
+  // One for each row, with NaN where it is missing; or none.
+  std::vector<double> numbers;
+  // For each row, an index into `labels`; or none.
+  std::vector<int> codes;
+  // Without the spaces around them. The empty label is a missing value.
+  std::vector<std::string> labels;
+};
+
+struct Table {
+  int row_count() const { return static_cast<int>(lines.size()); }
+  // "line 3".
+  std::string Where(int row) const;
+  // "line 3, column 'cost'".
+  std::string Where(int row, int column) const;
+
+  std::vector<std::string> header;
+  std::vector<Column> columns;
+  std::vector<int> lines;
+  std::string line_word = "line";
+};
+
+struct TablePlan {
+  // Whether a name is one that the header may hold.
+  std::function<bool(std::string_view)> is_expected;
+  // What to read each of the header's columns as.
+  std::function<absl::StatusOr<std::vector<Cells>>(const std::vector<std::string>& header)> cells;
+  std::int64_t max_cells = 0;
+};
+
+// Reads CSV, TSV or Parquet. NotFound means that no header holds an expected name.
+absl::StatusOr<Table> ReadTable(std::string_view bytes, const TablePlan& plan);
+
+absl::Status CheckCellCount(std::int64_t cells, const TablePlan& plan);
+
+// Whether a cell says that it has no value, as pandas, R and spreadsheets write it.
+bool SaysMissing(std::string_view text);
+
+// With a decimal point. `true` and `false` are 1 and 0.
+std::optional<double> ParseNumber(std::string_view text);
+
+// Gathers a column cell by cell, and notes the first that is not what it should be.
+class ColumnBuilder {
+ public:
+  struct Cell {
+    int row;
+    std::string text;
+  };
+  struct Flaw {
+    Cell cell;
+    std::string cause;
+  };
+
+  ColumnBuilder(Cells cells, bool decimal_commas, size_t expected_rows);
+
+  bool skips() const { return cells_ == Cells::kNothing; }
+  bool takes_numbers() const { return cells_ != Cells::kLabels && cells_ != Cells::kIds; }
+  void AddText(std::string_view text);
+  void AddNumber(double value);
+
+  const std::optional<Flaw>& flaw() const { return flaw_; }
+  // The first numbers with a decimal point, and with a decimal comma.
+  const std::optional<Cell>& point() const { return point_; }
+  const std::optional<Cell>& comma() const { return comma_; }
+  // Whether some comma could not have set thousands apart.
+  bool comma_is_decimal() const { return comma_is_decimal_; }
+
+  Column Finish() && { return std::move(column_); }
+
+ private:
+  int rows() const { return static_cast<int>(column_.numbers.size() + column_.codes.size()); }
+  std::optional<double> Parse(std::string_view text);
+  void AddLabel(std::string_view text);
+  void AddUndecided(std::string_view text);
+  void BecomeNumbers();
+  void Refuse(int row, std::string_view text, std::string cause);
+  void RefuseAsNumber(int row, std::string_view text);
+
+  Cells cells_;
+  const bool may_be_labels_;
+  const bool decimal_commas_;
+  const size_t expected_rows_;
+  Column column_;
+  absl::flat_hash_map<std::string, int> codes_;
+  std::optional<Flaw> flaw_;
+  std::optional<Cell> point_;
+  std::optional<Cell> comma_;
+  bool comma_is_decimal_ = false;
+};
+
+// The refusal of the first flaw in the builders, which are the table's columns.
+absl::Status CheckFlaws(const Table& table, const std::vector<ColumnBuilder>& builders);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_DATA_TABLE_H_

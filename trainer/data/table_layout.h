@@ -1,0 +1,65 @@
+#ifndef SOLVENT_TRAINER_DATA_TABLE_LAYOUT_H_
+#define SOLVENT_TRAINER_DATA_TABLE_LAYOUT_H_
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "solvent/v1/history.pb.h"
+#include "trainer/data/names.h"
+#include "trainer/data/table.h"
+
+namespace solvent {
+
+// Which column of a table of samples plays which part.
+struct Layout {
+  bool is_long() const { return variable.has_value(); }
+
+  std::optional<int> sample;
+  std::optional<int> variable;
+  // In a long table; these may be the decisions.
+  std::optional<int> cost;
+  std::optional<int> forecast;
+  std::optional<int> split;
+  std::optional<int> model;
+  std::optional<int> time;
+  bool holds_decisions = false;
+  // In a wide table, by the index of the possible cost.
+  std::map<int, int> costs;
+  std::map<int, int> forecasts;
+  // Whether the forecasts are features that only look like forecasts.
+  bool forecasts_are_features = false;
+  // In the schema's order if there is one, else in order of name.
+  std::vector<int> features;
+  std::vector<int> ids;
+  std::vector<int> entries;
+  std::vector<int> ignored;
+  // What each column is read as.
+  std::vector<Cells> cells;
+};
+
+class LayoutFinder {
+ public:
+  // With a `schema`, which may be null, the features are its columns. All must outlive this.
+  LayoutFinder(const NameIndex& costs, const v1::TableOptions& options,
+               const v1::TableSchema* schema, bool with_costs);
+
+  bool IsExpected(std::string_view name) const;
+  absl::StatusOr<Layout> Find(const std::vector<std::string>& header) const;
+
+ private:
+  class Search;
+
+  const NameIndex& costs_;
+  const v1::TableOptions& options_;
+  const v1::TableSchema* const schema_;
+  const bool with_costs_;
+  const NameIndex known_features_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_DATA_TABLE_LAYOUT_H_

@@ -1,0 +1,97 @@
+#include "trainer/data/table_notes.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+
+namespace solvent {
+namespace {
+
+constexpr size_t kMostWarnings = 10;
+constexpr size_t kMostComparisons = 5'000'000;
+
+std::string Describe(const v1::FeatureColumn& column) {
+  std::vector<std::string> parts(column.categories().begin(), column.categories().end());
+  if (column.weekday()) parts.emplace_back("weekday");
+  if (column.time_of_year()) parts.emplace_back("time of year");
+  if (column.time_of_day()) parts.emplace_back("time of day");
+  return parts.empty() ? column.name() : absl::StrCat(column.name(), " (", ListSome(parts), ")");
+}
+
+// A misspelled cost leaves its variable with no cost, and tells the model the answer.
+std::vector<std::string> NearMisses(const TableRequest& request, const TableSamples& samples) {
+  std::vector<std::pair<std::string, int>> uncosted;
+  for (int cost = 0; cost < request.possible_costs.size(); ++cost) {
+    if (!std::ranges::binary_search(samples.costs, cost))
+      uncosted.emplace_back(FoldName(request.possible_costs[cost]), cost);
+  }
+  std::vector<std::string> warnings;
+  size_t comparisons = 0;
+  for (const v1::FeatureColumn& column : samples.data.schema.columns()) {
+    comparisons += uncosted.size();
+    if (warnings.size() == kMostWarnings || comparisons > kMostComparisons) break;
+    const std::string folded = FoldName(column.name());
+    const auto near = std::ranges::find_if(uncosted, [&](const auto& cost) {
+      return IsNearly(folded, cost.first) || folded == "cost_" + cost.first ||
+             folded == cost.first + "_cost";
+    });
+    if (near == uncosted.end()) continue;
+    warnings.push_back(absl::StrCat("warning: the feature ", Quote(column.name()),
+                                    " is nearly the variable ",
+                                    Quote(request.possible_costs[near->second]),
+                                    ", which has no cost; if it is that cost, rename the column"));
+  }
+  return warnings;
+}
+
+}  // namespace
+
+std::vector<std::string> DescribeColumns(const std::vector<std::string>& header,
+                                         const Layout& layout, const TableRequest& request,
+                                         const TableSamples& samples) {
+  const Dataset& data = samples.data;
+  std::vector<std::string> notes;
+  const auto list = [&](std::string_view what, const std::vector<std::string>& names) {
+    if (!names.empty()) notes.push_back(absl::StrCat(what, ": ", ListSome(names)));
+  };
+  const auto list_columns = [&](std::string_view what, const std::vector<int>& columns) {
+    std::vector<std::string> names;
+    names.reserve(columns.size());
+    for (const int column : columns) names.push_back(header[column]);
+    list(what, names);
+  };
+  list("these columns are ignored", samples.ignored);
+  if (request.use != TableRequest::Use::kTraining) return notes;
+
+  notes.insert(notes.begin(),
+               absl::StrCat(data.file_name, ": ", layout.is_long() ? "long" : "wide", " table of ",
+                            data.train.size(), " training, ", data.validation.size(),
+                            " validation and ", data.test.size(), " test samples, with ",
+                            data.cost_count(), data.holds_decisions ? " decisions" : " costs",
+                            " and ", data.feature_count(), " features"));
+  list(data.holds_decisions ? "decisions" : "costs", data.cost_names);
+  for (const auto& [kind, what] : {std::pair(v1::COLUMN_KIND_UNSPECIFIED, "numeric features"),
+                                   std::pair(v1::COLUMN_KIND_CATEGORY, "categorical features"),
+                                   std::pair(v1::COLUMN_KIND_DATE, "date features")}) {
+    std::vector<std::string> names;
+    for (const v1::FeatureColumn& column : data.schema.columns()) {
+      if (column.kind() == kind) names.push_back(Describe(column));
+    }
+    list(what, names);
+  }
+  list_columns("ids, which are carried to the output", layout.ids);
+  list_columns("these columns set entries of each sample's task", layout.entries);
+  if (layout.model) notes.emplace_back("the column 'model' names each sample's model file");
+  if (!data.forecasts.empty()) {
+    std::vector<int> columns;
+    if (layout.forecast) columns.push_back(*layout.forecast);
+    for (const auto& [cost, column] : layout.forecasts) columns.push_back(column);
+    list_columns(layout.forecasts_are_features ? "your forecast, as a baseline and as features"
+                                               : "your forecast, as a baseline",
+                 columns);
+  }
+  if (!layout.is_long()) std::ranges::move(NearMisses(request, samples), std::back_inserter(notes));
+  return notes;
+}
+
+}  // namespace solvent
