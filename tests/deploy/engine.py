@@ -23,7 +23,9 @@ WORKER_IMAGE = f"solvent-worker:{TAG}"
 def run(*command, check=True, timeout=3600, **options):
     words = [str(word) for word in command]
     done = subprocess.run(words, capture_output=True, text=True, timeout=timeout, **options)
-    assert not check or done.returncode == 0, f"{words}:\n{done.stdout[-9000:]}{done.stderr[-9000:]}"
+    assert not check or done.returncode == 0, (
+        f"{words}:\n{done.stdout[-9000:]}{done.stderr[-9000:]}"
+    )
     return done
 
 
