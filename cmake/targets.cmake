@@ -1,5 +1,7 @@
 # How Solvent's libraries and programs are declared.
 
+include(${CMAKE_CURRENT_LIST_DIR}/unity.cmake)
+
 # Parsing these headers is three quarters of the time that a typical file takes to compile. None of
 # them is Solvent's own, so no edit makes them stale.
 set(SOLVENT_COMMON_HEADERS
@@ -23,6 +25,9 @@ function(solvent_sources target)
     file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
     list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
     target_sources(${target} PRIVATE ${sources})
+    if(SOLVENT_UNITY_BUILD)
+      solvent_group_sources(${target} ${sources})
+    endif()
   endif()
   target_precompile_headers(${target} REUSE_FROM solvent_proto)
 endfunction()

@@ -28,7 +28,7 @@ RUN source scripts/environments.sh; \
     rm -rf /tmp/packages
 COPY . .
 RUN --mount=type=cache,id=solvent-ccache,target=/var/cache/ccache \
-    ./run build; \
+    SOLVENT_UNITY_BUILD=ON ./run build; \
     for part in worker trainer; do \
       .deps/build/bin/cmake --install build --strip --component $part --prefix /out/$part; \
     done; \
@@ -46,7 +46,7 @@ RUN source scripts/environments.sh; \
     rm -rf /tmp/packages
 COPY . .
 RUN --mount=type=cache,id=solvent-ccache,target=/var/cache/ccache \
-    ./run build-cuda solvent solvent-trainer solvent-health; \
+    SOLVENT_UNITY_BUILD=ON ./run build-cuda solvent solvent-trainer solvent-health; \
     .deps/cuda/bin/cmake --install build-cuda --strip --component trainer --prefix /out/trainer; \
     rm -rf build-cuda
 
