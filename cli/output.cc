@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
-#include <cstdint>
+#include <algorithm>
+#include <vector>
 
 #include "absl/log/absl_check.h"
 #include "absl/strings/ascii.h"
@@ -10,6 +11,7 @@
 #include "absl/time/time.h"
 #include "common/process.h"
 #include "google/protobuf/json/json.h"
+#include "trainer/report/result_text.h"
 
 namespace solvent {
 namespace {
@@ -18,67 +20,45 @@ Json RegretsToJson(const v1::Regrets& regrets) {
   const auto interval = [](bool present, const v1::Interval& range) {
     return present ? Json::array({range.low(), range.high()}) : Json();
   };
-  return {{"base_regret", regrets.has_base_regret() ? Json(regrets.base_regret()) : Json()},
-          {"generalization_regret",
-           regrets.has_generalization_regret() ? Json(regrets.generalization_regret()) : Json()},
-          {"base_regret_interval",
-           interval(regrets.has_base_regret_interval(), regrets.base_regret_interval())},
-          {"generalization_regret_interval", interval(regrets.has_generalization_regret_interval(),
-                                                      regrets.generalization_regret_interval())}};
+  return {
+      {"base_regret", regrets.has_base_regret() ? Json(regrets.base_regret()) : Json()},
+      {"generalization_regret",
+       regrets.has_generalization_regret() ? Json(regrets.generalization_regret()) : Json()},
+      {"absolute_regret", regrets.has_absolute_regret() ? Json(regrets.absolute_regret()) : Json()},
+      {"decision_error", regrets.has_decision_error() ? Json(regrets.decision_error()) : Json()},
+      {"base_regret_interval",
+       interval(regrets.has_base_regret_interval(), regrets.base_regret_interval())},
+      {"generalization_regret_interval", interval(regrets.has_generalization_regret_interval(),
+                                                  regrets.generalization_regret_interval())}};
 }
 
-std::string RegretCell(bool present, double regret, bool inexact, const v1::Interval& interval) {
-  if (!present) return "-";
-  return inexact ? absl::StrFormat("%.3f%% to %.3f%%", 100 * interval.low(), 100 * interval.high())
-                 : absl::StrFormat("%.3f%%", 100 * regret);
-}
-
-std::string RegretRow(std::string_view name, const v1::Regrets& r) {
-  return absl::StrFormat(
-      "  %-20s %18s %18s\n", name,
-      RegretCell(r.has_base_regret(), r.base_regret(), r.has_base_regret_interval(),
-                 r.base_regret_interval()),
-      RegretCell(r.has_generalization_regret(), r.generalization_regret(),
-                 r.has_generalization_regret_interval(), r.generalization_regret_interval()));
-}
-
-std::string Caveats(const v1::JobResult& result) {
-  std::string text;
-  const auto add = [&](std::int64_t count, std::string_view what) {
-    if (count > 0) absl::StrAppend(&text, count, " ", what, "\n");
-  };
-  const v1::SolveCounts& solves = result.solves();
-  add(result.zero_optima(), "test cases have an optimum of zero, and are left out of the regrets.");
-  add(solves.unbounded_in_training(),
-      "training solves were unbounded, and were boxed around the true solution.");
-  add(solves.unbounded_in_evaluation(),
-      "predictions gave unbounded decisions, and were scored in a box around the true solution.");
-  add(solves.hit_node_limit(), "solves reached the node limit; their best point was used.");
-  add(solves.hit_time_limit(),
-      "solves reached the time limit, so another run may give other results.");
+// The first column is set to the left, and the others to the right.
+std::string Aligned(const TextTable& table) {
+  std::vector<int> widths(table.front().size());
+  for (const std::vector<std::string>& row : table) {
+    for (size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], static_cast<int>(row[i].size()));
+  }
+  std::string text = "\n";
+  for (const std::vector<std::string>& row : table) {
+    for (size_t i = 0; i < row.size(); ++i)
+      absl::StrAppendFormat(&text, "  %*s", i == 0 ? -widths[i] : widths[i] + 1, row[i]);
+    absl::StripTrailingAsciiWhitespace(&text);
+    text += "\n";
+  }
   return text;
 }
 
-std::string DescribeResult(const v1::Job& job) {
-  const v1::JobResult& result = job.result();
-  const std::string method = absl::AsciiStrToLower(
-      WithoutPrefix(v1::Method_Name(job.spec().cost_prediction().method()), "METHOD_"));
-  std::string text =
-      absl::StrFormat("\n  %-20s %18s %18s\n", "test regret", "base task", "changing tasks");
-  text += RegretRow(absl::StrCat("model (", method, ")"), result.regrets());
-  text += RegretRow("least squares", result.baselines().least_squares());
-  if (result.baselines().has_log_least_squares()) {
-    text += RegretRow("log least squares", result.baselines().log_least_squares());
-  }
+std::string DescribeResult(const v1::JobResult& result) {
+  std::string text = DescribeRegrets(result);
   const v1::Timing& timing = result.timing();
   absl::StrAppendFormat(
       &text,
-      "\n%s%d solves in %.1f s on the %s. Training took %.1f s: %.1f s in the network and "
+      "\n%d solves in %.1f s on the %s. Training took %.1f s: %.1f s in the network and "
       "%.1f s waiting for %.1f s of solving.\n%s\nweights_sha256 %s\n",
-      Caveats(result), result.solves().solved(), timing.total_seconds(),
-      result.device() == "cuda" ? "GPU" : "CPU", timing.training_seconds(),
-      timing.network_seconds(), timing.waiting_seconds(), timing.solving_seconds(), timing.advice(),
-      result.weights_sha256());
+      result.solves().solved(), timing.total_seconds(), result.device() == "cuda" ? "GPU" : "CPU",
+      timing.training_seconds(), timing.network_seconds(), timing.waiting_seconds(),
+      timing.solving_seconds(), timing.advice(), result.weights_sha256());
   return text;
 }
 
@@ -104,29 +84,53 @@ Json ToJson(const google::protobuf::Message& message) {
   return Json::parse(text);
 }
 
-Json JobToJson(const v1::Job& job) {
-  const v1::JobResult& result = job.result();
+Json ResultToJson(const v1::JobResult& result) {
+  const auto regrets = [](bool present, const v1::Regrets& value) {
+    return present ? RegretsToJson(value) : Json();
+  };
   Json json = RegretsToJson(result.regrets());
+  const Json whole = ToJson(result);
+  for (const char* key : {"weights_sha256", "device", "zero_optima", "solves", "timing",
+                          "comparisons", "decision_focus", "candidates", "out_of_time"}) {
+    json[key] = whole.value(key, Json());
+  }
+  for (int i = 0; i < result.candidates_size(); ++i) {
+    json["candidates"][i]["regrets"] =
+        regrets(result.candidates(i).has_regrets(), result.candidates(i).regrets());
+  }
+  const v1::Baselines& baselines = result.baselines();
+  json["baselines"] = {
+      {"least_squares", regrets(baselines.has_least_squares(), baselines.least_squares())},
+      {"log_least_squares",
+       regrets(baselines.has_log_least_squares(), baselines.log_least_squares())},
+      {"forecast", regrets(baselines.has_forecast(), baselines.forecast())}};
+  json["larger_tasks"] = regrets(result.has_larger_tasks(), result.larger_tasks());
+  return json;
+}
+
+Json JobToJson(const v1::Job& job) {
+  Json json = ResultToJson(job.result());
+  for (Json& value : json) {
+    if (!job.has_result()) value = nullptr;
+  }
   const Json whole = ToJson(job);
   for (const char* key : {"spec", "progress", "notes", "files", "error"})
     json[key] = whole.value(key, Json());
-  const Json whole_result = whole.value("result", Json::object());
-  for (const char* key :
-       {"weights_sha256", "device", "zero_optima", "solves", "timing", "baselines"}) {
-    json[key] = whole_result.value(key, Json());
-  }
   json["job_id"] = job.id();
   json["name"] = job.spec().name();
   json["state"] = StateName(job);
   json["submit_time"] = SubmitTime(job);
-  if (job.has_result()) {
-    const v1::Baselines& baselines = result.baselines();
-    json["baselines"] = {{"least_squares", RegretsToJson(baselines.least_squares())},
-                         {"log_least_squares", baselines.has_log_least_squares()
-                                                   ? RegretsToJson(baselines.log_least_squares())
-                                                   : Json()}};
-  }
   return json;
+}
+
+std::string DescribeRegrets(const v1::JobResult& result) {
+  std::string text = result.candidates().empty() ? "" : Aligned(CandidateTable(result));
+  text += Aligned(RegretTable(result));
+  for (const std::vector<std::string>& sentences : {Verdicts(result), Caveats(result)}) {
+    if (!sentences.empty()) text += "\n";
+    for (const std::string& sentence : sentences) absl::StrAppend(&text, Printable(sentence), "\n");
+  }
+  return text;
 }
 
 std::string JsonText(const Json& json) { return json.dump(2) + "\n"; }
@@ -145,7 +149,7 @@ std::string DescribeJob(const v1::Job& job) {
   absl::StrAppend(&text, ": ", absl::AsciiStrToLower(StateName(job)), ", epoch ", EpochsDone(job),
                   job.progress().waiting_for_workers() ? ", waiting for workers\n" : "\n");
   if (job.has_error()) absl::StrAppend(&text, Printable(job.error().message()), "\n");
-  return job.has_result() ? text + DescribeResult(job) : text;
+  return job.has_result() ? text + DescribeResult(job.result()) : text;
 }
 
 std::string JobTable(std::span<const v1::Job> jobs) {

@@ -26,6 +26,10 @@ std::string StateName(const v1::Job& job);
 std::string DescribeJob(const v1::Job& job);
 std::string JobTable(std::span<const v1::Job> jobs);
 
+// A result with the keys that `train` prints; and its tables and verdicts, for people.
+Json ResultToJson(const v1::JobResult& result);
+std::string DescribeRegrets(const v1::JobResult& result);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_CLI_OUTPUT_H_

@@ -21,8 +21,7 @@ std::string_view Phase(const v1::Job& job) {
   if (job.state() == v1::JOB_STATE_QUEUED) return "queued";
   if (job.state() != v1::JOB_STATE_RUNNING) return "";
   if (progress.waiting_for_workers()) return "waiting for workers";
-  if (!progress.stage().empty()) return progress.stage();
-  return progress.steps() > 0 && progress.steps_done() == progress.steps() ? "testing" : "";
+  return progress.stage();
 }
 
 }  // namespace

@@ -27,10 +27,11 @@ def refusal(trainer, method, **request):
     return done.stderr
 
 
-def knapsack_job(epochs=1, method="METHOD_IMPLICIT", seed=0, **training):
+def knapsack_job(epochs=1, method="METHOD_IMPLICIT", seed=0, recipe="RECIPE_LINEAR", **training):
     job = {
         "knapsack": {"vary_weights": True},
         "method": method,
+        "recipe": recipe,
         "training": {"epochs": epochs, **training},
         "evaluation": {"test_tasks": 1},
     }
@@ -99,6 +100,7 @@ def endless_job():
     job = {
         "models": {"files": [{"name": "split.lp", "text": "\n".join(lines)}]},
         "table": {"name": "split.csv", "text": "day,under0\n1,1\n2,2\n"},
+        "recipe": "RECIPE_LINEAR",
         "training": {"epochs": 1},
     }
     return {"cost_prediction": job}

@@ -52,14 +52,15 @@ def test_solve_gives_the_known_answers(outside_data, folder):
 @pytest.mark.parametrize("example", ["knapsack", "facility", "lattice"])
 def test_all_methods_learn_on_the_examples(cluster, example):
     job_file = ROOT / "examples" / f"{example}.txtpb"
-    results = [solvent_json("train", job_file, "--epochs", 10, "--method", m) for m in METHODS]
+    linear = ["--recipe", "linear", "--epochs"]
+    results = [solvent_json("train", job_file, *linear, 10, "--method", m) for m in METHODS]
     assert len({result["weights_sha256"] for result in results}) == 4
     assert all(result["baselines"] == results[0]["baselines"] for result in results)
     frozen = job_file.read_text().replace(
         "synthetic", "training { learning_rate: 1e-12 } synthetic"
     )
     untrained = solvent_json(
-        "train", cluster.write("job.txtpb", frozen), "--epochs", 1, "--method", "mse"
+        "train", cluster.write("job.txtpb", frozen), *linear, 1, "--method", "mse"
     )
     for result in results:
         assert result["base_regret"] < untrained["base_regret"] / 2

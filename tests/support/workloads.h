@@ -14,9 +14,12 @@ inline absl::StatusOr<Workload> Load(const v1::JobSpec& spec, const ResourceLimi
   return LoadWorkload(spec, Uploads({}, limits), limits);
 }
 
-// From the fields of a CostPrediction.
+// From the fields of a CostPrediction. Unless they name another, the recipe is the linear one.
 inline absl::StatusOr<Workload> Load(const std::string& job) {
-  return Load(Parse<v1::JobSpec>("cost_prediction {" + job + "}"));
+  auto spec = Parse<v1::JobSpec>("cost_prediction {" + job + "}");
+  if (spec.cost_prediction().recipe() == v1::RECIPE_UNSPECIFIED)
+    spec.mutable_cost_prediction()->set_recipe(v1::RECIPE_LINEAR);
+  return Load(spec);
 }
 
 inline absl::StatusOr<TrainedModel> RunLocally(const Workload& workload, const JobContext& context,

@@ -8,16 +8,25 @@
 
 namespace solvent {
 
+// How many features each part of a graph has.
+struct FeatureCounts {
+  int variable;
+  int constraint;
+  int edge;
+};
+
+// The paper's features are a variable's degree; a constraint's degree and right-hand side; and an
+// edge's coefficient. The invariant ones are listed where they are made.
+constexpr FeatureCounts CountFeatures(bool invariant) {
+  return invariant ? FeatureCounts{7, 5, 1} : FeatureCounts{1, 2, 1};
+}
+
 // An attributed graph whose edges each join a variable node to a constraint node.
 struct BipartiteGraph {
-  // The feature columns.
-  enum VariableFeature : std::uint8_t { kVariableDegree, kVariableFeatures };
-  enum ConstraintFeature : std::uint8_t { kConstraintDegree, kRightHandSide, kConstraintFeatures };
-  enum EdgeFeature : std::uint8_t { kCoefficient, kEdgeFeatures };
+  std::int64_t variables() const { return std::ssize(variable_features) / counts.variable; }
+  std::int64_t constraints() const { return std::ssize(constraint_features) / counts.constraint; }
 
-  std::int64_t variables() const { return std::ssize(variable_features) / kVariableFeatures; }
-  std::int64_t constraints() const { return std::ssize(constraint_features) / kConstraintFeatures; }
-
+  FeatureCounts counts;
   // Row-major.
   std::vector<float> variable_features;
   std::vector<float> constraint_features;
@@ -28,10 +37,15 @@ struct BipartiteGraph {
 
 // Several tasks as one disjoint graph.
 struct TaskGraphs {
+  explicit TaskGraphs(bool invariant = false)
+      : invariant(invariant), graph{CountFeatures(invariant)} {}
+
   // Constraints are written as a . z <= b. An equality is one node, a range two and a free row
   // none.
   void Add(const v1::Task& task);
 
+  // Whether the features stay the same when a row is multiplied by a positive number.
+  bool invariant;
   int tasks = 0;
   BipartiteGraph graph;
   // A cost's embedding is the mean over the variables that it prices. Link i adds link_weights[i]

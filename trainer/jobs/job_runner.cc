@@ -5,6 +5,7 @@
 #include "common/allocator.h"
 #include "google/protobuf/text_format.h"
 #include "solvent/v1/trainer_service.pb.h"
+#include "trainer/report/job_report.h"
 #include "trainer/training/cost_prediction.h"
 
 namespace solvent {
@@ -19,6 +20,8 @@ absl::StatusOr<v1::JobResult> TrainAndStore(Workshop& workshop, const v1::Job& j
   SOLVENT_ASSIGN_OR_RETURN(const TrainedModel trained, RunCostPrediction(workload, lane, context));
   SOLVENT_RETURN_IF_ERROR(
       WriteFileAtomically(context.directory / kModelFileName, trained.model.SerializeAsString()));
+  SOLVENT_RETURN_IF_ERROR(WriteFileAtomically(context.directory / kReportFileName,
+                                              JobReport(job.id(), workload, trained)));
   return trained.result;
 }
 
@@ -64,7 +67,7 @@ JobOutcome RunJob(Workshop& workshop, const v1::Job& job, JobObserver& observer,
   ReleaseFreeMemory();
 
   const absl::Status status = outcome.result.status();
-  if (status.ok()) outcome.files = {std::string(kModelFileName)};
+  if (status.ok()) outcome.files = {std::string(kModelFileName), std::string(kReportFileName)};
   v1::SolveItem item;
   if (const auto payload = status.GetPayload(kFailedItemPayload);
       payload && item.ParseFromString(*payload)) {

@@ -11,6 +11,7 @@ FeatureScaling FitFeatureScaling(const Dataset& data, int first_row, int end_row
   double count = 0;
   for (const int sample : data.train) {
     for (int row = first_row; row < end_row; ++row) {
+      if (!data.Has(sample, row)) continue;
       ++count;
       const Doubles values = data.FeaturesOfCost(sample, row);
       for (int f = 0; f < values.size(); ++f) {

@@ -4,9 +4,10 @@
 #include <cmath>
 
 #include "ATen/core/Tensor.h"
-#include "ATen/ops/empty.h"
 #include "ATen/ops/linalg_lstsq.h"
+#include "ATen/ops/zeros.h"
 #include "trainer/models/feature_scaling.h"
+#include "trainer/models/stored_model.h"
 
 namespace solvent {
 namespace {
@@ -16,34 +17,43 @@ constexpr double kLargestLogarithm = 100;
 
 }  // namespace
 
-LeastSquares::LeastSquares(const Dataset& data, bool logarithm)
+LeastSquares::LeastSquares(const Dataset& data, bool logarithm, bool shared)
     : data_(data), logarithm_(logarithm) {
-  const int step = data.features_per_cost ? 1 : data.cost_count();
-  for (int cost = 0; cost < data.cost_count(); cost += step) Fit(cost, cost + step);
+  if (shared) {
+    Fit(0, data.cost_count(), 1);
+  } else if (data.features_per_cost) {
+    for (int cost = 0; cost < data.cost_count(); ++cost) Fit(cost, cost + 1, 1);
+  } else {
+    Fit(0, 1, data.cost_count());
+  }
 }
 
 // On the CPU whatever the job's device: it runs once, and CUDA's lstsq assumes full rank.
-void LeastSquares::Fit(int first_cost, int end_cost) {
+void LeastSquares::Fit(int first_row, int end_row, int outputs) {
   const int features = data_.feature_count();
-  const FeatureScaling scaling = FitFeatureScaling(data_, first_cost, first_cost + 1);
-  const at::Tensor design = at::empty({std::ssize(data_.train), features + 1}, at::kDouble);
-  const at::Tensor targets =
-      at::empty({std::ssize(data_.train), end_cost - first_cost}, at::kDouble);
+  const FeatureScaling scaling = FitFeatureScaling(data_, first_row, end_row);
+  // The rows of absent costs stay zero, and so have no say.
+  const std::int64_t rows = std::ssize(data_.train) * (end_row - first_row);
+  const at::Tensor design = at::zeros({rows, features + 1}, at::kDouble);
+  const at::Tensor targets = at::zeros({rows, outputs}, at::kDouble);
   auto* design_cell = design.data_ptr<double>();
   auto* target_cell = targets.data_ptr<double>();
   for (const int sample : data_.train) {
-    const Doubles values = data_.FeaturesOfCost(sample, first_cost);
-    for (int f = 0; f < features; ++f)
-      *design_cell++ = (values[f] - scaling.means[f]) / scaling.scales[f];
-    *design_cell++ = 1;
-    for (const double cost : data_.Costs(sample).subspan(first_cost, end_cost - first_cost)) {
-      *target_cell++ = logarithm_ ? std::log(cost) : cost;
+    for (int row = first_row; row < end_row; ++row) {
+      if (!data_.Has(sample, row)) continue;
+      const Doubles values = data_.FeaturesOfCost(sample, row);
+      for (int f = 0; f < features; ++f)
+        *design_cell++ = (values[f] - scaling.means[f]) / scaling.scales[f];
+      *design_cell++ = 1;
+      for (const double cost : data_.Costs(sample).subspan(row, outputs)) {
+        *target_cell++ = logarithm_ ? std::log(cost) : cost;
+      }
     }
   }
 
   const at::Tensor solution = std::get<0>(at::linalg_lstsq(design, targets, 1e-10, "gelsd"));
   const auto coefficients = solution.accessor<double, 2>();
-  for (int k = 0; k < end_cost - first_cost; ++k) {
+  for (int k = 0; k < outputs; ++k) {
     std::vector<double>& slopes = slopes_.emplace_back(features);
     for (int f = 0; f < features; ++f) slopes[f] = coefficients[f][k] / scaling.scales[f];
     intercepts_.push_back(coefficients[features][k] - Dot(slopes, scaling.means));
@@ -53,15 +63,35 @@ void LeastSquares::Fit(int first_cost, int end_cost) {
 std::vector<double> LeastSquares::Predict(int sample) const {
   std::vector<double> costs(data_.cost_count());
   for (int k = 0; k < costs.size(); ++k) {
-    const double fitted = intercepts_[k] + Dot(slopes_[k], data_.FeaturesOfCost(sample, k));
+    const int head = slopes_.size() == 1 ? 0 : k;
+    const double fitted = intercepts_[head] + Dot(slopes_[head], data_.FeaturesOfCost(sample, k));
     costs[k] = logarithm_ ? std::exp(std::min(fitted, kLargestLogarithm)) : fitted;
   }
   return costs;
 }
 
+void LeastSquares::CopyInto(v1::StoredModel& model) const {
+  std::vector<float> weights;
+  std::vector<float> biases;
+  for (int head = 0; head < slopes_.size(); ++head) {
+    const double scale = model.output_scales(head);
+    const double unit = logarithm_ ? 1 : scale;
+    for (int f = 0; f < slopes_[head].size(); ++f)
+      weights.push_back(static_cast<float>(slopes_[head][f] * model.feature_scales(f) / unit));
+    const double at_mean = intercepts_[head] + Dot(slopes_[head], View(model.feature_means()));
+    biases.push_back(static_cast<float>(logarithm_ ? at_mean - std::log(scale) : at_mean / scale));
+  }
+  weights.insert(weights.end(), biases.begin(), biases.end());
+  SetParameters(weights, model);
+}
+
 bool AllTrainingCostsArePositive(const Dataset& data) {
-  return std::ranges::all_of(data.train,
-                             [&](int sample) { return std::ranges::min(data.Costs(sample)) > 0; });
+  for (const int sample : data.train) {
+    for (int k = 0; k < data.cost_count(); ++k) {
+      if (data.Has(sample, k) && data.Costs(sample)[k] <= 0) return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace solvent

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "solvent/v1/stored_model.pb.h"
 #include "trainer/data/dataset.h"
 
 namespace solvent {
@@ -12,17 +13,22 @@ namespace solvent {
 class LeastSquares {
  public:
   // With `logarithm`, it fits the costs' logarithms, which AllTrainingCostsArePositive must allow.
-  LeastSquares(const Dataset& data, bool logarithm);
+  // With `shared`, one model serves all costs.
+  LeastSquares(const Dataset& data, bool logarithm, bool shared = false);
 
   std::vector<double> Predict(int sample) const;
 
+  // Makes a network predict the same. It has linear heads, no GNN, and the link and sharing above.
+  void CopyInto(v1::StoredModel& model) const;
+
  private:
-  // Fits the costs in [first_cost, end_cost), which share one row of features.
-  void Fit(int first_cost, int end_cost);
+  // Fits `outputs` models on the feature rows in [first_row, end_row): several for the costs that
+  // share one row of features, or else one.
+  void Fit(int first_row, int end_row, int outputs);
 
   const Dataset& data_;
   const bool logarithm_;
-  // [cost][feature].
+  // [head][feature].
   std::vector<std::vector<double>> slopes_;
   std::vector<double> intercepts_;
 };

@@ -16,8 +16,12 @@
 namespace solvent {
 namespace {
 
+constexpr std::string_view kEmbeddingWeight = "head.embedding_weight";
+constexpr std::string_view kGainWeight = "head.gain_weight";
+
 void AddGnnShapes(const v1::GnnShape& gnn, std::vector<ParameterShape>& shapes) {
   const std::int64_t size = gnn.embedding_size();
+  const FeatureCounts features = CountFeatures(gnn.invariant_features());
   // Weights are stored as [inputs, outputs].
   const auto add_linear = [&](const std::string& name, std::int64_t inputs) {
     shapes.push_back({absl::StrCat("gnn.", name, ".weight"), {inputs, size}, inputs});
@@ -27,10 +31,10 @@ void AddGnnShapes(const v1::GnnShape& gnn, std::vector<ParameterShape>& shapes) 
     add_linear(name + ".hidden", inputs);
     add_linear(name + ".output", size);
   };
-  add_encoder("variables", BipartiteGraph::kVariableFeatures);
-  add_encoder("constraints", BipartiteGraph::kConstraintFeatures);
+  add_encoder("variables", features.variable);
+  add_encoder("constraints", features.constraint);
   for (int layer = 0; layer < gnn.layers(); ++layer) {
-    add_encoder(absl::StrCat(layer, ".edges"), BipartiteGraph::kEdgeFeatures);
+    add_encoder(absl::StrCat(layer, ".edges"), features.edge);
     add_linear(absl::StrCat(layer, ".merge_constraints"), 2 * size);
     add_linear(absl::StrCat(layer, ".merge_variables"), 2 * size);
   }
@@ -74,11 +78,19 @@ std::int64_t ParameterShape::size() const {
 std::vector<ParameterShape> ParameterShapes(const v1::StoredModel& model) {
   const std::int64_t heads = model.shared_head() ? 1 : model.cost_names_size();
   const std::int64_t features = model.feature_names_size();
-  const std::int64_t fan_in = features + model.gnn().embedding_size();
-  std::vector<ParameterShape> shapes = {{"head.weight", {heads, features}, fan_in},
+  const std::int64_t hidden = model.hidden_units();
+  const std::int64_t embedding = model.gnn().embedding_size();
+  const std::int64_t fan_in = features + hidden + embedding;
+  std::vector<ParameterShape> shapes = {{"head.weight", {heads, features + hidden}, fan_in},
                                         {"head.bias", {heads}, fan_in}};
+  if (hidden > 0) {
+    shapes.push_back({"hidden.weight", {features, hidden}, features});
+    shapes.push_back({"hidden.bias", {hidden}, features});
+  }
   if (model.has_gnn()) {
-    shapes.push_back({"head.embedding_weight", {heads, model.gnn().embedding_size()}, fan_in});
+    shapes.push_back({std::string(kEmbeddingWeight), {heads, embedding}, fan_in});
+    if (model.gnn().film())
+      shapes.push_back({std::string(kGainWeight), {heads, embedding}, fan_in});
     AddGnnShapes(model.gnn(), shapes);
   }
   return shapes;
@@ -90,15 +102,40 @@ std::int64_t ParameterCount(const v1::StoredModel& model) {
   return count;
 }
 
+v1::NetworkSpec NetworkOf(const v1::StoredModel& model) {
+  v1::NetworkSpec network;
+  network.set_heads(model.shared_head() ? v1::HEADS_SHARED : v1::HEADS_PER_COST);
+  network.set_hidden_units(model.hidden_units());
+  network.set_link(model.log_link() ? v1::LINK_LOG : v1::LINK_IDENTITY);
+  if (!model.has_gnn()) return network;
+  const v1::GnnShape& gnn = model.gnn();
+  network.set_embedding_size(gnn.embedding_size());
+  network.set_gnn_layers(gnn.layers());
+  network.set_conditioning(gnn.film() ? v1::CONDITIONING_FILM : v1::CONDITIONING_ADD);
+  network.set_graph_features(gnn.invariant_features() ? v1::GRAPH_FEATURES_INVARIANT
+                                                      : v1::GRAPH_FEATURES_PAPER);
+  return network;
+}
+
 void InitializeParameters(std::uint64_t seed, v1::StoredModel& model) {
   KeyedRandom random(seed, Purpose::kInitialWeights);
   std::vector<float> flat;
   for (const ParameterShape& shape : ParameterShapes(model)) {
-    const double bound = 1 / std::sqrt(shape.fan_in);
+    const double bound = shape.name == kGainWeight ? 0 : 1 / std::sqrt(shape.fan_in);
     std::generate_n(std::back_inserter(flat), shape.size(),
                     [&] { return static_cast<float>(random.Uniform(-bound, bound)); });
   }
   SetParameters(flat, model);
+}
+
+v1::StoredModel WithGnn(const v1::StoredModel& model, const v1::GnnShape& gnn, std::uint64_t seed) {
+  v1::StoredModel grown = model;
+  *grown.mutable_gnn() = gnn;
+  InitializeParameters(seed, grown);
+  // The new parameters follow the old, and the embedding's weights are the first of them.
+  std::ranges::copy(model.parameters(), grown.mutable_parameters()->begin());
+  std::ranges::fill(*grown.mutable_parameters(model.parameters_size())->mutable_values(), 0);
+  return grown;
 }
 
 std::vector<float> FlattenParameters(const v1::StoredModel& model) {
@@ -149,6 +186,7 @@ absl::Status ValidateStoredModel(const v1::StoredModel& model) {
       CheckNumbers("feature_scales", View(model.feature_scales()), features, true));
   SOLVENT_RETURN_IF_ERROR(
       CheckNumbers("output_scales", View(model.output_scales()), model.cost_names_size(), true));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("hidden_units", model.hidden_units(), 0, kMostHiddenUnits));
   if (model.has_gnn()) {
     SOLVENT_RETURN_IF_ERROR(
         CheckRange("gnn.embedding_size", model.gnn().embedding_size(), 1, 1024));

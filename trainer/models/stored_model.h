@@ -13,7 +13,8 @@
 
 namespace solvent {
 
-inline constexpr int kModelFormatVersion = 1;
+inline constexpr int kModelFormatVersion = 2;
+inline constexpr int kMostHiddenUnits = 4096;
 
 struct ParameterShape {
   std::string name;
@@ -29,8 +30,15 @@ struct ParameterShape {
 std::vector<ParameterShape> ParameterShapes(const v1::StoredModel& model);
 std::int64_t ParameterCount(const v1::StoredModel& model);
 
-// Draws each parameter from U(-1, 1) / sqrt(fan_in), as PyTorch's linear layers do.
+// The fields of a job that give this architecture. Those of the GNN are absent if it has none.
+v1::NetworkSpec NetworkOf(const v1::StoredModel& model);
+
+// Draws each parameter from U(-1, 1) / sqrt(fan_in), as PyTorch's linear layers do, but for
+// FiLM's gains, which start at zero.
 void InitializeParameters(std::uint64_t seed, v1::StoredModel& model);
+
+// The model with a new GNN that has no effect yet, so that it predicts what it did.
+v1::StoredModel WithGnn(const v1::StoredModel& model, const v1::GnnShape& gnn, std::uint64_t seed);
 
 std::vector<float> FlattenParameters(const v1::StoredModel& model);
 void SetParameters(std::span<const float> flat, v1::StoredModel& model);

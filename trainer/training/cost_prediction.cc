@@ -1,12 +1,14 @@
 #include "trainer/training/cost_prediction.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "absl/time/clock.h"
 #include "trainer/models/stored_model.h"
-#include "trainer/training/evaluation.h"
+#include "trainer/training/auto_recipe.h"
+#include "trainer/training/initial_model.h"
 #include "trainer/training/job_loss.h"
-#include "trainer/training/recipe.h"
+#include "trainer/training/job_size.h"
 #include "trainer/training/training_loop.h"
 
 namespace solvent {
@@ -35,26 +37,108 @@ void Advise(const Workload& workload, v1::Timing& timing) {
   }
 }
 
+// The other recipes are a contest of one.
+absl::StatusOr<Contest> RunRecipe(const Workload& workload, JobSolves& solves,
+                                  const JobContext& context) {
+  if (workload.job().recipe() == v1::RECIPE_AUTO) return RunAutoRecipe(workload, solves, context);
+  Contest contest;
+  Contender& only = contest.contenders.emplace_back();
+  only.summary.set_name("the model");
+  only.summary.set_chosen(true);
+  only.model = InitialModel(workload);
+  SOLVENT_ASSIGN_OR_RETURN(only.outcome, Train(workload, solves, context, only.model));
+  contest.effort.set_network_seconds(only.outcome.network_seconds);
+  return contest;
+}
+
+v1::Timing TimingOf(const Workload& workload, const v1::Timing& effort, PoolLane& lane,
+                    double seconds) {
+  // Candidates that run side by side share the elapsed time in proportion.
+  const double share =
+      seconds / std::max(seconds, effort.training_seconds() + lane.waiting_seconds());
+  v1::Timing timing;
+  timing.set_training_seconds(seconds);
+  timing.set_network_seconds(share * effort.network_seconds());
+  timing.set_waiting_seconds(share * (effort.waiting_seconds() + lane.waiting_seconds()));
+  timing.set_solving_seconds(effort.solving_seconds() + lane.solving_seconds());
+  timing.set_worker_threads(lane.pool_threads());
+  Advise(workload, timing);
+  return timing;
+}
+
+// The chosen one, then the best of the other kind.
+std::vector<const Contender*> Finalists(const Contest& contest) {
+  std::vector<const Contender*> finalists = {&*std::ranges::find_if(
+      contest.contenders, [](const Contender& one) { return one.summary.chosen(); })};
+  const Contender* other = BestOfKind(contest, !finalists.front()->summary.decision_focused());
+  if (other != nullptr) finalists.push_back(other);
+  return finalists;
+}
+
+void JudgeDecisionFocus(bool chosen_is_focused, const Evaluation& evaluation,
+                        v1::JobResult& result) {
+  TestScores focused = evaluation.scores[chosen_is_focused ? 0 : 1];
+  TestScores solver_free = evaluation.scores[chosen_is_focused ? 1 : 0];
+  focused.name = "the best decision-focused candidate";
+  solver_free.name = "the best solver-free one";
+  const std::optional<v1::Comparison> comparison = Compare(focused, solver_free, evaluation.design);
+  if (!comparison) return;
+  std::string_view answer = "made no clear difference";
+  if (comparison->gain_interval().low() > 0) answer = "helped";
+  if (comparison->gain_interval().high() < 0) answer = "did not help";
+  *result.mutable_decision_focus() = *comparison;
+  result.mutable_decision_focus()->set_verdict(
+      absl::StrCat("Decision-focused training ", answer, ". ", comparison->verdict()));
+}
+
+absl::StatusOr<TrainedModel> Test(const Workload& workload, const Contest& contest,
+                                  JobSolves& solves, const JobContext& context) {
+  const std::vector<const Contender*> finalists = Finalists(contest);
+  TrainedModel trained{.model = finalists.front()->model};
+  *trained.model.mutable_spec() = workload.spec;
+  // The model is scored as a user will find it, from its stored bytes.
+  SOLVENT_ASSIGN_OR_RETURN(trained.model, ParseStoredModel(trained.model.SerializeAsString()));
+  std::vector<const v1::StoredModel*> models = {&trained.model};
+  if (finalists.size() > 1) models.push_back(&finalists[1]->model);
+  SOLVENT_ASSIGN_OR_RETURN(trained.evaluation, EvaluateAll(workload, models, solves, context));
+  v1::JobResult& result = trained.result = trained.evaluation.result;
+  if (finalists.size() > 1) {
+    trained.evaluation.scores[1].name = finalists[1]->summary.name();
+    JudgeDecisionFocus(finalists.front()->summary.decision_focused(), trained.evaluation, result);
+  }
+  for (const Contender& contender : contest.contenders) {
+    trained.curves.emplace_back(contender.summary.name(), contender.outcome.epochs);
+    if (contender.outcome.out_of_time) result.set_out_of_time(true);
+    if (workload.job().recipe() != v1::RECIPE_AUTO) continue;
+    v1::Candidate& candidate = *result.add_candidates() = contender.summary;
+    const size_t place = std::ranges::find(finalists, &contender) - finalists.begin();
+    if (place < finalists.size())
+      *candidate.mutable_regrets() = RegretsOf(workload, trained.evaluation.scores[place]);
+  }
+  if (const Workload* larger = workload.larger.get()) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        const v1::JobResult grown,
+        Evaluate(*larger, WithCosts(trained.model, larger->data.cost_names), solves, context));
+    *result.mutable_larger_tasks() = grown.regrets();
+  }
+  return trained;
+}
+
 }  // namespace
 
 absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& workload, PoolLane& lane,
                                                const JobContext& context) {
   const absl::Time start = absl::Now();
+  JobContext limited = context;
+  if (const double seconds = workload.training().max_seconds(); seconds > 0)
+    limited.deadline = start + absl::Seconds(seconds);
   JobSolves solves(lane);
-  TrainedModel trained{.model = InitialModel(workload)};
-  SOLVENT_ASSIGN_OR_RETURN(const TrainingOutcome outcome,
-                           Train(workload, solves, context, trained.model));
-  v1::Timing timing;
-  timing.set_training_seconds(SecondsSince(start));
-  timing.set_network_seconds(outcome.network_seconds);
-  timing.set_waiting_seconds(lane.waiting_seconds());
-  timing.set_solving_seconds(lane.solving_seconds());
-  timing.set_worker_threads(lane.pool_threads());
-  Advise(workload, timing);
+  SOLVENT_ASSIGN_OR_RETURN(const Contest contest, RunRecipe(workload, solves, limited));
+  v1::Timing timing = TimingOf(workload, contest.effort, lane, SecondsSince(start));
 
-  // The model is scored as a user will find it, from its stored bytes.
-  SOLVENT_ASSIGN_OR_RETURN(trained.model, ParseStoredModel(trained.model.SerializeAsString()));
-  SOLVENT_ASSIGN_OR_RETURN(trained.result, Evaluate(workload, trained.model, solves, context));
+  context.observer.OnStage("testing");
+  SOLVENT_ASSIGN_OR_RETURN(TrainedModel trained, Test(workload, contest, solves, context));
+  context.observer.OnStage("");
   timing.set_total_seconds(SecondsSince(start));
   *trained.result.mutable_timing() = timing;
   *trained.result.mutable_solves() = solves.counts();

@@ -3,10 +3,13 @@
 
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/pool/solver_pool.h"
+#include "trainer/training/evaluation.h"
 #include "trainer/training/job_context.h"
 #include "trainer/training/workload.h"
 
@@ -15,6 +18,10 @@ namespace solvent {
 struct TrainedModel {
   v1::StoredModel model;
   v1::JobResult result;
+  // For the report: the model's scores, then others'; and the epochs of each training loop, by
+  // name.
+  Evaluation evaluation;
+  std::vector<std::pair<std::string, std::vector<v1::EpochReport>>> curves;
 };
 
 // Runs a job from its start or its latest checkpoint to its result.

@@ -14,7 +14,7 @@ namespace solvent {
 
 class OptimumStore;
 
-// Hears from a running job, on the job's thread.
+// Hears from a running job, on one thread at a time.
 class JobObserver {
  public:
   virtual ~JobObserver() = default;

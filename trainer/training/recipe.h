@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
-#include "solvent/v1/stored_model.pb.h"
 #include "trainer/training/workload.h"
 
 namespace solvent {
@@ -14,14 +13,8 @@ namespace solvent {
 // all of that. The workload's tasks and data are loaded.
 absl::Status ApplyRecipe(const ResourceLimits& limits, Workload& workload);
 
-// The model before training, with its preprocessing fitted to the training samples.
-v1::StoredModel InitialModel(const Workload& workload);
-
 // The share of the learning rates to use at a step, counted from 0.
 double RateFactor(v1::Recipe recipe, std::int64_t step, std::int64_t steps);
-
-// The most samples whose solves the loop can have in the pool at once.
-std::int64_t SamplesInFlight(const Workload& workload);
 
 }  // namespace solvent
 

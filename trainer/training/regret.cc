@@ -7,9 +7,22 @@
 #include "common/cost_map.h"
 
 namespace solvent {
+namespace {
 
-void MeanRegret::Add(const v1::Milp& milp, Doubles true_objective, const v1::SolveResult& optimum,
-                     Doubles decision) {
+CaseRegret DistanceBetween(Doubles decision, Doubles recorded) {
+  double distance = 0;
+  double length = 0;
+  for (int j = 0; j < decision.size(); ++j) {
+    distance += std::abs(decision[j] - recorded[j]);
+    length += std::abs(decision[j]) + std::abs(recorded[j]);
+  }
+  return {.absolute = distance, .relative = length > 0 ? distance / length : 0};
+}
+
+}  // namespace
+
+CaseRegret RegretOf(const v1::Milp& milp, Doubles true_objective, const v1::SolveResult& optimum,
+                    Doubles decision) {
   // Terms that cancel leave rounding errors, which are no basis for a ratio.
   double magnitude = std::abs(milp.objective_constant());
   for (int j = 0; j < decision.size(); ++j)
@@ -17,24 +30,35 @@ void MeanRegret::Add(const v1::Milp& milp, Doubles true_objective, const v1::Sol
   const double sign = MinimizingSign(milp);
   const double achieved = sign * (Dot(true_objective, decision) + milp.objective_constant());
   const double best = std::min(sign * optimum.objective(), achieved);
-  if (std::min(std::abs(best), std::abs(optimum.objective())) <= 1e-12 * magnitude) {
+  CaseRegret regret{.absolute = achieved - best};
+  if (std::min(std::abs(best), std::abs(optimum.objective())) <= 1e-12 * magnitude) return regret;
+  const double relative = regret.absolute / std::abs(best);
+  regret.relative = regret.low = regret.high = relative;
+  if (optimum.bound() != optimum.objective()) {
+    regret.inexact = true;
+    const double bound = std::min(sign * optimum.bound(), best);
+    const double at_bound = std::isinf(bound) ? 1 : (achieved - bound) / std::abs(bound);
+    regret.low = std::min(relative, at_bound);
+    regret.high = bound * best > 0 ? std::max(relative, at_bound) : kInfinity;
+  }
+  return regret;
+}
+
+void MeanRegret::Add(const CaseRegret& regret) {
+  absolute_sum_ += regret.absolute;
+  if (!regret.relative) {
     ++zero_optima_;
     return;
   }
-  const double regret = (achieved - best) / std::abs(best);
-  double low = regret;
-  double high = regret;
-  if (optimum.bound() != optimum.objective()) {
-    inexact_ = true;
-    const double bound = std::min(sign * optimum.bound(), best);
-    const double at_bound = std::isinf(bound) ? 1 : (achieved - bound) / std::abs(bound);
-    low = std::min(regret, at_bound);
-    high = bound * best > 0 ? std::max(regret, at_bound) : kInfinity;
-  }
-  sum_ += regret;
-  low_sum_ += low;
-  high_sum_ += high;
+  sum_ += *regret.relative;
+  low_sum_ += regret.low;
+  high_sum_ += regret.high;
+  inexact_ = inexact_ || regret.inexact;
   ++count_;
+}
+
+double MeanRegret::absolute_mean() const {
+  return absolute_sum_ / std::max(1.0, count_ + static_cast<double>(zero_optima_));
 }
 
 std::optional<double> MeanRegret::mean() const {
@@ -63,7 +87,8 @@ Scoring::Scoring(const Workload& workload, JobSolves& solves, TrueOptima& optima
     : workload_(workload),
       solves_(solves),
       optima_(optima),
-      request_(optima.Start(std::move(cases), urgency)),
+      request_(workload.data.holds_decisions ? TrueOptima::Request{std::move(cases)}
+                                             : optima.Start(std::move(cases), urgency)),
       predictors_(static_cast<int>(predictors.size())) {
   std::vector<WorkItem> items;
   for (int i = 0; i < request_.cases.size(); ++i) {
@@ -77,24 +102,35 @@ Scoring::Scoring(const Workload& workload, JobSolves& solves, TrueOptima& optima
   decisions_ = solves.lane().Submit(std::move(items), urgency);
 }
 
-absl::Status Scoring::AddTo(std::span<MeanRegret> means) {
-  SOLVENT_RETURN_IF_ERROR(optima_.Await(request_));
+bool Scoring::HasEnded() {
+  return (workload_.data.holds_decisions || optima_.HasEnded(request_)) &&
+         solves_.lane().HasEnded(*decisions_);
+}
+
+absl::StatusOr<std::vector<CaseRegret>> Scoring::Collect() {
+  const bool recorded = workload_.data.holds_decisions;
+  if (!recorded) SOLVENT_RETURN_IF_ERROR(optima_.Await(request_));
+  // Each case's true objective or, through the same map, its recorded decision.
+  std::vector<std::vector<double>> truths;
+  truths.reserve(request_.cases.size());
+  for (const auto& [sample, task] : request_.cases)
+    truths.push_back(ObjectiveFor(task->task(), workload_.data.Costs(sample)));
   SOLVENT_ASSIGN_OR_RETURN(const std::int64_t unbounded,
                            solves_.CollectBoxed(*decisions_, [&](int item) {
-                             return request_.solution(item / predictors_);
+                             const int index = item / predictors_;
+                             return recorded ? Doubles(truths[index]) : request_.solution(index);
                            }));
   solves_.counts().set_unbounded_in_evaluation(solves_.counts().unbounded_in_evaluation() +
                                                unbounded);
-  auto decision = decisions_->entries.begin();
-  for (int i = 0; i < request_.cases.size(); ++i) {
-    const auto& [sample, task] = request_.cases[i];
-    const std::vector<double> objective = ObjectiveFor(task->task(), workload_.data.Costs(sample));
-    for (MeanRegret& mean : means) {
-      mean.Add(task->milp(), objective, *request_.optima[i],
-               View((decision++)->result.results(0).values()));
-    }
+  std::vector<CaseRegret> regrets;
+  for (const Ticket::Entry& entry : decisions_->entries) {
+    const size_t index = regrets.size() / predictors_;
+    const Doubles decision = View(entry.result.results(0).values());
+    regrets.push_back(recorded ? DistanceBetween(decision, truths[index])
+                               : RegretOf(request_.cases[index].task->milp(), truths[index],
+                                          *request_.optima[index], decision));
   }
-  return absl::OkStatus();
+  return regrets;
 }
 
 }  // namespace solvent

@@ -11,22 +11,38 @@
 
 namespace solvent {
 
-// The mean of the relative regrets of decisions.
+// How one decision did.
+struct CaseRegret {
+  // In the objective's units.
+  double absolute = 0;
+  // Nothing where the optimum is zero.
+  std::optional<double> relative;
+  // Where `relative` lies, if the optimum is inexact.
+  bool inexact = false;
+  double low = 0;
+  double high = 0;
+};
+
+// `optimum` was solved for `true_objective`. If it is inexact, the regret is taken against the best
+// known point, and its interval reaches to the optimum's bound.
+CaseRegret RegretOf(const v1::Milp& milp, Doubles true_objective, const v1::SolveResult& optimum,
+                    Doubles decision);
+
 class MeanRegret {
  public:
-  // `optimum` was solved for `true_objective`. If it is inexact, the regret is taken against the
-  // best known point, and its interval reaches to the optimum's bound.
-  void Add(const v1::Milp& milp, Doubles true_objective, const v1::SolveResult& optimum,
-           Doubles decision);
+  void Add(const CaseRegret& regret);
 
   // Nothing if every optimum was zero.
   std::optional<double> mean() const;
+  // Zero if nothing was added.
+  double absolute_mean() const;
   // Nothing if every optimum was exact.
   std::optional<v1::Interval> interval() const;
   std::int64_t zero_optima() const { return zero_optima_; }
 
  private:
   double sum_ = 0;
+  double absolute_sum_ = 0;
   double low_sum_ = 0;
   double high_sum_ = 0;
   double count_ = 0;
@@ -38,14 +54,15 @@ class MeanRegret {
 absl::Status CheckFinite(const Predictions& predictions);
 
 // The decisions of several predictors on the same cases, solved while the caller does other work.
+// Where the data holds decisions and no costs, the distance from them stands in for the regret.
 class Scoring {
  public:
   Scoring(const Workload& workload, JobSolves& solves, TrueOptima& optima, std::vector<Case> cases,
           std::span<const Predictions> predictors, Urgency urgency);
 
-  bool HasEnded() { return optima_.HasEnded(request_) && solves_.lane().HasEnded(*decisions_); }
-  // Waits, then adds each decision to the mean of its predictor.
-  absl::Status AddTo(std::span<MeanRegret> means);
+  bool HasEnded();
+  // Waits, then returns each case's regrets, one for each predictor.
+  absl::StatusOr<std::vector<CaseRegret>> Collect();
 
  private:
   const Workload& workload_;

@@ -5,7 +5,23 @@
 namespace solvent {
 namespace {
 
+double MeanSquaredError(const Dataset& data, std::span<const Case> cases,
+                        const Predictions& predictions) {
+  double squares = 0;
+  double count = 0;
+  for (int i = 0; i < cases.size(); ++i) {
+    for (int k = 0; k < data.cost_count(); ++k) {
+      if (!data.Has(cases[i].sample, k)) continue;
+      const double error = predictions[i][k] - data.Costs(cases[i].sample)[k];
+      squares += error * error;
+      ++count;
+    }
+  }
+  return squares / count;
+}
+
 double ScoreOf(const v1::EpochReport& report) {
+  if (report.has_validation_loss()) return report.validation_loss();
   if (report.has_validation_decision_error()) return report.validation_decision_error();
   return report.has_validation_regret() ? report.validation_regret() : kInfinity;
 }
@@ -33,18 +49,30 @@ absl::Status Validator::Begin(const v1::EpochReport& report, const DeviceVector&
   }
   const Predictions predictions = network_.Predict(weights, workload_.data, cases_);
   SOLVENT_RETURN_IF_ERROR(CheckFinite(predictions));
-  pending_.emplace(
-      report, weights,
-      Scoring(workload_, solves_, optima_, cases_, {&predictions, 1}, Urgency::kAhead));
+  Pending& pending = pending_.emplace(report, weights);
+  if (!workload_.solver_free) {
+    pending.scoring.emplace(workload_, solves_, optima_, cases_, std::span(&predictions, 1),
+                            Urgency::kAhead);
+  } else if (!cases_.empty()) {
+    pending.report.set_validation_loss(MeanSquaredError(workload_.data, cases_, predictions));
+  }
   return absl::OkStatus();
 }
 
 absl::Status Validator::Poll(bool wait) {
-  if (!pending_ || (!wait && !pending_->scoring.HasEnded())) return absl::OkStatus();
-  MeanRegret regret;
-  SOLVENT_RETURN_IF_ERROR(pending_->scoring.AddTo({&regret, 1}));
-  if (const std::optional<double> mean = regret.mean())
-    pending_->report.set_validation_regret(*mean);
+  if (!pending_) return absl::OkStatus();
+  if (std::optional<Scoring>& scoring = pending_->scoring) {
+    if (!wait && !scoring->HasEnded()) return absl::OkStatus();
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets, scoring->Collect());
+    MeanRegret all;
+    for (const CaseRegret& regret : regrets) all.Add(regret);
+    const std::optional<double> mean = all.mean();
+    if (mean && workload_.data.holds_decisions) {
+      pending_->report.set_validation_decision_error(*mean);
+    } else if (mean) {
+      pending_->report.set_validation_regret(*mean);
+    }
+  }
   Publish(pending_->report);
   if (best_epoch() == pending_->report.epoch()) best_weights_ = pending_->weights;
   pending_.reset();

@@ -37,7 +37,8 @@ class Validator {
   struct Pending {
     v1::EpochReport report;
     DeviceVector weights;
-    Scoring scoring;
+    // Nothing for a solver-free candidate.
+    std::optional<Scoring> scoring;
   };
 
   int BestOf(int epochs) const { return epochs > 0 ? best_so_far_[epochs - 1] : 0; }

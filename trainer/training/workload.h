@@ -29,6 +29,8 @@ struct Workload {
   std::shared_ptr<const Inputs> inputs;
   const TaskFamily& family;
   const Dataset& data;
+  // The tasks and data of `evaluation.larger_knapsack`, or null.
+  std::shared_ptr<const Workload> larger;
   // Whether epochs are validated by their squared error, which takes no solver.
   bool solver_free = false;
 };

@@ -1,5 +1,7 @@
 #include "trainer/graph/task_graph.h"
 
+#include <cmath>
+
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
 
@@ -29,6 +31,31 @@ TEST(TaskGraphsTest, RowsOfEveryKindInTwoDisjointTasks) {
   EXPECT_THAT(graphs.graph.edge_constraints, ElementsAre(0, 0, 1, 2, 3, 4, 4, 4));
   EXPECT_THAT(graphs.link_costs, ElementsAre(0, 1, 2, 3, 2));
   EXPECT_THAT(graphs.link_weights, ElementsAre(1, 1, 0.5, 1, 0.5));
+}
+
+BipartiteGraph InvariantGraph(double first_scale, double second_scale) {
+  v1::Milp milp;
+  AddVariable(0, 1, true, 0, milp);
+  AddVariable(-kInfinity, -3, false, 0, milp);
+  AddDenseRow({8 * first_scale, {first_scale, 3 * first_scale}, kInfinity}, milp);
+  AddDenseRow({5 * second_scale, {5 * second_scale, 0}, 5 * second_scale}, milp);
+  TaskGraphs graphs(/*invariant=*/true);
+  graphs.Add(TaskOf(milp));
+  return graphs.graph;
+}
+
+TEST(TaskGraphsTest, InvariantFeaturesByHandAtAnyScaleOfTheRows) {
+  const auto near = [](const std::vector<double>& values) {
+    return testing::Pointwise(testing::FloatNear(1e-6), values);
+  };
+  const double two_edges = std::sqrt(2) / (1 + std::sqrt(2));
+  for (const BipartiteGraph& graph : {InvariantGraph(1, 1), InvariantGraph(1e6, 1e-3)}) {
+    EXPECT_THAT(graph.variable_features, near({two_edges, 1, 1, 1, 0, std::log(2), std::log(2), 0.5,
+                                               0, 0, 1, 0, -std::log(4), std::log(2)}));
+    EXPECT_THAT(graph.constraint_features,
+                near({two_edges, -std::log(3), -0.8, 0, 1, 0.5, std::log(2), 0.5, 1, 1}));
+    EXPECT_THAT(graph.edge_features, near({-0.5, -1.5, 1}));
+  }
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "tests/support/workloads.h"
 #include "trainer/models/adam.h"
 #include "trainer/models/least_squares.h"
-#include "trainer/training/recipe.h"
+#include "trainer/training/initial_model.h"
 
 namespace solvent {
 namespace {
@@ -35,12 +35,13 @@ class ByHand {
     Vector costs;
     for (int k = 0; k < data.cost_count(); ++k) {
       const int head = model_.shared_head() ? 0 : k;
-      double output = parameters_.at("head.bias")[head];
-      for (int f = 0; f < data.feature_count(); ++f) {
-        output += parameters_.at("head.weight")[head * data.feature_count() + f] *
-                  (data.FeaturesOfCost(where.sample, k)[f] - model_.feature_means(f)) /
-                  model_.feature_scales(f);
-      }
+      const Vector inputs = HeadInputs(data.FeaturesOfCost(where.sample, k));
+      const auto project = [&](const std::string& name, const Vector& vector) {
+        return parameters_.contains(name)
+                   ? Dot(Doubles(parameters_.at(name)).subspan(head * vector.size(), vector.size()),
+                         vector)
+                   : 0;
+      };
       std::vector<Vector> priced;
       for (int j = 0; j < embeddings.size(); ++j) {
         ForEachEntry(where.task->task().cost_map().multipliers(), j, [&](int cost, double) {
@@ -48,16 +49,28 @@ class ByHand {
         });
       }
       const Vector embedding = Mean(priced);
-      for (int e = 0; e < embedding.size(); ++e) {
-        output +=
-            parameters_.at("head.embedding_weight")[head * embedding.size() + e] * embedding[e];
-      }
-      costs.push_back(output * model_.output_scales(k));
+      const double output = (project("head.weight", inputs) + parameters_.at("head.bias")[head]) *
+                                (1 + project("head.gain_weight", embedding)) +
+                            project("head.embedding_weight", embedding);
+      costs.push_back((model_.log_link() ? std::exp(output) : output) * model_.output_scales(k));
     }
     return costs;
   }
 
  private:
+  Vector HeadInputs(Doubles features) const {
+    Vector inputs;
+    for (int f = 0; f < features.size(); ++f)
+      inputs.push_back((features[f] - model_.feature_means(f)) / model_.feature_scales(f));
+    for (int unit = 0; unit < model_.hidden_units(); ++unit) {
+      double sum = parameters_.at("hidden.bias")[unit];
+      for (int f = 0; f < features.size(); ++f)
+        sum += inputs[f] * parameters_.at("hidden.weight")[f * model_.hidden_units() + unit];
+      inputs.push_back(sum / (1 + std::exp(-sum)));
+    }
+    return inputs;
+  }
+
   static Vector Relu(Vector values) {
     for (double& value : values) value = std::max(value, 0.0);
     return values;
@@ -134,7 +147,17 @@ class ByHand {
 
 class NetworkTest : public testing::TestWithParam<const char*> {
  protected:
+  static Workload SmallNetwork(const std::string& job) {
+    v1::JobSpec spec = Load(job)->spec;
+    spec.mutable_cost_prediction()->mutable_network()->set_embedding_size(4);
+    return *Load(spec);
+  }
+
   NetworkTest() {
+    for (v1::Parameter& parameter : *model_.mutable_parameters()) {
+      for (int i = 0; i < parameter.values_size() && parameter.name() == "head.gain_weight"; ++i)
+        parameter.set_values(i, std::cos(static_cast<float>(i)) / 2);
+    }
     for (const int task : {0, 1, 0}) {
       if (task == tasks_.size())
         tasks_.push_back(*workload_.family.Draw(KeyedRandom(task, Purpose::kTestTask)));
@@ -157,8 +180,8 @@ class NetworkTest : public testing::TestWithParam<const char*> {
     return {pass.predictions.costs, network.Backward(pass, direction_).ToHost()};
   }
 
-  const Workload workload_ = *Load(absl::StrCat(GetParam(), " network { embedding_size: 4 }"));
-  const v1::StoredModel model_ = InitialModel(workload_);
+  const Workload workload_ = SmallNetwork(GetParam());
+  v1::StoredModel model_ = InitialModel(workload_);
   std::vector<TaskPtr> tasks_;
   std::vector<Case> cases_;
   Vector direction_;
@@ -168,6 +191,13 @@ INSTANTIATE_TEST_SUITE_P(
     Architectures, NetworkTest,
     testing::Values("knapsack { items: 3 }", "knapsack { items: 3 vary_weights: true }",
                     "knapsack { items: 5 task_items: 2 }",
+                    "knapsack { items: 3 } network { hidden_units: 2 link: LINK_LOG }",
+                    "knapsack { items: 3 vary_weights: true } network { hidden_units: 2 "
+                    "conditioning: CONDITIONING_FILM }",
+                    "knapsack { items: 3 vary_weights: true } network { heads: HEADS_SHARED "
+                    "conditioning: CONDITIONING_FILM }",
+                    "knapsack { items: 4 task_items: 2 } synthetic { features_per_cost: true } "
+                    "network { hidden_units: 3 link: LINK_LOG conditioning: CONDITIONING_FILM }",
                     "lattice { rows: 2 columns: 3 vary_end_points: true }",
                     "facility_location { facilities: 2 customers: 2 task_demands { mean: 2 stddev: "
                     "1 } } recipe: RECIPE_PAPER",
@@ -223,6 +253,39 @@ TEST(LeastSquaresTest, RecoversExactModelsDespiteConstantAndRepeatedFeatures) {
   EXPECT_TRUE(AllTrainingCostsArePositive(data));
   data.costs[0] = 0;
   EXPECT_FALSE(AllTrainingCostsArePositive(data));
+}
+
+TEST(LeastSquaresTest, ASharedFitPoolsTheCostsAndSkipsAbsentOnes) {
+  // Both costs are 2x + 1, but each alone has a single value of x.
+  const Dataset data{.feature_names = {"x"},
+                     .cost_names = {"a", "b"},
+                     .features_per_cost = true,
+                     .features = {1, 3, 1, 0, 5, 6},
+                     .costs = {3, 7, 3, 0, 0, 0},
+                     .absent = {false, false, false, true, false, false},
+                     .train = {0, 1}};
+  EXPECT_THAT(LeastSquares(data, /*logarithm=*/false, /*shared=*/true).Predict(2),
+              Pointwise(DoubleNear(1e-9), {11, 13}));
+  EXPECT_THAT(LeastSquares(data, /*logarithm=*/false).Predict(2),
+              Pointwise(DoubleNear(1e-9), {3, 7}));
+  EXPECT_TRUE(AllTrainingCostsArePositive(data));
+}
+
+TEST(LeastSquaresTest, ANetworkTakesOverTheFitAndANewGnnLeavesItAlone) {
+  for (const char* network : {"", "link: LINK_LOG", "heads: HEADS_SHARED link: LINK_LOG"}) {
+    const Workload workload = *Load(absl::StrCat("knapsack { items: 3 } network {", network, "}"));
+    v1::StoredModel model = InitialModel(workload);
+    const LeastSquares fit(workload.data, model.log_link(), model.shared_head());
+    fit.CopyInto(model);
+    model = WithGnn(
+        model,
+        Parse<v1::GnnShape>("embedding_size: 3 layers: 1 film: true invariant_features: true"), 0);
+    const Predictions predictions =
+        Network(model, Device::kCpu)
+            .Predict(DeviceVector(FlattenParameters(model), Device::kCpu), workload.data,
+                     {{Case{7, workload.family.base()}}});
+    EXPECT_THAT(predictions.costs, Pointwise(DoubleNear(1e-5), fit.Predict(7))) << network;
+  }
 }
 
 TEST(StoredModelTest, AModelOfFormat1OpensWhole) {

@@ -41,16 +41,22 @@ constexpr const char* kPickOne = "min\\n a + b\\nst\\n one: a + b = 1\\nend";
 
 TEST(TrainingTest, EveryChoiceChangesTheWeightsAndThreadsDoNot) {
   std::set<std::string> weights;
-  const std::vector<std::string> choices = {"method: METHOD_MSE training {",
-                                            "method: METHOD_SPO training {",
-                                            "method: METHOD_IMPLICIT training {",
-                                            "training {",
-                                            "loss: 'mse' training {",
-                                            "recipe: RECIPE_PAPER training {",
-                                            "training { staleness: 2",
-                                            "training { solve_ratio: 0.3",
-                                            "training { solves { relax: true }",
-                                            "training { batch_size: 8"};
+  const std::vector<std::string> choices = {
+      "method: METHOD_MSE training {",
+      "method: METHOD_SPO training {",
+      "method: METHOD_IMPLICIT training {",
+      "training {",
+      "loss: 'mse' training {",
+      "recipe: RECIPE_PAPER training {",
+      "training { staleness: 2",
+      "training { solve_ratio: 0.3",
+      "training { solves { relax: true }",
+      "training { batch_size: 8",
+      "network { hidden_units: 3 } training {",
+      "network { link: LINK_LOG } training {",
+      "network { conditioning: CONDITIONING_FILM } training {",
+      "network { graph_features: GRAPH_FEATURES_INVARIANT } training {",
+      "network { heads: HEADS_SHARED } training {"};
   for (const std::string& choice : choices) {
     const std::string job = absl::StrCat("knapsack { items: 12 vary_weights: true }", kSmallData,
                                          choice, " epochs: 3 }");
@@ -158,13 +164,15 @@ TEST(KnownSolutionsTest, OnlyFeasibleOnesStandIn) {
 TEST(MeanRegretTest, IsAMeanOfRatiosThatLeavesOutZeroOptima) {
   MeanRegret regret;
   const auto optimum = [](const char* text) { return Parse<v1::SolveResult>(text); };
-  regret.Add(TinyKnapsack(), {{10, 7, 4}}, optimum("values: [0, 1, 1] objective: 11 bound: 11"),
-             {{1, 0, 0}});
-  regret.Add(TinyKnapsack(), {{-1, -1, -1}}, optimum("values: [0, 0, 0]"), {{1, 0, 0}});
+  regret.Add(RegretOf(TinyKnapsack(), {{10, 7, 4}},
+                      optimum("values: [0, 1, 1] objective: 11 bound: 11"), {{1, 0, 0}}));
+  regret.Add(RegretOf(TinyKnapsack(), {{-1, -1, -1}}, optimum("values: [0, 0, 0]"), {{1, 0, 0}}));
   EXPECT_EQ(regret.zero_optima(), 1);
   EXPECT_EQ(regret.interval(), std::nullopt);
   // Minimizing, with a negative optimum that lies between -5 and -4.
-  regret.Add(v1::Milp(), {{-4, -3}}, optimum("values: [1, 0] objective: -4 bound: -5"), {{0, 1}});
+  regret.Add(RegretOf(v1::Milp(), {{-4, -3}}, optimum("values: [1, 0] objective: -4 bound: -5"),
+                      {{0, 1}}));
+  EXPECT_DOUBLE_EQ(regret.absolute_mean(), (1 + 1 + 1) / 3.0);
   EXPECT_DOUBLE_EQ(regret.mean().value_or(0), (1.0 / 11 + 1.0 / 4) / 2);
   EXPECT_DOUBLE_EQ(regret.interval().value_or(v1::Interval()).high(), (1.0 / 11 + 2.0 / 5) / 2);
 }
@@ -215,6 +223,7 @@ TEST(WorkloadTest, ASpoiledSpecIsRefusedOrRunsToAStatus) {
              "synthetic { train_samples: 4 validation_samples: 1 test_samples: 1 }"
              "evaluation { test_tasks: 1 solves {} } training { epochs: 1 solves {} }")
             ->spec;
+    if (seed % 3 == 0) spec.mutable_cost_prediction()->set_recipe(v1::RECIPE_AUTO);
     SpoilOneField(spec, random);
     const absl::StatusOr<Workload> workload = Load(spec, {.max_nonzeros = 100});
     if (!workload.ok()) {

@@ -1,0 +1,28 @@
+// A result in words and tables, for the terminal and the report alike.
+#ifndef SOLVENT_TRAINER_REPORT_RESULT_TEXT_H_
+#define SOLVENT_TRAINER_REPORT_RESULT_TEXT_H_
+
+#include <string>
+#include <vector>
+
+#include "solvent/v1/job.pb.h"
+
+namespace solvent {
+
+// Cells of text, with the header first.
+using TextTable = std::vector<std::vector<std::string>>;
+
+std::string Percent(double fraction);
+
+// The model's and the baselines' regrets on the test samples.
+TextTable RegretTable(const v1::JobResult& result);
+// Only a header unless the recipe was auto.
+TextTable CandidateTable(const v1::JobResult& result);
+// Sentences on whether the model is better than the others.
+std::vector<std::string> Verdicts(const v1::JobResult& result);
+// Sentences on what the regrets leave out or depend on.
+std::vector<std::string> Caveats(const v1::JobResult& result);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_REPORT_RESULT_TEXT_H_

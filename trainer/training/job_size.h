@@ -1,0 +1,28 @@
+// How much a job holds and does, told from its spec.
+#ifndef SOLVENT_TRAINER_TRAINING_JOB_SIZE_H_
+#define SOLVENT_TRAINER_TRAINING_JOB_SIZE_H_
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "trainer/training/workload.h"
+
+namespace solvent {
+
+// Refuses a job whose network or working memory passes the limits.
+absl::Status CheckSize(const ResourceLimits& limits, const Workload& workload);
+
+// The most samples whose solves the loop can have in the pool at once.
+std::int64_t SamplesInFlight(const Workload& workload);
+
+// What a job does if nothing stops it early.
+struct ExpectedWork {
+  double solves = 0;
+  // Gradient steps, over all its candidates.
+  double steps = 0;
+};
+ExpectedWork ExpectedWorkOf(const Workload& workload);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_TRAINING_JOB_SIZE_H_
