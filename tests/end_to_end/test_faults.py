@@ -68,7 +68,9 @@ class Chaos:
             self.faults["(workers added)"] += 1
 
 
-@pytest.mark.parametrize("training", [{}, {"staleness": 3, "solve_ratio": 0.5}, {"recipe": "RECIPE_AUTO"}])
+@pytest.mark.parametrize(
+    "training", [{}, {"staleness": 3, "solve_ratio": 0.5}, {"recipe": "RECIPE_AUTO"}]
+)
 def test_chaos_leaves_the_weights_as_they_would_have_been(cluster, training):
     faults = int(os.environ.get("SOLVENT_CHAOS_FAULTS", "12"))
     spec = knapsack_job(epochs=15, method="METHOD_EXPLICIT", **training)

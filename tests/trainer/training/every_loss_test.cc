@@ -7,8 +7,8 @@
 #include "common/rpc.h"
 #include "solver_worker/solver_service.h"
 #include "tests/support/workloads.h"
+#include "trainer/training/initial_model.h"
 #include "trainer/training/job_loss.h"
-#include "trainer/training/recipe.h"
 #include "trainer/training/training_loop.h"
 
 namespace solvent {

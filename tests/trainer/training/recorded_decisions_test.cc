@@ -5,8 +5,8 @@
 #include "tests/support/programs.h"
 #include "tests/support/workloads.h"
 #include "trainer/models/network.h"
+#include "trainer/training/initial_model.h"
 #include "trainer/training/job_loss.h"
-#include "trainer/training/recipe.h"
 #include "trainer/training/training_loop.h"
 
 namespace solvent {

@@ -1,0 +1,81 @@
+"""The default job's regret and time, and tasks that grow."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean
+
+from benchmarks import common
+from benchmarks.common import Row
+from scripts.programs import ROOT, Json, children_cpu_seconds, solvent_json
+
+SEEDS = range(3)
+# A third of the paper's best generalization regret, in %.
+EXAMPLES = {"knapsack": 0.06, "facility": 0.45, "lattice": 3.3}
+ENERGY = {60: 9.8, 120: 5.7, 180: 2.15}
+
+
+def timed(*arguments: object) -> tuple[Json, float]:
+    start = children_cpu_seconds()
+    return solvent_json("train", *arguments), children_cpu_seconds() - start
+
+
+def example_rows(name: str, target: float) -> Iterator[Row]:
+    job = f"examples/{name}.txtpb"
+    runs = [timed(job, "--seed", seed) for seed in SEEDS]
+    regret = 100 * mean(result["generalization_regret"] for result, _ in runs)
+    baseline = 100 * mean(
+        result["baselines"]["log_least_squares"]["generalization_regret"] for result, _ in runs
+    )
+    detail = f"log least squares has {baseline:.3g}%"
+    yield Row(f"auto, {name}", regret, "% regret", detail, "at most", target, regret <= baseline)
+    _, linear = timed(job, "--recipe", "linear", "--method", "explicit")
+    longest = max(seconds for _, seconds in runs)
+    detail = f"the slowest seed takes {longest:.0f} s of CPU, against {linear:.0f} s"
+    yield Row(
+        f"auto against linear explicit, {name}", longest / linear, "times", detail, "at most", 10
+    )
+
+
+def energy_rows(folder: Path) -> Iterator[Row]:
+    for capacity, target in ENERGY.items():
+        model = folder / f"knapsack-{capacity}.lp"
+        result = solvent_json("train", "--model", model, "--data", folder / "prices.csv")
+        best = {
+            candidate["decision_focused"]: 100 * candidate["regrets"]["base_regret"]
+            for candidate in result["candidates"]
+            if candidate["regrets"]
+        }
+        interval = result["decision_focus"]["gain_interval"]
+        detail = (
+            f"decision-focused {best[True]:.2f}%, solver-free {best[False]:.2f}%; "
+            f"the gain lies in [{100 * interval['low']:.2f}, {100 * interval['high']:.2f}]"
+        )
+        regret, sound = 100 * result["base_regret"], capacity != 120 or best[True] <= 4.8
+        yield Row(
+            f"auto, energy at {capacity}", regret, "% regret", detail, "at most", target, sound
+        )
+
+
+def growth_row() -> Row:
+    small = (ROOT / "examples/growth.txtpb").read_text()
+    large = small.replace("items: 40 task_items: 20 most_task_items: 40", "items: 400")
+    assert large != small
+    grown, native = (
+        mean(
+            100 * common.train(job, "--seed", seed)["larger_tasks"]["generalization_regret"]
+            for seed in SEEDS
+        )
+        for job in (small, large)
+    )
+    detail = f"{grown:.3g}% regret on 400 items, against {native:.3g}%"
+    return Row(
+        "Trained on 20 to 40 items, against 400", grown / native, "times", detail, "at most", 1.5
+    )
+
+
+def rows() -> Iterator[Row]:
+    for name, target in EXAMPLES.items():
+        yield from example_rows(name, target)
+    if folder := common.data_folder():
+        yield from energy_rows(Path(folder) / "energy")
+    yield growth_row()
