@@ -39,6 +39,7 @@ struct TrainFlags {
   std::vector<std::string> categorical_columns;
   std::string time_column;
   std::optional<int> time_gap;
+  std::string date_order;
   bool decisions = false;
   std::string initial_model;
   std::string out;
@@ -56,6 +57,19 @@ struct TrainFlags {
   SolveFlags solves;
   std::string idempotency_key;
   bool detach = false;
+  bool dry_run = false;
+};
+
+// Of `predict` and `evaluate`.
+struct DecisionFlags {
+  // A job's folder, its model.pb, or its id.
+  std::string trained;
+  std::string data;
+  std::vector<std::string> models;
+  std::string cost_map;
+  SolveFlags solves;
+  std::string out;
+  bool csv = false;
 };
 
 struct SweepFlags {
@@ -75,6 +89,8 @@ struct JobFlags {
 };
 
 absl::Status TrainCommand(const CommonOptions& options, const TrainFlags& flags);
+absl::Status PredictCommand(const CommonOptions& options, const DecisionFlags& flags);
+absl::Status EvaluateCommand(const CommonOptions& options, const DecisionFlags& flags);
 absl::Status SolveCommand(const CommonOptions& options, const std::string& file,
                           const SolveFlags& flags);
 absl::Status SweepCommand(CommonOptions options, const SweepFlags& flags);

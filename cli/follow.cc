@@ -44,6 +44,16 @@ void PrintJob(const CommonOptions& options, const v1::Job& job) {
   std::cout << (options.json ? JsonText(JobToJson(job)) : DescribeJob(job));
 }
 
+void PrintNotes(const google::protobuf::RepeatedPtrField<std::string>& notes) {
+  for (const std::string& note : notes) std::cerr << "note: " << Printable(note) << '\n';
+}
+
+absl::Status CheckOutFolder(const Path& directory) {
+  absl::Status writable = MakeDirectories(directory);
+  if (writable.ok()) writable = AtomicFile(directory).Append("");
+  return writable.ok() ? writable : BadInput("--out: ", writable.message());
+}
+
 absl::Status SaveJob(Client& client, const v1::Job& job, const Path& directory) {
   SOLVENT_RETURN_IF_ERROR(MakeDirectories(directory));
   for (const std::string& name : job.files()) {

@@ -10,6 +10,12 @@ namespace solvent {
 
 void PrintJob(const CommonOptions& options, const v1::Job& job);
 
+// On standard error.
+void PrintNotes(const google::protobuf::RepeatedPtrField<std::string>& notes);
+
+// Makes the folder of --out and tries writing there, so that hours of work are not lost at the end.
+absl::Status CheckOutFolder(const Path& directory);
+
 // Writes the job's files and result.json into a directory.
 absl::Status SaveJob(Client& client, const v1::Job& job, const Path& directory);
 

@@ -49,6 +49,8 @@ void AddTableFlags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--time-column", flags.time_column, "The column that orders the samples in time")
       ->type_name("COLUMN");
   app.add_option("--time-gap", flags.time_gap, "Samples to leave out between the splits");
+  app.add_option("--date-order", flags.date_order, "How to read a date such as 01/02/2026")
+      ->check(CLI::IsMember({"day-first", "month-first"}));
   app.add_flag("--decisions", flags.decisions, "The table holds past decisions in place of costs");
 }
 
@@ -120,6 +122,23 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
                  "Submitting again with this key joins the first job");
   app.add_flag("--detach", flags.detach, "Return once the trainer has accepted the job")
       ->excludes(out);
+  app.add_flag("--dry-run", flags.dry_run,
+               "Say how the files were understood and estimate the work, without training");
+}
+
+void AddDecisionFlags(CLI::App& app, const std::string& data_help, DecisionFlags& flags) {
+  app.add_option("DIR", flags.trained,
+                 "A job's --out folder, its model.pb or, with --trainer or --state, its id")
+      ->type_name("")
+      ->required();
+  app.add_option("--data", flags.data, data_help)->type_name("FILE")->required();
+  app.add_option("--model", flags.models,
+                 "An LP or MPS file in place of the base task. Repeat it for a column `model`")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  app.add_option("--cost-map", flags.cost_map, "For those model files, in place of the job's")
+      ->type_name("FILE");
+  AddSolveFlags(app, flags.solves);
 }
 
 // Flags for an own trainer outrank SOLVENT_TRAINER, and contradict --trainer.
@@ -153,6 +172,20 @@ int Main(int argc, char** argv) {
                                 [&] { return TrainCommand(options, train_flags); });
   AddTrainFlags(train, train_flags);
   AddCommonFlags(train, options);
+
+  DecisionFlags decision_flags;
+  CLI::App& predict = add_command(app, "predict", "Predict new samples' costs, and decide them",
+                                  [&] { return PredictCommand(options, decision_flags); });
+  AddDecisionFlags(predict, "A table of new samples' features", decision_flags);
+  predict.add_flag("--csv", decision_flags.csv, "Print a row for each sample and variable");
+  predict.add_option("--out", decision_flags.out, "Write the decisions here")
+      ->type_name("FILE.csv|FILE.json");
+  AddCommonFlags(predict, options);
+
+  CLI::App& evaluate = add_command(app, "evaluate", "Score a trained model on new history",
+                                   [&] { return EvaluateCommand(options, decision_flags); });
+  AddDecisionFlags(evaluate, "A table of new samples' features and true costs", decision_flags);
+  AddCommonFlags(evaluate, options);
 
   SweepFlags sweep_flags;
   CLI::App& sweep = add_command(app, "sweep", "Run a grid of settings, methods and seeds",

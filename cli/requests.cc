@@ -1,5 +1,7 @@
 #include "cli/requests.h"
 
+#include <algorithm>
+
 #include "absl/strings/match.h"
 #include "cli/message_file.h"
 #include "common/files.h"
@@ -10,7 +12,8 @@ namespace solvent {
 namespace {
 
 // All but --relax, which is not for evaluation.
-void Apply(const SolveFlags& flags, v1::SolveOptions& options) {
+template <typename Options>
+void Apply(const SolveFlags& flags, Options& options) {
   if (!flags.engine.empty()) options.set_engine(EnumOf<v1::Engine>("ENGINE_", flags.engine));
   if (flags.relative_gap) options.set_relative_gap(*flags.relative_gap);
   if (flags.absolute_gap) options.set_absolute_gap(*flags.absolute_gap);
@@ -35,6 +38,10 @@ void Apply(const TrainFlags& flags, v1::TableOptions& table) {
                                            flags.categorical_columns.end());
   if (!flags.time_column.empty()) table.set_time_column(flags.time_column);
   if (flags.time_gap) table.set_time_gap(*flags.time_gap);
+  if (!flags.date_order.empty()) {
+    table.set_date_order(flags.date_order == "day-first" ? v1::DATE_ORDER_DAY_FIRST
+                                                         : v1::DATE_ORDER_MONTH_FIRST);
+  }
   if (flags.decisions) table.set_holds_decisions(true);
 }
 
@@ -94,6 +101,36 @@ absl::StatusOr<v1::SolveRequest> SolveRequestFromFlags(const std::string& file,
   Apply(flags, *request.mutable_options());
   if (flags.relax) request.mutable_options()->set_relax(true);
   return request;
+}
+
+absl::StatusOr<v1::ModelSource> ModelFromFlags(const CommonOptions& options,
+                                               const DecisionFlags& flags) {
+  std::error_code ignored;
+  const std::string path = ModelPath(flags.trained);
+  const bool has_jobs = !options.trainer.empty() || !options.hosted.state.empty();
+  v1::ModelSource source;
+  if (std::filesystem::exists(path, ignored)) {
+    SetPath(path, *source.mutable_file());
+  } else if (has_jobs && std::ranges::all_of(path, absl::ascii_isxdigit)) {
+    source.set_job_id(path);
+  } else {
+    return BadInput("there is no model at ", path, "; `solvent train --out DIR` writes one");
+  }
+  return source;
+}
+
+v1::NewSamples SamplesFromFlags(const DecisionFlags& flags) {
+  v1::NewSamples samples;
+  SetPath(flags.data, *samples.mutable_table());
+  for (const std::string& model : flags.models) SetPath(model, *samples.add_models());
+  if (!flags.cost_map.empty()) SetPath(flags.cost_map, *samples.mutable_cost_map());
+  return samples;
+}
+
+v1::SolveOverrides OverridesFromFlags(const SolveFlags& flags) {
+  v1::SolveOverrides overrides;
+  Apply(flags, overrides);
+  return overrides;
 }
 
 }  // namespace solvent

@@ -18,6 +18,13 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags);
 absl::StatusOr<v1::SolveRequest> SolveRequestFromFlags(const std::string& file,
                                                        const SolveFlags& flags);
 
+// These too still hold paths.
+absl::StatusOr<v1::ModelSource> ModelFromFlags(const CommonOptions& options,
+                                               const DecisionFlags& flags);
+v1::NewSamples SamplesFromFlags(const DecisionFlags& flags);
+
+v1::SolveOverrides OverridesFromFlags(const SolveFlags& flags);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_CLI_REQUESTS_H_

@@ -6,7 +6,9 @@
 #include "common/job_files.h"
 #include "common/rpc.h"
 #include "common/validation.h"
-#include "trainer/jobs/single_solve.h"
+#include "trainer/jobs/decisions.h"
+#include "trainer/jobs/direct_solves.h"
+#include "trainer/jobs/job_plan.h"
 #include "trainer/training/cost_prediction.h"
 #include "trainer/training/preflight.h"
 
@@ -17,19 +19,47 @@ constexpr int kLargestPage = 1000;
 constexpr int kLongestKey = 200;
 constexpr absl::Duration kWatchInterval = absl::Milliseconds(100);
 
+absl::StatusOr<v1::JobSpec> Understood(v1::JobSpec spec) {
+  const size_t size = spec.ByteSizeLong();
+  spec.DiscardUnknownFields();
+  if (spec.ByteSizeLong() == size) return spec;
+  return BadInput("the spec has fields that this trainer, version ", Version(), ", does not know");
+}
+
+auto HangUpOf(grpc::ServerContext* context) {
+  return [context] { return context->IsCancelled(); };
+}
+
+template <typename Response>
+grpc::Status Answer(absl::StatusOr<Response> answer, Response* response) {
+  if (!answer.ok()) return ToGrpc(answer.status());
+  *response = *std::move(answer);
+  return grpc::Status::OK;
+}
+
 }  // namespace
+
+absl::StatusOr<Workload> TrainerService::Admit(v1::JobSpec spec) {
+  SOLVENT_ASSIGN_OR_RETURN(Workload workload, LoadWorkload(std::move(spec), workshop_.uploads,
+                                                           workshop_.options.limits));
+  SOLVENT_RETURN_IF_ERROR(workshop_.pool->AwaitWorker());
+  PoolLane lane(*workshop_.pool, "a submission", {});
+  SOLVENT_RETURN_IF_ERROR(Preflight(workload, lane));
+  return workload;
+}
+
+std::vector<std::string> TrainerService::NotesOn(const Workload& workload) {
+  std::vector<std::string> notes = workload.inputs->notes;
+  if (const auto note = OversizedPoolNote(workload, workshop_.pool->dispatcher().capacity()))
+    notes.push_back(*note);
+  return notes;
+}
 
 absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& request) {
   const std::string& key = request.idempotency_key();
   if (key.size() > kLongestKey)
     return BadInput("idempotency_key is over ", kLongestKey, " bytes long");
-  v1::JobSpec spec = request.spec();
-  const size_t size = spec.ByteSizeLong();
-  spec.DiscardUnknownFields();
-  if (spec.ByteSizeLong() != size) {
-    return BadInput("the spec has fields that this trainer, version ", Version(),
-                    ", does not know");
-  }
+  SOLVENT_ASSIGN_OR_RETURN(v1::JobSpec spec, Understood(request.spec()));
   v1::JobRecord record;
   record.set_request_sha256(Sha256(spec.SerializeAsString()));
   SOLVENT_ASSIGN_OR_RETURN(std::optional<v1::Job> known,
@@ -37,20 +67,27 @@ absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& reque
   if (known) return *std::move(known);
   SOLVENT_RETURN_IF_ERROR(scheduler_.CheckRoom());
 
-  SOLVENT_ASSIGN_OR_RETURN(const Workload workload, LoadWorkload(std::move(spec), workshop_.uploads,
-                                                                 workshop_.options.limits));
-  SOLVENT_RETURN_IF_ERROR(workshop_.pool->AwaitWorker());
-  PoolLane lane(*workshop_.pool, "a submission", {});
-  SOLVENT_RETURN_IF_ERROR(Preflight(workload, lane));
-
+  SOLVENT_ASSIGN_OR_RETURN(const Workload workload, Admit(std::move(spec)));
   v1::Job& job = *record.mutable_job();
   *job.mutable_spec() = workload.spec;
   for (v1::FileSource* file : FilesOf(*job.mutable_spec())) {
     SOLVENT_RETURN_IF_ERROR(workshop_.uploads.StoreText(*file));
   }
-  job.mutable_notes()->Assign(workload.inputs->notes.begin(), workload.inputs->notes.end());
-  if (const auto note = OversizedPoolNote(workload, lane.pool_threads())) job.add_notes(*note);
+  for (const std::string& note : NotesOn(workload)) job.add_notes(note);
   return scheduler_.Submit(std::move(record), key);
+}
+
+absl::StatusOr<v1::PlanJobResponse> TrainerService::Plan(const v1::JobSpec& spec,
+                                                         Context* context) {
+  SOLVENT_ASSIGN_OR_RETURN(v1::JobSpec understood, Understood(spec));
+  SOLVENT_ASSIGN_OR_RETURN(const Workload workload, Admit(std::move(understood)));
+  PoolLane lane(*workshop_.pool, "a dry run", {});
+  v1::PlanJobResponse response;
+  v1::JobPlan& plan = *response.mutable_plan();
+  SOLVENT_ASSIGN_OR_RETURN(plan, MakePlan(workload, lane, workshop_.device, HangUpOf(context)));
+  *plan.mutable_spec() = workload.spec;
+  for (const std::string& note : NotesOn(workload)) plan.add_notes(note);
+  return response;
 }
 
 v1::Job TrainerService::Present(v1::Job job) {
@@ -69,6 +106,11 @@ grpc::Status TrainerService::Reply(absl::StatusOr<v1::Job> job, v1::Job& reply) 
 grpc::Status TrainerService::SubmitJob(Context*, const v1::SubmitJobRequest* request,
                                        v1::SubmitJobResponse* response) {
   return Reply(Submit(*request), *response->mutable_job());
+}
+
+grpc::Status TrainerService::PlanJob(Context* context, const v1::PlanJobRequest* request,
+                                     v1::PlanJobResponse* response) {
+  return Answer(Plan(request->spec(), context), response);
 }
 
 grpc::Status TrainerService::GetJob(Context*, const v1::GetJobRequest* request,
@@ -143,11 +185,32 @@ absl::Status TrainerService::RemoveUnusedUploads() {
 
 grpc::Status TrainerService::Solve(Context* context, const v1::SolveRequest* request,
                                    v1::SolveResponse* response) {
-  absl::StatusOr<v1::SolveResponse> answer =
-      SolveOne(workshop_, *request, [&] { return context->IsCancelled(); });
-  if (!answer.ok()) return ToGrpc(answer.status());
-  *response = *std::move(answer);
-  return grpc::Status::OK;
+  return Answer(SolveOne(workshop_, *request, HangUpOf(context)), response);
+}
+
+grpc::Status TrainerService::SolveMany(Context* context, const v1::SolveManyRequest* request,
+                                       v1::SolveManyResponse* response) {
+  return Answer(SolveAll(workshop_, *request, HangUpOf(context)), response);
+}
+
+grpc::Status TrainerService::ReadProgram(Context*, const v1::ReadProgramRequest* request,
+                                         v1::ReadProgramResponse* response) {
+  return Answer(workshop_.uploads.ReadProgram(request->file()), response->mutable_milp());
+}
+
+grpc::Status TrainerService::Predict(Context* context, const v1::PredictRequest* request,
+                                     grpc::ServerWriter<v1::PredictResponse>* writer) {
+  const auto send = [&](const v1::PredictResponse& part) { return writer->Write(part); };
+  const absl::StatusOr<v1::PredictResponse> last =
+      Decide(workshop_, models_, *request, send, HangUpOf(context));
+  // It leaves with the status, so a small answer takes one write.
+  if (last.ok()) writer->WriteLast(*last, {});
+  return ToGrpc(last.status());
+}
+
+grpc::Status TrainerService::Evaluate(Context* context, const v1::EvaluateRequest* request,
+                                      v1::EvaluateResponse* response) {
+  return Answer(Score(workshop_, models_, *request, HangUpOf(context)), response);
 }
 
 grpc::Status TrainerService::GetStatus(Context*, const v1::GetStatusRequest*,

@@ -3,6 +3,7 @@
 
 #include "solvent/v1/trainer_service.grpc.pb.h"
 #include "trainer/jobs/job_runner.h"
+#include "trainer/jobs/model_cache.h"
 #include "trainer/jobs/scheduler.h"
 
 namespace solvent {
@@ -12,10 +13,12 @@ class TrainerService final : public v1::TrainerService::Service {
   using Context = grpc::ServerContext;
 
   TrainerService(Workshop& workshop, Scheduler& scheduler)
-      : workshop_(workshop), scheduler_(scheduler) {}
+      : workshop_(workshop), scheduler_(scheduler), models_(workshop, scheduler) {}
 
   grpc::Status SubmitJob(Context* context, const v1::SubmitJobRequest* request,
                          v1::SubmitJobResponse* response) override;
+  grpc::Status PlanJob(Context* context, const v1::PlanJobRequest* request,
+                       v1::PlanJobResponse* response) override;
   grpc::Status GetJob(Context* context, const v1::GetJobRequest* request,
                       v1::GetJobResponse* response) override;
   grpc::Status ListJobs(Context* context, const v1::ListJobsRequest* request,
@@ -30,6 +33,14 @@ class TrainerService final : public v1::TrainerService::Service {
                          v1::DeleteJobResponse* response) override;
   grpc::Status Solve(Context* context, const v1::SolveRequest* request,
                      v1::SolveResponse* response) override;
+  grpc::Status SolveMany(Context* context, const v1::SolveManyRequest* request,
+                         v1::SolveManyResponse* response) override;
+  grpc::Status ReadProgram(Context* context, const v1::ReadProgramRequest* request,
+                           v1::ReadProgramResponse* response) override;
+  grpc::Status Predict(Context* context, const v1::PredictRequest* request,
+                       grpc::ServerWriter<v1::PredictResponse>* writer) override;
+  grpc::Status Evaluate(Context* context, const v1::EvaluateRequest* request,
+                        v1::EvaluateResponse* response) override;
   grpc::Status GetStatus(Context* context, const v1::GetStatusRequest* request,
                          v1::GetStatusResponse* response) override;
   grpc::Status UploadFile(Context* context, grpc::ServerReader<v1::UploadFileRequest>* reader,
@@ -42,12 +53,17 @@ class TrainerService final : public v1::TrainerService::Service {
 
  private:
   absl::StatusOr<v1::Job> Submit(const v1::SubmitJobRequest& request);
+  absl::StatusOr<v1::PlanJobResponse> Plan(const v1::JobSpec& spec, Context* context);
+  // Refuses what can be seen to be wrong with a job before it runs.
+  absl::StatusOr<Workload> Admit(v1::JobSpec spec);
+  std::vector<std::string> NotesOn(const Workload& workload);
   // Adds what only the pool knows.
   v1::Job Present(v1::Job job);
   grpc::Status Reply(absl::StatusOr<v1::Job> job, v1::Job& reply);
 
   Workshop& workshop_;
   Scheduler& scheduler_;
+  ModelCache models_;
 };
 
 }  // namespace solvent

@@ -1,0 +1,147 @@
+#include "cli/decision_output.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "cli/output.h"
+#include "common/escape.h"
+#include "common/milp.h"
+#include "common/process.h"
+
+namespace solvent {
+namespace {
+
+using Strings = google::protobuf::RepeatedPtrField<std::string>;
+
+std::string JsonString(std::string_view text) { return Json(text).dump(); }
+
+// The names that apply to each decision in turn, escaped once for all that share them.
+struct Names {
+  // Returns whether they changed.
+  bool MoveTo(const v1::Decision& decision) {
+    Replace(decision.cost_names(), costs);
+    Replace(decision.variable_names(), variables);
+    return !decision.cost_names().empty() || !decision.variable_names().empty();
+  }
+
+  void Replace(const Strings& sent, std::vector<std::string>& names) const {
+    if (!sent.empty()) names.clear();
+    for (const std::string& name : sent) names.push_back(escape(name));
+  }
+
+  std::string (*escape)(std::string_view);
+  std::vector<std::string> costs;
+  std::vector<std::string> variables;
+};
+
+std::string StatusName(const v1::Decision& decision) {
+  return WithoutPrefix(v1::SolveStatus_Name(decision.result().status()), "SOLVE_STATUS_");
+}
+
+std::string JsonObject(std::span<const std::string> keys, Doubles values) {
+  std::string text = "{";
+  for (int i = 0; i < values.size(); ++i)
+    absl::StrAppend(&text, i > 0 ? ", " : "", keys[i], ": ", Json(values[i] + 0.0).dump());
+  return text + "}";
+}
+
+// The 15 digits that a spreadsheet keeps. Adding zero drops the sign of -0.
+std::string CsvNumber(double value) { return absl::StrFormat("%.15g", value + 0.0); }
+
+std::string CsvCells(const Strings& cells) {
+  return absl::StrJoin(cells, ",",
+                       [](std::string* row, std::string_view cell) { *row += CsvText(cell); });
+}
+
+// A variable, a cost, or both under one name. An index is -1 where there is none.
+struct CsvRow {
+  std::string_view name;
+  int variable = -1;
+  int cost = -1;
+};
+
+std::vector<CsvRow> CsvRows(const Names& names) {
+  std::vector<CsvRow> rows;
+  absl::flat_hash_map<std::string_view, int> variables;
+  for (int j = 0; j < names.variables.size(); ++j) {
+    rows.push_back({names.variables[j], j});
+    variables[names.variables[j]] = j;
+  }
+  for (int k = 0; k < names.costs.size(); ++k) {
+    const auto same = variables.find(names.costs[k]);
+    (same == variables.end() ? rows.emplace_back(names.costs[k]) : rows[same->second]).cost = k;
+  }
+  return rows;
+}
+
+}  // namespace
+
+void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write) {
+  Names names{JsonString};
+  write("{\n  \"decisions\": [");
+  std::string_view separator = "\n";
+  for (const v1::Decision& decision : all.decisions()) {
+    names.MoveTo(decision);
+    const v1::SolveResult& result = decision.result();
+    Json ids = Json::object();
+    for (int i = 0; i < decision.ids_size(); ++i) ids[all.id_columns(i)] = decision.ids(i);
+    write(absl::StrCat(
+        std::exchange(separator, ",\n"), "    {\n      \"ids\": ", ids.dump(),
+        ",\n      \"status\": ", JsonString(StatusName(decision)), ",\n      \"objective\": ",
+        result.values().empty() ? "null" : Json(result.objective()).dump(),
+        ",\n      \"costs\": ", JsonObject(names.costs, View(decision.costs())),
+        ",\n      \"values\": ", JsonObject(names.variables, View(result.values())), "\n    }"));
+  }
+  const std::vector<std::string> notes(all.notes().begin(), all.notes().end());
+  write(absl::StrCat("\n  ],\n  \"notes\": ", Json(notes).dump(), "\n}\n"));
+}
+
+void WriteDecisionsAsCsv(const v1::PredictResponse& all, TextSink write) {
+  const bool numbered = all.id_columns().empty();
+  write(absl::StrCat(numbered ? "sample" : CsvCells(all.id_columns()),
+                     ",status,objective,variable,value,cost\n"));
+  Names names{CsvText};
+  std::vector<CsvRow> rows;
+  for (int i = 0; i < all.decisions_size(); ++i) {
+    const v1::Decision& decision = all.decisions(i);
+    if (names.MoveTo(decision)) rows = CsvRows(names);
+    const v1::SolveResult& result = decision.result();
+    const bool decided = !result.values().empty();
+    const std::string start =
+        absl::StrCat(numbered ? absl::StrCat(i + 1) : CsvCells(decision.ids()), ",",
+                     StatusName(decision), ",", decided ? CsvNumber(result.objective()) : "", ",");
+    std::string text;
+    for (const auto& [name, variable, cost] : rows) {
+      absl::StrAppend(&text, start, name, ",",
+                      decided && variable >= 0 ? CsvNumber(result.values(variable)) : "", ",",
+                      cost >= 0 ? CsvNumber(decision.costs(cost)) : "", "\n");
+    }
+    write(text);
+  }
+}
+
+void DescribeDecisions(const v1::PredictResponse& all, TextSink write) {
+  Names names{Printable};
+  for (int i = 0; i < all.decisions_size(); ++i) {
+    const v1::Decision& decision = all.decisions(i);
+    names.MoveTo(decision);
+    const v1::SolveResult& result = decision.result();
+    std::string text =
+        absl::StrCat(decision.ids().empty() ? absl::StrCat("sample ", i + 1)
+                                            : Printable(absl::StrJoin(decision.ids(), ", ")),
+                     ": ", StatusName(decision));
+    if (!result.values().empty())
+      absl::StrAppendFormat(&text, ", predicted objective %.6g", result.objective());
+    for (int j = 0; j < result.values_size(); ++j) {
+      if (result.values(j) != 0)
+        absl::StrAppendFormat(&text, "\n  %s = %.12g", names.variables[j], result.values(j));
+    }
+    write(text + "\n");
+  }
+}
+
+}  // namespace solvent

@@ -1,0 +1,92 @@
+#include "cli/plan_output.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "cli/output.h"
+#include "common/process.h"
+
+namespace solvent {
+namespace {
+
+std::string Line(std::string_view label, std::string_view text) {
+  return absl::StrFormat("%-10s%s\n", label, Printable(text));
+}
+
+std::string Duration(double seconds) {
+  if (seconds < 1) return absl::StrFormat("%.3g ms", seconds * 1e3);
+  if (seconds < 120) return absl::StrFormat("%.3g s", seconds);
+  if (seconds < 7200) return absl::StrFormat("%.0f min", seconds / 60);
+  return absl::StrFormat("%.1f h", seconds / 3600);
+}
+
+std::string DescribeTask(const v1::TaskSummary& task) {
+  return Line("task",
+              absl::StrCat(task.name(),
+                           task.sense() == v1::SENSE_MAXIMIZE ? ", maximized" : ", minimized",
+                           task.varies() ? "; the tasks change" : "; the only task")) +
+         Line("", absl::StrFormat("variables: %d, of which %d integer and %d with predicted costs",
+                                  task.variables(), task.integer_variables(),
+                                  task.priced_variables())) +
+         Line("", absl::StrFormat("constraints: %d, of which %d equalities; nonzeros: %d",
+                                  task.constraints(), task.equalities(), task.nonzeros()));
+}
+
+// A misspelled cost hides among the features, so far more are named than in a note.
+std::string DescribeData(const v1::DataSummary& data) {
+  constexpr int kMostNamed = 100;
+  const auto& names = data.feature_names();
+  const auto end = names.begin() + std::min(names.size(), kMostNamed);
+  return Line("samples", absl::StrFormat("%d training, %d validation and %d test, with %d costs",
+                                         data.training_samples(), data.validation_samples(),
+                                         data.test_samples(), data.cost_names_size())) +
+         Line("features", absl::StrCat(absl::StrJoin(names.begin(), end, ", "),
+                                       end == names.end() ? "" : ", ...; --json lists all"));
+}
+
+std::string DescribeTraining(const v1::CostPrediction& job) {
+  std::string text =
+      absl::StrCat("recipe ", WithoutPrefix(v1::Recipe_Name(job.recipe()), "RECIPE_"));
+  if (job.method() != v1::METHOD_UNSPECIFIED)
+    absl::StrAppend(&text, ", method ", WithoutPrefix(v1::Method_Name(job.method()), "METHOD_"));
+  if (!job.loss().empty()) absl::StrAppend(&text, ", loss ", job.loss());
+  absl::StrAppend(&text, ", epoch limit ", job.training().epochs());
+  if (const double gap = job.training().solves().relative_gap(); gap > 0)
+    absl::StrAppend(&text, ", solves within ", 100 * gap, "%");
+  return Line("training", absl::AsciiStrToLower(text));
+}
+
+std::string DescribeWork(const v1::JobPlan& plan) {
+  const v1::WorkEstimate& work = plan.estimate();
+  const v1::TimedSolve& slowest =
+      *std::ranges::max_element(plan.timed_solves(), {}, &v1::TimedSolve::seconds);
+  std::string text =
+      Line("solves", absl::StrFormat("%d timed: %s on average, and %s for the slowest (%s)",
+                                     plan.timed_solves_size(), Duration(work.seconds_a_solve()),
+                                     Duration(slowest.seconds()), slowest.sample()));
+  text += Line("work", absl::StrFormat("at most %.0f solves, and %.0f steps of %s", work.solves(),
+                                       work.steps(), Duration(work.seconds_a_step())));
+  text +=
+      Line("estimate", absl::StrFormat("%s %.2g CPU hours; %s with %d worker thread%s",
+                                       work.lower_bound() ? "over" : "about", work.cpu_hours(),
+                                       Duration(work.elapsed_hours() * 3600), work.worker_threads(),
+                                       work.worker_threads() == 1 ? "" : "s"));
+  if (work.lower_bound())
+    text += Line("", "a timed solve was cut short; --gap or --node-limit would shorten solves");
+  if (const double limit = plan.spec().cost_prediction().training().max_seconds(); limit > 0)
+    text += Line("", absl::StrCat("training ends after ", Duration(limit), "; testing follows"));
+  return text;
+}
+
+}  // namespace
+
+std::string DescribePlan(const v1::JobPlan& plan) {
+  std::string text = DescribeTask(plan.task()) + DescribeData(plan.data());
+  for (const std::string& note : plan.notes()) text += Line("note", note);
+  return text + DescribeTraining(plan.spec().cost_prediction()) + DescribeWork(plan);
+}
+
+}  // namespace solvent

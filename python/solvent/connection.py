@@ -1,0 +1,171 @@
+"""Calls to a trainer. They outlast its restarts, since every one is safe to repeat."""
+
+import io
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import grpc
+from google.protobuf.message import Message
+
+from solvent.v1 import file_source_pb2, trainer_service_pb2
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Response = TypeVar("Response", bound=Message)
+Result = TypeVar("Result")
+
+CHUNK_BYTES = 1 << 20
+# Long enough for a trainer that was started a moment ago.
+FIRST_CONTACT_SECONDS = 5.0
+CHANNEL_OPTIONS = {
+    # The trainer decides what is too large.
+    "grpc.max_receive_message_length": -1,
+    # A frozen trainer is dropped, though a call may rightly be silent for hours.
+    "grpc.keepalive_time_ms": 10_000,
+    "grpc.http2.max_pings_without_data": 0,
+    "grpc.initial_reconnect_backoff_ms": 100,
+    "grpc.max_reconnect_backoff_ms": 1000,
+}
+
+
+class SolventError(Exception):
+    """A call or a job failed. `code` is the name of a gRPC status, such as "NOT_FOUND"."""
+
+    def __init__(self, message: str, code: str = "UNKNOWN"):
+        super().__init__(message)
+        self.code = code
+
+
+class BadInput(SolventError, ValueError):
+    """The message names what is wrong with the input, and where."""
+
+    def __init__(self, message: str):
+        super().__init__(message, "INVALID_ARGUMENT")
+
+
+def error_of(code: int, message: str) -> SolventError:
+    name = next(status.name for status in grpc.StatusCode if status.value[0] == code)
+    return BadInput(message) if name == "INVALID_ARGUMENT" else SolventError(message, name)
+
+
+def _is_transport_trouble(error: grpc.RpcError) -> bool:
+    # A trainer that is shutting down cancels its calls.
+    lost = error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
+    return lost and not str(error.details()).startswith("no worker in reach")
+
+
+class Connection:
+    def __init__(
+        self,
+        address: str,
+        tls_files: Iterable[FilePath | None],
+        token_file: FilePath | None,
+        reconnect_seconds: float,
+    ):
+        """`tls_files` are the authority, the key and the certificate."""
+        self._address = address
+        self._reconnect_seconds = reconnect_seconds
+        self._last_contact: float | None = None
+        self._metadata = []
+        if token_file is not None:
+            token = Path(token_file).read_text(encoding="utf-8-sig").strip()
+            # gRPC would log a header that it refuses.
+            if not token or not all("!" <= character <= "~" for character in token):
+                raise BadInput(f"{token_file} must hold one token of printable ASCII characters")
+            self._metadata.append(("authorization", f"Bearer {token}"))
+        pems = [None if path is None else Path(path).read_bytes() for path in tls_files]
+        if (pems[1] is None) != (pems[2] is None):
+            raise BadInput("tls_cert and tls_key go together")
+        options = list(CHANNEL_OPTIONS.items())
+        if any(pem is not None for pem in pems):
+            credentials = grpc.ssl_channel_credentials(*pems)
+            self._channel = grpc.secure_channel(address, credentials, options)
+        else:
+            self._channel = grpc.insecure_channel(address, options)
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def call(self, method: str, request: Message, response: type[Response]) -> Response:
+        rpc = self._rpc(self._channel.unary_unary, method, response)
+        answer: Response = self._retrying(lambda: rpc(request))
+        return answer
+
+    def stream(
+        self,
+        method: str,
+        request: Message,
+        response: type[Response],
+        consume: Callable[[Iterator[Response]], Result],
+    ) -> Result:
+        """After a lost connection, `consume` starts again on a new call."""
+        rpc = self._rpc(self._channel.unary_stream, method, response)
+
+        def heard(messages: Iterable[Response]) -> Iterator[Response]:
+            for message in messages:
+                self._last_contact = time.monotonic()
+                yield message
+
+        def attempt() -> Result:
+            messages = rpc(request)
+            try:
+                return consume(heard(messages))
+            finally:
+                messages.cancel()
+
+        return self._retrying(attempt)
+
+    def upload(self, name: str, contents: bytes | Path) -> file_source_pb2.FileSource:
+        rpc = self._rpc(
+            self._channel.stream_unary, "UploadFile", trainer_service_pb2.UploadFileResponse
+        )
+
+        def attempt() -> str:
+            # Opened here: gRPC hides an error that the chunks' generator raises.
+            with (
+                io.BytesIO(contents) if isinstance(contents, bytes) else contents.open("rb") as file
+            ):
+                chunks = iter(partial(file.read, CHUNK_BYTES), b"")
+                requests = (trainer_service_pb2.UploadFileRequest(chunk=chunk) for chunk in chunks)
+                return str(rpc(requests).upload_id)
+
+        return file_source_pb2.FileSource(name=name, upload_id=self._retrying(attempt))
+
+    def download(self, job_id: str, name: str) -> bytes:
+        return self.stream(
+            "DownloadFile",
+            trainer_service_pb2.DownloadFileRequest(job_id=job_id, name=name),
+            trainer_service_pb2.DownloadFileResponse,
+            lambda parts: b"".join(part.chunk for part in parts),
+        )
+
+    def _rpc(self, kind: Any, method: str, response: type[Message]) -> Callable[[Any], Any]:
+        rpc = kind(
+            f"/solvent.v1.TrainerService/{method}",
+            request_serializer=lambda request: request.SerializeToString(),
+            response_deserializer=response.FromString,
+        )
+        return partial(rpc, metadata=self._metadata)
+
+    def _retrying(self, attempt: Callable[[], Result]) -> Result:
+        lost: float | None = None
+        while True:
+            try:
+                result = attempt()
+            except grpc.RpcError as error:
+                if not _is_transport_trouble(error):
+                    raise error_of(error.code().value[0], error.details()) from None
+                heard = self._last_contact
+                if lost is None or (heard is not None and heard > lost):
+                    lost = time.monotonic()
+                patience = FIRST_CONTACT_SECONDS if heard is None else self._reconnect_seconds
+                if time.monotonic() - lost >= patience:
+                    message = f"cannot reach the trainer at {self._address}: {error.details()}"
+                    raise SolventError(message, "UNAVAILABLE") from None
+                time.sleep(0.1)
+            else:
+                self._last_contact = time.monotonic()
+                return result

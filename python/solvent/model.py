@@ -1,0 +1,168 @@
+"""Trained models, and their decisions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solvent.connection import Connection, FilePath
+from solvent.inputs import Data, Table, Tasks, send_data, send_table, send_tasks
+from solvent.options import SolveOptions, with_solve_options
+from solvent.solves import read_program, status_of
+from solvent.v1 import decisions_pb2, history_pb2, job_pb2, stored_model_pb2, trainer_service_pb2
+
+MODEL_FILE = "model.pb"
+
+
+@dataclass(frozen=True)
+class Decision:
+    # The sample's id columns.
+    ids: dict[str, str]
+    # "OPTIMAL", "INFEASIBLE", "UNBOUNDED" or "LIMIT".
+    status: str
+    # Under the predicted costs. None, with no `values`, where there is no feasible point.
+    objective: float | None
+    costs: dict[str, float]
+    values: dict[str, float]
+
+
+class Decisions(list[Decision]):
+    """In the order of their samples. `notes` say how the input was understood."""
+
+    def __init__(self, responses: Iterator[trainer_service_pb2.PredictResponse]):
+        self.notes: list[str] = []
+        id_columns: list[str] = []
+        cost_names: list[str] = []
+        variable_names: list[str] = []
+        for response in responses:
+            self.notes += response.notes
+            id_columns += response.id_columns
+            for decision in response.decisions:
+                cost_names = list(decision.cost_names) or cost_names
+                variable_names = list(decision.variable_names) or variable_names
+                result = decision.result
+                self.append(
+                    Decision(
+                        ids=dict(zip(id_columns, decision.ids, strict=True)),
+                        status=status_of(result),
+                        objective=result.objective if result.values else None,
+                        costs=dict(zip(cost_names, decision.costs, strict=True)),
+                        values=dict(zip(variable_names, result.values, strict=False)),
+                    )
+                )
+
+    @property
+    def variable_names(self) -> list[str]:
+        """Of all the samples that have a decision."""
+        return list({name: None for decision in self for name in decision.values})
+
+    def to_numpy(self) -> NDArray[np.float64]:
+        """[samples, variables], with NaN where a sample has no value."""
+        names = self.variable_names
+        return np.array([[one.values.get(name, np.nan) for name in names] for one in self])
+
+    def to_frame(self) -> Any:
+        """The same as a pandas frame, indexed by the id columns."""
+        import pandas
+
+        ids = pandas.DataFrame([decision.ids for decision in self])
+        index = ids.set_index(list(ids)).index if ids.size else None
+        return pandas.DataFrame(self.to_numpy(), index=index, columns=self.variable_names)
+
+
+class Model:
+    """A trained model on a trainer. `Client.train`, `Job.wait` and `Client.load` make one."""
+
+    def __init__(self, connection: Connection, origin: job_pb2.Job | Path):
+        self._connection = connection
+        self._job = None if isinstance(origin, Path) else origin
+        self._bytes: bytes | None = None
+        if isinstance(origin, Path):
+            path = origin / MODEL_FILE if origin.is_dir() else origin
+            self._bytes = path.read_bytes()
+            file = connection.upload(str(path), self._bytes)
+            self._source = decisions_pb2.ModelSource(file=file)
+        else:
+            self._source = decisions_pb2.ModelSource(job_id=origin.id)
+
+    @property
+    def job_id(self) -> str:
+        """Empty for a model that was loaded from a file."""
+        return self._source.job_id
+
+    @property
+    def result(self) -> job_pb2.JobResult:
+        """What its job found on the test samples."""
+        if self._job is None:
+            raise AttributeError("a model from a file has no result; evaluate() scores it")
+        return self._job.result
+
+    def predict(
+        self,
+        data: Data,
+        task: Tasks | None = None,
+        *,
+        cost_map: Table | None = None,
+        **options: Unpack[SolveOptions],
+    ) -> Decisions:
+        """Decides new samples, on the model's base task unless `task` gives another."""
+        request = trainer_service_pb2.PredictRequest(
+            model=self._source,
+            solves=with_solve_options(options, decisions_pb2.SolveOverrides()),
+            samples=self._samples(data, task, cost_map),
+        )
+        return self._connection.stream(
+            "Predict", request, trainer_service_pb2.PredictResponse, Decisions
+        )
+
+    def evaluate(
+        self,
+        data: Data,
+        task: Tasks | None = None,
+        *,
+        cost_map: Table | None = None,
+        **options: Unpack[SolveOptions],
+    ) -> job_pb2.JobResult:
+        """The regret on samples whose costs are known."""
+        request = trainer_service_pb2.EvaluateRequest(
+            model=self._source,
+            solves=with_solve_options(options, decisions_pb2.SolveOverrides()),
+            samples=self._samples(data, task, cost_map),
+        )
+        return self._connection.call(
+            "Evaluate", request, trainer_service_pb2.EvaluateResponse
+        ).result
+
+    def to_bytes(self) -> bytes:
+        """The contents of model.pb."""
+        if self._bytes is None:
+            self._bytes = self._connection.download(self.job_id, MODEL_FILE)
+        return self._bytes
+
+    def save(self, folder: FilePath) -> None:
+        """Writes the model, and its job's report, for `Client.load` and `solvent predict`."""
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        Path(folder, MODEL_FILE).write_bytes(self.to_bytes())
+        for name in set(self._job.files if self._job else []) - {MODEL_FILE}:
+            # The trainer does not get to choose a place outside the folder.
+            Path(folder, Path(name).name).write_bytes(self._connection.download(self.job_id, name))
+
+    def _samples(
+        self, data: Data, task: Tasks | None, cost_map: Table | None
+    ) -> history_pb2.NewSamples:
+        files = [] if task is None else send_tasks(self._connection, task)
+
+        def variable_names() -> Sequence[str]:
+            if files:
+                return read_program(self._connection, files[0]).variable_names
+            stored = stored_model_pb2.StoredModel.FromString(self.to_bytes())
+            return list(stored.base_task.milp.variable_names)
+
+        table = send_data(self._connection, data, variable_names)
+        samples = history_pb2.NewSamples(table=table, models=files)
+        if cost_map is not None:
+            samples.cost_map.CopyFrom(send_table(self._connection, "cost_map.csv", cost_map))
+        return samples

@@ -1,0 +1,107 @@
+"""Keyword arguments, and the messages that they stand for. They follow `solvent`'s flags."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from solvent.connection import BadInput, FilePath
+from solvent.inputs import Table
+from solvent.v1 import job_spec_pb2
+
+if TYPE_CHECKING:
+    from solvent.model import Model
+
+AnyMessage = TypeVar("AnyMessage", bound=Message)
+
+
+class SolveOptions(TypedDict, total=False):
+    engine: Literal["auto", "general", "cbc"]
+    gap: float
+    absolute_gap: float
+    node_limit: int
+    time_limit: float
+
+
+class JobOptions(SolveOptions, total=False):
+    cost_map: Table
+    id_columns: Sequence[str]
+    categorical_columns: Sequence[str]
+    time_column: str
+    time_gap: int
+    date_order: Literal["day-first", "month-first"]
+    start_from: "Model | FilePath"
+    name: str
+    method: Literal["mse", "spo", "implicit", "explicit"]
+    loss: str
+    recipe: Literal["auto", "paper", "linear"]
+    epochs: int
+    seed: int
+    max_time: float
+    batch_size: int
+    # A JobSpec as JSON gives it, for all else. The other options override it.
+    spec: Mapping[str, Any]
+
+
+SOLVE_FIELDS = {
+    "engine": "engine",
+    "gap": "relative_gap",
+    "absolute_gap": "absolute_gap",
+    "node_limit": "node_limit",
+    "time_limit": "time_limit_seconds",
+}
+TABLE_FIELDS = {
+    key: key
+    for key in ("id_columns", "categorical_columns", "time_column", "time_gap", "date_order")
+}
+TRAINING_FIELDS = {"epochs": "epochs", "batch_size": "batch_size", "max_time": "max_seconds"}
+CHOICE_FIELDS = {key: key for key in ("method", "loss", "recipe")}
+
+
+def _check_keys(options: Mapping[str, Any], kind: type) -> None:
+    known = kind.__annotations__
+    if unknown := options.keys() - known.keys():
+        raise TypeError(f"unknown option {min(unknown)!r}; the options are {', '.join(known)}")
+
+
+def _merge(fields: Mapping[str, Any], message: Message) -> None:
+    try:
+        json_format.ParseDict(dict(fields), message)
+    except json_format.ParseError as error:
+        raise BadInput(str(error)) from None
+
+
+def _apply(options: Mapping[str, Any], fields: Mapping[str, str], message: Message) -> None:
+    for key, field in fields.items():
+        if (value := options.get(key)) is None:
+            continue
+        if key in ("engine", "method", "recipe", "date_order"):
+            value = f"{key}_{value}".upper().replace("-", "_")
+        elif key.endswith("_columns"):
+            value = [value] if isinstance(value, str) else list(value)
+        _merge({field: value}, message)
+
+
+def with_solve_options(options: SolveOptions, message: AnyMessage) -> AnyMessage:
+    """Fills in a SolveOptions or a SolveOverrides."""
+    _check_keys(options, SolveOptions)
+    _apply(options, SOLVE_FIELDS, message)
+    return message
+
+
+def spec_of(options: JobOptions) -> job_spec_pb2.JobSpec:
+    """All but the files."""
+    _check_keys(options, JobOptions)
+    spec = job_spec_pb2.JobSpec()
+    _merge(options.get("spec", {}), spec)
+    _apply(options, {"name": "name", "seed": "seed"}, spec)
+    job = spec.cost_prediction
+    _apply(options, CHOICE_FIELDS, job)
+    _apply(options, TABLE_FIELDS, job.table_options)
+    _apply(options, TRAINING_FIELDS, job.training)
+    _apply(options, SOLVE_FIELDS, job.training.solves)
+    _apply(options, SOLVE_FIELDS, job.evaluation.solves)
+    if job.evaluation.HasField("decisions"):
+        _apply(options, SOLVE_FIELDS, job.evaluation.decisions)
+    return spec

@@ -1,0 +1,155 @@
+#include "trainer/jobs/job_plan.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/time/clock.h"
+#include "common/cost_map.h"
+#include "trainer/training/candidate_plans.h"
+#include "trainer/training/initial_model.h"
+#include "trainer/training/job_size.h"
+#include "trainer/training/true_optima.h"
+
+namespace solvent {
+namespace {
+
+constexpr int kTimedSolves = 8;
+// No solve is timed for longer, and none starts once they have taken this long together.
+constexpr double kTimingSeconds = 10;
+constexpr double kSecondsInHour = 3600;
+
+v1::TaskSummary Summary(const TaskFamily& family) {
+  const v1::Milp& milp = family.base()->milp();
+  const auto& starts = family.base()->task().cost_map().multipliers().row_starts();
+  v1::TaskSummary task;
+  task.set_name(family.listed.front().name);
+  task.set_sense(MinimizingSign(milp) < 0 ? v1::SENSE_MAXIMIZE : v1::SENSE_MINIMIZE);
+  task.set_variables(VariableCount(milp));
+  task.set_integer_variables(static_cast<int>(std::ranges::count(milp.integer(), true)));
+  for (int j = 0; j < VariableCount(milp); ++j) {
+    if (starts[j] < starts[j + 1]) task.set_priced_variables(task.priced_variables() + 1);
+  }
+  task.set_constraints(RowCount(milp));
+  for (int i = 0; i < RowCount(milp); ++i) {
+    if (milp.row_lower(i) == milp.row_upper(i)) task.set_equalities(task.equalities() + 1);
+  }
+  task.set_nonzeros(milp.matrix().values_size());
+  task.set_varies(family.varies());
+  return task;
+}
+
+v1::DataSummary Summary(const Dataset& data) {
+  v1::DataSummary summary;
+  summary.set_training_samples(static_cast<int>(data.train.size()));
+  summary.set_validation_samples(static_cast<int>(data.validation.size()));
+  summary.set_test_samples(static_cast<int>(data.test.size()));
+  summary.mutable_feature_names()->Assign(data.feature_names.begin(), data.feature_names.end());
+  summary.mutable_cost_names()->Assign(data.cost_names.begin(), data.cost_names.end());
+  return summary;
+}
+
+// Up to `count`, spread evenly over the training samples.
+absl::StatusOr<std::vector<Case>> SomeCases(const Workload& workload, size_t count) {
+  const std::vector<int>& train = workload.data.train;
+  count = std::min(count, train.size());
+  std::vector<Case> cases;
+  for (size_t i = 0; i < count; ++i) {
+    const int sample = train[i * train.size() / count];
+    SOLVENT_ASSIGN_OR_RETURN(
+        TaskPtr task,
+        workload.family.ForTraining(sample, {workload.spec.seed(), Purpose::kTestTask, 0, i}));
+    cases.push_back({sample, std::move(task)});
+  }
+  return cases;
+}
+
+// A table of decisions has no costs, so some are made up.
+std::vector<double> CostsToTime(const Dataset& data, int sample) {
+  std::vector<double> costs(data.Costs(sample).begin(), data.Costs(sample).end());
+  KeyedRandom random(0, Purpose::kLoss, 0, sample);
+  if (data.holds_decisions) std::ranges::generate(costs, [&] { return random.Uniform(0.5, 1.5); });
+  return costs;
+}
+
+// One at a time, so that they do not slow each other.
+absl::Status TimeSolves(const Workload& workload, PoolLane& lane, Abandoned abandoned,
+                        v1::JobPlan& plan) {
+  v1::SolveOptions options = workload.training().solves();
+  const bool own_limit =
+      options.time_limit_seconds() > 0 && options.time_limit_seconds() <= kTimingSeconds;
+  if (!own_limit) options.set_time_limit_seconds(kTimingSeconds);
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases, SomeCases(workload, kTimedSolves));
+  double seconds = 0;
+  for (const Case& one : cases) {
+    WorkItem item{one.task, options};
+    AddObjective(ObjectiveFor(one.task->task(), CostsToTime(workload.data, one.sample)), {}, item);
+    const std::shared_ptr<Ticket> ticket = lane.Submit({std::move(item)}, Urgency::kNow);
+    SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, *ticket, abandoned));
+    const v1::ItemResult& answer = ticket->entries[0].result;
+    const v1::SolveResult& result = answer.results(0);
+    if (!workload.data.holds_decisions)
+      SOLVENT_RETURN_IF_ERROR(CheckHasOptimum(workload, one, result));
+    v1::TimedSolve& timed = *plan.add_timed_solves();
+    timed.set_sample(workload.data.Describe(one.sample));
+    timed.set_status(result.status());
+    timed.set_seconds(answer.seconds());
+    timed.set_nodes(result.nodes());
+    if (result.limit() == v1::LIMIT_TIME && !own_limit)
+      plan.mutable_estimate()->set_lower_bound(true);
+    if ((seconds += answer.seconds()) >= kTimingSeconds) break;
+  }
+  plan.mutable_estimate()->set_seconds_a_solve(seconds / plan.timed_solves_size());
+  return absl::OkStatus();
+}
+
+// The auto recipe trains several networks, of which the last is the largest.
+v1::StoredModel ModelToTime(const Workload& workload) {
+  if (workload.job().recipe() != v1::RECIPE_AUTO) return InitialModel(workload);
+  return InitialModel(FineTuningWorkload(workload, StartingPlans(workload).back().network,
+                                         FineTuningRates(workload).front()));
+}
+
+// The quickest of three passes, since the first also wakes LibTorch.
+absl::StatusOr<double> TimeStep(const Workload& workload, Device device) {
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases,
+                           SomeCases(workload, workload.training().batch_size()));
+  const v1::StoredModel model = ModelToTime(workload);
+  const Network network(model, device);
+  const DeviceVector weights(FlattenParameters(model), device);
+  absl::Duration quickest = absl::InfiniteDuration();
+  for (int i = 0; i < 3; ++i) {
+    const absl::Time start = absl::Now();
+    const Network::Pass pass = network.Forward(weights, workload.data, cases);
+    network.Backward(pass, pass.predictions.costs).ToHost();
+    quickest = std::min(quickest, absl::Now() - start);
+  }
+  return absl::ToDoubleSeconds(quickest);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::JobPlan> MakePlan(const Workload& workload, PoolLane& lane, Device device,
+                                     Abandoned abandoned) {
+  v1::JobPlan plan;
+  *plan.mutable_task() = Summary(workload.family);
+  *plan.mutable_data() = Summary(workload.data);
+  SOLVENT_RETURN_IF_ERROR(TimeSolves(workload, lane, abandoned, plan));
+  SOLVENT_ASSIGN_OR_RETURN(const double seconds_a_step, TimeStep(workload, device));
+
+  const ExpectedWork work = ExpectedWorkOf(workload);
+  v1::WorkEstimate& estimate = *plan.mutable_estimate();
+  estimate.set_solves(work.solves);
+  estimate.set_steps(work.steps);
+  estimate.set_seconds_a_step(seconds_a_step);
+  estimate.set_worker_threads(lane.pool_threads());
+  const double solving = estimate.solves() * estimate.seconds_a_solve() / kSecondsInHour;
+  const double stepping = estimate.steps() * seconds_a_step / kSecondsInHour;
+  const auto busy_threads = static_cast<double>(
+      std::clamp<std::int64_t>(estimate.worker_threads(), 1, SamplesInFlight(workload)));
+  estimate.set_cpu_hours(solving + stepping);
+  estimate.set_elapsed_hours(solving / busy_threads + stepping);
+  return plan;
+}
+
+}  // namespace solvent
