@@ -7,6 +7,10 @@ target_link_libraries(export-job PRIVATE solvent_jobs nlohmann_json::nlohmann_js
 add_executable(simulated-workers EXCLUDE_FROM_ALL simulated_workers.cc)
 target_link_libraries(simulated-workers PRIVATE solvent_solver CLI11::CLI11)
 
-set_target_properties(solve-bench export-job simulated-workers PROPERTIES
+add_executable(load-table EXCLUDE_FROM_ALL load_table.cc)
+target_link_libraries(load-table
+  PRIVATE solvent_jobs Arrow::arrow_shared Parquet::parquet_shared nlohmann_json::nlohmann_json)
+
+set_target_properties(solve-bench export-job load-table simulated-workers PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_target(benchmarks DEPENDS solve-bench export-job simulated-workers)
+add_custom_target(benchmarks DEPENDS solve-bench export-job load-table simulated-workers)

@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/time/time.h"
+#include "arrow/util/value_parsing.h"
 #include "common/status_macros.h"
 #include "trainer/data/names.h"
 
@@ -47,15 +48,26 @@ constexpr std::array kClockFormats = {"",       " %H:%M:%E*S",  "T%H:%M:%E*S", "
 
 // Removes "Z" or "+01:00" from after a time of day, and returns its seconds.
 int TakeOffset(std::string_view& text) {
-  const size_t clock = text.find(':');
-  const size_t start = text.find_first_of("Z+-", clock);
+  const std::string_view clock = text.substr(std::min(text.find(':'), text.size()));
+  const size_t start =
+      std::ranges::find_if(clock, [](char c) { return c == 'Z' || c == '+' || c == '-'; }) -
+      text.begin();
   absl::Time midnight;
-  if (start == std::string_view::npos ||
-      !absl::ParseTime("%Ez", text.substr(start), &midnight, nullptr)) {
+  if (start == text.size() || !absl::ParseTime("%Ez", text.substr(start), &midnight, nullptr)) {
     return 0;
   }
   text = text.substr(0, start);
   return static_cast<int>(-absl::ToUnixSeconds(midnight));
+}
+
+// Returns whether the year is plausible; others are more likely to be codes.
+bool SetClock(std::int64_t seconds, Date& date) {
+  constexpr std::int64_t kFirst = absl::CivilSecond(1900) - absl::CivilSecond();
+  constexpr std::int64_t kEnd = absl::CivilSecond(2200) - absl::CivilSecond();
+  if (seconds < kFirst || seconds >= kEnd) return false;
+  date.second = static_cast<int>((seconds - kFirst) % Date::kSecondsInADay);
+  date.day = static_cast<int>((seconds - date.second) / Date::kSecondsInADay);
+  return true;
 }
 
 // Remembers the last format that fitted, since a column keeps to one.
@@ -66,6 +78,10 @@ class DateParser {
   std::optional<Date> Parse(std::string_view text) {
     if (text.size() > 50 || std::ranges::none_of(text, absl::ascii_isdigit)) return std::nullopt;
     Date date{.offset = TakeOffset(text)};
+    // Arrow reads the usual form several times faster.
+    if (std::int64_t seconds = 0; arrow::internal::ParseTimestampISO8601(
+            text.data(), text.size(), arrow::TimeUnit::SECOND, &seconds))
+      return SetClock(seconds, date) ? std::optional(date) : std::nullopt;
     if (Fits(last_format_, text, date)) return date;
     for (const DayFormat& day : kDayFormats) {
       if (day.order != kAnyOrder && day.order != order_) continue;
@@ -81,10 +97,8 @@ class DateParser {
  private:
   static bool Fits(const std::string& format, std::string_view text, Date& date) {
     absl::Time time;
-    if (!absl::ParseTime(format, text, &time, nullptr)) return false;
-    date.local = absl::ToCivilSecond(time, absl::UTCTimeZone());
-    // Other years are more likely to be codes.
-    return date.local.year() >= 1900 && date.local.year() < 2200;
+    return absl::ParseTime(format, text, &time, nullptr) &&
+           SetClock(absl::ToUnixSeconds(time), date);
   }
 
   const v1::DateOrder order_;
@@ -95,6 +109,7 @@ class DateParser {
 std::vector<std::optional<Date>> ParseAll(const Column& column, v1::DateOrder order) {
   DateParser parser(order);
   std::vector<std::optional<Date>> dates;
+  dates.reserve(column.labels.size());
   for (const std::string& label : column.labels) {
     const std::optional<Date> date = parser.Parse(label);
     if (!date && !SaysMissing(label)) break;

@@ -5,19 +5,21 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/time/civil_time.h"
 #include "solvent/v1/history.pb.h"
 #include "trainer/data/table.h"
 
 namespace solvent {
 
 struct Date {
-  // Since 1970, in UTC.
-  double seconds() const { return static_cast<double>(local - absl::CivilSecond() - offset); }
+  static constexpr int kSecondsInADay = 24 * 60 * 60;
 
-  // As written, since people keep their habits by the local clock.
-  absl::CivilSecond local;
-  // The seconds by which that is ahead of UTC, if the cell says so.
+  // Since 1970, in UTC.
+  double seconds() const { return static_cast<double>(day) * kSecondsInADay + second - offset; }
+
+  // Since 1970, and since midnight, by the local clock, which people keep their habits by.
+  int day = 0;
+  int second = 0;
+  // The seconds by which that clock is ahead of UTC, if the cell says so.
   int offset = 0;
 };
 

@@ -11,6 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "absl/time/civil_time.h"
 #include "common/status_macros.h"
 #include "trainer/data/dates.h"
 
@@ -22,7 +23,7 @@ constexpr int kMostUndeclaredCategories = 200;
 constexpr int kFewestSamplesToTellIds = 10;
 // Less than a year cannot tell a season from a trend.
 constexpr int kFewestDaysForSeasons = 350;
-constexpr int kSecondsInADay = 24 * 60 * 60;
+
 constexpr std::array kWeekdays = {"monday", "tuesday",  "wednesday", "thursday",
                                   "friday", "saturday", "sunday"};
 
@@ -90,17 +91,19 @@ absl::Status FitDates(const Table& table, int column, const SeenLabels& seen,
   SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, order));
   options.set_date_order(order);
   fitted.set_kind(v1::COLUMN_KIND_DATE);
-  std::vector<absl::CivilSecond> times;
+  std::optional<Date> first;
+  int earliest = INT32_MAX;
+  int latest = INT32_MIN;
   for (const int code : seen.codes) {
-    if (dates[code]) times.push_back(dates[code]->local);
+    const std::optional<Date>& date = dates[code];
+    if (!date) continue;
+    if (!first) first = date;
+    earliest = std::min(earliest, date->day);
+    latest = std::max(latest, date->day);
+    if ((date->day - first->day) % std::ssize(kWeekdays) != 0) fitted.set_weekday(true);
+    if (date->second != first->second) fitted.set_time_of_day(true);
   }
-  if (times.empty()) return absl::OkStatus();
-  const auto [first, last] = std::ranges::minmax(times);
-  fitted.set_time_of_year((last - first) / kSecondsInADay >= kFewestDaysForSeasons);
-  for (const absl::CivilSecond time : times) {
-    if (absl::GetWeekday(time) != absl::GetWeekday(first)) fitted.set_weekday(true);
-    if ((time - first) % kSecondsInADay != 0) fitted.set_time_of_day(true);
-  }
+  fitted.set_time_of_year(first && latest - earliest >= kFewestDaysForSeasons);
   return absl::OkStatus();
 }
 
@@ -168,11 +171,20 @@ class Encoder {
 
   void Dates(const Column& column, const std::vector<std::optional<Date>>& dates,
              const v1::FeatureColumn& fitted) {
+    // The calendar is slow, and neighbouring rows often share a day.
+    std::optional<int> last_day;
+    int weekday = 0;
+    int days_into_year = 0;
     ForEachRow(NamesOf(fitted).size(), [&](int row, std::span<double> out) {
       const std::optional<Date>& date = dates[column.codes[row]];
       if (!date) return false;
+      if (std::exchange(last_day, date->day) != date->day) {
+        const absl::CivilDay day = absl::CivilDay() + date->day;
+        weekday = static_cast<int>(absl::GetWeekday(day));
+        days_into_year = absl::GetYearDay(day) - 1;
+      }
       if (fitted.weekday()) {
-        out[static_cast<int>(absl::GetWeekday(date->local))] = 1;
+        out[weekday] = 1;
         out = out.subspan(kWeekdays.size());
       }
       const auto add_cycle = [&](double turns) {
@@ -180,9 +192,8 @@ class Encoder {
         out[1] = std::cos(2 * std::numbers::pi * turns);
         out = out.subspan(2);
       };
-      if (fitted.time_of_year()) add_cycle((absl::GetYearDay(date->local) - 1) / 365.25);
-      const auto second = date->local - absl::CivilSecond(absl::CivilDay(date->local));
-      if (fitted.time_of_day()) add_cycle(static_cast<double>(second) / kSecondsInADay);
+      if (fitted.time_of_year()) add_cycle(days_into_year / 365.25);
+      if (fitted.time_of_day()) add_cycle(static_cast<double>(date->second) / Date::kSecondsInADay);
       return true;
     });
   }

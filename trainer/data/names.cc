@@ -104,9 +104,9 @@ bool FoldsBefore(std::string_view a, std::string_view b) {
 NameIndex::NameIndex(std::vector<std::string> names) : names_(std::move(names)) {
   for (Map* map : {&exact_, &lower_case_, &folded_}) map->reserve(names_.size());
   for (int i = 0; i < names_.size(); ++i) {
-    const auto add = [i](Map& map, std::string key) {
+    const auto add = [i](Map& map, std::string_view key) {
       if (key.empty()) return;
-      const auto [entry, is_new] = map.try_emplace(std::move(key), Fits{i});
+      const auto [entry, is_new] = map.try_emplace(key, Fits{i});
       if (!is_new) entry->second.second = i;
     };
     add(exact_, names_[i]);

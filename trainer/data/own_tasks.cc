@@ -104,8 +104,7 @@ void WarnOfRowNames(const TaskFamily& family, TableSamples& samples) {
   }
   if (!variables.empty()) {
     samples.notes.push_back(
-        "warning: these columns are named after variables, but are features, "
-        "since the cost map names the costs: " +
+        "warning: these columns are named after variables, but are features, not costs: " +
         ListSome(variables));
   }
 }

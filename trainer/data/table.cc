@@ -19,6 +19,7 @@ namespace {
 
 // Predictions and gradients are single-precision numbers.
 constexpr double kLargestNumber = 1e30;
+constexpr int kManyLabels = 1000;
 
 std::string_view Trim(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\u00A0";
@@ -62,9 +63,8 @@ bool SaysMissing(std::string_view text) {
 std::optional<double> ParseNumber(std::string_view text) {
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
   double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (stop == end && error == std::errc() && !std::isnan(value)) return value;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (stop == text.data() + text.size() && error == std::errc() && !std::isnan(value)) return value;
   if (absl::EqualsIgnoreCase(text, "true")) return 1;
   if (absl::EqualsIgnoreCase(text, "false")) return 0;
   return std::nullopt;
@@ -126,9 +126,18 @@ void ColumnBuilder::AddLabel(std::string_view text) {
     codes.push_back(codes.back());
     return;
   }
-  const int next = static_cast<int>(column_.labels.size());
-  codes.push_back(cells_ == Cells::kIds ? next : codes_.try_emplace(text, next).first->second);
-  if (codes.back() == next) column_.labels.emplace_back(text);
+  std::vector<std::string>& labels = column_.labels;
+  const int next = static_cast<int>(labels.size());
+  // While labels only rise, as times do, each is new, and no look-up is needed.
+  const bool is_new =
+      cells_ == Cells::kIds || (codes_.empty() && (next == 0 || labels.back() < text));
+  for (int code = static_cast<int>(codes_.size()); !is_new && code < next; ++code)
+    codes_.emplace(labels[code], code);
+  codes.push_back(is_new ? next : codes_.try_emplace(text, next).first->second);
+  if (codes.back() != next) return;
+  // Labels that have not repeated so far seldom will.
+  if (next == kManyLabels && codes.size() == next + 1) labels.reserve(expected_rows_);
+  labels.emplace_back(text);
 }
 
 // Cells are kept as labels until one is a number.

@@ -89,7 +89,7 @@ class SampleReader {
   absl::StatusOr<TableSamples> Build() && {
     data_.features_per_cost = layout_.is_long();
     data_.holds_decisions = layout_.holds_decisions && with_costs();
-    data_.schema.mutable_options()->set_holds_decisions(layout_.holds_decisions);
+
     data_.line_word = table_.line_word;
     SOLVENT_RETURN_IF_ERROR(FindSamples());
     SOLVENT_RETURN_IF_ERROR(OrderAndSplit());
@@ -405,7 +405,12 @@ class SampleReader {
     for (const int column : layout_.ids) data_.id_names.push_back(table_.header[column]);
     data_.ids.reserve(first_rows_.size() * layout_.ids.size());
     for (const int row : first_rows_) {
-      for (const int column : layout_.ids) data_.ids.push_back(table_.columns[column].Label(row));
+      for (const int column : layout_.ids) {
+        Column& cells = table_.columns[column];
+        std::string& label = cells.labels[cells.codes[row]];
+        const bool is_last_use = cells.labels.size() == cells.codes.size();
+        data_.ids.push_back(is_last_use ? std::move(label) : label);
+      }
     }
   }
 

@@ -18,6 +18,19 @@ std::string Describe(const v1::FeatureColumn& column) {
   return parts.empty() ? column.name() : absl::StrCat(column.name(), " (", ListSome(parts), ")");
 }
 
+// Spreadsheets count days from 1900, and databases write 20260301.
+std::vector<std::string> DatesAsNumbers(const Dataset& data) {
+  std::vector<std::string> names;
+  for (int f = 0; f < data.schema.fills_size(); ++f) {
+    const std::string name = FoldName(data.feature_names[f]);
+    const double mean = data.schema.fills(f);
+    const bool is_in_range = (mean > 3e4 && mean < 6e4) || (mean > 1.9e7 && mean < 2.2e7);
+    if (is_in_range && (name == "day" || name == "time" || name.ends_with("date")))
+      names.push_back(data.feature_names[f]);
+  }
+  return names;
+}
+
 // A misspelled cost leaves its variable with no cost, and tells the model the answer.
 std::vector<std::string> NearMisses(const TableRequest& request, const TableSamples& samples) {
   std::vector<std::pair<std::string, int>> uncosted;
@@ -90,6 +103,8 @@ std::vector<std::string> DescribeColumns(const std::vector<std::string>& header,
                                                : "your forecast, as a baseline",
                  columns);
   }
+  list("warning: these features are read as numbers; if they are dates, write them as 2026-03-01",
+       DatesAsNumbers(data));
   if (!layout.is_long()) std::ranges::move(NearMisses(request, samples), std::back_inserter(notes));
   return notes;
 }

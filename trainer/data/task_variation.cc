@@ -18,6 +18,7 @@ namespace {
 
 // If one draw in ten is feasible, a job of a billion draws is all but sure to finish.
 constexpr int kMostDraws = 300;
+constexpr int kMostDistributions = 1000;
 constexpr int kTrialDraws = 40;
 constexpr int kFewestFeasibleTrials = 4;
 
@@ -205,6 +206,9 @@ class Variation {
 absl::Status AddVariation(const v1::TaskVariation& variation, TaskFamily& family,
                           std::vector<std::string>& notes) {
   if (variation.entries().empty() && variation.subsets().empty()) return absl::OkStatus();
+  if (variation.entries_size() + variation.subsets_size() > kMostDistributions)
+    return BadInput("there are over ", kMostDistributions,
+                    " entries and subsets; a '*' names many");
   const auto bound = std::make_shared<Variation>(variation);
   SOLVENT_RETURN_IF_ERROR(bound->Bind(family, notes));
   family.generate = std::bind_front(&Variation::Generate, bound);

@@ -242,13 +242,10 @@ class Loader {
                       names.size(), " ", what, " ", ListSome(names));
     };
     SOLVENT_RETURN_IF_ERROR(check("features", model.feature_names(), samples_.data.feature_names));
-    // A table's costs were found by the model's names, in any spelling.
-    if (!programs_came_from_files())
-      return check("costs", model.cost_names(), inputs_.family.cost_names);
-    return absl::OkStatus();
+    // Model files were matched to the model's own costs, in any spelling.
+    if (!samples_.data.schema.variables().empty()) return absl::OkStatus();
+    return check("costs", model.cost_names(), inputs_.family.cost_names);
   }
-
-  bool programs_came_from_files() const { return !samples_.data.schema.variables().empty(); }
 
   Inputs Finish() && {
     inputs_.data = std::move(samples_.data);

@@ -171,7 +171,9 @@ TEST(TableDatasetTest, AForecastIsAFeatureTooUnlessItHasAColon) {
   EXPECT_THAT(Read("a_forecast,a,b\n1,2,3\n3,4,5\n")->forecasts, IsEmpty());
 }
 
-TEST(TableDatasetTest, AMisspelledCostIsWarnedOf) {
+TEST(TableDatasetTest, AMisspelledCostAndADateAsANumberAreWarnedOf) {
+  EXPECT_THAT(ReadAll("Date,a\n46082,2\n46083,5\n")->notes,
+              Contains(HasSubstr("2026-03-01: Date")));
   EXPECT_THAT(ReadAll("x,a,stvoe\n1,2,3\n4,5,6\n")->notes,
               Contains(HasSubstr("'stvoe' is nearly the variable 'stove'")));
   EXPECT_THAT(ReadAll(kWide)->notes, Not(Contains(HasSubstr("warning"))));
