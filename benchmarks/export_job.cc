@@ -1,6 +1,8 @@
 // Prints a built-in job's data and tasks as JSON, so that the peer trains on the very same ones.
 //
-//   export-job SPEC   SPEC is a JobSpec in text format
+//   export-job SPEC [--gradients]   SPEC is a JobSpec in text format
+//
+// With --gradients it adds the job's loss on the base task, for random predictions.
 #include <cmath>
 #include <iostream>
 
@@ -9,6 +11,9 @@
 #include "google/protobuf/text_format.h"
 #include "nlohmann/json.hpp"
 #include "trainer/jobs/uploads.h"
+#include "trainer/training/job_loss.h"
+#include "trainer/training/loss_batch.h"
+#include "trainer/training/true_optima.h"
 
 namespace solvent {
 namespace {
@@ -33,7 +38,48 @@ Json TaskToJson(const v1::Task& task) {
           {"floor", task.cost_map().has_floor() ? Json(task.cost_map().floor()) : Json()}};
 }
 
-absl::Status Export(const v1::JobSpec& spec) {
+// For each training sample. Every cost's scale is 1, and the known solutions are the true optima.
+absl::StatusOr<Json> Gradients(const Workload& workload) {
+  SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Loss> loss, LossOf(workload));
+  Metrics metrics;
+  SOLVENT_ASSIGN_OR_RETURN(const auto pool, SolverPool::Create({}, metrics));
+  PoolLane lane(*pool, "gradients", {});
+  JobSolves solves(lane);
+  const TaskPtr& task = workload.family.base();
+  std::vector<Case> cases;
+  cases.reserve(workload.data.train.size());
+  for (const int sample : workload.data.train) cases.push_back({sample, task});
+  TrueOptima optima(workload, workload.training().solves(), solves, nullptr, /*remember=*/false);
+  TrueOptima::Request truth = optima.Start(cases, Urgency::kNow);
+  SOLVENT_RETURN_IF_ERROR(optima.Await(truth));
+
+  const std::vector<double> scales(workload.data.cost_count(), 1);
+  std::vector<std::vector<double>> predictions(cases.size(), scales);
+  KnownSolutions known;
+  std::vector<LossBatch::Sample> samples;
+  for (int i = 0; i < cases.size(); ++i) {
+    KeyedRandom random(workload.spec.seed(), Purpose::kLoss, 0, i);
+    for (double& cost : predictions[i]) cost = random.Normal(1, 0.5);
+    known.Add(truth.solution(i));
+    samples.push_back({.task = task,
+                       .true_solution = truth.solution(i),
+                       .run = loss->Start({.task = task->task(),
+                                           .predicted_costs = predictions[i],
+                                           .true_costs = workload.data.Costs(cases[i].sample),
+                                           .true_solution = truth.solution(i),
+                                           .cost_scales = scales,
+                                           .random = random})});
+  }
+  LossBatch batch(std::move(samples), workload.training(), /*task_changes=*/false, solves);
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<LossOutput> outputs,
+                           batch.Finish(known, absl::OkStatus));
+  Json gradients = Json::array();
+  for (int i = 0; i < cases.size(); ++i)
+    gradients.push_back({{"predicted", predictions[i]}, {"gradient", outputs[i].gradient}});
+  return gradients;
+}
+
+absl::Status Export(const v1::JobSpec& spec, bool gradients) {
   SOLVENT_ASSIGN_OR_RETURN(const Workload workload, LoadWorkload(spec, Uploads({}, {}), {}));
   const Dataset& data = workload.data;
   Json job = {{"features", data.features},
@@ -58,6 +104,9 @@ absl::Status Export(const v1::JobSpec& spec) {
   for (int i = 0; i < workload.job().evaluation().test_tasks() && workload.family.varies(); ++i) {
     SOLVENT_RETURN_IF_ERROR(draw("test_tasks", Purpose::kTestTask, 0, i));
   }
+  if (gradients) {
+    SOLVENT_ASSIGN_OR_RETURN(job["gradients"], Gradients(workload));
+  }
   std::cout << job << '\n';
   return absl::OkStatus();
 }
@@ -67,7 +116,9 @@ absl::Status Export(const v1::JobSpec& spec) {
 
 int main(int argc, char** argv) {
   solvent::v1::JobSpec spec;
-  ABSL_CHECK(argc == 2 && google::protobuf::TextFormat::ParseFromString(argv[1], &spec))
-      << "usage: export-job SPEC";
-  return solvent::ExitCodeFor("export-job", solvent::Export(spec));
+  const bool gradients = argc == 3 && argv[2] == std::string_view("--gradients");
+  ABSL_CHECK((argc == 2 || gradients) &&
+             google::protobuf::TextFormat::ParseFromString(argv[1], &spec))
+      << "usage: export-job SPEC [--gradients]";
+  return solvent::ExitCodeFor("export-job", solvent::Export(spec, gradients));
 }

@@ -2,12 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from benchmarks import common
 from benchmarks.common import Row
-from benchmarks.pyepo_trainer import Trainer
+from benchmarks.pyepo_trainer import Criterion, TaskModel, Trainer, spo_plus
 from scripts.programs import children_cpu_seconds
 
 INTEGER_BACKENDS = ["SCIP", "CBC", "HIGHS"]
@@ -36,11 +36,13 @@ def against_peer(
     backends: list[str],
     epochs: int,
     runs: list[tuple[str, list[str], int]],
+    loss_fields: str = "",
+    peer_loss: Callable[[TaskModel, float], Criterion] = spo_plus,
 ) -> Iterator[Row]:
     """The peer trains for `epochs`, and its regret stands beside ours after as many."""
-    fields = [f"method: METHOD_{method}", "evaluation { test_tasks: 3 }"]
+    fields = [f"method: METHOD_{method}", "evaluation { test_tasks: 3 }", loss_fields]
     short_job = common.spec(problem, *fields, f"training {{ epochs: {epochs} }}")
-    trainer = Trainer(json.loads(common.tool("export-job", short_job)))
+    trainer = Trainer(json.loads(common.tool("export-job", short_job)), peer_loss)
     with silenced():
         backend = min(backends, key=trainer.seconds_a_solve)
         peer = trainer.run(backend)

@@ -1,7 +1,8 @@
-"""Trains an exported job with PyEPO: SPO+, a linear model, batch 32 and the `linear` recipe."""
+"""Trains an exported job with PyEPO: a linear model, batch 32 and the `linear` recipe."""
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,9 @@ from pyepo.model.ort import optOrtModel
 from scripts.programs import Json
 
 BATCH = 32
+
+# From predicted objectives, true objectives, true solutions and their values to a mean loss.
+Criterion = Callable[[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor], torch.Tensor]
 
 
 class TaskModel(optOrtModel):
@@ -50,6 +54,19 @@ def objective_of(task: Json, costs: torch.Tensor) -> torch.Tensor:
     return costs[..., multipliers["columns"]] * torch.tensor(multipliers["values"])
 
 
+def spo_plus(model: TaskModel, _scale: float) -> Criterion:
+    criterion: Criterion = pyepo.func.SPOPlus(model, processes=1)
+    return criterion
+
+
+def perturbed_fenchel_young(draws: int, noise: float) -> Callable[[TaskModel, float], Criterion]:
+    def make(model: TaskModel, scale: float) -> Criterion:
+        loss = pyepo.func.perturbedFenchelYoung(model, draws, noise * scale, processes=1)
+        return lambda predicted, _true, solutions, _values: loss(predicted, solutions)
+
+    return make
+
+
 @dataclass
 class Outcome:
     cpu_seconds_a_sample: float
@@ -57,15 +74,17 @@ class Outcome:
 
 
 class Trainer:
-    def __init__(self, job: Json):
+    def __init__(self, job: Json, make_loss: Callable[[TaskModel, float], Criterion] = spo_plus):
         torch.set_num_threads(1)
         torch.manual_seed(0)
         self.job = job
+        self.make_loss = make_loss
         features = torch.tensor(job["features"]).view(job["samples"], -1)
         self.costs = torch.tensor(job["costs"]).view(job["samples"], -1)
         train = job["train"]
         self.features = (features - features[train].mean(0)) / features[train].std(0)
         self.scales = self.costs[train].abs().mean(0)
+        self.scale = float(self.scales.mean())
         self.linear = torch.nn.Linear(features.shape[1], self.costs.shape[1])
 
     def predict(self, samples: list[int]) -> torch.Tensor:
@@ -84,7 +103,7 @@ class Trainer:
         """Times the training loop alone: not imports, a fixed task's optima or the test."""
         job, train = self.job, self.job["train"]
         base = TaskModel(job["base_task"], backend)
-        base_loss = pyepo.func.SPOPlus(base, processes=1)
+        base_loss = self.make_loss(base, self.scale)
         if not job["training_tasks"]:
             true = objective_of(base.task, self.costs)
             optima = [base.optimum(objective) for objective in true]
@@ -120,7 +139,7 @@ class Trainer:
         model = TaskModel(task, backend)
         true = objective_of(task, self.costs[sample])
         solution, value = model.optimum(true)
-        loss = pyepo.func.SPOPlus(model, processes=1)
+        loss = self.make_loss(model, self.scale)
         return loss(objective_of(task, predicted)[None], true[None], solution[None], value[None])
 
     def regret(self, backend: str) -> float:

@@ -3,8 +3,12 @@
 import argparse
 import importlib
 import sys
+from pathlib import Path
 
-GROUPS = ["solves", "peer", "workers", "simulated", "growth", "shortcuts", "paper"]
+# Found by their text, since importing some of them takes seconds.
+GROUPS = sorted(
+    path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef rows(" in path.read_text()
+)
 
 
 def main() -> int:

@@ -46,8 +46,8 @@ void Adapt(const v1::LossOptions& options, std::span<const LossOutput> outputs,
 LossDefinition AdaptiveImleLoss() {
   return {.name = "adaptive-imle",
           .defaults =
-              "draws: 5 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE step: 1 two_sided: false "
-              "target_nonzeros: 4",
+              "draws: 5 noise: 0.3 noise_kind: NOISE_KIND_ADDITIVE step: 1 two_sided: false "
+              "target_nonzeros: 8",
           .run = Run,
           .solves = SolvesPerDraw<2>,
           .first_state = FirstState,

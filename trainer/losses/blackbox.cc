@@ -20,7 +20,7 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
 }  // namespace
 
 LossDefinition BlackboxLoss() {
-  return {.name = "blackbox", .defaults = "step: 3", .run = Run, .solves = FixedSolves<2>};
+  return {.name = "blackbox", .defaults = "step: 0.3", .run = Run, .solves = FixedSolves<2>};
 }
 
 }  // namespace solvent

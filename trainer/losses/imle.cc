@@ -29,7 +29,7 @@ LossRun RunImle(LossInput input, const v1::LossOptions& options, double step) {
 LossDefinition ImleLoss() {
   return {
       .name = "imle",
-      .defaults = "draws: 5 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE step: 3 two_sided: false",
+      .defaults = "draws: 5 noise: 0.3 noise_kind: NOISE_KIND_ADDITIVE step: 3 two_sided: false",
       .run =
           [](LossInput input, const v1::LossOptions& options) {
             return RunImle(std::move(input), options, options.step());

@@ -24,7 +24,7 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
 
 LossDefinition PerturbationGradientLoss() {
   return {.name = "perturbation-gradient",
-          .defaults = "step: 0.3 two_sided: false",
+          .defaults = "step: 0.3 two_sided: true",
           .run = Run,
           .solves = FixedSolves<2>};
 }

@@ -24,7 +24,7 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
 
 LossDefinition PerturbedFenchelYoungLoss() {
   return {.name = kPerturbedFenchelYoungLoss,
-          .defaults = "draws: 10 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE",
+          .defaults = "draws: 10 noise: 0.3 noise_kind: NOISE_KIND_ADDITIVE",
           .run = Run,
           .solves = SolvesPerDraw<1>,
           .learns_from_decisions = true};

@@ -26,7 +26,7 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
 
 LossDefinition PerturbedOptimizerLoss() {
   return {.name = "perturbed-optimizer",
-          .defaults = "draws: 10 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE",
+          .defaults = "draws: 10 noise: 0.5 noise_kind: NOISE_KIND_ADDITIVE",
           .run = Run,
           .solves = SolvesPerDraw<1>};
 }

@@ -45,7 +45,7 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
 
 LossDefinition RankListwiseLoss() {
   return {.name = "rank-listwise",
-          .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE temperature: 0.1",
+          .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE temperature: 0.3",
           .run = Run,
           .solves = NearbySolves,
           .degree = 0};

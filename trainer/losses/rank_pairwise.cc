@@ -31,7 +31,7 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
 
 LossDefinition RankPairwiseLoss() {
   return {.name = "rank-pairwise",
-          .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE margin: 0.1",
+          .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE margin: 0.3",
           .run = Run,
           .solves = NearbySolves};
 }

@@ -21,7 +21,7 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
 
 LossDefinition RegularizedFenchelYoungLoss() {
   return {.name = "regularized-fenchel-young",
-          .defaults = "regularization: 0.3 iterations: 10",
+          .defaults = "regularization: 0.03 iterations: 10",
           .run = Run,
           .solves = FrankWolfe::MostSolves,
           .learns_from_decisions = true};

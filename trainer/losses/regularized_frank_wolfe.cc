@@ -47,7 +47,7 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
 
 LossDefinition RegularizedFrankWolfeLoss() {
   return {.name = "regularized-frank-wolfe",
-          .defaults = "regularization: 1 iterations: 10",
+          .defaults = "regularization: 0.3 iterations: 10",
           .run = Run,
           .solves = FrankWolfe::MostSolves};
 }

@@ -101,31 +101,35 @@ TEST_P(EveryLossTest, NeitherWorkersNorResumesChangeTheWeights) {
   }
 }
 
-// Picks the cheaper of a, which costs 2 + x, and b, which costs 2, in the given unit.
-std::string CheaperOfTwo(std::string_view loss, double unit,
-                         const std::string& constraint = "a + b = 1") {
-  std::string table = "x,a,b\\n";
-  for (int i = 0; i < 100; ++i)
-    absl::StrAppendFormat(&table, "%.17g,%.17g,%.17g\\n", std::sin(i), unit * (2 + std::sin(i)),
-                          unit * 2);
-  return absl::StrCat(
-      "models { files { name: 'm.lp' text: 'min\\n a + b\\nst\\n need: ", constraint,
-      "\\nend' } } table { name: 't.csv' text: '", table,
-      "' } recipe: RECIPE_LINEAR training { epochs: 40 batch_size: 8 learning_rate: 0.05 } loss: '",
-      loss, "'");
-}
-
-TEST_P(EveryLossTest, LearnsAtAnyScaleOfCosts) {
-  for (const double unit : {1e-9, 1e12}) {
-    const auto trained = RunLocally(*Load(CheaperOfTwo(GetParam(), unit)));
-    ASSERT_THAT(trained, IsOk());
-    // Always choosing the same has a regret of about 0.15 or 0.3.
-    EXPECT_LT(trained->result.regrets().base_regret(), 0.02) << unit;
-  }
+TEST_P(EveryLossTest, LearnsAndTheUnitOfCostsChangesNothing) {
+  const auto train = [&](double unit, int epochs) {
+    Workload loaded =
+        *Load(absl::StrCat("knapsack { items: 12 } recipe: RECIPE_LINEAR loss: '", GetParam(),
+                           "' synthetic { train_samples: 100 degree: 2 validation_samples: 0 } "
+                           "training { batch_size: 8 learning_rate: 0.03 epochs: ",
+                           epochs, " }"));
+    Inputs inputs = *loaded.inputs;
+    for (double& cost : inputs.data.costs) cost *= unit;
+    return RunLocally(Workload(loaded.spec, std::move(inputs)));
+  };
+  const auto trained = train(1, 12);
+  ASSERT_THAT(trained, IsOk());
+  EXPECT_LT(trained->result.regrets().base_regret(),
+            train(1, 1)->result.regrets().base_regret() * 0.7);
+  // Powers of two leave every rounding as it was.
+  for (const double unit : {0x1p-30, 0x1p40})
+    EXPECT_EQ(WeightsOf(train(unit, 12)), WeightsOf(trained)) << unit;
 }
 
 TEST_P(EveryLossTest, SurvivesUnboundedObjectives) {
-  EXPECT_THAT(RunLocally(*Load(CheaperOfTwo(GetParam(), 1, "a + b >= 1"))), IsOk());
+  std::string table = "x,a,b\\n";
+  for (int i = 0; i < 100; ++i) absl::StrAppend(&table, std::sin(i), ",", 2 + std::sin(i), ",2\\n");
+  const auto trained = RunLocally(*Load(absl::StrCat(
+      R"(models { files { name: 'm.lp' text: 'min\n a + b\nst\n need: a + b >= 1\nend' } })",
+      " table { name: 't.csv' text: '", table,
+      "' } recipe: RECIPE_LINEAR training { epochs: 3 } loss: '", GetParam(), "'")));
+  ASSERT_THAT(trained, IsOk());
+  EXPECT_EQ(trained->result.solves().unbounded_in_training() > 0, GetParam() != kMseLoss);
 }
 
 TEST_P(EveryLossTest, MakesNoMoreSolvesThanItStates) {
@@ -150,7 +154,7 @@ TEST(AllLossesTest, TrainToDifferentWeights) {
   for (const std::string_view loss : LossNames())
     weights.insert(
         WeightsOf(RunLocally(*Load(JobOf(loss, "knapsack { vary_weights: true }", "")))));
-  EXPECT_EQ(weights.size(), 16);
+  EXPECT_EQ(weights.size(), LossNames().size());
 }
 
 }  // namespace
