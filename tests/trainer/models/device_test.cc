@@ -1,0 +1,115 @@
+#include "trainer/models/device.h"
+
+#include <cmath>
+#include <vector>
+
+#include "tests/support/workloads.h"
+#include "trainer/models/adam.h"
+#include "trainer/models/network.h"
+
+namespace solvent {
+namespace {
+
+using ::testing::DoubleNear;
+using ::testing::FloatNear;
+using ::testing::Pointwise;
+
+TEST(DeviceTest, AutoTakesAGpuWhereThereIsOne) {
+  const absl::StatusOr<Device> cuda = ChooseDevice("cuda");
+  EXPECT_EQ(*ChooseDevice("auto"), cuda.value_or(Device::kCpu));
+  EXPECT_EQ(*ChooseDevice("cpu"), Device::kCpu);
+  if (!cuda.ok()) {
+    EXPECT_THAT(cuda, FailsWith(absl::StatusCode::kFailedPrecondition, "no GPU"));
+  }
+  EXPECT_THAT(ChooseDevice("tpu"), IsRefused("unknown device"));
+}
+
+struct DevicePair {
+  Device first;
+  Device second;
+};
+
+// The pair of two CPUs runs everywhere, and so keeps these tests themselves in working order.
+class TwoDevicesTest : public testing::TestWithParam<DevicePair> {
+ protected:
+  void SetUp() override {
+    const absl::Status gpu = ChooseDevice("cuda").status();
+    if (GetParam().first != GetParam().second && !gpu.ok()) GTEST_SKIP() << gpu.message();
+  }
+
+  std::vector<double> Predict(const v1::StoredModel& model, Device device) const {
+    const std::vector<Case> cases = {
+        {0, *workload_.family.Draw(KeyedRandom(0, Purpose::kTestTask))},
+        {1, *workload_.family.Draw(KeyedRandom(1, Purpose::kTestTask))}};
+    return Network(model, device)
+        .Predict(DeviceVector(FlattenParameters(model), device), workload_.data, cases)
+        .costs;
+  }
+
+  // Twelve steps. The loss is smooth, so that rounding cannot tip a solve and part the runs.
+  const Workload workload_ = *Load(R"(
+      knapsack { items: 8 vary_weights: true } recipe: RECIPE_LINEAR method: METHOD_EXPLICIT
+      loss: "mse" network { embedding_size: 4 } training { epochs: 3 batch_size: 8 }
+      synthetic { train_samples: 32 validation_samples: 5 test_samples: 5 }
+      evaluation { test_tasks: 1 })");
+  JobObserver silent_;
+};
+
+INSTANTIATE_TEST_SUITE_P(Pairs, TwoDevicesTest,
+                         testing::Values(DevicePair{Device::kCpu, Device::kCpu},
+                                         DevicePair{Device::kCpu, Device::kCuda},
+                                         DevicePair{Device::kCuda, Device::kCpu}),
+                         [](const testing::TestParamInfo<DevicePair>& pair) {
+                           return absl::StrCat(DeviceName(pair.param.first), "_then_",
+                                               DeviceName(pair.param.second));
+                         });
+
+TEST_P(TwoDevicesTest, AdamTakesTheSameSteps) {
+  const auto steps = [](Device device) {
+    std::vector<float> values(1000);
+    const DeviceVector zeros(values, device);
+    Adam adam{DeviceVector(std::vector<float>(values.size(), 0.01), device), zeros, zeros};
+    DeviceVector weights = zeros;
+    for (int step = 1; step <= 5; ++step) {
+      for (int i = 0; i < values.size(); ++i) values[i] = static_cast<float>(std::sin(i * step));
+      weights = adam.Update(weights, DeviceVector(values, device), step, 1);
+    }
+    return weights.ToHost();
+  };
+  EXPECT_THAT(steps(GetParam().first), Pointwise(FloatNear(1e-6), steps(GetParam().second)));
+}
+
+TEST_P(TwoDevicesTest, AModelFromOnePredictsOnTheOther) {
+  const absl::StatusOr<TrainedModel> trained = RunLocally(workload_, {silent_, GetParam().first});
+  ASSERT_THAT(trained, IsOk());
+  EXPECT_EQ(trained->result.device(), DeviceName(GetParam().first));
+  const absl::StatusOr<v1::StoredModel> loaded =
+      ParseStoredModel(trained->model.SerializeAsString());
+  ASSERT_THAT(loaded, IsOk());
+  EXPECT_THAT(Predict(*loaded, GetParam().second),
+              Pointwise(DoubleNear(1e-4), Predict(trained->model, GetParam().first)));
+}
+
+TEST_P(TwoDevicesTest, ACheckpointFromOneResumesOnTheOther) {
+  struct Halfway : JobObserver {
+    void OnStep(std::int64_t done, std::int64_t steps) override {
+      if (2 * done >= steps) source.request_stop();
+    }
+    std::stop_source source;
+  } halfway;
+  const TemporaryDirectory folder = *TemporaryDirectory::Create();
+  ASSERT_THAT(RunLocally(workload_, {.observer = halfway,
+                                     .device = GetParam().first,
+                                     .stop = halfway.source.get_token(),
+                                     .directory = folder.path()}),
+              FailsWith(absl::StatusCode::kCancelled, ""));
+  ASSERT_FALSE(std::filesystem::is_empty(folder.path()));
+  const absl::StatusOr<TrainedModel> resumed = RunLocally(
+      workload_, {.observer = silent_, .device = GetParam().second, .directory = folder.path()});
+  ASSERT_THAT(resumed, IsOk());
+  EXPECT_THAT(Predict(resumed->model, Device::kCpu),
+              Pointwise(DoubleNear(1e-2), Predict(RunLocally(workload_)->model, Device::kCpu)));
+}
+
+}  // namespace
+}  // namespace solvent
