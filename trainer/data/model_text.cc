@@ -31,7 +31,7 @@ bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> choi
 
 std::string_view WithoutLpComment(std::string_view line) { return line.substr(0, line.find('\\')); }
 
-std::string Quote(std::string_view line) {
+std::string ShortLine(std::string_view line) {
   constexpr size_t kLongest = 100;
   line = absl::StripAsciiWhitespace(line);
   return line.size() > kLongest ? "" : absl::StrCat(" ('", line, "')");
@@ -118,7 +118,7 @@ absl::Status CheckLpText(std::string_view text) {
   for (const std::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
     const auto refuse = [&](std::string_view cause) {
-      return BadInput("line ", number, Quote(line), ": ", cause);
+      return BadInput("line ", number, ShortLine(line), ": ", cause);
     };
     const std::string_view code = WithoutLpComment(line);
     const Words words = Split(code);
@@ -189,7 +189,7 @@ absl::Status LocateLpError(std::string_view text,
   const int from = first_bad == cuts.begin() ? 0 : *(first_bad - 1);
   const int to = first_bad == cuts.end() ? static_cast<int>(lines.size()) : *first_bad;
   return BadInput(to > from + 1 ? absl::StrCat("lines ", from + 1, " to ", to)
-                                : absl::StrCat("line ", to, Quote(lines[from])),
+                                : absl::StrCat("line ", to, ShortLine(lines[from])),
                   ": this is not linear LP syntax");
 }
 
