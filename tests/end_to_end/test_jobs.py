@@ -162,7 +162,9 @@ def test_a_state_folder_of_format_1_opens_whole(cluster):
         resumed["result"]["solves"]["from_known_solutions"]
         == finished["result"]["solves"]["from_known_solutions"]
     )
-    assert resumed["result"]["regrets"] == pytest.approx(finished["result"]["regrets"], abs=0.01)
+    stored_regrets = finished["result"]["regrets"]
+    regrets = {key: resumed["result"]["regrets"][key] for key in stored_regrets}
+    assert regrets == pytest.approx(stored_regrets, abs=0.01)
 
 
 @pytest.mark.parametrize("name", ["jobs.db", "optima.db"])

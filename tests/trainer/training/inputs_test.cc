@@ -6,7 +6,7 @@
 #include "common/validation.h"
 #include "tests/support/workloads.h"
 #include "trainer/models/stored_model.h"
-#include "trainer/training/recipe.h"
+#include "trainer/training/initial_model.h"
 
 namespace solvent {
 namespace {

@@ -7,6 +7,7 @@
 #include "trainer/models/network.h"
 #include "trainer/training/initial_model.h"
 #include "trainer/training/job_loss.h"
+#include "trainer/training/recipe.h"
 #include "trainer/training/training_loop.h"
 
 namespace solvent {
