@@ -72,6 +72,16 @@ struct DecisionFlags {
   bool csv = false;
 };
 
+struct DistanceFlags {
+  std::string a;
+  std::string b;
+  std::optional<int> depth;
+  std::vector<double> weights;
+  std::optional<double> edge_weight;
+  bool pin_names = false;
+  bool pairs = false;
+};
+
 struct SweepFlags {
   std::string file;
   std::string out;
@@ -91,6 +101,9 @@ struct JobFlags {
 absl::Status TrainCommand(const CommonOptions& options, const TrainFlags& flags);
 absl::Status PredictCommand(const CommonOptions& options, const DecisionFlags& flags);
 absl::Status EvaluateCommand(const CommonOptions& options, const DecisionFlags& flags);
+// Those two, for a model of values or sets.
+absl::Status GraphsCommand(const CommonOptions& options, const DecisionFlags& flags, bool score);
+absl::Status DistanceCommand(const CommonOptions& options, const DistanceFlags& flags);
 absl::Status SolveCommand(const CommonOptions& options, const std::string& file,
                           const SolveFlags& flags);
 absl::Status SweepCommand(CommonOptions options, const SweepFlags& flags);

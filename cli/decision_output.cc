@@ -11,6 +11,7 @@
 #include "common/escape.h"
 #include "common/milp.h"
 #include "common/process.h"
+#include "trainer/report/result_text.h"
 
 namespace solvent {
 namespace {
@@ -94,7 +95,10 @@ void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write) {
         ",\n      \"status\": ", JsonString(StatusName(decision)), ",\n      \"objective\": ",
         result.values().empty() ? "null" : Json(result.objective()).dump(),
         ",\n      \"costs\": ", JsonObject(names.costs, View(decision.costs())),
-        ",\n      \"values\": ", JsonObject(names.variables, View(result.values())), "\n    }"));
+        ",\n      \"values\": ", JsonObject(names.variables, View(result.values())),
+        ",\n      \"task_distance\": ",
+        decision.has_task_distance() ? ToJson(decision.task_distance()).dump() : "null",
+        "\n    }"));
   }
   const std::vector<std::string> notes(all.notes().begin(), all.notes().end());
   write(absl::StrCat("\n  ],\n  \"notes\": ", Json(notes).dump(), "\n}\n"));
@@ -136,6 +140,8 @@ void DescribeDecisions(const v1::PredictResponse& all, TextSink write) {
                      ": ", StatusName(decision));
     if (!result.values().empty())
       absl::StrAppendFormat(&text, ", predicted objective %.6g", result.objective());
+    if (decision.has_task_distance())
+      absl::StrAppend(&text, "; ", DescribeDistance(decision.task_distance()));
     for (int j = 0; j < result.values_size(); ++j) {
       if (result.values(j) != 0)
         absl::StrAppendFormat(&text, "\n  %s = %.12g", names.variables[j], result.values(j));

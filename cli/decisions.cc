@@ -2,12 +2,15 @@
 #include <algorithm>
 #include <iostream>
 
-#include "absl/strings/match.h"
 #include "cli/decision_output.h"
 #include "cli/follow.h"
+#include "cli/graph_paths.h"
+#include "cli/out_file.h"
 #include "cli/output.h"
 #include "cli/requests.h"
+#include "common/process.h"
 #include "common/status_macros.h"
+#include "trainer/report/result_text.h"
 
 namespace solvent {
 namespace {
@@ -42,32 +45,25 @@ absl::StatusOr<v1::PredictResponse> Predict(Client& client, const v1::PredictReq
   return all;
 }
 
-Path FolderOf(const Path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
-
-absl::Status Save(const v1::PredictResponse& all, const std::string& path) {
-  AtomicFile file(FolderOf(path));
-  // The file remembers a failure, and Commit returns it.
-  const auto append = [&](std::string_view text) { file.Append(text).IgnoreError(); };
-  (absl::EndsWithIgnoreCase(path, ".json") ? WriteDecisionsAsJson : WriteDecisionsAsCsv)(all,
-                                                                                         append);
-  return file.Commit(FolderOf(path) / Path(path).filename());
-}
-
-absl::Status CheckOut(const DecisionFlags& flags) {
-  if (flags.out.empty()) return absl::OkStatus();
-  if (!absl::EndsWithIgnoreCase(flags.out, ".csv") && !absl::EndsWithIgnoreCase(flags.out, ".json"))
-    return BadInput("--out names a file that ends in .csv or .json");
-  std::error_code missing;
-  if (std::filesystem::equivalent(flags.out, flags.data, missing))
-    return BadInput("--out would overwrite --data");
-  return CheckOutFolder(FolderOf(flags.out));
+std::string DescribeDistances(const v1::JobResult& result) {
+  constexpr size_t kMostShown = 10;
+  std::vector<v1::TaskDistance> tasks(result.task_distances().begin(),
+                                      result.task_distances().end());
+  std::ranges::stable_sort(tasks, std::greater(), &v1::TaskDistance::distance);
+  std::string text = tasks.empty() ? "" : "\n";
+  if (tasks.size() > kMostShown)
+    absl::StrAppend(&text, "The farthest of ", tasks.size(), " tasks:\n");
+  tasks.resize(std::min(tasks.size(), kMostShown));
+  for (const v1::TaskDistance& task : tasks)
+    absl::StrAppend(&text, Printable(task.task()), ": ", DescribeDistance(task), "\n");
+  return text;
 }
 
 }  // namespace
 
 absl::Status PredictCommand(const CommonOptions& options, const DecisionFlags& flags) {
-  if (options.json && flags.csv) return BadInput("give --json or --csv, not both");
-  SOLVENT_RETURN_IF_ERROR(CheckOut(flags));
+  SOLVENT_RETURN_IF_ERROR(CheckAnswerFlags(options, flags));
+  if (NamesGraphs(flags.data)) return GraphsCommand(options, flags, /*score=*/false);
   v1::PredictRequest request;
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Client> client, Prepare(options, flags, request));
   SOLVENT_ASSIGN_OR_RETURN(const v1::PredictResponse all, Predict(*client, request));
@@ -79,28 +75,22 @@ absl::Status PredictCommand(const CommonOptions& options, const DecisionFlags& f
               << " samples; their status says why\n";
   }
 
-  if (!flags.out.empty()) SOLVENT_RETURN_IF_ERROR(Save(all, flags.out));
-  const auto print = [](std::string_view text) { std::cout << text; };
-  if (options.json) {
-    WriteDecisionsAsJson(all, print);
-  } else if (flags.csv) {
-    WriteDecisionsAsCsv(all, print);
-  } else if (flags.out.empty()) {
-    DescribeDecisions(all, print);
-  } else {
-    std::cout << "wrote " << Printable(flags.out) << '\n';
-  }
-  return std::cout.flush() ? absl::OkStatus() : absl::DataLossError("cannot write the output");
+  return WriteAnswers(options, flags,
+                      {.json = [&](TextSink write) { WriteDecisionsAsJson(all, write); },
+                       .csv = [&](TextSink write) { WriteDecisionsAsCsv(all, write); },
+                       .plain = [&](TextSink write) { DescribeDecisions(all, write); }});
 }
 
 absl::Status EvaluateCommand(const CommonOptions& options, const DecisionFlags& flags) {
+  if (NamesGraphs(flags.data)) return GraphsCommand(options, flags, /*score=*/true);
   v1::EvaluateRequest request;
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Client> client, Prepare(options, flags, request));
   SOLVENT_ASSIGN_OR_RETURN(const v1::EvaluateResponse response,
                            client->Call(&Client::Stub::Evaluate, request));
   PrintNotes(response.notes());
   if (!options.json) {
-    std::cout << response.samples() << " samples\n" << DescribeRegrets(response.result());
+    std::cout << response.samples() << " samples\n"
+              << DescribeRegrets(response.result()) << DescribeDistances(response.result());
     return absl::OkStatus();
   }
   Json json = ResultToJson(response.result());

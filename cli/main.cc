@@ -88,7 +88,8 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
       ->type_name("FILE")
       ->allow_extra_args(false);
   app.add_option("--data", flags.data,
-                 "A wide or long table of features and costs: CSV, TSV or Parquet")
+                 "A wide or long table of features and costs: CSV, TSV or Parquet. For a job on "
+                 "sets, its graphs")
       ->type_name("FILE");
   AddTableFlags(app, flags);
   app.add_option("--start-from", flags.initial_model, "An earlier job's folder or model.pb")
@@ -141,6 +142,24 @@ void AddDecisionFlags(CLI::App& app, const std::string& data_help, DecisionFlags
   AddSolveFlags(app, flags.solves);
 }
 
+void AddDistanceFlags(CLI::App& app, DistanceFlags& flags) {
+  app.add_option("A", flags.a,
+                 "A model file, JSON graphs, or a folder of those or in the TU format")
+      ->type_name("")
+      ->required();
+  app.add_option("B", flags.b, "Another")->type_name("")->required();
+  app.add_option("--depth", flags.depth, "Levels of nodes in each tree; 4 by default");
+  app.add_option("--weights", flags.weights,
+                 "For each level but the root, from the leaves up; Pascal's by default")
+      ->type_name("W,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--edge-weight", flags.edge_weight,
+                 "The price of a difference between coefficients; 1 by default");
+  app.add_flag("--pin-names", flags.pin_names, "Match each variable only with its namesake");
+  app.add_flag("--pairs", flags.pairs, "Also print the distance from each of A to each of B");
+}
+
 // Flags for an own trainer outrank SOLVENT_TRAINER, and contradict --trainer.
 absl::Status ChooseTrainer(CommonOptions& options) {
   const TrainerOptions& hosted = options.hosted;
@@ -176,7 +195,9 @@ int Main(int argc, char** argv) {
   DecisionFlags decision_flags;
   CLI::App& predict = add_command(app, "predict", "Predict new samples' costs, and decide them",
                                   [&] { return PredictCommand(options, decision_flags); });
-  AddDecisionFlags(predict, "A table of new samples' features", decision_flags);
+  AddDecisionFlags(predict,
+                   "A table of new samples' features, or graphs for a model of values or sets",
+                   decision_flags);
   predict.add_flag("--csv", decision_flags.csv, "Print a row for each sample and variable");
   predict.add_option("--out", decision_flags.out, "Write the decisions here")
       ->type_name("FILE.csv|FILE.json");
@@ -184,8 +205,16 @@ int Main(int argc, char** argv) {
 
   CLI::App& evaluate = add_command(app, "evaluate", "Score a trained model on new history",
                                    [&] { return EvaluateCommand(options, decision_flags); });
-  AddDecisionFlags(evaluate, "A table of new samples' features and true costs", decision_flags);
+  AddDecisionFlags(evaluate, "A table of new samples' features and true costs, or graphs",
+                   decision_flags);
   AddCommonFlags(evaluate, options);
+
+  DistanceFlags distance_flags;
+  CLI::App& distance =
+      add_command(app, "distance", "Print the Tree Mover's Distance between tasks or graphs",
+                  [&] { return DistanceCommand(options, distance_flags); });
+  AddDistanceFlags(distance, distance_flags);
+  AddCommonFlags(distance, options);
 
   SweepFlags sweep_flags;
   CLI::App& sweep = add_command(app, "sweep", "Run a grid of settings, methods and seeds",

@@ -67,11 +67,6 @@ std::string SubmitTime(const v1::Job& job) {
                           absl::UTCTimeZone());
 }
 
-std::string EpochsDone(const v1::Job& job) {
-  return absl::StrCat(job.progress().last_epoch().epoch(), "/",
-                      job.spec().cost_prediction().training().epochs());
-}
-
 }  // namespace
 
 Json ToJson(const google::protobuf::Message& message) {
@@ -90,8 +85,10 @@ Json ResultToJson(const v1::JobResult& result) {
   };
   Json json = RegretsToJson(result.regrets());
   const Json whole = ToJson(result);
-  for (const char* key : {"weights_sha256", "device", "zero_optima", "solves", "timing",
-                          "comparisons", "decision_focus", "candidates", "out_of_time"}) {
+  for (const char* key :
+       {"weights_sha256", "device", "zero_optima", "solves", "timing", "comparisons",
+        "decision_focus", "candidates", "out_of_time", "task_distances",
+        "distance_regret_correlation", "distance_notes", "graph_scores"}) {
     json[key] = whole.value(key, Json());
   }
   for (int i = 0; i < result.candidates_size(); ++i) {
@@ -141,6 +138,15 @@ std::string WithoutPrefix(std::string_view enum_name, std::string_view prefix) {
 
 std::string StateName(const v1::Job& job) {
   return WithoutPrefix(v1::JobState_Name(job.state()), "JOB_STATE_");
+}
+
+std::string EpochsDone(const v1::Job& job) {
+  // Those of the other kinds are zero.
+  const v1::JobSpec& spec = job.spec();
+  return absl::StrCat(job.progress().last_epoch().epoch(), "/",
+                      std::max({spec.cost_prediction().training().epochs(),
+                                spec.value_prediction().training().epochs(),
+                                spec.set_prediction().training().epochs()}));
 }
 
 std::string DescribeJob(const v1::Job& job) {

@@ -22,6 +22,8 @@ std::string JsonText(const Json& json);
 // "OPTIMAL" from "SOLVE_STATUS_OPTIMAL".
 std::string WithoutPrefix(std::string_view enum_name, std::string_view prefix);
 std::string StateName(const v1::Job& job);
+// "3/100".
+std::string EpochsDone(const v1::Job& job);
 
 std::string DescribeJob(const v1::Job& job);
 std::string JobTable(std::span<const v1::Job> jobs);

@@ -84,8 +84,9 @@ std::string DescribeWork(const v1::JobPlan& plan) {
 }  // namespace
 
 std::string DescribePlan(const v1::JobPlan& plan) {
-  std::string text = DescribeTask(plan.task()) + DescribeData(plan.data());
+  std::string text = plan.has_task() ? DescribeTask(plan.task()) + DescribeData(plan.data()) : "";
   for (const std::string& note : plan.notes()) text += Line("note", note);
+  if (!plan.has_task()) return text + Line("estimate", "none for a job on values or sets");
   return text + DescribeTraining(plan.spec().cost_prediction()) + DescribeWork(plan);
 }
 

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "cli/output.h"
 #include "common/process.h"
 
 namespace solvent {
@@ -37,13 +38,18 @@ void ProgressBar::Update(const v1::Job& job) {
   const std::int64_t filled =
       progress.steps() > 0 ? kWidth * progress.steps_done() / progress.steps() : 0;
   std::string line = absl::StrCat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'),
-                                  "] epoch ", progress.last_epoch().epoch(), "/",
-                                  job.spec().cost_prediction().training().epochs());
+                                  "] epoch ", EpochsDone(job));
   if (!Phase(job).empty()) {
     absl::StrAppend(&line, "  ", Printable(Phase(job)));
   } else if (progress.last_epoch().has_validation_regret()) {
     absl::StrAppendFormat(&line, "  validation regret %.3f%%",
                           100 * progress.last_epoch().validation_regret());
+  } else if (progress.last_epoch().has_validation_value_error()) {
+    absl::StrAppendFormat(&line, "  validation error %.3f%%",
+                          100 * progress.last_epoch().validation_value_error());
+  } else if (progress.last_epoch().has_validation_share_of_greedy()) {
+    absl::StrAppendFormat(&line, "  validation sets %.1f%% of the greedy rule's",
+                          100 * progress.last_epoch().validation_share_of_greedy());
   }
   if (on_terminal_) {
     std::cerr << '\r' << line << "\x1b[K";

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "cli/graph_paths.h"
 #include "cli/message_file.h"
 #include "common/files.h"
 #include "common/status_macros.h"
@@ -45,6 +46,14 @@ void Apply(const TrainFlags& flags, v1::TableOptions& table) {
   if (flags.decisions) table.set_holds_decisions(true);
 }
 
+bool HasCostFlags(const TrainFlags& flags) {
+  v1::TableOptions table;
+  Apply(flags, table);
+  return table.ByteSizeLong() > 0 || flags.staleness || flags.expected_workers ||
+         flags.solve_ratio || flags.solves.relax ||
+         !(flags.cost_map + flags.initial_model + flags.method + flags.loss + flags.recipe).empty();
+}
+
 std::string ModelPath(const std::string& folder_or_file) {
   std::error_code ignored;
   return std::filesystem::is_directory(folder_or_file, ignored)
@@ -69,6 +78,17 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
 
   if (!flags.name.empty()) spec.set_name(flags.name);
   if (flags.seed) spec.set_seed(*flags.seed);
+  if (spec.has_value_prediction() || spec.has_set_prediction()) {
+    if (HasCostFlags(flags))
+      return BadInput(
+          flags.job_file,
+          " is a job on values or sets, which takes no flag about costs, tables or losses");
+    Apply(flags.solves, spec.has_set_prediction()
+                            ? *spec.mutable_set_prediction()->mutable_solves()
+                            : *spec.mutable_value_prediction()->mutable_solves());
+    SOLVENT_RETURN_IF_ERROR(ApplyToGraphJob(flags, spec));
+    return spec;
+  }
   v1::CostPrediction& job = *spec.mutable_cost_prediction();
   if (!flags.models.empty()) job.mutable_models()->clear_files();
   for (const std::string& model : flags.models) SetPath(model, *job.mutable_models()->add_files());

@@ -7,9 +7,23 @@
 
 namespace solvent {
 
+// The files of a job on values or sets. Null if it takes none, or predicts costs.
+inline google::protobuf::RepeatedPtrField<v1::FileSource>* GraphFilesOf(v1::JobSpec& spec) {
+  if (spec.has_set_prediction())
+    return spec.mutable_set_prediction()->mutable_graphs()->mutable_files();
+  if (spec.value_prediction().has_graphs())
+    return spec.mutable_value_prediction()->mutable_graphs()->mutable_files();
+  if (spec.value_prediction().has_models())
+    return spec.mutable_value_prediction()->mutable_models()->mutable_files();
+  return nullptr;
+}
+
 // Every file that a spec names.
 inline std::vector<v1::FileSource*> FilesOf(v1::JobSpec& spec) {
   std::vector<v1::FileSource*> files;
+  if (auto* graphs = GraphFilesOf(spec)) {
+    for (v1::FileSource& file : *graphs) files.push_back(&file);
+  }
   if (spec.cost_prediction().has_models()) {
     for (v1::FileSource& file :
          *spec.mutable_cost_prediction()->mutable_models()->mutable_files()) {

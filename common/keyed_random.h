@@ -21,6 +21,9 @@ enum class Purpose : std::uint8_t {
   kNoiseMatrix = 11,
   kRegressionOrder = 12,
   kNearbySolutions = 13,
+  kTaskSample = 14,
+  kGraphSplit = 15,
+  kNodeNoise = 16,
 };
 
 // A random stream that depends on its key alone, so no draw depends on the order of other work.

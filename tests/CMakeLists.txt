@@ -26,4 +26,4 @@ solvent_test(solver_tests "solvent_data;solvent_pool"
 solvent_test(data_tests "solvent_data;solvent_graph" trainer/data/*.cc trainer/graph/*.cc)
 solvent_test(loss_tests "solvent_data;solvent_losses" trainer/losses/*.cc)
 solvent_test(trainer_tests solvent_jobs
-  trainer/models/*.cc trainer/problems/*.cc trainer/training/*.cc)
+  trainer/graph_jobs/*.cc trainer/models/*.cc trainer/problems/*.cc trainer/training/*.cc)

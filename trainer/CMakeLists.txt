@@ -6,8 +6,9 @@ target_link_libraries(solvent_problems PUBLIC solvent_common)
 
 solvent_library(solvent_data data/*.cc)
 target_link_libraries(solvent_data
-  PUBLIC solvent_problems
-  PRIVATE Arrow::arrow_shared Parquet::parquet_shared highs::highs utf8_range::utf8_validity)
+  PUBLIC solvent_graph solvent_problems
+  PRIVATE Arrow::arrow_shared Parquet::parquet_shared highs::highs nlohmann_json::nlohmann_json
+          utf8_range::utf8_validity)
 
 solvent_library(solvent_losses losses/*.cc)
 target_link_libraries(solvent_losses PUBLIC solvent_common)
@@ -25,8 +26,11 @@ solvent_library(solvent_training training/*.cc)
 target_link_libraries(solvent_training
   PUBLIC solvent_data solvent_losses solvent_models solvent_pool)
 
+solvent_library(solvent_graph_jobs graph_jobs/*.cc)
+target_link_libraries(solvent_graph_jobs PUBLIC solvent_training)
+
 solvent_library(solvent_jobs jobs/*.cc)
-target_link_libraries(solvent_jobs PUBLIC solvent_report solvent_training PRIVATE SQLite3::SQLite3)
+target_link_libraries(solvent_jobs PUBLIC solvent_graph_jobs solvent_report PRIVATE SQLite3::SQLite3)
 
 solvent_program(solvent-trainer)
 target_link_libraries(solvent-trainer PRIVATE solvent_jobs CLI11::CLI11)

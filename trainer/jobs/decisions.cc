@@ -8,9 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "common/cost_map.h"
 #include "common/validation.h"
 #include "trainer/training/evaluation.h"
+#include "trainer/training/familiarity.h"
 
 namespace solvent {
 namespace {
@@ -52,11 +54,38 @@ absl::StatusOr<Fitted> Load(const Workshop& workshop, ModelCache& models,
   return Fitted{std::move(model), std::move(inputs)};
 }
 
+using DistanceByTask = absl::flat_hash_map<const SharedTask*, std::optional<v1::TaskDistance>>;
+
+bool HasNewTasks(const v1::NewSamples& samples, const TaskFamily& family) {
+  return !samples.models().empty() || !family.own.empty();
+}
+
+const TaskPtr& TaskToDecide(const TaskFamily& family, int sample) {
+  return family.own.empty() ? family.base() : family.own[sample];
+}
+
+DistanceByTask MeasureTasks(const Fitted& fitted, v1::PredictResponse& response) {
+  const Inputs& inputs = fitted.inputs;
+  Familiarity familiarity(fitted.model->stored);
+  DistanceByTask distances;
+  for (const int sample : inputs.data.test) {
+    const TaskPtr& task = TaskToDecide(inputs.family, sample);
+    if (distances.contains(task.get())) continue;
+    distances[task.get()] =
+        familiarity.Measure(task->task(), inputs.family.own.empty() ? inputs.family.listed[0].name
+                                                                    : inputs.data.Describe(sample));
+  }
+  for (const std::string& note : familiarity.Notes()) response.add_notes(note);
+  return distances;
+}
+
 // Keeps the pool supplied with the samples' solves, and gives their decisions in order.
 class Decider {
  public:
-  Decider(const Fitted& fitted, const v1::SolveOptions& options, PoolLane& lane)
+  Decider(const Fitted& fitted, DistanceByTask distances, const v1::SolveOptions& options,
+          PoolLane& lane)
       : model_(*fitted.model),
+        distances_(std::move(distances)),
         family_(fitted.inputs.family),
         data_(fitted.inputs.data),
         options_(options),
@@ -80,6 +109,9 @@ class Decider {
       *decision.mutable_result() = std::move(*part.ticket->entries[i].result.mutable_results(0));
       AddCosts(part.cases[i], part.predictions[i], decision);
       AddNames(part.cases[i].sample, decision);
+      if (const auto found = distances_.find(part.cases[i].task.get());
+          found != distances_.end() && found->second)
+        *decision.mutable_task_distance() = *found->second;
     }
     return decisions;
   }
@@ -95,7 +127,7 @@ class Decider {
     Part& part = parts_.emplace_back();
     for (; submitted_ < data_.test.size() && part.cases.size() < part_size_; ++submitted_) {
       const int sample = data_.test[submitted_];
-      part.cases.push_back({sample, family_.own.empty() ? family_.base() : family_.own[sample]});
+      part.cases.push_back({sample, TaskToDecide(family_, sample)});
     }
     part.predictions = model_.network.Predict(model_.weights, data_, part.cases);
     std::vector<WorkItem> items;
@@ -137,6 +169,7 @@ class Decider {
   }
 
   const LoadedModel& model_;
+  const DistanceByTask distances_;
   const TaskFamily& family_;
   const Dataset& data_;
   const v1::SolveOptions& options_;
@@ -167,9 +200,11 @@ absl::StatusOr<v1::PredictResponse> Decide(Workshop& workshop, ModelCache& model
   v1::PredictResponse response;
   response.mutable_notes()->Assign(inputs.notes.begin(), inputs.notes.end());
   response.mutable_id_columns()->Assign(inputs.data.id_names.begin(), inputs.data.id_names.end());
+  DistanceByTask distances;
+  if (HasNewTasks(request.samples(), inputs.family)) distances = MeasureTasks(fitted, response);
   PoolLane lane(*workshop.pool, "a prediction", {});
   size_t bytes = 0;
-  for (Decider decider(fitted, options, lane); !decider.done();) {
+  for (Decider decider(fitted, std::move(distances), options, lane); !decider.done();) {
     SOLVENT_ASSIGN_OR_RETURN(std::vector<v1::Decision> decisions, decider.NextPart(abandoned));
     for (v1::Decision& decision : decisions) {
       if (bytes >= kMessageBytes) {
@@ -206,8 +241,9 @@ absl::StatusOr<v1::EvaluateResponse> Score(Workshop& workshop, ModelCache& model
                            .stop = stop.token(),
                            .stored_optima = workshop.stored_optima.get()};
   v1::EvaluateResponse response;
-  v1::JobResult& result = *response.mutable_result();
-  SOLVENT_ASSIGN_OR_RETURN(result, Evaluate(workload, model, solves, context));
+  SOLVENT_ASSIGN_OR_RETURN(Evaluation scored, EvaluateAll(workload, {{&model}}, solves, context));
+  if (HasNewTasks(request.samples(), workload.family)) AddTaskDistances(workload, model, scored);
+  v1::JobResult& result = *response.mutable_result() = scored.result;
   *result.mutable_solves() = solves.counts();
   result.set_weights_sha256(WeightsSha256(model));
   result.set_device(DeviceName(workshop.device));

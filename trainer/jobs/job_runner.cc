@@ -5,23 +5,37 @@
 #include "common/allocator.h"
 #include "google/protobuf/text_format.h"
 #include "solvent/v1/trainer_service.pb.h"
+#include "trainer/report/graph_report.h"
 #include "trainer/report/job_report.h"
 #include "trainer/training/cost_prediction.h"
 
 namespace solvent {
 namespace {
 
+absl::Status Store(const Path& directory, const v1::StoredModel& model, std::string_view report) {
+  SOLVENT_RETURN_IF_ERROR(
+      WriteFileAtomically(directory / kModelFileName, model.SerializeAsString()));
+  return WriteFileAtomically(directory / kReportFileName, report);
+}
+
 absl::StatusOr<v1::JobResult> TrainAndStore(Workshop& workshop, const v1::Job& job,
                                             const JobContext& context) {
   SOLVENT_RETURN_IF_ERROR(MakeDirectories(context.directory));
-  SOLVENT_ASSIGN_OR_RETURN(const Workload workload,
-                           LoadWorkload(job.spec(), workshop.uploads, workshop.options.limits));
+  const ResourceLimits& limits = workshop.options.limits;
   PoolLane lane(*workshop.pool, "job " + job.id(), context.stop);
+  if (IsGraphJob(job.spec())) {
+    SOLVENT_ASSIGN_OR_RETURN(const GraphWorkload workload,
+                             LoadGraphWorkload(job.spec(), workshop.uploads, limits));
+    SOLVENT_ASSIGN_OR_RETURN(const TrainedGraphModel trained, RunGraphJob(workload, lane, context));
+    SOLVENT_RETURN_IF_ERROR(
+        Store(context.directory, trained.model, GraphReport(job.id(), workload, trained)));
+    return trained.result;
+  }
+  SOLVENT_ASSIGN_OR_RETURN(const Workload workload,
+                           LoadWorkload(job.spec(), workshop.uploads, limits));
   SOLVENT_ASSIGN_OR_RETURN(const TrainedModel trained, RunCostPrediction(workload, lane, context));
   SOLVENT_RETURN_IF_ERROR(
-      WriteFileAtomically(context.directory / kModelFileName, trained.model.SerializeAsString()));
-  SOLVENT_RETURN_IF_ERROR(WriteFileAtomically(context.directory / kReportFileName,
-                                              JobReport(job.id(), workload, trained)));
+      Store(context.directory, trained.model, JobReport(job.id(), workload, trained)));
   return trained.result;
 }
 

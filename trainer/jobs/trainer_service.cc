@@ -6,8 +6,11 @@
 #include "common/job_files.h"
 #include "common/rpc.h"
 #include "common/validation.h"
+#include "trainer/graph_jobs/graph_workload.h"
 #include "trainer/jobs/decisions.h"
 #include "trainer/jobs/direct_solves.h"
+#include "trainer/jobs/distances.h"
+#include "trainer/jobs/graph_calls.h"
 #include "trainer/jobs/job_plan.h"
 #include "trainer/training/cost_prediction.h"
 #include "trainer/training/preflight.h"
@@ -17,9 +20,12 @@ namespace {
 
 constexpr int kLargestPage = 1000;
 constexpr int kLongestKey = 200;
+constexpr int kLongestLabel = 200;
 constexpr absl::Duration kWatchInterval = absl::Milliseconds(100);
 
 absl::StatusOr<v1::JobSpec> Understood(v1::JobSpec spec) {
+  if (spec.name().size() > kLongestLabel)
+    return BadInput("name is over ", kLongestLabel, " bytes long");
   const size_t size = spec.ByteSizeLong();
   spec.DiscardUnknownFields();
   if (spec.ByteSizeLong() == size) return spec;
@@ -48,11 +54,28 @@ absl::StatusOr<Workload> TrainerService::Admit(v1::JobSpec spec) {
   return workload;
 }
 
-std::vector<std::string> TrainerService::NotesOn(const Workload& workload) {
-  std::vector<std::string> notes = workload.inputs->notes;
+v1::JobPlan TrainerService::OutlineOf(const Workload& workload) {
+  v1::JobPlan plan;
+  *plan.mutable_spec() = workload.spec;
+  plan.mutable_notes()->Assign(workload.inputs->notes.begin(), workload.inputs->notes.end());
   if (const auto note = OversizedPoolNote(workload, workshop_.pool->dispatcher().capacity()))
-    notes.push_back(*note);
-  return notes;
+    plan.add_notes(*note);
+  return plan;
+}
+
+absl::StatusOr<v1::JobPlan> TrainerService::Outline(v1::JobSpec spec) {
+  if (!IsGraphJob(spec)) {
+    SOLVENT_ASSIGN_OR_RETURN(const Workload workload, Admit(std::move(spec)));
+    return OutlineOf(workload);
+  }
+  SOLVENT_ASSIGN_OR_RETURN(const GraphWorkload workload,
+                           LoadGraphWorkload(std::move(spec), workshop_.uploads,
+                                             workshop_.options.limits, /*only_check=*/true));
+  SOLVENT_RETURN_IF_ERROR(workshop_.pool->AwaitWorker());
+  v1::JobPlan plan;
+  *plan.mutable_spec() = workload.spec;
+  plan.mutable_notes()->Assign(workload.notes.begin(), workload.notes.end());
+  return plan;
 }
 
 absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& request) {
@@ -67,26 +90,29 @@ absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& reque
   if (known) return *std::move(known);
   SOLVENT_RETURN_IF_ERROR(scheduler_.CheckRoom());
 
-  SOLVENT_ASSIGN_OR_RETURN(const Workload workload, Admit(std::move(spec)));
+  SOLVENT_ASSIGN_OR_RETURN(const v1::JobPlan outline, Outline(std::move(spec)));
   v1::Job& job = *record.mutable_job();
-  *job.mutable_spec() = workload.spec;
+  *job.mutable_spec() = outline.spec();
   for (v1::FileSource* file : FilesOf(*job.mutable_spec())) {
     SOLVENT_RETURN_IF_ERROR(workshop_.uploads.StoreText(*file));
   }
-  for (const std::string& note : NotesOn(workload)) job.add_notes(note);
+  *job.mutable_notes() = outline.notes();
   return scheduler_.Submit(std::move(record), key);
 }
 
 absl::StatusOr<v1::PlanJobResponse> TrainerService::Plan(const v1::JobSpec& spec,
                                                          Context* context) {
   SOLVENT_ASSIGN_OR_RETURN(v1::JobSpec understood, Understood(spec));
-  SOLVENT_ASSIGN_OR_RETURN(const Workload workload, Admit(std::move(understood)));
-  PoolLane lane(*workshop_.pool, "a dry run", {});
   v1::PlanJobResponse response;
   v1::JobPlan& plan = *response.mutable_plan();
+  if (IsGraphJob(understood)) {
+    SOLVENT_ASSIGN_OR_RETURN(plan, Outline(std::move(understood)));
+    return response;
+  }
+  SOLVENT_ASSIGN_OR_RETURN(const Workload workload, Admit(std::move(understood)));
+  PoolLane lane(*workshop_.pool, "a dry run", {});
   SOLVENT_ASSIGN_OR_RETURN(plan, MakePlan(workload, lane, workshop_.device, HangUpOf(context)));
-  *plan.mutable_spec() = workload.spec;
-  for (const std::string& note : NotesOn(workload)) plan.add_notes(note);
+  plan.MergeFrom(OutlineOf(workload));
   return response;
 }
 
@@ -211,6 +237,17 @@ grpc::Status TrainerService::Predict(Context* context, const v1::PredictRequest*
 grpc::Status TrainerService::Evaluate(Context* context, const v1::EvaluateRequest* request,
                                       v1::EvaluateResponse* response) {
   return Answer(Score(workshop_, models_, *request, HangUpOf(context)), response);
+}
+
+grpc::Status TrainerService::PredictGraphs(Context* context,
+                                           const v1::PredictGraphsRequest* request,
+                                           v1::PredictGraphsResponse* response) {
+  return Answer(AnswerGraphs(workshop_, models_, *request, HangUpOf(context)), response);
+}
+
+grpc::Status TrainerService::Distance(Context* context, const v1::DistanceRequest* request,
+                                      v1::DistanceResponse* response) {
+  return Answer(MeasureDistance(workshop_, *request, HangUpOf(context)), response);
 }
 
 grpc::Status TrainerService::GetStatus(Context*, const v1::GetStatusRequest*,

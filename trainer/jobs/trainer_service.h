@@ -41,6 +41,10 @@ class TrainerService final : public v1::TrainerService::Service {
                        grpc::ServerWriter<v1::PredictResponse>* writer) override;
   grpc::Status Evaluate(Context* context, const v1::EvaluateRequest* request,
                         v1::EvaluateResponse* response) override;
+  grpc::Status PredictGraphs(Context* context, const v1::PredictGraphsRequest* request,
+                             v1::PredictGraphsResponse* response) override;
+  grpc::Status Distance(Context* context, const v1::DistanceRequest* request,
+                        v1::DistanceResponse* response) override;
   grpc::Status GetStatus(Context* context, const v1::GetStatusRequest* request,
                          v1::GetStatusResponse* response) override;
   grpc::Status UploadFile(Context* context, grpc::ServerReader<v1::UploadFileRequest>* reader,
@@ -56,7 +60,9 @@ class TrainerService final : public v1::TrainerService::Service {
   absl::StatusOr<v1::PlanJobResponse> Plan(const v1::JobSpec& spec, Context* context);
   // Refuses what can be seen to be wrong with a job before it runs.
   absl::StatusOr<Workload> Admit(v1::JobSpec spec);
-  std::vector<std::string> NotesOn(const Workload& workload);
+  // The spec with its defaults, and the notes, for a job of any kind.
+  absl::StatusOr<v1::JobPlan> Outline(v1::JobSpec spec);
+  v1::JobPlan OutlineOf(const Workload& workload);
   // Adds what only the pool knows.
   v1::Job Present(v1::Job job);
   grpc::Status Reply(absl::StatusOr<v1::Job> job, v1::Job& reply);

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "ATen/core/Tensor.h"
+#include "trainer/models/message_passing.h"
 
 namespace solvent {
 
@@ -12,9 +12,7 @@ struct NodeTensors {
   // [nodes, features].
   at::Tensor features;
   // Each edge's node on this side.
-  at::Tensor edge_ends;
-  // [nodes, 1]: one over the node's degree, or zero.
-  at::Tensor inverse_degrees;
+  Grouping edges;
 };
 
 struct GraphTensors {
@@ -27,13 +25,12 @@ struct GraphTensors {
   at::Tensor variable_kinds;
 };
 
-// The variables' embeddings, each of unit length. `parameters` are the GNN's, in the order of
-// ParameterShapes.
+// The variables' embeddings. `parameters` are the GNN's, in the order of ParameterShapes.
 //
 // Two-layer encoders embed the nodes, and in each layer the edges. A layer passes messages to the
-// constraints and then to the variables: a node takes the mean of relu(neighbour + edge), merges it
-// linearly with its own embedding, and is normalized. A ReLU stands between layers.
-at::Tensor EmbedVariables(const GraphTensors& graph, std::span<const at::Tensor> parameters);
+// constraints and then to the variables. A ReLU stands between layers.
+at::Tensor EmbedVariables(const v1::GnnShape& shape, const GraphTensors& graph,
+                          std::span<const at::Tensor> parameters);
 
 }  // namespace solvent
 

@@ -9,6 +9,7 @@
 #include "ATen/ops/cat.h"
 #include "ATen/ops/silu.h"
 #include "torch/csrc/autograd/autograd.h"
+#include "trainer/models/message_passing.h"
 #include "trainer/models/task_encoder.h"
 #include "trainer/models/transfer.h"
 
@@ -17,18 +18,6 @@ namespace {
 
 // Far outside the training range, an exponential would overflow.
 constexpr double kLargestExponent = 40;
-
-std::vector<at::Tensor> SplitWeights(const at::Tensor& weights,
-                                     const std::vector<ParameterShape>& shapes) {
-  std::vector<std::int64_t> sizes;
-  sizes.reserve(shapes.size());
-  for (const ParameterShape& shape : shapes) sizes.push_back(shape.size());
-  std::vector<at::Tensor> parameters = weights.split_with_sizes(sizes);
-  for (int i = 0; i < shapes.size(); ++i) {
-    if (shapes[i].shape.size() > 1) parameters[i] = parameters[i].view(shapes[i].shape);
-  }
-  return parameters;
-}
 
 // [cases, costs], or [cases, 1] where one head sees one row of features. `parameters` are in the
 // order of ParameterShapes.
@@ -100,7 +89,7 @@ at::Tensor Network::Outputs(const at::Tensor& weights, const Dataset& data,
     const at::Tensor outputs = heads(Upload({features}, device_).front());
     return outputs.size(1) == costs ? outputs : outputs.expand({std::ssize(cases), costs});
   }
-  const TaskEncoder tasks(cases, model_.gnn().invariant_features());
+  const TaskEncoder tasks(cases, model_.gnn());
   std::vector<HostArray> arrays = tasks.Arrays();
   arrays.emplace_back(features);
   const std::vector<at::Tensor> tensors = Upload(arrays, device_);

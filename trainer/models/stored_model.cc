@@ -3,42 +3,15 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <functional>
-#include <numeric>
 
 #include "common/keyed_random.h"
 #include "common/milp.h"
 #include "common/sha256.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
-#include "trainer/graph/task_graph.h"
 
 namespace solvent {
 namespace {
-
-constexpr std::string_view kEmbeddingWeight = "head.embedding_weight";
-constexpr std::string_view kGainWeight = "head.gain_weight";
-
-void AddGnnShapes(const v1::GnnShape& gnn, std::vector<ParameterShape>& shapes) {
-  const std::int64_t size = gnn.embedding_size();
-  const FeatureCounts features = CountFeatures(gnn.invariant_features());
-  // Weights are stored as [inputs, outputs].
-  const auto add_linear = [&](const std::string& name, std::int64_t inputs) {
-    shapes.push_back({absl::StrCat("gnn.", name, ".weight"), {inputs, size}, inputs});
-    shapes.push_back({absl::StrCat("gnn.", name, ".bias"), {size}, inputs});
-  };
-  const auto add_encoder = [&](const std::string& name, std::int64_t inputs) {
-    add_linear(name + ".hidden", inputs);
-    add_linear(name + ".output", size);
-  };
-  add_encoder("variables", features.variable);
-  add_encoder("constraints", features.constraint);
-  for (int layer = 0; layer < gnn.layers(); ++layer) {
-    add_encoder(absl::StrCat(layer, ".edges"), features.edge);
-    add_linear(absl::StrCat(layer, ".merge_constraints"), 2 * size);
-    add_linear(absl::StrCat(layer, ".merge_variables"), 2 * size);
-  }
-}
 
 absl::Status CheckNumbers(std::string_view field, Doubles values, int count, bool positive) {
   if (values.size() != count)
@@ -69,38 +42,30 @@ absl::Status CheckParameters(const v1::StoredModel& model) {
   return absl::OkStatus();
 }
 
+absl::Status CheckGraphModel(const v1::StoredModel& model) {
+  const v1::GraphShape& shape = model.graph();
+  if (!model.spec().has_value_prediction() && !model.spec().has_set_prediction())
+    return BadInput("the model does not say what it predicts");
+  if (model.spec().has_set_prediction())
+    SOLVENT_RETURN_IF_ERROR(CheckSetChoices(model.spec().set_prediction()));
+  SOLVENT_RETURN_IF_ERROR(CheckGraphNetwork(shape.network()));
+  if (shape.kept_features().empty()) return BadInput("kept_features is empty");
+  for (const int feature : shape.kept_features())
+    SOLVENT_RETURN_IF_ERROR(CheckRange("kept_features", feature, 0, shape.feature_count() - 1.0));
+  SOLVENT_RETURN_IF_ERROR(CheckNumbers("feature_scales", View(shape.feature_scales()),
+                                       shape.kept_features_size(), true));
+  SOLVENT_RETURN_IF_ERROR(CheckNumbers("edge_scale and value_scale",
+                                       {{shape.edge_scale(), shape.value_scale()}}, 2, true));
+  return CheckParameters(model);
+}
+
+absl::Status CheckTaskSample(const v1::TaskSample& sample) {
+  for (const v1::Task& task : sample.tasks()) SOLVENT_RETURN_IF_ERROR(ValidateTask(task));
+  return CheckNumbers("nearest_distances", View(sample.nearest_distances()),
+                      sample.tasks_size() > 1 ? sample.tasks_size() : 0, false);
+}
+
 }  // namespace
-
-std::int64_t ParameterShape::size() const {
-  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
-}
-
-std::vector<ParameterShape> ParameterShapes(const v1::StoredModel& model) {
-  const std::int64_t heads = model.shared_head() ? 1 : model.cost_names_size();
-  const std::int64_t features = model.feature_names_size();
-  const std::int64_t hidden = model.hidden_units();
-  const std::int64_t embedding = model.gnn().embedding_size();
-  const std::int64_t fan_in = features + hidden + embedding;
-  std::vector<ParameterShape> shapes = {{"head.weight", {heads, features + hidden}, fan_in},
-                                        {"head.bias", {heads}, fan_in}};
-  if (hidden > 0) {
-    shapes.push_back({"hidden.weight", {features, hidden}, features});
-    shapes.push_back({"hidden.bias", {hidden}, features});
-  }
-  if (model.has_gnn()) {
-    shapes.push_back({std::string(kEmbeddingWeight), {heads, embedding}, fan_in});
-    if (model.gnn().film())
-      shapes.push_back({std::string(kGainWeight), {heads, embedding}, fan_in});
-    AddGnnShapes(model.gnn(), shapes);
-  }
-  return shapes;
-}
-
-std::int64_t ParameterCount(const v1::StoredModel& model) {
-  std::int64_t count = 0;
-  for (const ParameterShape& shape : ParameterShapes(model)) count += shape.size();
-  return count;
-}
 
 v1::NetworkSpec NetworkOf(const v1::StoredModel& model) {
   v1::NetworkSpec network;
@@ -114,7 +79,35 @@ v1::NetworkSpec NetworkOf(const v1::StoredModel& model) {
   network.set_conditioning(gnn.film() ? v1::CONDITIONING_FILM : v1::CONDITIONING_ADD);
   network.set_graph_features(gnn.invariant_features() ? v1::GRAPH_FEATURES_INVARIANT
                                                       : v1::GRAPH_FEATURES_PAPER);
+  network.set_gnn_layer(gnn.layer() == v1::GNN_LAYER_UNSPECIFIED ? v1::GNN_LAYER_PAPER
+                                                                 : gnn.layer());
+  network.set_aggregation(gnn.aggregation() == v1::AGGREGATION_UNSPECIFIED ? v1::AGGREGATION_MEAN
+                                                                           : gnn.aggregation());
   return network;
+}
+
+absl::Status CheckLayerChoice(v1::GnnLayer layer, v1::Aggregation aggregation) {
+  if (!v1::GnnLayer_IsValid(layer)) return BadInput("unknown gnn_layer ", layer);
+  if (!v1::Aggregation_IsValid(aggregation)) return BadInput("unknown aggregation ", aggregation);
+  return absl::OkStatus();
+}
+
+absl::Status CheckGraphNetwork(const v1::GraphNetworkSpec& network) {
+  SOLVENT_RETURN_IF_ERROR(CheckLayerChoice(network.gnn_layer(), network.aggregation()));
+  if (!v1::Aggregation_IsValid(network.readout()))
+    return BadInput("unknown readout ", network.readout());
+  if (!v1::ValueHead_IsValid(network.head())) return BadInput("unknown head ", network.head());
+  SOLVENT_RETURN_IF_ERROR(CheckRange("embedding_size", network.embedding_size(), 1, 1024));
+  return CheckRange("gnn_layers", network.gnn_layers(), 0, 16);
+}
+
+absl::Status CheckSetChoices(const v1::SetPrediction& job) {
+  if (!v1::Extension_IsValid(job.extension()))
+    return BadInput("unknown extension ", job.extension());
+  if (!v1::SetFunction_IsValid(job.set_function()))
+    return BadInput("unknown set_function ", job.set_function());
+  SOLVENT_RETURN_IF_ERROR(CheckRange("set_size", job.set_size(), 1, 1000));
+  return CheckRange("draws", job.draws(), 1, 1000);
 }
 
 void InitializeParameters(std::uint64_t seed, v1::StoredModel& model) {
@@ -176,6 +169,7 @@ absl::Status ValidateStoredModel(const v1::StoredModel& model) {
     return BadInput("the model has format version ", model.format_version(),
                     ", from a newer Solvent; this one reads up to ", kModelFormatVersion);
   }
+  if (model.has_graph()) return CheckGraphModel(model);
   if (model.format_version() < 1 || model.cost_names().empty() || model.feature_names().empty()) {
     return BadInput("the model has no format version, costs or features");
   }
@@ -191,7 +185,9 @@ absl::Status ValidateStoredModel(const v1::StoredModel& model) {
     SOLVENT_RETURN_IF_ERROR(
         CheckRange("gnn.embedding_size", model.gnn().embedding_size(), 1, 1024));
     SOLVENT_RETURN_IF_ERROR(CheckRange("gnn.layers", model.gnn().layers(), 1, 16));
+    SOLVENT_RETURN_IF_ERROR(CheckLayerChoice(model.gnn().layer(), model.gnn().aggregation()));
   }
+  SOLVENT_RETURN_IF_ERROR(Within("training_tasks", CheckTaskSample(model.training_tasks())));
   if (model.has_base_task()) {
     SOLVENT_RETURN_IF_ERROR(Within("base_task", ValidateTask(model.base_task())));
     SOLVENT_RETURN_IF_ERROR(CheckRange("base_task's cost_count",

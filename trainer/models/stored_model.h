@@ -10,31 +10,22 @@
 
 #include "absl/status/statusor.h"
 #include "solvent/v1/stored_model.pb.h"
+#include "trainer/models/parameter_shapes.h"
 
 namespace solvent {
 
 inline constexpr int kModelFormatVersion = 2;
 inline constexpr int kMostHiddenUnits = 4096;
 
-struct ParameterShape {
-  std::string name;
-  std::vector<std::int64_t> shape;
-  // Of the layer that it belongs to.
-  std::int64_t fan_in = 1;
-
-  std::int64_t size() const;
-  bool in_gnn() const { return name.starts_with("gnn."); }
-};
-
-// The parameters that a model's architecture calls for, in their stored order.
-std::vector<ParameterShape> ParameterShapes(const v1::StoredModel& model);
-std::int64_t ParameterCount(const v1::StoredModel& model);
-
 // The fields of a job that give this architecture. Those of the GNN are absent if it has none.
 v1::NetworkSpec NetworkOf(const v1::StoredModel& model);
 
+absl::Status CheckLayerChoice(v1::GnnLayer layer, v1::Aggregation aggregation);
+absl::Status CheckGraphNetwork(const v1::GraphNetworkSpec& network);
+absl::Status CheckSetChoices(const v1::SetPrediction& job);
+
 // Draws each parameter from U(-1, 1) / sqrt(fan_in), as PyTorch's linear layers do, but for
-// FiLM's gains, which start at zero.
+// the gains, which start at zero.
 void InitializeParameters(std::uint64_t seed, v1::StoredModel& model);
 
 // The model with a new GNN that has no effect yet, so that it predicts what it did.

@@ -7,19 +7,9 @@
 #include "trainer/models/gnn.h"
 
 namespace solvent {
-namespace {
 
-std::vector<float> InverseDegrees(const std::vector<std::int64_t>& edge_ends, std::int64_t nodes) {
-  std::vector<float> degrees(nodes);
-  for (const std::int64_t node : edge_ends) ++degrees[node];
-  for (float& degree : degrees) degree = degree > 0 ? 1 / degree : 0;
-  return degrees;
-}
-
-}  // namespace
-
-TaskEncoder::TaskEncoder(std::span<const Case> cases, bool invariant_features)
-    : graphs_(invariant_features) {
+TaskEncoder::TaskEncoder(std::span<const Case> cases, const v1::GnnShape& shape)
+    : shape_(shape), graphs_(shape.invariant_features()) {
   absl::flat_hash_map<const SharedTask*, std::int64_t> seen;
   for (const Case& one : cases) {
     const auto [entry, is_new] = seen.try_emplace(one.task.get(), graphs_.tasks);
@@ -36,8 +26,8 @@ TaskEncoder::TaskEncoder(std::span<const Case> cases, bool invariant_features)
     if (is_new) kind_features_.insert(kind_features_.end(), row.begin(), row.end());
     variable_kinds_.push_back(kind->second);
   }
-  variable_weights_ = InverseDegrees(graph().edge_variables, graph().variables());
-  constraint_weights_ = InverseDegrees(graph().edge_constraints, graph().constraints());
+  variable_weights_ = InverseCounts(graph().edge_variables, graph().variables());
+  constraint_weights_ = InverseCounts(graph().edge_constraints, graph().constraints());
 }
 
 std::vector<HostArray> TaskEncoder::Arrays() const {
@@ -64,15 +54,15 @@ at::Tensor TaskEncoder::EmbedCosts(std::span<const at::Tensor> tensors,
     return flat.view({flat.numel() / width, width});
   };
   const GraphTensors on_device{
-      .variables = {take_rows(graph().counts.variable), *next++, take_rows(1)},
-      .constraints = {take_rows(graph().counts.constraint), *next++, take_rows(1)},
+      .variables = {take_rows(graph().counts.variable), {*next++, take_rows(1)}},
+      .constraints = {take_rows(graph().counts.constraint), {*next++, take_rows(1)}},
       .edge_features = take_rows(graph().counts.edge),
       .variable_kinds = *next++};
   const at::Tensor& link_variables = *next++;
   const at::Tensor& link_costs = *next++;
   const at::Tensor link_weights = take_rows(1);
 
-  at::Tensor embeddings = EmbedVariables(on_device, gnn_parameters);
+  at::Tensor embeddings = EmbedVariables(shape_, on_device, gnn_parameters);
   if (!EachVariableIsItsCost(costs)) {
     embeddings =
         embeddings.new_zeros({graphs_.tasks * costs, embeddings.size(1)})

@@ -14,7 +14,7 @@ namespace solvent {
 // The distinct tasks of some cases as one graph, on its way through the GNN.
 class TaskEncoder {
  public:
-  TaskEncoder(std::span<const Case> cases, bool invariant_features);
+  TaskEncoder(std::span<const Case> cases, const v1::GnnShape& shape);
 
   // What has to be on the device. The `tensors` below begin with these, uploaded.
   std::vector<HostArray> Arrays() const;
@@ -29,6 +29,7 @@ class TaskEncoder {
   const BipartiteGraph& graph() const { return graphs_.graph; }
   bool EachVariableIsItsCost(std::int64_t costs) const;
 
+  const v1::GnnShape& shape_;
   TaskGraphs graphs_;
   std::vector<std::int64_t> task_of_case_;
   std::vector<float> kind_features_;

@@ -30,11 +30,27 @@ std::string Overall(const v1::Regrets& regrets) {
   return regrets.has_base_regret() ? Percent(regrets.base_regret()) : "-";
 }
 
+TextTable GraphTable(const v1::GraphScores& scores) {
+  const std::string where = absl::StrCat("on ", scores.graphs(), " graphs");
+  if (scores.has_set_ratio()) {
+    return {{where, "share of the largest set"},
+            {"model", Percent(scores.set_ratio())},
+            {"the same network, untrained", Percent(scores.untrained_ratio())},
+            {"greedy rule", Percent(scores.greedy_ratio())}};
+  }
+  TextTable table = {{where, "mean relative error"},
+                     {"model", scores.has_value_error() ? Percent(scores.value_error()) : "-"}};
+  if (scores.has_constant_error())
+    table.push_back({"the training labels' mean", Percent(scores.constant_error())});
+  return table;
+}
+
 }  // namespace
 
 std::string Percent(double fraction) { return absl::StrFormat("%.3f%%", 100 * fraction); }
 
 TextTable RegretTable(const v1::JobResult& result) {
+  if (result.has_graph_scores()) return GraphTable(result.graph_scores());
   if (result.regrets().has_decision_error()) {
     return {{"on the test samples", "distance from the recorded decisions"},
             {"model", Overall(result.regrets())}};
@@ -67,6 +83,12 @@ TextTable CandidateTable(const v1::JobResult& result) {
   return table;
 }
 
+std::string DescribeDistance(const v1::TaskDistance& task) {
+  return absl::StrFormat("distance %.4g from the training tasks, percentile %.0f%s",
+                         task.distance(), task.percentile(),
+                         task.beyond_training() ? ", beyond them" : "");
+}
+
 std::vector<std::string> Verdicts(const v1::JobResult& result) {
   std::vector<std::string> verdicts;
   for (const v1::Comparison& comparison : result.comparisons())
@@ -93,6 +115,7 @@ std::vector<std::string> Caveats(const v1::JobResult& result) {
     caveats.emplace_back(
         "Training ran out of time and kept its best model so far; another run may give another.");
   }
+  caveats.insert(caveats.end(), result.distance_notes().begin(), result.distance_notes().end());
   return caveats;
 }
 

@@ -14,10 +14,11 @@ using TextTable = std::vector<std::vector<std::string>>;
 
 std::string Percent(double fraction);
 
-// The model's and the baselines' regrets on the test samples.
+// The model's and the baselines' regrets on the test samples, or their scores on graphs.
 TextTable RegretTable(const v1::JobResult& result);
 // Only a header unless the recipe was auto.
 TextTable CandidateTable(const v1::JobResult& result);
+std::string DescribeDistance(const v1::TaskDistance& task);
 // Sentences on whether the model is better than the others.
 std::vector<std::string> Verdicts(const v1::JobResult& result);
 // Sentences on what the regrets leave out or depend on.

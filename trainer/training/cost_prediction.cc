@@ -6,6 +6,7 @@
 #include "absl/time/clock.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/training/auto_recipe.h"
+#include "trainer/training/familiarity.h"
 #include "trainer/training/initial_model.h"
 #include "trainer/training/job_loss.h"
 #include "trainer/training/job_size.h"
@@ -96,11 +97,13 @@ absl::StatusOr<TrainedModel> Test(const Workload& workload, const Contest& conte
   const std::vector<const Contender*> finalists = Finalists(contest);
   TrainedModel trained{.model = finalists.front()->model};
   *trained.model.mutable_spec() = workload.spec;
+  *trained.model.mutable_training_tasks() = SampleTrainingTasks(workload, trained.model);
   // The model is scored as a user will find it, from its stored bytes.
   SOLVENT_ASSIGN_OR_RETURN(trained.model, ParseStoredModel(trained.model.SerializeAsString()));
   std::vector<const v1::StoredModel*> models = {&trained.model};
   if (finalists.size() > 1) models.push_back(&finalists[1]->model);
   SOLVENT_ASSIGN_OR_RETURN(trained.evaluation, EvaluateAll(workload, models, solves, context));
+  if (workload.family.varies()) AddTaskDistances(workload, trained.model, trained.evaluation);
   v1::JobResult& result = trained.result = trained.evaluation.result;
   if (finalists.size() > 1) {
     trained.evaluation.scores[1].name = finalists[1]->summary.name();

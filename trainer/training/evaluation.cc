@@ -105,6 +105,7 @@ class Examiner {
     const size_t task_index = evaluation_.task_names.size();
     const bool by_task = roles.detailed && task != nullptr;
     if (by_task) evaluation_.task_names.push_back(name);
+    if (by_task && task_index < kMostMeasuredTasks) evaluation_.first_tasks.push_back(task);
     for (TestScores& scores : evaluation_.scores)
       scores.by_task.resize(evaluation_.task_names.size());
     return board_.Add(cases, [this, roles, by_task, task_index,

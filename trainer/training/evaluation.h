@@ -14,6 +14,9 @@
 
 namespace solvent {
 
+// The most test tasks whose distance from training is measured.
+inline constexpr size_t kMostMeasuredTasks = 400;
+
 struct Evaluation {
   // With the first model's regrets, the baselines', and the comparisons between them.
   v1::JobResult result;
@@ -21,6 +24,8 @@ struct Evaluation {
   std::vector<TestScores> scores;
   // Those of `by_task`. Empty where each sample has its own task, and `by_task` is then empty too.
   std::vector<std::string> task_names;
+  // Up to kMostMeasuredTasks of those.
+  std::vector<TaskPtr> first_tasks;
   TestDesign design;
 };
 

@@ -58,6 +58,8 @@ v1::StoredModel Architecture(const Workload& workload) {
                                                 v1::GRAPH_FEATURES_INVARIANT);
     model.mutable_gnn()->set_embedding_size(network.embedding_size());
     model.mutable_gnn()->set_layers(network.gnn_layers());
+    model.mutable_gnn()->set_layer(network.gnn_layer());
+    model.mutable_gnn()->set_aggregation(network.aggregation());
   }
   return model;
 }

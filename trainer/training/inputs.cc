@@ -86,6 +86,8 @@ class Loader {
 
   // Takes a stored model's features and costs.
   absl::Status Adopt(const v1::StoredModel& model) {
+    if (model.has_graph())
+      return BadInput("the model is for graphs or model files, and predicts no costs from a table");
     SOLVENT_ASSIGN_OR_RETURN(columns_, ColumnsOf(model));
     SOLVENT_ASSIGN_OR_RETURN(pricing_, PricingOf(model));
     request_.schema = &columns_;

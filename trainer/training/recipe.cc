@@ -49,6 +49,7 @@ absl::Status CheckNetwork(const Dataset& data, const v1::NetworkSpec& network) {
     return BadInput("unknown graph_features ", network.graph_features());
   if (network.link() == v1::LINK_LOG && !data.holds_decisions && !AllTrainingCostsArePositive(data))
     return BadInput("link is LINK_LOG, but some training costs are not positive");
+  SOLVENT_RETURN_IF_ERROR(CheckLayerChoice(network.gnn_layer(), network.aggregation()));
   SOLVENT_RETURN_IF_ERROR(CheckRange("hidden_units", network.hidden_units(), 0, kMostHiddenUnits));
   SOLVENT_RETURN_IF_ERROR(CheckRange("embedding_size", network.embedding_size(), 1, 1024));
   return CheckRange("gnn_layers", network.gnn_layers(), 1, 16);
@@ -71,6 +72,8 @@ absl::Status CompleteNetwork(Workload& workload) {
   v1::NetworkSpec defaults;
   defaults.set_embedding_size(16);
   defaults.set_gnn_layers(2);
+  defaults.set_gnn_layer(v1::GNN_LAYER_PAPER);
+  defaults.set_aggregation(v1::AGGREGATION_MEAN);
   defaults.set_conditioning(is_auto ? v1::CONDITIONING_FILM : v1::CONDITIONING_ADD);
   defaults.set_graph_features(is_auto ? v1::GRAPH_FEATURES_INVARIANT : v1::GRAPH_FEATURES_PAPER);
   if (!is_auto) {

@@ -1,0 +1,34 @@
+#ifndef SOLVENT_TRAINER_GRAPH_ASSIGNMENT_H_
+#define SOLVENT_TRAINER_GRAPH_ASSIGNMENT_H_
+
+#include <span>
+#include <vector>
+
+#include "common/milp.h"
+
+namespace solvent {
+
+// Solves assignment problems by shortest augmenting paths, in rows^2 * columns steps at most. It
+// keeps its buffers, since most of the problems are tiny.
+class Assigner {
+ public:
+  // `costs` is finite and row-major, with no more rows than columns. Returns each column's row, or
+  // -1, until the next call.
+  std::span<const int> Solve(Doubles costs, int rows, int columns);
+
+ private:
+  void Augment(Doubles costs, int row, int columns);
+
+  std::vector<int> row_of_column_;
+  std::vector<int> column_of_row_;
+  std::vector<double> row_prices_;
+  std::vector<double> column_prices_;
+  std::vector<double> path_lengths_;
+  std::vector<int> reached_from_;
+  // The open columns, then the settled ones.
+  std::vector<int> order_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_GRAPH_ASSIGNMENT_H_
