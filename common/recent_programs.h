@@ -5,15 +5,14 @@
 #include <deque>
 #include <string>
 #include <utility>
-#include <variant>
 
 #include "absl/container/flat_hash_map.h"
 
 namespace solvent {
 
-// The programs last sent on a stream, by hash. The worker keeps them in one of these, and the
-// trainer keeps another with no values, so that it knows what it need not send again.
-template <typename Value = std::monostate>
+// The programs last sent on a stream, by key. The worker keeps them in one of these, and the
+// trainer keeps another without their contents, so that it knows what it need not send again.
+template <typename Value>
 class RecentPrograms {
  public:
   explicit RecentPrograms(std::int64_t capacity_bytes) : room_(capacity_bytes) {}
@@ -24,7 +23,7 @@ class RecentPrograms {
   }
 
   // The oldest go first. The newest always stays, however large.
-  void Add(const std::string& hash, std::int64_t bytes, Value value = {}) {
+  void Add(const std::string& hash, std::int64_t bytes, Value value) {
     if (!values_.insert_or_assign(hash, std::move(value)).second) return;
     // An entry takes memory even where its program is tiny.
     constexpr std::int64_t kOverhead = 512;

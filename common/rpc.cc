@@ -17,6 +17,14 @@ constexpr int kPingTimeoutMs = 7000;
 // A wide, fixed flow-control window. gRPC's own estimate of one costs a ping for most messages.
 constexpr int kWindowBytes = 16 << 20;
 
+// For servers and channels alike.
+constexpr std::pair<const char*, int> kTransportSettings[] = {
+    {GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0},
+    {GRPC_ARG_HTTP2_BDP_PROBE, 0},
+    {GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kWindowBytes},
+    {GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 1 << 20},
+    {GRPC_ARG_ENABLE_CHANNELZ, 0}};
+
 bool IsLoopback(std::string_view host) {
   return host == "localhost" || host == "::1" || host.starts_with("127.");
 }
@@ -55,12 +63,8 @@ absl::StatusOr<RpcServer> RpcServer::Start(const ServerOptions& options, grpc::S
   // Otherwise a second server starts on a busy port without an error.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 10 * kPingIntervalMs);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kWindowBytes);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 1 << 20);
-  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  for (const auto& [name, value] : kTransportSettings) builder.AddChannelArgument(name, value);
 
   int port = 0;
   if (!options.listen.empty()) {
@@ -103,14 +107,10 @@ std::shared_ptr<grpc::Channel> Dialer::Dial(const std::string& address,
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingIntervalMs);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
   arguments.SetInt("grpc.http2.ping_timeout_ms", kPingTimeoutMs);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-  arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kWindowBytes);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 1 << 20);
-  arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  for (const auto& [name, value] : kTransportSettings) arguments.SetInt(name, value);
   // Retries would keep a copy of all that a stream sends.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   if (!server_name.empty()) arguments.SetSslTargetNameOverride(server_name);

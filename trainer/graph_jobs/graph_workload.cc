@@ -67,10 +67,14 @@ class GraphLoader {
   }
 
   absl::Status LoadSets(v1::SetPrediction& job) {
-    if (job.extension() == v1::EXTENSION_UNSPECIFIED) job.set_extension(v1::EXTENSION_LOVASZ);
+    const bool cliques = job.graphs().problem() == v1::SET_PROBLEM_MAX_CLIQUE;
+    if (job.extension() == v1::EXTENSION_UNSPECIFIED)
+      job.set_extension(cliques ? v1::EXTENSION_BOUNDED_CARDINALITY : v1::EXTENSION_LOVASZ);
     if (job.set_function() == v1::SET_FUNCTION_UNSPECIFIED)
-      job.set_set_function(v1::SET_FUNCTION_PENALTY);
-    if (!job.has_set_size()) job.set_set_size(4);
+      job.set_set_function(cliques ? v1::SET_FUNCTION_DENSITY : v1::SET_FUNCTION_PENALTY);
+    // Larger steps saturate the scores, after which nothing is learned.
+    if (!job.training().has_learning_rate()) job.mutable_training()->set_learning_rate(0.001);
+    if (!job.has_set_size()) job.set_set_size(6);
     if (!job.has_draws()) job.set_draws(8);
     SOLVENT_RETURN_IF_ERROR(CheckSetChoices(job));
     SOLVENT_RETURN_IF_ERROR(CompleteShared(job));

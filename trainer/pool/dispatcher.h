@@ -86,6 +86,7 @@ class Dispatcher {
   PoolSnapshot Snapshot();
 
  private:
+  // In placement.cc.
   void Dispatch() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Returns a worker to keep empty for the next suspect, if one waits.
   Worker* DispatchSuspects() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -95,6 +96,7 @@ class Dispatcher {
   std::vector<Slot> TakeSlots(Lane& lane, bool remote) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   Batch& Assign(Worker& worker, std::vector<Slot> slots) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void FindStragglers(const Ticket& ticket) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
   void CancelUnwantedBatches() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Requeue(const Slot& slot) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 

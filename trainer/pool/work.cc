@@ -36,6 +36,13 @@ absl::Status CheckResult(const WorkItem& item, const v1::Objective& objective,
 
 }  // namespace
 
+bool HasWork(Lane& lane) {
+  for (std::deque<Slot>& queue : lane.queues) {
+    while (!queue.empty() && queue.front().settled()) queue.pop_front();
+  }
+  return !lane.queues[0].empty() || !lane.queues[1].empty();
+}
+
 absl::Status Blame(const WorkItem& item, absl::Status status) {
   v1::SolveItem copy;
   *copy.mutable_milp() = item.task->milp();

@@ -77,6 +77,9 @@ struct Lane {
   absl::CondVar ticket_ended;
 };
 
+// Drops what is settled from the front of its queues, and says whether anything is left.
+bool HasWork(Lane& lane);
+
 // Items of one lane that one worker thread solves in order.
 struct Batch {
   std::uint64_t id = 0;

@@ -28,6 +28,18 @@ bool FellSilent(const absl::Status& status) {
          absl::StrContains(message, "timed out") || absl::StrContains(message, "no route");
 }
 
+// The weak pointer keeps a task's address from passing to another, since Share makes the task and
+// its counts in one block.
+using HeldPrograms = RecentPrograms<std::weak_ptr<const SharedTask>>;
+
+// A large program goes by its hash, so that later jobs find it too. Hashing a small one costs more
+// than sending it again, so it goes by its address.
+std::string WireKey(const SharedTask& task) {
+  constexpr std::int64_t kSmallestHashedBytes = 16 << 10;
+  if (task.approximate_bytes() >= kSmallestHashedBytes) return task.milp_hash();
+  return absl::StrCat(absl::Hex(&task));
+}
+
 class Conversation {
  public:
   Conversation(Wire& wire, Dispatcher& dispatcher, Dispatcher::Worker& worker,
@@ -36,9 +48,9 @@ class Conversation {
 
   // Runs on a thread of its own, since a write to a frozen worker blocks.
   void SendOrders() {
-    RecentPrograms<> held(cache_bytes_);
+    HeldPrograms held(cache_bytes_);
     while (const auto order = dispatcher_.NextOrder(worker_)) {
-      if (missed_.exchange(false)) held = RecentPrograms<>(cache_bytes_);
+      if (missed_.exchange(false)) held = HeldPrograms(cache_bytes_);
       google::protobuf::Arena arena;
       auto& request = *google::protobuf::Arena::Create<v1::SolveBatchesRequest>(&arena);
       if (order->cancel) {
@@ -63,19 +75,19 @@ class Conversation {
 
  private:
   // The message is on an arena, and borrows the batch's programs and objectives without a copy.
-  void Pack(const Batch& batch, RecentPrograms<>& held, v1::SolveBatch& packed) const {
+  void Pack(const Batch& batch, HeldPrograms& held, v1::SolveBatch& packed) const {
     packed.set_id(batch.id);
     for (const Slot& slot : batch.slots) {
       const WorkItem& work = slot.entry().item;
       v1::SolveItem& item = *packed.add_items();
-      item.set_milp_hash(work.task->milp_hash());
+      item.set_milp_hash(WireKey(*work.task));
       *item.mutable_options() = work.options;
       for (const v1::Objective& objective : work.objectives) {
         item.mutable_objectives()->UnsafeArenaAddAllocated(const_cast<v1::Objective*>(&objective));
       }
       if (cache_bytes_ > 0 && held.Find(item.milp_hash()) != nullptr) continue;
       item.unsafe_arena_set_allocated_milp(const_cast<v1::Milp*>(&work.task->milp()));
-      held.Add(item.milp_hash(), static_cast<std::int64_t>(item.milp().ByteSizeLong()));
+      held.Add(item.milp_hash(), static_cast<std::int64_t>(item.milp().ByteSizeLong()), work.task);
     }
   }
 
