@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,9 @@ from benchmarks import common
 from benchmarks.common import Row
 from scripts.programs import Cluster, children_cpu_seconds, solvent_json
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 # Features with a last row of zeros for the blank node, and each node's neighbours.
-Graph = tuple[Array, list[list[int]]]
+Graph: TypeAlias = tuple[Array, list[list[int]]]
 
 PASCAL_WEIGHTS = (1 / 3, 1, 3)
 ITEMS = 40
@@ -72,7 +73,8 @@ def speed_row(folder: Path) -> Row:
 def knapsack_text(weights: Array) -> str:
     load = " ".join(f"{weight:+.6f} item{i}" for i, weight in enumerate(weights))
     items = " ".join(f"item{i}" for i in range(ITEMS))
-    return f"Maximize\n0 item0\nSubject To\nload: {load} <= {weights.sum() / 2}\nBinary\n{items}\nEnd\n"
+    row = f"load: {load} <= {weights.sum() / 2}"
+    return f"Maximize\n0 item0\nSubject To\n{row}\nBinary\n{items}\nEnd\n"
 
 
 def warning_rows() -> Iterator[Row]:
@@ -117,7 +119,7 @@ def warning_rows() -> Iterator[Row]:
             f"Trained on weights N(1, 0.25), tasks from N(1, {spread})",
             100 * sum(task["beyond_training"] for task in measured) / NEW_TASKS,
             "% warned",
-            f"{regret:.2f}% regret; its rank correlation with distance is {correlation(spread):.2f}",
+            f"{regret:.2f}% regret; rank correlation with distance {correlation(spread):.2f}",
             sound=len(measured) == NEW_TASKS,
         )
         if spread != 0.5:

@@ -9,7 +9,7 @@ from benchmarks.common import Row
 
 SEEDS = range(3)
 EXTENSIONS = ("LOVASZ", "BOUNDED_CARDINALITY", "SINGLETON", "MATRIX", "REINFORCE")
-# A data set, its problem, and the default extension with the share of the optimum that it must find.
+# A data set, its problem, the default extension, and the share of the optimum that it must find.
 PROBLEMS = [
     ("ENZYMES", "MAX_CLIQUE", "BOUNDED_CARDINALITY", 0.90),
     ("MUTAG", "MAX_INDEPENDENT_SET", "LOVASZ", 0.85),

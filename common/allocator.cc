@@ -4,6 +4,10 @@
 
 #include <string>
 
+// jemalloc reads this at start-up. By default it unmaps each block of 8 MiB or more once it is
+// free, so every step on large graphs would fault its tensors in again.
+const char* malloc_conf = "oversize_threshold:0";
+
 namespace solvent {
 
 void ReleaseFreeMemory() {

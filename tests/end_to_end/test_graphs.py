@@ -76,7 +76,7 @@ def test_predict_and_evaluate_say_how_far_a_task_is(cluster, remote):
     out = cluster.folder / "out"
     flags = ["--recipe", "linear", "--epochs", 2, "--out", out]
     trained = solvent_json("train", "--model", model, "--data", past, *flags, *remote)
-    assert len(trained["task_distances"]) == 40
+    assert len(trained["task_distances"]) == 20
     assert "Regret by distance" in (out / "report.html").read_text()
 
     new = history("new.csv", [6.2, 60])
@@ -87,7 +87,8 @@ def test_predict_and_evaluate_say_how_far_a_task_is(cluster, remote):
     assert any("1 of 2 tasks" in note and "not bound regret" in note for note in predicted["notes"])
     scored = solvent_json("evaluate", out, "--data", new, *remote)["task_distances"]
     assert [task["distance"] for task in scored] == [usual["distance"], odd["distance"]]
-    assert scored[1]["regret"] == 0
+    packed = predicted["decisions"][1]["values"]
+    assert scored[1]["regret"] == pytest.approx(1 - (2 * packed["a"] + 8 * packed["b"]) / 10)
     assert "predicts costs" in refused("predict", out, "--data", model, *remote)
 
 
@@ -133,6 +134,19 @@ def test_an_arithmetic_unit_carries_products_beyond_training(cluster, remote):
     task = cluster.write("task.lp", "Maximize\n12 sold\nSubject To\nBounds\nsold <= 20\nEnd\n")
     (answer,) = solvent_json("predict", out, "--data", task, *remote)["answers"]
     assert answer["value"] == pytest.approx(240, rel=0.1)
+
+
+def test_each_layer_and_aggregation_reaches_cost_prediction(cluster, remote):
+    weights = set()
+    for layer, aggregation in itertools.product(("PAPER", "BOTH_ENDS", "GIN"), ("SUM", "MIN")):
+        job = f"""cost_prediction {{
+            knapsack {{ items: 8 vary_weights: true }} evaluation {{ test_tasks: 5 }}
+            network {{ gnn_layer: GNN_LAYER_{layer} aggregation: AGGREGATION_{aggregation} }} }}"""
+        flags = ["--recipe", "linear", "--epochs", 10, *remote]
+        result = solvent_json("train", cluster.write("job.txtpb", job), *flags)
+        assert result["generalization_regret"] < 0.05
+        weights.add(result["weights_sha256"])
+    assert len(weights) == 6
 
 
 def test_a_value_job_over_rpc(cluster):

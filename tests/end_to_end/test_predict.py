@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import random
+import re
 import subprocess
 from types import SimpleNamespace
 
@@ -111,6 +112,20 @@ def test_evaluate_gives_the_regret_of_the_predicted_decisions(trained, cluster):
     assert scored["base_regret"] == pytest.approx(trained.result["base_regret"])
 
 
+def test_a_job_starts_from_an_earlier_model(trained, cluster):
+    data = cluster.write("new.csv", table(days(1)))
+
+    def costs_after(*flags):
+        job = cluster.write("still.txtpb", "cost_prediction { training { learning_rate: 1e-9 } }")
+        job_id = solvent_json("train", job, *trained.flags, *flags)["job_id"]
+        (day,) = solvent_json("predict", job_id, "--data", data, *trained.remote)["decisions"]
+        return day["costs"]
+
+    (earlier,) = decisions(trained, cluster, data.read_text())
+    assert costs_after("--start-from", trained.folder) == pytest.approx(earlier["costs"], abs=1e-4)
+    assert costs_after() != pytest.approx(earlier["costs"], abs=1e-4)
+
+
 def test_csv_keeps_names_as_text(trained, cluster):
     rows = days(2)
     rows[0]["sample"], rows[1]["sample"] = "=1+1", 'a "b", c'
@@ -136,7 +151,8 @@ def test_a_sample_with_no_decision_is_an_answer(trained, cluster):
     endless = cluster.write("endless.lp", knapsack(8).replace("End", "Bounds\nx free\nEnd"))
     endless.write_text(endless.read_text().replace("0 tent", "x"))
     done = predict(trained, cluster, table(days(1)), "--model", endless)
-    assert (done.returncode, done.stdout) == (0, "day 0: UNBOUNDED\n")
+    assert done.returncode == 0
+    assert re.fullmatch(r"day 0: UNBOUNDED; distance .*, beyond them\n", done.stdout)
     assert "no decision for 1 of 1 samples" in done.stderr
 
 

@@ -26,7 +26,8 @@ inline GraphParts RandomGraph(KeyedRandom& random, int most_nodes, bool rich = f
     parts.features.insert(parts.features.end(), {1.0 * random.Index(3), random.Normal()});
     parts.kinds.push_back(rich ? random.Index(2) : 0);
     for (int other = 0; other < node; ++other) {
-      if (random.Uniform() < density) parts.edges.push_back({node, other, rich ? random.Normal() : 0});
+      if (random.Uniform() < density)
+        parts.edges.push_back({node, other, rich ? random.Normal() : 0});
     }
   }
   return parts;

@@ -8,6 +8,7 @@
 #include "common/validation.h"
 #include "trainer/data/task_variation.h"
 #include "trainer/graph/program_graph.h"
+#include "trainer/graph/set_problems.h"
 #include "trainer/graph_jobs/shortest_paths.h"
 #include "trainer/models/stored_model.h"
 
@@ -72,13 +73,25 @@ class GraphLoader {
       job.set_extension(cliques ? v1::EXTENSION_BOUNDED_CARDINALITY : v1::EXTENSION_LOVASZ);
     if (job.set_function() == v1::SET_FUNCTION_UNSPECIFIED)
       job.set_set_function(cliques ? v1::SET_FUNCTION_DENSITY : v1::SET_FUNCTION_PENALTY);
-    // Larger steps saturate the scores, after which nothing is learned.
-    if (!job.training().has_learning_rate()) job.mutable_training()->set_learning_rate(0.001);
-    if (!job.has_set_size()) job.set_set_size(6);
     if (!job.has_draws()) job.set_draws(8);
+    SOLVENT_RETURN_IF_ERROR(LoadGraphs(job.graphs()));
+    if (!job.has_set_size()) job.set_set_size(UsualSetSize(job.graphs().problem()));
+    // The scores first all fall together. Few steps never get past that, and large ones saturate.
+    v1::GraphTrainingSpec& training = *job.mutable_training();
+    if (!training.has_learning_rate()) training.set_learning_rate(0.001);
+    if (!training.has_batch_size())
+      training.set_batch_size(std::clamp(TrainingCount() / 16, 1, 32));
     SOLVENT_RETURN_IF_ERROR(CheckSetChoices(job));
-    SOLVENT_RETURN_IF_ERROR(CompleteShared(job));
-    return LoadGraphs(job.graphs());
+    return CompleteShared(job);
+  }
+
+  int UsualSetSize(v1::SetProblem problem) const {
+    size_t size = 1;
+    for (const Instance& instance : workload_.train) {
+      const AttributedGraph& graph = instance.graph;
+      size = std::max(size, std::min<size_t>(GreedySet(graph, problem).size() + 1, graph.nodes()));
+    }
+    return static_cast<int>(size);
   }
 
   absl::Status LoadValues(v1::ValuePrediction& job) {
@@ -199,6 +212,7 @@ class GraphLoader {
   // say nothing, and a zero would swamp the logarithms of an arithmetic unit.
   void FitPreprocessing() {
     std::vector<AttributedGraph> graphs;
+    graphs.reserve(workload_.train.size());
     for (const Instance& instance : workload_.train) graphs.push_back(instance.graph);
     const GraphScales scales(graphs);
     v1::GraphShape& shape = *workload_.model.mutable_graph();

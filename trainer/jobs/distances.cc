@@ -99,7 +99,8 @@ absl::Status CheckWork(std::span<const Instance> instances, std::span<const Fore
                         " steps, and the limit is ", kMostWorkInPair,
                         instances[a].task != nullptr ? ". --pin-names takes far fewer" : "");
       }
-      if ((total += work) > kMostWorkInAll)
+      total += work;
+      if (total > kMostWorkInAll)
         return BadInput("the sets are too large for the exact distance; compare samples of them");
     }
   }

@@ -97,7 +97,8 @@ absl::Status TimeSolves(const Workload& workload, PoolLane& lane, Abandoned aban
     timed.set_nodes(result.nodes());
     if (result.limit() == v1::LIMIT_TIME && !own_limit)
       plan.mutable_estimate()->set_lower_bound(true);
-    if ((seconds += answer.seconds()) >= kTimingSeconds) break;
+    seconds += answer.seconds();
+    if (seconds >= kTimingSeconds) break;
   }
   plan.mutable_estimate()->set_seconds_a_solve(seconds / plan.timed_solves_size());
   return absl::OkStatus();

@@ -14,7 +14,8 @@ namespace {
 
 using ::testing::ElementsAre;
 
-constexpr v1::SetProblem kProblems[] = {v1::SET_PROBLEM_MAX_CLIQUE, v1::SET_PROBLEM_MAX_INDEPENDENT_SET};
+constexpr v1::SetProblem kProblems[] = {v1::SET_PROBLEM_MAX_CLIQUE,
+                                        v1::SET_PROBLEM_MAX_INDEPENDENT_SET};
 
 std::vector<int> Members(unsigned mask) {
   std::vector<int> nodes;
@@ -24,7 +25,10 @@ std::vector<int> Members(unsigned mask) {
 
 double InnerEdges(const AttributedGraph& graph, const std::vector<int>& set) {
   double edges = 0;
-  for (const int a : set) edges += static_cast<double>(std::ranges::count_if(set, [&](int b) { return graph.Adjacent(a, b); })) / 2;
+  for (const int a : set)
+    edges += static_cast<double>(
+                 std::ranges::count_if(set, [&](int b) { return graph.Adjacent(a, b); })) /
+             2;
   return edges;
 }
 
@@ -36,11 +40,15 @@ double SetValue(const AttributedGraph& graph, const SetRule& rule, const std::ve
   return rule.Value(static_cast<double>(set.size()), InnerEdges(graph, set));
 }
 
-void ForRandomGraphs(const std::function<void(const AttributedGraph&, const SetRule&, KeyedRandom&)>& check) {
+void ForRandomGraphs(
+    const std::function<void(const AttributedGraph&, const SetRule&, KeyedRandom&)>& check) {
   KeyedRandom random(4, Purpose::kSample);
   for (int trial = 0; trial < 60; ++trial) {
     const AttributedGraph graph = RandomGraph(random, 7).Build();
-    check(graph, {kProblems[trial % 2], trial % 4 < 2 ? v1::SET_FUNCTION_DENSITY : v1::SET_FUNCTION_PENALTY, graph.nodes()}, random);
+    check(graph,
+          {kProblems[trial % 2],
+           trial % 4 < 2 ? v1::SET_FUNCTION_DENSITY : v1::SET_FUNCTION_PENALTY, graph.nodes()},
+          random);
   }
 }
 
@@ -62,8 +70,12 @@ TEST(ExtensionsTest, EqualTheSetFunctionAtTheirCorners) {
       const Extended lovasz = LovaszExtension(graph, rule, x);
       EXPECT_DOUBLE_EQ(lovasz.value, value);
       EXPECT_EQ(lovasz.best_set, Admits(graph, rule, set) ? set : std::vector<int>());
-      if (set.size() <= 3) { EXPECT_DOUBLE_EQ(BoundedExtension(graph, rule, x, 3).value, value); }
-      if (set.size() <= 1) { EXPECT_DOUBLE_EQ(SingletonExtension(graph, rule, x).value, value); }
+      if (set.size() <= 3) {
+        EXPECT_DOUBLE_EQ(BoundedExtension(graph, rule, x, 3).value, value);
+      }
+      if (set.size() <= 1) {
+        EXPECT_DOUBLE_EQ(SingletonExtension(graph, rule, x).value, value);
+      }
     }
   });
 }
@@ -91,7 +103,8 @@ TEST(ExtensionsTest, GradientsMatchFiniteDifferences) {
 TEST(ExtensionsTest, TheBoundedOneKeepsEachNodesMarginal) {
   // With no edges, the penalty is minus the set's size.
   const AttributedGraph graph(1, std::vector<double>(5, 1), {});
-  const Extended extended = BoundedExtension(graph, {kProblems[1]}, {{0.1, 0.3, 0.05, 0.2, 0.15}}, 2);
+  const Extended extended =
+      BoundedExtension(graph, {kProblems[1]}, {{0.1, 0.3, 0.05, 0.2, 0.15}}, 2);
   EXPECT_NEAR(extended.value, -0.8, 1e-12);
   EXPECT_THAT(extended.best_set, ElementsAre(1, 3));
 }
@@ -103,19 +116,22 @@ TEST(ExtensionsTest, ReinforceEstimatesTheStandardizedGradient) {
     double sum = 0;
     for (unsigned mask = 0; mask < 16; ++mask) {
       double chance = 1;
-      for (int node = 0; node < 4; ++node) chance /= 1 + std::exp((mask >> node & 1) != 0 ? -logits[node] : logits[node]);
+      for (int node = 0; node < 4; ++node)
+        chance /= 1 + std::exp((mask >> node & 1) != 0 ? -logits[node] : logits[node]);
       sum += chance * std::pow(SetValue(graph, rule, Members(mask)), power);
     }
     return sum;
   };
   const std::vector<double> logits = {0.5, -1, 0, 1};
   std::vector<double> x(4);
-  std::ranges::transform(logits, x.begin(), [](double logit) { return 1 / (1 + std::exp(-logit)); });
+  std::ranges::transform(logits, x.begin(),
+                         [](double logit) { return 1 / (1 + std::exp(-logit)); });
   const double spread = std::sqrt(moment(logits, 2) - std::pow(moment(logits, 1), 2));
   KeyedRandom random(5, Purpose::kLoss);
   for (int node = 0; node < 4; ++node) {
     double estimate = 0;
-    for (int i = 0; i < 100; ++i) estimate += Reinforce(graph, rule, x, random).gradient[node] / 100;
+    for (int i = 0; i < 100; ++i)
+      estimate += Reinforce(graph, rule, x, random).gradient[node] / 100;
     std::vector<double> moved = logits;
     moved[node] += 1e-6;
     EXPECT_NEAR(estimate, (moment(moved, 1) - moment(logits, 1)) / 1e-6 / spread, 0.012);
@@ -141,7 +157,8 @@ TEST(SetProblemsTest, TheProgramFindsTheLargestSetAndTheGreedyRuleAMaximalOne) {
 }
 
 TEST(SetProblemsTest, StructureByHand) {
-  const AttributedGraph graph = WithStructureAsFeatures({1, std::vector<double>(4, 1), {{{0, 1, 9}, {1, 2}, {0, 2}, {2, 3}}}});
+  const AttributedGraph graph = WithStructureAsFeatures(
+      {1, std::vector<double>(4, 1), {{{0, 1, 9}, {1, 2}, {0, 2}, {2, 3}}}});
   EXPECT_THAT(graph.features(2), ElementsAre(std::log1p(3), std::log1p(1), 1.0 / 3));
   EXPECT_THAT(graph.features(3), ElementsAre(std::log1p(1), 0, 0));
   EXPECT_EQ(graph.neighbours(0)[0].weight, 0);

@@ -41,7 +41,8 @@ TEST(AssignerTest, AgreesWithEnumeration) {
     const std::span<const int> partners = assigner.Solve(costs, rows, columns);
     ASSERT_EQ(std::ranges::count(partners, -1), columns - rows);
     double total = 0;
-    for (int j = 0; j < columns; ++j) total += partners[j] < 0 ? 0 : costs[partners[j] * columns + j];
+    for (int j = 0; j < columns; ++j)
+      total += partners[j] < 0 ? 0 : costs[partners[j] * columns + j];
     EXPECT_NEAR(total, best, 1e-12);
   }
 }
@@ -73,12 +74,14 @@ TEST(TreeDistanceTest, DoesNotSeeTheNodesOrder) {
     GraphParts moved = parts;
     for (int node = 0; node < place.size(); ++node) {
       moved.kinds[place[node]] = parts.kinds[node];
-      for (int f = 0; f < 2; ++f) moved.features[2 * place[node] + f] = parts.features[2 * node + f];
+      for (int f = 0; f < 2; ++f)
+        moved.features[2 * place[node] + f] = parts.features[2 * node + f];
     }
     for (auto& edge : moved.edges) edge = {place[edge.to], place[edge.from], edge.weight};
     const AttributedGraph other = RandomGraph(random, 8, /*rich=*/true).Build();
     EXPECT_NEAR(Distance(parts.Build(), moved.Build(), SomeMetric()), 0, 1e-9);
-    EXPECT_NEAR(Distance(parts.Build(), other, SomeMetric()), Distance(moved.Build(), other, SomeMetric()), 1e-9);
+    EXPECT_NEAR(Distance(parts.Build(), other, SomeMetric()),
+                Distance(moved.Build(), other, SomeMetric()), 1e-9);
   }
 }
 
@@ -92,7 +95,8 @@ TEST(TreeDistanceTest, OnlyPinsSeeShuffledCoefficients) {
   // Two variables' weights differ by 2, as seen from each of them and from the row.
   *shuffled.mutable_milp()->mutable_objective() = task.milp().objective();
   const std::vector<int> pins = {0, 1, 2};
-  EXPECT_DOUBLE_EQ(Distance(ProgramGraph(task, pins), ProgramGraph(shuffled, pins), metric), 4 * 0.5 * 2);
+  EXPECT_DOUBLE_EQ(Distance(ProgramGraph(task, pins), ProgramGraph(shuffled, pins), metric),
+                   4 * 0.5 * 2);
 }
 
 TEST(TreeDistanceTest, KindsAreNeverMatched) {

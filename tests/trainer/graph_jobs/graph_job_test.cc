@@ -1,5 +1,6 @@
 #include "trainer/graph_jobs/graph_job.h"
 
+#include "absl/strings/str_join.h"
 #include "tests/support/spoil.h"
 #include "tests/support/workloads.h"
 #include "trainer/graph_jobs/graph_model.h"
@@ -8,13 +9,16 @@
 namespace solvent {
 namespace {
 
-absl::StatusOr<GraphWorkload> LoadGraphJob(const std::string& spec, const ResourceLimits& limits = {}) {
+absl::StatusOr<GraphWorkload> LoadGraphJob(const std::string& spec,
+                                           const ResourceLimits& limits = {}) {
   return LoadGraphWorkload(Parse<v1::JobSpec>(spec), Uploads({}, limits), limits);
 }
 
 std::string PathsJob(const std::string& more = "") {
   return "value_prediction { shortest_paths { least_nodes: 4 most_nodes: 7 } train_graphs: 20 "
-         "network { embedding_size: 4 aggregation: AGGREGATION_MIN } training { epochs: 3 batch_size: 8 } " + more + "}";
+         "network { embedding_size: 4 aggregation: AGGREGATION_MIN } training { epochs: 3 "
+         "batch_size: 8 } " +
+         more + "}";
 }
 
 // Rings of 5 to 14 nodes.
@@ -22,16 +26,22 @@ std::string RingsJob(const std::string& more) {
   std::vector<std::string> graphs;
   for (int nodes = 5; nodes < 15; ++nodes) {
     std::vector<std::string> edges(nodes);
-    for (int node = 0; node < nodes; ++node) edges[node] = absl::StrCat("[", node, ",", (node + 1) % nodes, "]");
-    graphs.push_back(absl::StrCat("{\"features\": [", absl::StrJoin(std::vector(nodes, 1), ","), "], \"edges\": [", absl::StrJoin(edges, ","), "]}"));
+    for (int node = 0; node < nodes; ++node)
+      edges[node] = absl::StrCat("[", node, ",", (node + 1) % nodes, "]");
+    graphs.push_back(absl::StrCat("{\"features\": [", absl::StrJoin(std::vector(nodes, 1), ","),
+                                  "], \"edges\": [", absl::StrJoin(edges, ","), "]}"));
   }
-  return absl::StrCat("set_prediction { graphs { problem: SET_PROBLEM_MAX_INDEPENDENT_SET files { name: 'g.json' text: '[",
-                      absl::StrJoin(graphs, ","), "]' } } training { epochs: 3 batch_size: 2 } ", more, "}");
+  return absl::StrCat(
+      "set_prediction { graphs { problem: SET_PROBLEM_MAX_INDEPENDENT_SET files { name: 'g.json' "
+      "text: '[",
+      absl::StrJoin(graphs, ","), "]' } } training { epochs: 3 batch_size: 2 } ", more, "}");
 }
 
-absl::StatusOr<TrainedGraphModel> RunOn(int threads, const GraphWorkload& workload, const JobContext& context) {
+absl::StatusOr<TrainedGraphModel> RunOn(int threads, const GraphWorkload& workload,
+                                        const JobContext& context) {
   Metrics metrics;
-  SOLVENT_ASSIGN_OR_RETURN(const auto pool, SolverPool::Create({.local_threads = threads}, metrics));
+  SOLVENT_ASSIGN_OR_RETURN(const auto pool,
+                           SolverPool::Create({.local_threads = threads}, metrics));
   PoolLane lane(*pool, "test", context.stop);
   return RunGraphJob(workload, lane, context);
 }
@@ -46,7 +56,8 @@ struct StopsAfterTwoSteps : JobObserver {
 };
 
 TEST(GraphJobTest, StopsAndThreadsChangeNothing) {
-  for (const std::string& spec : {PathsJob(), RingsJob("extension: EXTENSION_MATRIX"), RingsJob("extension: EXTENSION_REINFORCE")}) {
+  for (const std::string& spec : {PathsJob(), RingsJob("extension: EXTENSION_MATRIX"),
+                                  RingsJob("extension: EXTENSION_REINFORCE")}) {
     const absl::StatusOr<GraphWorkload> workload = LoadGraphJob(spec);
     ASSERT_THAT(workload, IsOk());
     JobObserver silent;
@@ -59,7 +70,9 @@ TEST(GraphJobTest, StopsAndThreadsChangeNothing) {
     int starts = 0;
     for (; !resumed.ok() && starts < 20; ++starts) {
       StopsAfterTwoSteps observer;
-      resumed = RunOn(3, *workload, {.observer = observer, .stop = observer.source.get_token(), .directory = folder.path()});
+      resumed = RunOn(
+          3, *workload,
+          {.observer = observer, .stop = observer.source.get_token(), .directory = folder.path()});
     }
     ASSERT_THAT(resumed, IsOk());
     EXPECT_GE(starts, 5);
@@ -82,7 +95,8 @@ TEST(GraphJobTest, PathLabelsAreThoseOfBellmanFordInThreeRounds) {
     for (int round = 0; round < 3; ++round) {
       const std::vector<double> before = lengths;
       for (int v = 0; v < graph.nodes(); ++v) {
-        for (const auto& [u, weight] : graph.neighbours(v)) lengths[v] = std::min(lengths[v], before[u] + weight);
+        for (const auto& [u, weight] : graph.neighbours(v))
+          lengths[v] = std::min(lengths[v], before[u] + weight);
       }
     }
     EXPECT_NEAR(labels[i], lengths[1], 1e-9);
@@ -94,14 +108,16 @@ TEST(GraphJobTest, RefusesByName) {
   EXPECT_THAT(LoadGraphJob("set_prediction {}"), IsRefused("graphs.problem"));
   EXPECT_THAT(LoadGraphJob(RingsJob("draws: 0")), IsRefused("draws"));
   EXPECT_THAT(LoadGraphJob(RingsJob("network { gnn_layers: 17 }")), IsRefused("gnn_layers"));
-  EXPECT_THAT(LoadGraphJob(PathsJob("test_paths { most_nodes: 3 }")), IsRefused("test_paths: most_nodes"));
+  EXPECT_THAT(LoadGraphJob(PathsJob("test_paths { most_nodes: 3 }")),
+              IsRefused("test_paths: most_nodes"));
   EXPECT_THAT(LoadGraphJob(PathsJob("test_variation {}")), IsRefused("test_variation needs"));
   EXPECT_THAT(LoadGraphJob(PathsJob(), {.max_parameters = 10}), IsRefused("--max-parameters"));
   EXPECT_THAT(LoadGraphJob(PathsJob(), {.max_data_values = 100}), IsRefused("--max-data-values"));
 }
 
 TEST(GraphJobTest, ASpoiledModelIsRefusedOrAnswers) {
-  for (const std::string& spec : {PathsJob(), RingsJob("extension: EXTENSION_BOUNDED_CARDINALITY")}) {
+  for (const std::string& spec :
+       {PathsJob(), RingsJob("extension: EXTENSION_BOUNDED_CARDINALITY")}) {
     const GraphWorkload workload = *LoadGraphJob(spec);
     KeyedRandom random(10, Purpose::kSample);
     int refused = 0;
@@ -112,7 +128,9 @@ TEST(GraphJobTest, ASpoiledModelIsRefusedOrAnswers) {
         ++refused;
         continue;
       }
-      const auto answers = GraphModel(model, Device::kCpu).Answer({FlattenParameters(model), Device::kCpu}, workload.validation, {});
+      const auto answers =
+          GraphModel(model, Device::kCpu)
+              .Answer({FlattenParameters(model), Device::kCpu}, workload.validation, {});
       EXPECT_TRUE(answers.ok() || absl::IsInvalidArgument(answers.status()));
     }
     EXPECT_GT(refused, 20);

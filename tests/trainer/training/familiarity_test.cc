@@ -11,7 +11,8 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 std::string Knapsacks(double spread, const std::string& more = "") {
-  return absl::StrCat("knapsack { vary_weights: true weights { mean: 1 stddev: ", spread, " } } method: METHOD_IMPLICIT ", more);
+  return absl::StrCat("knapsack { vary_weights: true weights { mean: 1 stddev: ", spread,
+                      " } } method: METHOD_IMPLICIT ", more);
 }
 
 v1::StoredModel ModelWithSample(const std::string& job) {
@@ -43,7 +44,8 @@ TEST(FamiliarityTest, WarnsOfWiderWeightsAndSeldomOfTheSame) {
 
 TEST(FamiliarityTest, ShuffledWeightsAreNewOnlyToSeparateHeads) {
   for (const bool shared : {false, true}) {
-    const v1::StoredModel model = ModelWithSample(shared ? "knapsack {} network { heads: HEADS_SHARED }" : "knapsack {}");
+    const v1::StoredModel model =
+        ModelWithSample(shared ? "knapsack {} network { heads: HEADS_SHARED }" : "knapsack {}");
     v1::Task task = model.base_task();
     Familiarity familiarity(model);
     EXPECT_EQ(familiarity.Measure(task, "same")->distance(), 0);
@@ -53,7 +55,8 @@ TEST(FamiliarityTest, ShuffledWeightsAreNewOnlyToSeparateHeads) {
 }
 
 TEST(FamiliarityTest, TasksThatAreTooLargeAreSkippedWithANote) {
-  const std::string large = "knapsack { items: 5000 } synthetic { train_samples: 2 } network { heads: HEADS_SHARED }";
+  const std::string large =
+      "knapsack { items: 5000 } synthetic { train_samples: 2 } network { heads: HEADS_SHARED }";
   const v1::StoredModel model = ModelWithSample(large);
   EXPECT_TRUE(model.training_tasks().tasks().empty());
   Familiarity familiarity(model);

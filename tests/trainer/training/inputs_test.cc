@@ -89,7 +89,8 @@ TEST(InputsTest, TheUsersNamesFindWhatEachToolExported) {
         << name;
     const v1::Milp& named = inputs->family.base()->milp();
     const v1::Milp& own = inputs->family.own[0]->milp();
-    const int row = std::ranges::find(own.row_lower(), 11) - own.row_lower().begin();
+    const auto row =
+        static_cast<int>(std::ranges::find(own.row_lower(), 11) - own.row_lower().begin());
     ASSERT_LT(row, RowCount(own)) << name;
     EXPECT_EQ(own.row_upper(row), 11) << name;
     std::vector<std::string> in_row;
