@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from statistics import mean
 
 from benchmarks import common
 from benchmarks.common import Row
@@ -22,7 +23,10 @@ def measure(job: str) -> tuple[float, float]:
 
 
 def tenfold(what: str, template: str, size: int) -> Iterator[Row]:
-    small, large = (measure(template.replace("SIZE", str(n))) for n in (size, 10 * size))
+    # The small job is under a second, so one run of it is mostly noise.
+    runs = [measure(template.replace("SIZE", str(size))) for _ in range(5)]
+    small = [mean(values) for values in zip(*runs, strict=True)]
+    large = measure(template.replace("SIZE", str(10 * size)))
     for i, (name, unit) in enumerate([("time", "s"), ("memory", "MB")]):
         detail = f"{large[i]:.1f} {unit} against {small[i]:.1f} {unit}"
         work = f"Ten times the {what} ({size:,} to {10 * size:,})"

@@ -14,14 +14,19 @@ IMPLICIT = "method: METHOD_IMPLICIT evaluation { test_tasks: 1 }"
 
 def cost_of_the_wire() -> Row:
     job = common.spec(common.FACILITY, IMPLICIT)
-    start = children_cpu_seconds()
-    local = common.train(job, "--threads", 1)
-    middle = children_cpu_seconds()
-    with Cluster() as cluster:
-        remote = common.train(job, "--workers", cluster.worker().address)
-    local_seconds, remote_seconds = middle - start, children_cpu_seconds() - middle
-    same = local["weights_sha256"] == remote["weights_sha256"]
-    detail = f"{remote_seconds:.1f} s against {local_seconds:.1f} s; same weights: {same}"
+    local_seconds = remote_seconds = 0.0
+    weights = set()
+    # They take turns, to meet the same load.
+    for _ in range(3):
+        start = children_cpu_seconds()
+        weights.add(common.train(job, "--threads", 1)["weights_sha256"])
+        middle = children_cpu_seconds()
+        with Cluster() as cluster:
+            weights.add(common.train(job, "--workers", cluster.worker().address)["weights_sha256"])
+        local_seconds += middle - start
+        remote_seconds += children_cpu_seconds() - middle
+    same = len(weights) == 1
+    detail = f"{remote_seconds:.1f} s against {local_seconds:.1f} s in three jobs; same weights: {same}"
     work = "Facility location through one remote worker"
     ratio = remote_seconds / local_seconds
     return Row(work, ratio, "times the CPU of local threads", detail, "at most", 1.25, same)

@@ -101,6 +101,7 @@ absl::StatusOr<Membership> ReadMembership(const NumberLines& part) {
 
 absl::StatusOr<std::vector<EdgeList>> ReadEdges(const NumberLines& part,
                                                 const Membership& members) {
+  if (part.rows() == 0) return BadInput(part.name, ": line 1: there is no edge");
   std::vector<EdgeList> edges(members.sizes.size());
   const auto nodes = static_cast<int>(members.graph.size());
   for (int row = 0; row < part.rows(); ++row) {

@@ -53,17 +53,22 @@ Axis LinearAxis(double low, double high, double least_step) {
 }
 
 Axis RegretAxis(const Chart& chart) {
+  // A regret below this is a zero with a rounding error.
+  constexpr double kNoise = 1e-9;
   double least = kInfinity;
   double most = 0;
+  bool has_zero = false;
   for (const Chart::Series& series : chart.series) {
     for (const Chart::Point& point : series.points) {
-      if (point.y > 0) least = std::min(least, point.y);
+      if (point.y > kNoise) least = std::min(least, point.y);
+      has_zero |= point.y <= kNoise;
       most = std::max(most, point.y + point.error);
     }
   }
   if (most <= 20 * least) return LinearAxis(0, most, 1e-6);
   const auto top = static_cast<int>(std::ceil(std::log10(most)));
-  const int bottom = std::max(top - 7, static_cast<int>(std::floor(std::log10(least))));
+  const int bottom =
+      std::max(top - 7, static_cast<int>(std::floor(std::log10(least))) - (has_zero ? 1 : 0));
   Axis axis{.low = std::pow(10, bottom), .high = std::pow(10, top), .logarithmic = true};
   for (int power = bottom; power <= top; ++power) axis.ticks.push_back(std::pow(10, power));
   return axis;
@@ -99,7 +104,8 @@ class Drawing {
   std::string Draw() && {
     DrawLegend();
     const double height = DrawAxes();
-    for (int i = 0; i < chart_.series.size(); ++i) DrawSeries(i);
+    // The first series is the model's, and goes on top.
+    for (int i = static_cast<int>(chart_.series.size()) - 1; i >= 0; --i) DrawSeries(i);
     return absl::StrFormat(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %g %g' role='img' "
         "font-family='sans-serif' font-size='13' fill='#222'>\n<title>%s</title>\n"
@@ -147,7 +153,9 @@ class Drawing {
   double DrawAxes() {
     for (const double tick : y_axis_.ticks) {
       Stroke(absl::StrFormat("M%g %.1fH%g", kLeft, Y(tick), kRight), "#ddd", 1);
-      Text(kLeft - 6, Y(tick) + 4, "end", absl::StrCat(100 * tick, "%"));
+      // A logarithmic axis has no zero, so its lowest line holds all that is smaller.
+      const bool is_floor = y_axis_.logarithmic && tick == y_axis_.low;
+      Text(kLeft - 6, Y(tick) + 4, "end", absl::StrCat(is_floor ? "≤" : "", 100 * tick, "%"));
     }
     Text(16, top_ + kPlotHeight / 2, "middle", chart_.y_title, -90);
     const double below = top_ + kPlotHeight + kLineHeight;

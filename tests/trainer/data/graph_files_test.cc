@@ -35,6 +35,7 @@ TEST(TuGraphsTest, ReadsAttributesAndLabels) {
 TEST(TuGraphsTest, RefusesWithTheFileAndLine) {
   EXPECT_THAT(ReadTu({{"A", "1, 2\n\n2, 6\n"}}),
               IsRefused("X_A.txt: line 3: node 6 is not one of 1 to 5"));
+  EXPECT_THAT(ReadTu({{"A", ""}}), IsRefused("X_A.txt: line 1: there is no edge"));
   EXPECT_THAT(ReadTu({{"A", "0, 1\n"}}), IsRefused("line 1: node 0"));
   EXPECT_THAT(ReadTu({{"A", "1, 2\n3, 4\n"}}),
               IsRefused("line 2: the edge joins graph 1 to graph 2"));
