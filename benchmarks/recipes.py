@@ -56,21 +56,19 @@ def energy_rows(folder: Path) -> Iterator[Row]:
         )
 
 
-def growth_row() -> Row:
+def growth_row(method: str) -> Row:
     small = (ROOT / "examples/growth.txtpb").read_text()
     large = small.replace("items: 40 task_items: 20 most_task_items: 40", "items: 400")
     assert large != small
-    grown, native = (
-        mean(
-            100 * common.train(job, "--seed", seed)["larger_tasks"]["generalization_regret"]
-            for seed in SEEDS
-        )
-        for job in (small, large)
-    )
+
+    def regret(job: str, seed: int) -> float:
+        result = common.train(job, "--method", method, "--seed", seed)
+        return 100 * float(result["larger_tasks"]["generalization_regret"])
+
+    grown, native = (mean(regret(job, seed) for seed in SEEDS) for job in (small, large))
     detail = f"{grown:.3g}% regret on 400 items, against {native:.3g}%"
-    return Row(
-        "Trained on 20 to 40 items, against 400", grown / native, "times", detail, "at most", 1.5
-    )
+    work = f"`{method}` trained on 20 to 40 items, against 400"
+    return Row(work, grown / native, "times", detail, "at most", 1.5)
 
 
 def rows() -> Iterator[Row]:
@@ -78,4 +76,4 @@ def rows() -> Iterator[Row]:
         yield from example_rows(name, target)
     if folder := common.data_folder():
         yield from energy_rows(Path(folder) / "energy")
-    yield growth_row()
+    yield from map(growth_row, ("explicit", "implicit"))
