@@ -59,9 +59,9 @@ def compare(work: str, problem: str, solvent: Any, client: Any) -> Row:
     solutions, values = (torch.stack(part) for part in zip(*map(peer.optimum, true), strict=True))
     theirs, ours = ((true * (1 + 0.3 * noise)).requires_grad_() for _ in range(2))
     their_loss = pyepo.func.SPOPlus(peer, processes=1)(theirs, true, solutions, values)
-    our_loss = importlib.import_module("solvent.torch").SPOPlus(client, program_of(solvent, task))(
-        ours, true
-    )
+    criterion = importlib.import_module("solvent.torch").SPOPlus(client, program_of(solvent, task))
+    # Some samples have equal costs and so several optima. Both sides get the same one.
+    our_loss = criterion(ours, true, solutions)
     (their_loss + our_loss).backward()
     largest = theirs.grad.abs().max().item()
     error = (ours.grad - theirs.grad).abs().max().item() / largest

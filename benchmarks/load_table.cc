@@ -106,8 +106,10 @@ int main(int argc, char** argv) {
     ABSL_CHECK(status.ok()) << status;
     return 0;
   }
-  if (argc == 3)
+  if (argc == 3) {
+    solvent::InitializeProcess(/*verbose=*/false);
     return solvent::ExitCodeFor("load-table", solvent::LoadAsAJobDoes(argv[1], argv[2]));
+  }
   const solvent::Meter meter;
   const auto table = solvent::ReadWithArrow(argv[1]).ValueOrDie();
   meter.Print(table->num_rows() * table->num_columns());

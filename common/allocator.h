@@ -3,6 +3,9 @@
 
 namespace solvent {
 
+// Lets large blocks be used again without page faults. Call it at start-up.
+void KeepFreedBlocksMapped();
+
 // Gives the system back what the allocator holds free, as after a job.
 void ReleaseFreeMemory();
 

@@ -13,6 +13,7 @@
 #include "absl/log/initialize.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "common/allocator.h"
 
 namespace solvent {
 namespace {
@@ -49,6 +50,7 @@ void InitializeProcess(bool verbose) {
   // More threads than one a solve or a step use more CPU and save no time.
   setenv("OMP_NUM_THREADS", "1", /*replace=*/1);
   setenv("MKL_NUM_THREADS", "1", /*replace=*/1);
+  KeepFreedBlocksMapped();
   absl::InitializeLog();
   absl::SetStderrThreshold(verbose ? absl::LogSeverity::kInfo : absl::LogSeverity::kFatal);
 }

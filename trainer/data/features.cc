@@ -147,11 +147,13 @@ class Encoder {
   int missing() const { return missing_; }
   int first_missing() const { return first_missing_; }
 
-  void Numbers(const Column& column) {
-    ForEachRow(1, [&](int row, std::span<double> out) {
+  // Goes on from where its last call ended.
+  void Numbers(const Column& column, size_t most_rows) {
+    const auto copy = [&](int row, std::span<double> out) {
       out[0] = column.numbers[row];
       return !std::isnan(out[0]);
-    });
+    };
+    ForEachRow(1, copy, most_rows);
   }
 
   void Categories(const Column& column, const v1::FeatureColumn& fitted) {
@@ -200,8 +202,9 @@ class Encoder {
 
  private:
   template <typename Encode>
-  void ForEachRow(size_t width, Encode encode) {
-    for (size_t i = 0; i < rows_.size(); ++i) {
+  void ForEachRow(size_t width, Encode encode, size_t most_rows = SIZE_MAX) {
+    const size_t end = rows_done_ + std::min(most_rows, rows_.size() - rows_done_);
+    for (size_t i = std::exchange(rows_done_, end); i < end; ++i) {
       const std::span<double> out = features_.subspan(i * stride_, width);
       if (rows_[i] == kNoRow || encode(rows_[i], out)) continue;
       std::ranges::fill(out, kMissing);
@@ -212,9 +215,39 @@ class Encoder {
   const std::span<const int> rows_;
   const std::span<double> features_;
   const size_t stride_;
+  size_t rows_done_ = 0;
   int missing_ = 0;
   int first_missing_ = 0;
 };
+
+absl::StatusOr<std::vector<Encoder>> EncodeColumns(const Table& table, std::span<const int> rows,
+                                                   const Layout& layout, Dataset& data) {
+  std::vector<Encoder> encoders;
+  std::vector<int> numeric;
+  size_t offset = 0;
+  for (int i = 0; i < layout.features.size(); ++i) {
+    const int column = layout.features[i];
+    const v1::FeatureColumn& fitted = data.schema.columns(i);
+    Encoder& encoder = encoders.emplace_back(rows, std::span(data.features).subspan(offset),
+                                             data.feature_names.size());
+    offset += NamesOf(fitted).size();
+    if (fitted.kind() == v1::COLUMN_KIND_DATE) {
+      v1::DateOrder order = data.schema.options().date_order();
+      SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, order));
+      encoder.Dates(table.columns[column], dates, fitted);
+    } else if (fitted.kind() == v1::COLUMN_KIND_CATEGORY) {
+      encoder.Categories(table.columns[column], fitted);
+    } else {
+      numeric.push_back(i);
+    }
+  }
+  // A block of rows stays in the cache while every column is written into it.
+  constexpr size_t kBlockRows = 512;
+  for (size_t done = 0; done < rows.size(); done += kBlockRows) {
+    for (const int i : numeric) encoders[i].Numbers(table.columns[layout.features[i]], kBlockRows);
+  }
+  return encoders;
+}
 
 void FitFills(std::span<const int> rows, Dataset& data) {
   std::vector<double> sums(data.feature_count());
@@ -290,22 +323,12 @@ absl::Status EncodeFeatures(const Table& table, std::span<const int> rows, const
                     " numbers; the trainer's --max-data-values is ", max_values);
   }
   data.features.resize(rows.size() * stride);
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Encoder> encoders,
+                           EncodeColumns(table, rows, layout, data));
   std::vector<std::string> gaps;
-  size_t offset = 0;
   for (int i = 0; i < layout.features.size(); ++i) {
     const int column = layout.features[i];
-    const v1::FeatureColumn& fitted = data.schema.columns(i);
-    Encoder encoder(rows, std::span(data.features).subspan(offset), stride);
-    offset += NamesOf(fitted).size();
-    if (fitted.kind() == v1::COLUMN_KIND_DATE) {
-      v1::DateOrder order = data.schema.options().date_order();
-      SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, order));
-      encoder.Dates(table.columns[column], dates, fitted);
-    } else if (fitted.kind() == v1::COLUMN_KIND_CATEGORY) {
-      encoder.Categories(table.columns[column], fitted);
-    } else {
-      encoder.Numbers(table.columns[column]);
-    }
+    const Encoder& encoder = encoders[i];
     if (encoder.missing() == 0) continue;
     if (!fit && data.schema.fills().empty()) {
       return BadInput(table.Where(encoder.first_missing(), column),

@@ -57,6 +57,10 @@ absl::Status AddChunk(const arrow::Array& chunk, ColumnBuilder& builder) {
   if (builder.takes_numbers() && arrow::is_numeric(type)) {
     SOLVENT_ASSIGN_OR_RETURN(const auto numbers,
                              CastTo<arrow::DoubleArray>(chunk, arrow::float64()));
+    if (numbers->null_count() == 0) {
+      builder.AddNumbers({numbers->raw_values(), static_cast<size_t>(numbers->length())});
+      return absl::OkStatus();
+    }
     for (std::int64_t i = 0; i < chunk.length(); ++i)
       builder.AddNumber(numbers->IsNull(i) ? kMissing : numbers->Value(i));
     return absl::OkStatus();

@@ -102,6 +102,15 @@ void ColumnBuilder::AddNumber(double value) {
   column_.numbers.push_back(value);
 }
 
+void ColumnBuilder::AddNumbers(std::span<const double> values) {
+  if (cells_ == Cells::kNumbersOrLabels) BecomeNumbers();
+  if (std::ranges::none_of(values, [](double value) { return std::abs(value) > kLargestNumber; })) {
+    column_.numbers.insert(column_.numbers.end(), values.begin(), values.end());
+    return;
+  }
+  for (const double value : values) AddNumber(value);
+}
+
 std::optional<double> ColumnBuilder::Parse(std::string_view text) {
   std::optional<double> value = ParseNumber(text);
   if (!decimal_commas_) return value;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -93,6 +94,7 @@ class ColumnBuilder {
   bool takes_numbers() const { return cells_ != Cells::kLabels && cells_ != Cells::kIds; }
   void AddText(std::string_view text);
   void AddNumber(double value);
+  void AddNumbers(std::span<const double> values);
 
   const std::optional<Flaw>& flaw() const { return flaw_; }
   // The first numbers with a decimal point, and with a decimal comma.

@@ -97,6 +97,9 @@ class SampleReader {
     SOLVENT_RETURN_IF_ERROR(ChooseCosts());
     SOLVENT_RETURN_IF_ERROR(layout_.is_long() ? PlaceRows() : absl::OkStatus());
     SOLVENT_RETURN_IF_ERROR(ReadCosts());
+    // The features can then take their memory.
+    for (const auto& [cost, column] : layout_.costs)
+      table_.columns[column].numbers = std::vector<double>();
     SOLVENT_RETURN_IF_ERROR(ReadForecasts());
     for (const int column : layout_.entries) SOLVENT_RETURN_IF_ERROR(ReadEntry(column));
 
