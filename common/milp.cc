@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
+#include "common/rows.h"
 
 namespace solvent {
 namespace {
@@ -55,6 +56,10 @@ bool IsFeasible(const v1::Milp& milp, Doubles point, bool relax) {
     if (!InRange(lower[j], point[j], upper[j], 0)) return false;
     if (!relax && integer[j] && point[j] != std::rint(point[j])) return false;
   }
+  return MeetsRows(milp, point);
+}
+
+bool MeetsRows(const v1::Milp& milp, Doubles point) {
   for (int row = 0; row < RowCount(milp); ++row) {
     double activity = 0;
     double magnitude = 0;

@@ -121,8 +121,8 @@ class Solve {
     std::vector<double> remaining;
     v1::Milp held;
     for (Doubles costs = coefficients;; costs = remaining) {
-      const double largest =
-          std::abs(std::ranges::max(costs, {}, [](double c) { return std::abs(c); }));
+      double largest = 0;
+      for (const double cost : costs) largest = std::max(largest, std::abs(cost));
       if (std::ranges::none_of(costs, [&](double cost) { return is_lost(cost, largest); })) return;
       if (remaining.empty()) {
         remaining.assign(costs.begin(), costs.end());

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+
+#include "common/rows.h"
 
 namespace solvent {
 
@@ -47,22 +50,32 @@ Search::Search(const PreparedMilp& program, Doubles coefficients, const v1::Solv
   constant_ = program.milp.objective_constant() * scale_;
 }
 
+// Unlike Dot, this may add in any order, and so need not wait for each sum.
+double Search::ValueOf(Doubles point) const {
+  return std::transform_reduce(cost_.begin(), cost_.end(), point.begin(), 0.0);
+}
+
 bool Search::Offer(Doubles point) {
   candidate_.assign(point.begin(), point.end());
   for (const int j : program_.integers) candidate_[j] = std::rint(candidate_[j]);
-  for (int j = 0; j < program_.variables(); ++j) {
+  for (size_t j = 0; j < candidate_.size(); ++j) {
     // Adding zero turns -0 into 0.
-    candidate_[j] = std::clamp(candidate_[j], program_.lower[j], program_.upper[j]) + 0.0;
+    candidate_[j] = std::min(std::max(candidate_[j], program_.lower[j]), program_.upper[j]) + 0.0;
   }
-  if (!IsFeasible(program_.milp, candidate_, program_.relax)) return false;
-  const double value = Dot(cost_, candidate_);
-  if (value < incumbent_value_ - kTolerance) {
+  const double value = ValueOf(candidate_);
+  // An entry that is not finite shows in the value, even if it costs nothing.
+  if (!std::isfinite(value) || !MeetsRows(program_.milp, candidate_)) return false;
+  if (Improves(value)) {
+    cutoff_ = CutoffWith(value);
     incumbent_.swap(candidate_);
     incumbent_value_ = value;
-    cutoff_ =
-        value - std::max({kTolerance, absolute_gap_, relative_gap_ * std::abs(value + constant_)});
   }
   return true;
+}
+
+double Search::CutoffWith(double value) const {
+  if (!Improves(value)) return cutoff_;
+  return value - std::max({kTolerance, absolute_gap_, relative_gap_ * std::abs(value + constant_)});
 }
 
 void Search::RaiseBound(double bound) { bound_ = std::max(bound_, bound); }

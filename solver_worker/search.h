@@ -60,6 +60,7 @@ class Search {
   const PreparedMilp& program() const { return program_; }
   Limits& limits() { return limits_; }
   const std::vector<double>& cost() const { return cost_; }
+  double ValueOf(Doubles point) const;
   double constant() const { return constant_; }
   double relative_gap() const { return relative_gap_; }
   double absolute_gap() const { return absolute_gap_; }
@@ -73,6 +74,9 @@ class Search {
   double incumbent_value() const { return incumbent_value_; }
   // Only points below this are worth finding.
   double cutoff() const { return cutoff_; }
+  // Whether a feasible point of this value would be kept, and the cutoff after it was offered.
+  bool Improves(double value) const { return value < incumbent_value_ - kTolerance; }
+  double CutoffWith(double value) const;
 
   void RaiseBound(double bound);
   // The best bound in the caller's units and sense, given how the search ended.

@@ -1,9 +1,13 @@
 #include <algorithm>
+#include <array>
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "solver_worker/engines/engines.h"
 
 namespace solvent {
@@ -16,6 +20,7 @@ constexpr std::int64_t kNodesWithoutTable = 20'000'000;
 constexpr double kLargestTable = 1e8;
 constexpr double kLargestTableCapacity = 2e6;
 constexpr int kDeepestRecursion = 1000;
+constexpr size_t kMostCountedItems = 64;
 
 // Moving a variable from the bound that uses least of the row to its other bound.
 struct Item {
@@ -33,6 +38,32 @@ struct Knapsack {
   double capacity = 0;
 };
 
+// Ties keep their order. Among a few items, counting those ahead of each is quicker than sorting:
+// it has no branches to mispredict.
+void SortByRatio(std::vector<Item>& items) {
+  const size_t count = items.size();
+  if (count > kMostCountedItems) {
+    std::ranges::stable_sort(items, std::greater(), &Item::ratio);
+    return;
+  }
+  std::array<Item, kMostCountedItems> unsorted;
+  std::array<float, kMostCountedItems> keys{};
+  for (size_t i = 0; i < count; ++i) {
+    unsorted[i] = items[i];
+    keys[i] = static_cast<float>(std::min<double>(items[i].ratio, FLT_MAX));
+  }
+  const size_t padded = (count + 7) / 8 * 8;
+  std::array<std::uint8_t, kMostCountedItems> tied{};
+  for (size_t i = 0; i < count; ++i) {
+    int place = 0;
+    for (size_t j = 0; j < padded; ++j) place += keys[j] > keys[i] ? 1 : 0;
+    // Items with one key take neighbouring places, where their exact ratios order them.
+    int at = place + tied[place]++;
+    for (; at > place && items[at - 1].ratio < unsorted[i].ratio; --at) items[at] = items[at - 1];
+    items[at] = unsorted[i];
+  }
+}
+
 std::optional<Knapsack> FindKnapsack(const PreparedMilp& p, Doubles cost) {
   if (p.rows() != 1 || std::isinf(p.row_lower[0]) == std::isinf(p.row_upper[0]))
     return std::nullopt;
@@ -40,23 +71,27 @@ std::optional<Knapsack> FindKnapsack(const PreparedMilp& p, Doubles cost) {
   const double sign = std::isinf(p.row_lower[0]) ? 1 : -1;
   Knapsack knapsack{.empty_point = std::vector<double>(p.variables()),
                     .capacity = sign > 0 ? p.row_upper[0] : -p.row_lower[0]};
-  knapsack.items.reserve(p.variables());
-  for (int j = 0; j < p.variables(); ++j) {
+  std::vector<Item>& items = knapsack.items;
+  items.resize(p.variables());
+  size_t count = 0;
+  double capacity = knapsack.capacity;
+  for (int j = 0; j < cost.size(); ++j) {
     const bool fixed = p.lower[j] == p.upper[j];
     if (!fixed && (p.lower[j] != 0 || p.upper[j] != 1)) return std::nullopt;
-    double weight = 0;
-    p.ForEachInColumn(j, [&](int, double value) { weight = sign * value; });
+    const int entry = p.column_starts[j];
+    const double weight = entry < p.column_starts[j + 1] ? sign * p.entry_values[entry] : 0;
     const bool starts_high = weight < 0 || (weight == 0 && cost[j] < 0);
-    knapsack.empty_point[j] = starts_high ? p.upper[j] : p.lower[j];
-    knapsack.capacity -= weight * knapsack.empty_point[j];
+    const double start = starts_high ? p.upper[j] : p.lower[j];
+    knapsack.empty_point[j] = start;
+    capacity -= weight * start;
     const double profit = starts_high ? cost[j] : -cost[j];
-    if (!fixed && profit > 0) {
-      knapsack.items.push_back({profit / std::abs(weight), profit, std::abs(weight), j});
-    }
+    // Written whether or not it is kept, since a branch on a noisy profit is often mispredicted.
+    items[count] = {profit / std::abs(weight), profit, std::abs(weight), j};
+    count += !fixed && profit > 0 ? 1 : 0;
   }
-  std::ranges::sort(knapsack.items, [](const Item& a, const Item& b) {
-    return a.ratio != b.ratio ? a.ratio > b.ratio : a.variable < b.variable;
-  });
+  knapsack.capacity = capacity;
+  items.resize(count);
+  SortByRatio(items);
   return knapsack;
 }
 
@@ -69,6 +104,8 @@ void Flip(const Item& item, std::vector<double>& point) {
 // packing.
 class CoreSearch {
  public:
+  using Flips = absl::InlinedVector<int, 16>;
+
   CoreSearch(const std::vector<Item>& items, double gain_to_beat, std::int64_t budget,
              Limits& limits)
       : items_(items), gain_to_beat_(gain_to_beat), budget_(budget), limits_(limits) {}
@@ -97,7 +134,7 @@ class CoreSearch {
     return true;
   }
 
-  const std::vector<int>& best_flips() const { return best_flips_; }
+  const Flips& best_flips() const { return best_flips_; }
   std::int64_t nodes() const { return nodes_; }
 
  private:
@@ -106,8 +143,8 @@ class CoreSearch {
   const std::int64_t budget_;
   Limits& limits_;
   std::int64_t nodes_ = 0;
-  std::vector<int> flips_;
-  std::vector<int> best_flips_;
+  Flips flips_;
+  Flips best_flips_;
 };
 
 bool SuitsTable(const Knapsack& knapsack) {
@@ -161,7 +198,7 @@ Verdict SolveKnapsack(Search& search) {
     room -= items[first_out].weight;
     Flip(items[first_out], point);
   }
-  const double greedy_value = Dot(search.cost(), point);
+  const double greedy_value = search.ValueOf(point);
   const bool all_fit = first_out == items.size();
   search.RaiseBound(all_fit ? greedy_value : greedy_value - room * items[first_out].ratio);
   const auto conclude = [&](Doubles best) {
@@ -174,15 +211,16 @@ Verdict SolveKnapsack(Search& search) {
     return conclude(point);
   }
 
-  if (!search.Offer(point)) return Verdict::kUndecided;
   const bool suits_table = SuitsTable(*knapsack);
   Limits& limits = search.limits();
   CoreSearch core(
-      items, greedy_value - search.cutoff(),
+      items, greedy_value - search.CutoffWith(greedy_value),
       std::min(suits_table ? kNodesBeforeTable : kNodesWithoutTable, limits.nodes_left()), limits);
   const bool complete = core.Explore(0, room, first_out - 1, first_out);
   limits.CountNodes(core.nodes());
   for (const int index : core.best_flips()) Flip(items[index], point);
+  if (complete && core.best_flips().empty() && !search.Improves(greedy_value))
+    return Verdict::kProven;
   if (complete) return conclude(point);
   search.Offer(point);
   return suits_table && !limits.Reached() ? conclude(SolveByTable(*knapsack)) : Verdict::kUndecided;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "trainer/losses/vectors.h"
+#include "trainer/losses/ziggurat.h"
+
 namespace solvent {
 namespace {
 
@@ -17,17 +20,17 @@ Perturbations::Perturbations(const LossInput& input, const v1::LossOptions& opti
       noise_(options.noise()),
       multiplicative_(options.noise_kind() == v1::NOISE_KIND_MULTIPLICATIVE) {
   const Doubles predicted = input.predicted_costs;
-  std::vector<bool> used(predicted.size());
-  for (const int cost : input.task.cost_map().multipliers().columns()) used[cost] = true;
+  std::vector<double> used(predicted.size());
+  for (const int cost : input.task.cost_map().multipliers().columns()) used[cost] = 1;
   KeyedRandom random = input.random;
+  normals_.resize(options.draws() * predicted.size());
+  FillWithNormals(random, normals_);
   std::vector<double> costs(predicted.size());
-  normals_.reserve(options.draws());
   objectives_.reserve(options.draws());
   for (int m = 0; m < options.draws(); ++m) {
-    std::vector<double>& normals = normals_.emplace_back(predicted.size());
-    for (int k = 0; k < costs.size(); ++k) {
-      if (!used[k]) continue;
-      normals[k] = random.Normal();
+    const std::span<double> normals = std::span(normals_).subspan(m * costs.size(), costs.size());
+    for (size_t k = 0; k < costs.size(); ++k) {
+      normals[k] *= used[k];
       costs[k] = multiplicative_ ? predicted[k] * Factor(normals[k])
                                  : predicted[k] + noise_ * input.cost_scales[k] * normals[k];
     }
@@ -38,12 +41,25 @@ Perturbations::Perturbations(const LossInput& input, const v1::LossOptions& opti
 std::vector<double> Perturbations::ToPredicted(int draw, Doubles per_variable) const {
   std::vector<double> gradient = PullBack(input_.task, per_variable);
   for (int k = 0; multiplicative_ && k < gradient.size(); ++k)
-    gradient[k] *= Factor(normals_[draw][k]);
+    gradient[k] *= Factor(NormalsOf(draw)[k]);
   return gradient;
 }
 
+std::vector<double> Perturbations::SumToPredicted(const SolutionList& per_variable) const {
+  std::vector<double> sum(multiplicative_ ? input_.predicted_costs.size() : per_variable[0].size());
+  for (int m = 0; m < per_variable.size(); ++m) {
+    if (multiplicative_) {
+      AddMultiple(1, ToPredicted(m, per_variable[m]), sum);
+    } else {
+      AddMultiple(1, per_variable[m], sum);
+    }
+  }
+  return multiplicative_ ? sum : PullBack(input_.task, sum);
+}
+
 std::vector<double> Perturbations::Score(int draw) const {
-  std::vector<double> score = normals_[draw];
+  const Doubles normals = NormalsOf(draw);
+  std::vector<double> score(normals.begin(), normals.end());
   for (int k = 0; k < score.size(); ++k) {
     const double predicted = input_.predicted_costs[k];
     const double scale = input_.cost_scales[k];
@@ -51,6 +67,11 @@ std::vector<double> Perturbations::Score(int draw) const {
     score[k] /= noise_ * (multiplicative_ ? std::copysign(magnitude, predicted) : scale);
   }
   return score;
+}
+
+Doubles Perturbations::NormalsOf(int draw) const {
+  const size_t costs = input_.predicted_costs.size();
+  return Doubles(normals_).subspan(draw * costs, costs);
 }
 
 double Perturbations::Factor(double normal) const {

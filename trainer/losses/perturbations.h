@@ -18,17 +18,20 @@ class Perturbations {
   const ObjectiveList& objectives() const { return objectives_; }
   // Turns a gradient over a draw's objective into one over the predicted costs.
   std::vector<double> ToPredicted(int draw, Doubles per_variable) const;
+  // The sum of that over all draws.
+  std::vector<double> SumToPredicted(const SolutionList& per_variable) const;
   // The gradient of the logarithm of a draw's density, over the predicted costs.
   std::vector<double> Score(int draw) const;
 
  private:
+  Doubles NormalsOf(int draw) const;
   double Factor(double normal) const;
 
   const LossInput& input_;
   const double noise_;
   const bool multiplicative_;
   // For each draw and cost. Zero for costs that the task does not use.
-  std::vector<std::vector<double>> normals_;
+  std::vector<double> normals_;
   ObjectiveList objectives_;
 };
 

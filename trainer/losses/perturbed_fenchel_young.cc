@@ -13,10 +13,8 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
   const double share = input.sign() / options.draws();
   LossOutput output{.value = input.sign() * Dot(input.PredictedObjective(), input.true_solution),
                     .gradient = Scaled(input.sign(), PullBack(input.task, input.true_solution))};
-  for (int m = 0; m < z.size(); ++m) {
-    output.value -= share * Dot(draws.objectives()[m], z[m]);
-    AddMultiple(-share, draws.ToPredicted(m, z[m]), output.gradient);
-  }
+  for (int m = 0; m < z.size(); ++m) output.value -= share * Dot(draws.objectives()[m], z[m]);
+  AddMultiple(-share, draws.SumToPredicted(z), output.gradient);
   co_return output;
 }
 

@@ -9,6 +9,7 @@
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
 #include "trainer/losses/loss.h"
+#include "trainer/losses/ziggurat.h"
 
 namespace solvent {
 namespace {
@@ -90,8 +91,10 @@ class LossTest : public testing::TestWithParam<double> {
     KeyedRandom random = Noise();
     std::vector<Vector> perturbed(draws, costs);
     for (Vector& draw : perturbed) {
+      Vector normals(costs.size());
+      FillWithNormals(random, normals);
       for (const int k : {0, 1, 3, 4}) {
-        const double normal = random.Normal();
+        const double normal = normals[k];
         draw[k] = multiplicative ? draw[k] * std::exp(noise * normal - noise * noise / 2)
                                  : draw[k] + noise * kScales[k] * normal;
       }
