@@ -1,12 +1,14 @@
 """The losses against PyEPO's: the same gradients, and the CPU of the perturbed Fenchel-Young."""
 
 import io
+import itertools
 import json
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyepo
 import torch
 
@@ -14,6 +16,7 @@ from benchmarks import common
 from benchmarks.common import Row
 from benchmarks.peer import INTEGER_BACKENDS, against_peer
 from benchmarks.pyepo_trainer import TaskModel, perturbed_fenchel_young
+from scripts.programs import Json
 
 SAMPLES = 12
 # One to maximize and one to minimize. Noise leaves no two solutions tied.
@@ -21,6 +24,21 @@ PROBLEMS = ["knapsack { items: 10 }", "grid { rows: 3 columns: 4 }"]
 DATA = f"synthetic {{ train_samples: {SAMPLES} degree: 2 noise: 0.9 }} training {{ epochs: 1 }}"
 # PyEPO works in single precision.
 TOLERANCE = 1e-3
+
+
+class ListedKnapsack(TaskModel):
+    """Solves by trying every packing, since the peer's Frank-Wolfe needs thousands of solves."""
+
+    def __init__(self, task: Json):
+        super().__init__(task, "SCIP")
+        points = np.array(list(itertools.product((0, 1), repeat=self.num_cost)), dtype=np.float32)
+        self.packings = points[points @ task["matrix"]["values"] <= task["row_upper"][0]]
+
+    def setObj(self, objective: Any) -> None:
+        self.values = self.packings @ np.asarray(objective, dtype=float)
+
+    def solve(self) -> tuple[Any, float]:
+        return self.packings[self.values.argmax()], float(self.values.max())
 
 
 @dataclass
@@ -59,12 +77,12 @@ PAIRS: list[tuple[str, str, Callable[[Inputs], torch.Tensor]]] = [
     (
         "regularized-fenchel-young",
         FRANK_WOLFE,
-        lambda s: func.RFY(s.model, 2, max_iter=500)(s.predicted, s.solution),
+        lambda s: func.RFY(s.model, 2)(s.predicted, s.solution),
     ),
     (
         "regularized-frank-wolfe",
         FRANK_WOLFE,
-        lambda s: s.regret(func.RFWO(s.model, 2, max_iter=500)(s.predicted)),
+        lambda s: s.regret(func.RFWO(s.model, 2)(s.predicted)),
     ),
     ("nce", "", lambda s: func.NCE(s.model, dataset=s.dataset)(s.predicted, s.solution)),
     (
@@ -91,7 +109,8 @@ def gradient_pairs(
 ) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
     """Ours and the peer's, for each sample. In these problems each variable is one cost."""
     job = json.loads(common.tool("export-job", common.spec(problem, DATA, fields), "--gradients"))
-    model = TaskModel(job["base_task"], "SCIP" if job["base_task"]["maximize"] else "GLOP")
+    task = job["base_task"]
+    model = ListedKnapsack(task) if task["maximize"] else TaskModel(task, "GLOP")
     costs = torch.tensor(job["costs"]).view(job["samples"], -1)[job["train"]]
     with redirect_stderr(io.StringIO()):  # It draws a progress bar.
         dataset = pyepo.data.dataset.optDataset(model, costs.numpy(), costs.numpy())

@@ -6,12 +6,14 @@ from statistics import mean
 
 from benchmarks import common
 from benchmarks.common import Row
-from scripts.programs import ROOT, Json, children_cpu_seconds, solvent_json
+from scripts.programs import ROOT, Cluster, Json, children_cpu_seconds, solvent_json
 
 SEEDS = range(3)
 # A third of the paper's best generalization regret, in %.
 EXAMPLES = {"knapsack": 0.06, "facility": 0.45, "lattice": 3.3}
 ENERGY = {60: 9.8, 120: 5.7, 180: 2.15}
+# The regret of least squares with a model for each slot, in %.
+UNSEEN_CAPACITIES = {90: 8.69, 150: 3.25}
 
 
 def timed(*arguments: object) -> tuple[Json, float]:
@@ -56,6 +58,22 @@ def energy_rows(folder: Path) -> Iterator[Row]:
         )
 
 
+def unseen_capacity_rows(folder: Path) -> Iterator[Row]:
+    history = folder / "prices.csv"
+    header, *lines = history.read_text().splitlines(keepends=True)
+    tight, loose = (folder / f"knapsack-{capacity}.lp" for capacity in (60, 180))
+    with Cluster() as scratch:
+        model = scratch.folder / "model"
+        solvent_json("train", "--model", tight, "--model", loose, "--data", history, "--out", model)
+        test = scratch.write("test.csv", header + "".join(x for x in lines if ",test," in x))
+        for capacity, least_squares in UNSEEN_CAPACITIES.items():
+            task = scratch.write("task.lp", tight.read_text().replace("<= 60", f"<= {capacity}"))
+            result = solvent_json("evaluate", model, "--model", task, "--data", test)
+            work = f"auto, energy at 60 and 180, decided at {capacity}"
+            regret, detail = 100 * common.regret_of(result), f"{result['samples']} test days"
+            yield Row(work, regret, "% regret", detail, "at most", least_squares)
+
+
 def growth_row(method: str) -> Row:
     small = (ROOT / "examples/growth.txtpb").read_text()
     large = small.replace("items: 40 task_items: 20 most_task_items: 40", "items: 400")
@@ -76,4 +94,5 @@ def rows() -> Iterator[Row]:
         yield from example_rows(name, target)
     if folder := common.data_folder():
         yield from energy_rows(Path(folder) / "energy")
+        yield from unseen_capacity_rows(Path(folder) / "energy")
     yield from map(growth_row, ("explicit", "implicit"))

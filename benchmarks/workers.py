@@ -26,7 +26,9 @@ def cost_of_the_wire() -> Row:
         local_seconds += middle - start
         remote_seconds += children_cpu_seconds() - middle
     same = len(weights) == 1
-    detail = f"{remote_seconds:.1f} s against {local_seconds:.1f} s in three jobs; same weights: {same}"
+    detail = (
+        f"{remote_seconds:.1f} s against {local_seconds:.1f} s in three jobs; same weights: {same}"
+    )
     work = "Facility location through one remote worker"
     ratio = remote_seconds / local_seconds
     return Row(work, ratio, "times the CPU of local threads", detail, "at most", 1.25, same)
