@@ -57,7 +57,10 @@ double Search::ValueOf(Doubles point) const {
 
 bool Search::Offer(Doubles point) {
   candidate_.assign(point.begin(), point.end());
-  for (const int j : program_.integers) candidate_[j] = std::rint(candidate_[j]);
+  // Most points are of zeros and ones, and testing for that is quicker than rounding.
+  if (!std::ranges::all_of(point, [](double value) { return value * value == value; })) {
+    for (const int j : program_.integers) candidate_[j] = std::rint(candidate_[j]);
+  }
   for (size_t j = 0; j < candidate_.size(); ++j) {
     // Adding zero turns -0 into 0.
     candidate_[j] = std::min(std::max(candidate_[j], program_.lower[j]), program_.upper[j]) + 0.0;

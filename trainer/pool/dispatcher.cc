@@ -12,6 +12,7 @@ namespace {
 
 constexpr absl::Duration kStragglerCheckInterval = absl::Milliseconds(50);
 constexpr int kCrashesToBlame = 3;
+constexpr double kLongestBorrowedSeconds = 5e-3;
 
 bool IsAnswered(const v1::ItemResult& item) {
   return !item.unknown_milp() && std::ranges::none_of(item.results(), [](const auto& result) {
@@ -106,10 +107,31 @@ absl::Status Dispatcher::Wait(Ticket& ticket, absl::Time deadline) {
   const absl::MutexLock lock(mutex_);
   while (ticket.remaining > 0 && ticket.status.ok()) {
     if (absl::Now() >= deadline) return absl::DeadlineExceededError("the solves are not done");
+    // A batch cannot be left at a deadline.
+    if (deadline == absl::InfiniteFuture() && SolveForLocalWorker(ticket)) continue;
     ticket.lane->ticket_ended.WaitWithTimeout(&mutex_, kStragglerCheckInterval);
     if (ticket.remaining > 0) FindStragglers(ticket);
   }
   return ticket.status;
+}
+
+// The waiting thread takes the place of a local worker that has not yet begun a short batch of its
+// ticket. The objectives and answers then stay in one core's cache, and nobody has to wake it.
+bool Dispatcher::SolveForLocalWorker(const Ticket& ticket) {
+  const auto found = std::ranges::find_if(workers_, [&](const std::shared_ptr<Worker>& worker) {
+    if (!worker->status.info.solve_here || worker->orders.size() != 1) return false;
+    const auto& [batch, cancel] = worker->orders.front();
+    return !cancel && batch->slots.front().ticket.get() == &ticket && batch->expected_seconds > 0 &&
+           batch->expected_seconds < kLongestBorrowedSeconds;
+  });
+  if (found == workers_.end()) return false;
+  const std::shared_ptr<Worker> worker = *found;
+  const std::shared_ptr<Batch> batch = std::move(worker->orders.front().batch);
+  worker->orders.clear();
+  mutex_.unlock();
+  Deliver(*worker, *batch, worker->status.info.solve_here(*batch));
+  mutex_.lock();
+  return true;
 }
 
 double Dispatcher::MeanSolveSeconds(const Lane& lane) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
@@ -21,6 +22,8 @@ struct WorkerInfo {
   std::string address;
   int threads = 1;
   bool remote = false;
+  // Set for a worker in this process: solves one of its batches on the calling thread.
+  std::function<v1::BatchResult(const Batch&)> solve_here;
 };
 
 struct PoolSnapshot {
@@ -97,6 +100,7 @@ class Dispatcher {
   Batch& Assign(Worker& worker, std::vector<Slot> slots) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void FindStragglers(const Ticket& ticket) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
+  bool SolveForLocalWorker(const Ticket& ticket) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void CancelUnwantedBatches() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Requeue(const Slot& slot) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 

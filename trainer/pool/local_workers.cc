@@ -1,5 +1,6 @@
 #include "trainer/pool/local_workers.h"
 
+#include <memory>
 #include <stop_token>
 #include <utility>
 
@@ -9,20 +10,23 @@
 namespace solvent {
 
 std::jthread StartLocalWorker(Dispatcher& dispatcher, int index) {
-  auto worker = dispatcher.AddWorker({.id = absl::StrCat("local-", index), .address = "local"});
-  return std::jthread([&dispatcher, worker](const std::stop_token& stop) {
+  // A local worker has one batch at a time, so two threads never share its solver at once.
+  const auto solve = [solver = std::make_shared<ItemSolver>()](const Batch& batch) {
+    v1::BatchResult result;
+    for (const Slot& slot : batch.slots) {
+      const WorkItem& item = slot.entry().item;
+      *result.add_items() = solver->Solve({item.task, &item.task->milp()}, item.options,
+                                          item.objectives, batch.cancelled);
+    }
+    return result;
+  };
+  auto worker = dispatcher.AddWorker(
+      {.id = absl::StrCat("local-", index), .address = "local", .solve_here = solve});
+  return std::jthread([&dispatcher, worker, solve](const std::stop_token& stop) {
     const std::stop_callback on_stop(stop, [&] { dispatcher.RemoveWorker(*worker); });
-    ItemSolver solver;
     while (const auto order = dispatcher.NextOrder(*worker)) {
       // The solver has already seen the batch's flag.
-      if (order->cancel) continue;
-      v1::BatchResult result;
-      for (const Slot& slot : order->batch->slots) {
-        const WorkItem& item = slot.entry().item;
-        *result.add_items() = solver.Solve({item.task, &item.task->milp()}, item.options,
-                                           item.objectives, order->batch->cancelled);
-      }
-      dispatcher.Deliver(*worker, *order->batch, std::move(result));
+      if (!order->cancel) dispatcher.Deliver(*worker, *order->batch, solve(*order->batch));
     }
   });
 }

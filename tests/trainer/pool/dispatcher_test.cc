@@ -65,6 +65,25 @@ TEST_F(DispatcherTest, SlowSolvesGoOneToAThread) {
   EXPECT_EQ(pool_.Snapshot().queued_items, 7);
 }
 
+TEST_F(DispatcherTest, AWaitingThreadSolvesAShortBatchThatItsLocalWorkerHasNotBegun) {
+  int solved_here = 0;
+  const auto solve = [&](const Batch& batch) {
+    v1::BatchResult result;
+    for (int i = 0; i < batch.slots.size(); ++i, ++solved_here)
+      *result.add_items() = RightAnswer(1e-5);
+    return result;
+  };
+  const WorkerPtr worker = pool_.AddWorker({.id = "local", .solve_here = solve});
+  Measure(worker, 1e-5);
+  EXPECT_TRUE(pool_.Wait(*Submit(8)).ok());
+  EXPECT_EQ(solved_here, 8);
+  EXPECT_TRUE(worker->orders.empty());
+
+  EXPECT_TRUE(
+      absl::IsDeadlineExceeded(pool_.Wait(*Submit(8), absl::Now() + absl::Milliseconds(1))));
+  EXPECT_EQ(solved_here, 8);
+}
+
 TEST_F(DispatcherTest, QuickSolvesShareMessagesAndHideTheRoundTrip) {
   const WorkerPtr worker = Join();
   Measure(worker, 0x1p-13);
