@@ -235,6 +235,20 @@ TEST(TiersTest, TheEngineOptionChoosesTheFirstTier) {
   EXPECT_EQ(SolveProgram(TinyKnapsack(), WithEngine(v1::ENGINE_CBC)).tier(), v1::TIER_LIGHT_CBC);
 }
 
+TEST(TiersTest, AKnapsackTellsApartRatiosThatAreEqualInSinglePrecision) {
+  // Few items are ordered by counting, and many by sorting.
+  for (const int count : {40, 100}) {
+    v1::Milp milp;
+    milp.set_sense(v1::SENSE_MAXIMIZE);
+    const auto rank = [&](int j) { return j * 7 % count; };
+    for (int j = 0; j < count; ++j) AddVariable(0, 1, false, 1 + 1e-10 * rank(j), milp);
+    AddDenseRow({-kInfinity, std::vector<double>(count, 1), 5}, milp);
+    const v1::SolveResult result = SolveProgram(milp);
+    EXPECT_EQ(result.tier(), v1::TIER_KNAPSACK);
+    for (int j = 0; j < count; ++j) EXPECT_EQ(result.values(j), rank(j) >= count - 5 ? 1 : 0) << j;
+  }
+}
+
 TEST(TiersTest, AKnapsackThatBoundsCannotPruneIsSolvedByTheTable) {
   // Value is weight + 10, so the optimum takes as many items as fit, and fills the capacity.
   v1::Milp milp;
