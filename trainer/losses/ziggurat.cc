@@ -32,20 +32,20 @@ double DrawFromTail(KeyedRandom& random) {
 }  // namespace
 
 void FillWithNormals(KeyedRandom& random, std::span<double> normals) {
-  static const std::array<double, kLayers + 1> kWidths = LayerWidths();
+  static const std::array<double, kLayers + 1> widths = LayerWidths();
   for (double& normal : normals) {
     while (true) {
       const std::uint64_t bits = random.Bits();
       const size_t layer = bits % kLayers;
       const double signed_share =
           static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-52 - 1;
-      normal = signed_share * kWidths[layer];
-      if (std::abs(normal) < kWidths[layer + 1]) break;
+      normal = signed_share * widths[layer];
+      if (std::abs(normal) < widths[layer + 1]) break;
       if (layer == 0) {
         normal = std::copysign(DrawFromTail(random), normal);
         break;
       }
-      if (random.Uniform(Bell(kWidths[layer]), Bell(kWidths[layer + 1])) < Bell(normal)) break;
+      if (random.Uniform(Bell(widths[layer]), Bell(widths[layer + 1])) < Bell(normal)) break;
     }
   }
 }

@@ -125,6 +125,7 @@ bool Dispatcher::SolveForLocalWorker(const Ticket& ticket) {
            batch->expected_seconds < kLongestBorrowedSeconds;
   });
   if (found == workers_.end()) return false;
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the list may change once unlocked.
   const std::shared_ptr<Worker> worker = *found;
   const std::shared_ptr<Batch> batch = std::move(worker->orders.front().batch);
   worker->orders.clear();
