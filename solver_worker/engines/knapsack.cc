@@ -78,8 +78,8 @@ std::optional<Knapsack> FindKnapsack(const PreparedMilp& p, Doubles cost) {
   for (int j = 0; j < cost.size(); ++j) {
     const bool fixed = p.lower[j] == p.upper[j];
     if (!fixed && (p.lower[j] != 0 || p.upper[j] != 1)) return std::nullopt;
-    const int entry = p.column_starts[j];
-    const double weight = entry < p.column_starts[j + 1] ? sign * p.entry_values[entry] : 0;
+    double weight = 0;
+    p.ForEachInColumn(j, [&](int, double value) { weight = sign * value; });
     const bool starts_high = weight < 0 || (weight == 0 && cost[j] < 0);
     const double start = starts_high ? p.upper[j] : p.lower[j];
     knapsack.empty_point[j] = start;

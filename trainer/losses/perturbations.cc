@@ -46,15 +46,16 @@ std::vector<double> Perturbations::ToPredicted(int draw, Doubles per_variable) c
 }
 
 std::vector<double> Perturbations::SumToPredicted(const SolutionList& per_variable) const {
-  std::vector<double> sum(multiplicative_ ? input_.predicted_costs.size() : per_variable[0].size());
-  for (int m = 0; m < per_variable.size(); ++m) {
-    if (multiplicative_) {
+  if (multiplicative_) {
+    std::vector<double> sum(input_.predicted_costs.size());
+    for (int m = 0; m < per_variable.size(); ++m)
       AddMultiple(1, ToPredicted(m, per_variable[m]), sum);
-    } else {
-      AddMultiple(1, per_variable[m], sum);
-    }
+    return sum;
   }
-  return multiplicative_ ? sum : PullBack(input_.task, sum);
+  // Under additive noise every draw has the same linear map, so it is applied once.
+  std::vector<double> sum(per_variable[0].size());
+  for (const Doubles draw : per_variable) AddMultiple(1, draw, sum);
+  return PullBack(input_.task, sum);
 }
 
 std::vector<double> Perturbations::Score(int draw) const {
