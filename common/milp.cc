@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
-#include "common/rows.h"
 
 namespace solvent {
 namespace {

@@ -57,6 +57,8 @@ double Dot(Doubles a, Doubles b);
 // Whether a point keeps to the bounds, the rows and, unless `relax`, exact integrality. A row may
 // be missed by 1e-6 plus 1e-9 of the magnitude of its terms.
 bool IsFeasible(const v1::Milp& milp, Doubles point, bool relax);
+// The part of that check that is left once a point is rounded and within its bounds.
+bool MeetsRows(const v1::Milp& milp, Doubles point);
 
 }  // namespace solvent
 

@@ -5,8 +5,6 @@
 #include <limits>
 #include <numeric>
 
-#include "common/rows.h"
-
 namespace solvent {
 
 Limits::Limits(const v1::SolveOptions& options, const std::atomic<bool>& cancelled)
