@@ -32,6 +32,11 @@ function(solvent_sources target)
   target_precompile_headers(${target} REUSE_FROM solvent_proto)
 endfunction()
 
+# For sources with hot loops, which -O2 leaves scalar. No result changes.
+function(solvent_vectorize)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+endfunction()
+
 # solvent_library(NAME PATTERN...)
 function(solvent_library name)
   add_library(${name} STATIC)

@@ -1,7 +1,5 @@
 solvent_library(solvent_solver *.cc engines/*.cc)
-# So that the pivots, the counting and the checks of points are vectorized.
-set_source_files_properties(engines/knapsack.cc engines/tableau_node_lp.cc search.cc
-  PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+solvent_vectorize(checked_solve.cc engines/knapsack.cc engines/tableau_node_lp.cc search.cc)
 target_link_libraries(solvent_solver PUBLIC solvent_common PRIVATE PkgConfig::CBC)
 
 solvent_program(solvent-worker)

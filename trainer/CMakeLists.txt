@@ -17,6 +17,7 @@ solvent_library(solvent_graph graph/*.cc)
 target_link_libraries(solvent_graph PUBLIC solvent_common)
 
 solvent_library(solvent_models models/*.cc)
+solvent_vectorize(models/plain_gnn.cc models/plain_layers.cc)
 target_link_libraries(solvent_models PUBLIC solvent_graph PRIVATE torch)
 
 solvent_library(solvent_report report/*.cc)

@@ -20,6 +20,12 @@ std::span<const std::byte> BytesOf(const HostArray& array) {
                     array);
 }
 
+at::Tensor CopyOnCpu(std::span<const float> values) {
+  at::Tensor copy = at::empty({std::ssize(values)}, at::kFloat);
+  std::ranges::copy(values, copy.mutable_data_ptr<float>());
+  return copy;
+}
+
 }  // namespace
 
 absl::StatusOr<Device> ChooseDevice(std::string_view name) {
@@ -64,7 +70,7 @@ at::Tensor Download(const at::Tensor& tensor) {
 }
 
 DeviceVector::DeviceVector(std::span<const float> values, Device device)
-    : DeviceVector(Upload({values}, device).front()) {}
+    : DeviceVector(device == Device::kCpu ? CopyOnCpu(values) : Upload({values}, device).front()) {}
 
 DeviceVector::DeviceVector(at::Tensor tensor)
     : tensor_(std::make_shared<const at::Tensor>(std::move(tensor))) {}

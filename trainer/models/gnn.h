@@ -20,8 +20,7 @@ struct GraphTensors {
   NodeTensors constraints;
   // [edges, features].
   at::Tensor edge_features;
-  // Most variables have the same features, so `variables.features` has one row for each kind, and
-  // this gives each variable's row.
+  // Each variable's row of `variables.features`.
   at::Tensor variable_kinds;
 };
 

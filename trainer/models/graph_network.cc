@@ -4,6 +4,7 @@
 #include "ATen/ops/cat.h"
 #include "ATen/ops/lerp.h"
 #include "torch/csrc/autograd/autograd.h"
+#include "trainer/models/graph_summary.h"
 #include "trainer/models/message_passing.h"
 #include "trainer/models/spectrum.h"
 #include "trainer/models/transfer.h"

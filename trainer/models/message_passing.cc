@@ -52,13 +52,6 @@ at::Tensor PassMessages(v1::GnnLayer layer, v1::Aggregation aggregation, const E
   return std::get<0>(at::_weight_norm_interface(merged, merged.new_ones({merged.size(0), 1})));
 }
 
-std::vector<float> InverseCounts(std::span<const std::int64_t> groups, std::int64_t count) {
-  std::vector<float> sizes(count);
-  for (const std::int64_t group : groups) ++sizes[group];
-  for (float& size : sizes) size = size > 0 ? 1 / size : 0;
-  return sizes;
-}
-
 std::vector<at::Tensor> SplitWeights(const at::Tensor& weights,
                                      const std::vector<ParameterShape>& shapes) {
   std::vector<std::int64_t> sizes;

@@ -47,9 +47,6 @@ struct EdgeEnds {
 at::Tensor PassMessages(v1::GnnLayer layer, v1::Aggregation aggregation, const EdgeEnds& from,
                         const at::Tensor& edges, const EdgeEnds& to, Layers& layers);
 
-// For each group, one over the number of times that it appears, or zero.
-std::vector<float> InverseCounts(std::span<const std::int64_t> groups, std::int64_t count);
-
 // Views of a flat vector.
 std::vector<at::Tensor> SplitWeights(const at::Tensor& weights,
                                      const std::vector<ParameterShape>& shapes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "ATen/TensorOperators.h"
@@ -36,11 +37,20 @@ at::Tensor ApplyHeads(const v1::StoredModel& model, const at::Tensor& flat_featu
 
 struct Network::Tape {
   at::Tensor weights;
+  std::vector<float> features;
+  std::optional<TaskEncoder> tasks;
   at::Tensor outputs;
 };
 
-Network::Network(const v1::StoredModel& model, Device device)
-    : model_(model), device_(device), shapes_(ParameterShapes(model)) {}
+Network::Network(const v1::StoredModel& model, Device device) : model_(model), device_(device) {
+  if (device == Device::kCpu && PlainHeads::Supports(model)) plain_heads_.emplace(model);
+  std::int64_t gnn_size = 0;
+  for (const ParameterShape& shape : ParameterShapes(model)) {
+    (shape.in_gnn() ? gnn_shapes_ : shapes_).push_back(shape);
+    if (shape.in_gnn()) gnn_size += shape.size();
+  }
+  if (model.has_gnn()) shapes_.push_back({"gnn", {gnn_size}});
+}
 
 Predictions Network::Predict(const DeviceVector& weights, const Dataset& data,
                              std::span<const Case> cases) const {
@@ -49,7 +59,7 @@ Predictions Network::Predict(const DeviceVector& weights, const Dataset& data,
   Predictions all{.width = static_cast<size_t>(model_.cost_names_size())};
   for (size_t start = 0; start < cases.size(); start += part_size) {
     const auto part = cases.subspan(start, std::min(part_size, cases.size() - start));
-    const Predictions some = Rescale(Outputs(weights.tensor(), data, part));
+    const Predictions some = Run(weights.tensor(), data, part).predictions;
     all.costs.insert(all.costs.end(), some.costs.begin(), some.costs.end());
   }
   return all;
@@ -57,10 +67,8 @@ Predictions Network::Predict(const DeviceVector& weights, const Dataset& data,
 
 Network::Pass Network::Forward(const DeviceVector& weights, const Dataset& data,
                                std::span<const Case> cases) const {
-  auto tape = std::make_shared<Tape>();
-  tape->weights = weights.tensor().detach().requires_grad_();
-  tape->outputs = Outputs(tape->weights, data, cases);
-  return {Rescale(tape->outputs), tape};
+  return Run(plain_heads_ ? weights.tensor() : weights.tensor().detach().requires_grad_(), data,
+             cases);
 }
 
 DeviceVector Network::Backward(const Pass& pass, Doubles cost_gradient) const {
@@ -73,14 +81,29 @@ DeviceVector Network::Backward(const Pass& pass, Doubles cost_gradient) const {
     }
   }
   const Tape& tape = *pass.tape;
+  if (plain_heads_) return {plain_heads_->Gradient(tape.features, gradient), device_};
   const at::Tensor on_device = Upload({gradient}, device_).front().view(tape.outputs.sizes());
-  return DeviceVector(torch::autograd::grad({tape.outputs}, {tape.weights}, {on_device}).front());
+  if (!tape.tasks || !tape.tasks->leaf().defined())
+    return DeviceVector(torch::autograd::grad({tape.outputs}, {tape.weights}, {on_device}).front());
+  const std::vector<at::Tensor> parts =
+      torch::autograd::grad({tape.outputs}, {tape.weights, tape.tasks->leaf()}, {on_device});
+  const std::span<float> all(parts[0].mutable_data_ptr<float>(), parts[0].numel());
+  tape.tasks->FinishBackward(parts[1], all.last(shapes_.back().size()));
+  return DeviceVector(parts[0]);
 }
 
-at::Tensor Network::Outputs(const at::Tensor& weights, const Dataset& data,
-                            std::span<const Case> cases) const {
-  const std::vector<at::Tensor> parameters = SplitWeights(weights, shapes_);
-  const std::vector<float> features = Standardize(data, cases);
+Network::Pass Network::Run(const at::Tensor& weights, const Dataset& data,
+                           std::span<const Case> cases) const {
+  const auto tape = std::make_shared<Tape>(weights, Standardize(data, cases));
+  if (plain_heads_)
+    return {Rescale(plain_heads_->Outputs(FloatsOf(weights), tape->features, cases.size())), tape};
+  tape->outputs = Outputs(cases, *tape);
+  return {Rescale(FloatsOf(Download(tape->outputs))), tape};
+}
+
+at::Tensor Network::Outputs(std::span<const Case> cases, Tape& tape) const {
+  const std::vector<at::Tensor> parameters = SplitWeights(tape.weights, shapes_);
+  const std::vector<float> features = std::move(tape.features);
   const std::int64_t costs = model_.cost_names_size();
   const auto heads = [&](const at::Tensor& on_device) {
     return ApplyHeads(model_, on_device, std::ssize(cases), parameters);
@@ -89,14 +112,13 @@ at::Tensor Network::Outputs(const at::Tensor& weights, const Dataset& data,
     const at::Tensor outputs = heads(Upload({features}, device_).front());
     return outputs.size(1) == costs ? outputs : outputs.expand({std::ssize(cases), costs});
   }
-  const TaskEncoder tasks(cases, model_.gnn());
+  TaskEncoder& tasks = tape.tasks.emplace(cases, model_.gnn(), device_);
   std::vector<HostArray> arrays = tasks.Arrays();
   arrays.emplace_back(features);
   const std::vector<at::Tensor> tensors = Upload(arrays, device_);
   const auto conditioning = std::span(parameters).subspan(model_.hidden_units() > 0 ? 4 : 2);
   const bool film = model_.gnn().film();
-  const at::Tensor embeddings =
-      tasks.EmbedCosts(tensors, conditioning.subspan(film ? 2 : 1), costs);
+  const at::Tensor embeddings = tasks.EmbedCosts(tensors, parameters.back(), gnn_shapes_, costs);
   const auto project = [&](const at::Tensor& weight) {
     return tasks.ByCase(tensors, (embeddings * weight).sum(2));
   };
@@ -120,14 +142,12 @@ std::vector<float> Network::Standardize(const Dataset& data, std::span<const Cas
   return features;
 }
 
-Predictions Network::Rescale(const at::Tensor& outputs) const {
-  const at::Tensor host = Download(outputs);
-  const float* values = host.const_data_ptr<float>();
+Predictions Network::Rescale(std::span<const float> outputs) const {
   const Doubles scales = View(model_.output_scales());
-  Predictions predictions{scales.size(), std::vector<double>(host.numel())};
+  Predictions predictions{scales.size(), std::vector<double>(outputs.size())};
   for (size_t start = 0; start < predictions.costs.size(); start += scales.size()) {
     for (size_t k = 0; k < scales.size(); ++k) {
-      const double output = values[start + k];
+      const double output = outputs[start + k];
       predictions.costs[start + k] =
           (model_.log_link() ? std::exp(std::min(output, kLargestExponent)) : output) * scales[k];
     }

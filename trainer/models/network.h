@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_MODELS_NETWORK_H_
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/data/dataset.h"
 #include "trainer/models/device.h"
+#include "trainer/models/plain_heads.h"
 #include "trainer/models/stored_model.h"
 
 namespace solvent {
@@ -47,14 +49,18 @@ class Network {
   DeviceVector Backward(const Pass& pass, Doubles cost_gradient) const;
 
  private:
-  at::Tensor Outputs(const at::Tensor& weights, const Dataset& data,
-                     std::span<const Case> cases) const;
+  Pass Run(const at::Tensor& weights, const Dataset& data, std::span<const Case> cases) const;
+  at::Tensor Outputs(std::span<const Case> cases, Tape& tape) const;
   std::vector<float> Standardize(const Dataset& data, std::span<const Case> cases) const;
-  Predictions Rescale(const at::Tensor& outputs) const;
+  Predictions Rescale(std::span<const float> outputs) const;
 
   const v1::StoredModel& model_;
   const Device device_;
-  const std::vector<ParameterShape> shapes_;
+  // Set where they are the whole network.
+  std::optional<PlainHeads> plain_heads_;
+  // The heads' parameters, and then all the GNN's as one.
+  std::vector<ParameterShape> shapes_;
+  std::vector<ParameterShape> gnn_shapes_;
 };
 
 }  // namespace solvent

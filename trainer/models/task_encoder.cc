@@ -1,79 +1,92 @@
 #include "trainer/models/task_encoder.h"
 
-#include <string_view>
-
 #include "ATen/TensorOperators.h"
+#include "ATen/ops/from_blob.h"
 #include "absl/container/flat_hash_map.h"
-#include "trainer/models/gnn.h"
 
 namespace solvent {
+namespace {
 
-TaskEncoder::TaskEncoder(std::span<const Case> cases, const v1::GnnShape& shape)
-    : shape_(shape), graphs_(shape.invariant_features()) {
+// Places in TaskEncoder::Arrays.
+constexpr int kTaskOfCase = 0;
+constexpr int kLinkVariables = 1;
+constexpr int kLinkCosts = 2;
+constexpr int kLinkWeights = 3;
+constexpr int kGraph = 4;
+
+TaskGraphs JoinDistinctTasks(std::span<const Case> cases, bool invariant,
+                             std::vector<std::int64_t>& task_of_case) {
+  TaskGraphs graphs(invariant);
   absl::flat_hash_map<const SharedTask*, std::int64_t> seen;
   for (const Case& one : cases) {
-    const auto [entry, is_new] = seen.try_emplace(one.task.get(), graphs_.tasks);
-    if (is_new) graphs_.Add(one.task->task());
-    task_of_case_.push_back(entry->second);
+    const auto [entry, is_new] = seen.try_emplace(one.task.get(), graphs.tasks);
+    if (is_new) graphs.Add(one.task->task());
+    task_of_case.push_back(entry->second);
   }
-  const std::int64_t width = graph().counts.variable;
-  absl::flat_hash_map<std::string_view, std::int64_t> kinds;
-  variable_kinds_.reserve(graph().variables());
-  for (std::int64_t j = 0; j < graph().variables(); ++j) {
-    const auto row = std::span(graph().variable_features).subspan(j * width, width);
-    const auto [kind, is_new] = kinds.try_emplace(
-        {reinterpret_cast<const char*>(row.data()), row.size_bytes()}, kinds.size());
-    if (is_new) kind_features_.insert(kind_features_.end(), row.begin(), row.end());
-    variable_kinds_.push_back(kind->second);
-  }
-  variable_weights_ = InverseCounts(graph().edge_variables, graph().variables());
-  constraint_weights_ = InverseCounts(graph().edge_constraints, graph().constraints());
+  return graphs;
 }
+
+}  // namespace
+
+TaskEncoder::TaskEncoder(std::span<const Case> cases, const v1::GnnShape& shape, Device device)
+    : shape_(shape),
+      is_plain_(device == Device::kCpu && PlainGnn::Supports(shape)),
+      graphs_(JoinDistinctTasks(cases, shape.invariant_features(), task_of_case_)),
+      summary_(graphs_.graph) {}
 
 std::vector<HostArray> TaskEncoder::Arrays() const {
-  return {task_of_case_,
-          kind_features_,
-          graph().edge_variables,
-          variable_weights_,
-          graph().constraint_features,
-          graph().edge_constraints,
-          constraint_weights_,
-          graph().edge_features,
-          variable_kinds_,
-          graphs_.link_variables,
-          graphs_.link_costs,
-          graphs_.link_weights};
+  std::vector<HostArray> arrays = {task_of_case_, graphs_.link_variables, graphs_.link_costs,
+                                   graphs_.link_weights};
+  if (is_plain_) return arrays;
+  arrays.insert(arrays.end(), {summary_.kind_features, graph().edge_variables,
+                               summary_.variable_inverse_degrees, graph().constraint_features,
+                               graph().edge_constraints, summary_.constraint_inverse_degrees,
+                               graph().edge_features, summary_.variable_kinds});
+  return arrays;
 }
 
-at::Tensor TaskEncoder::EmbedCosts(std::span<const at::Tensor> tensors,
-                                   std::span<const at::Tensor> gnn_parameters,
-                                   std::int64_t costs) const {
-  auto next = tensors.begin() + 1;
+GraphTensors TaskEncoder::GraphOn(std::span<const at::Tensor> tensors) const {
+  auto next = tensors.begin() + kGraph;
   const auto take_rows = [&](std::int64_t width) {
     const at::Tensor& flat = *next++;
     return flat.view({flat.numel() / width, width});
   };
-  const GraphTensors on_device{
-      .variables = {take_rows(graph().counts.variable), {*next++, take_rows(1)}},
-      .constraints = {take_rows(graph().counts.constraint), {*next++, take_rows(1)}},
-      .edge_features = take_rows(graph().counts.edge),
-      .variable_kinds = *next++};
-  const at::Tensor& link_variables = *next++;
-  const at::Tensor& link_costs = *next++;
-  const at::Tensor link_weights = take_rows(1);
+  return {.variables = {take_rows(graph().counts.variable), {*next++, take_rows(1)}},
+          .constraints = {take_rows(graph().counts.constraint), {*next++, take_rows(1)}},
+          .edge_features = take_rows(graph().counts.edge),
+          .variable_kinds = *next++};
+}
 
-  at::Tensor embeddings = EmbedVariables(shape_, on_device, gnn_parameters);
+at::Tensor TaskEncoder::EmbedCosts(std::span<const at::Tensor> tensors, const at::Tensor& weights,
+                                   const std::vector<ParameterShape>& shapes, std::int64_t costs) {
+  at::Tensor embeddings =
+      is_plain_ ? EmbedPlainly(weights)
+                : EmbedVariables(shape_, GraphOn(tensors), SplitWeights(weights, shapes));
   if (!EachVariableIsItsCost(costs)) {
-    embeddings =
-        embeddings.new_zeros({graphs_.tasks * costs, embeddings.size(1)})
-            .index_add_(0, link_costs, embeddings.index_select(0, link_variables) * link_weights);
+    embeddings = embeddings.new_zeros({graphs_.tasks * costs, embeddings.size(1)})
+                     .index_add_(0, tensors[kLinkCosts],
+                                 embeddings.index_select(0, tensors[kLinkVariables]) *
+                                     tensors[kLinkWeights].unsqueeze(1));
   }
   return embeddings.view({graphs_.tasks, costs, -1});
 }
 
+at::Tensor TaskEncoder::EmbedPlainly(const at::Tensor& weights) {
+  const PlainGnn& gnn = plain_.emplace(shape_, graph(), summary_, FloatsOf(weights));
+  // Nothing writes to the leaf.
+  leaf_ = at::from_blob(const_cast<float*>(plain::Flat(gnn.embeddings()).data()),
+                        {graph().variables(), plain::kWidth}, at::kFloat);
+  return leaf_.requires_grad_(weights.requires_grad());
+}
+
+void TaskEncoder::FinishBackward(const at::Tensor& leaf_gradient, std::span<float> gradient) const {
+  if (plain_) plain_->Backward(plain::RowsOf(FloatsOf(leaf_gradient.contiguous())), gradient);
+}
+
 at::Tensor TaskEncoder::ByCase(std::span<const at::Tensor> tensors,
                                const at::Tensor& by_task) const {
-  return graphs_.tasks == task_of_case_.size() ? by_task : by_task.index_select(0, tensors.front());
+  return graphs_.tasks == task_of_case_.size() ? by_task
+                                               : by_task.index_select(0, tensors[kTaskOfCase]);
 }
 
 bool TaskEncoder::EachVariableIsItsCost(std::int64_t costs) const {

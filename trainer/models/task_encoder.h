@@ -2,11 +2,15 @@
 #define SOLVENT_TRAINER_MODELS_TASK_ENCODER_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "trainer/graph/task_graph.h"
+#include "trainer/models/gnn.h"
+#include "trainer/models/graph_summary.h"
 #include "trainer/models/network.h"
+#include "trainer/models/plain_gnn.h"
 #include "trainer/models/transfer.h"
 
 namespace solvent {
@@ -14,28 +18,37 @@ namespace solvent {
 // The distinct tasks of some cases as one graph, on its way through the GNN.
 class TaskEncoder {
  public:
-  TaskEncoder(std::span<const Case> cases, const v1::GnnShape& shape);
+  TaskEncoder(std::span<const Case> cases, const v1::GnnShape& shape, Device device);
+  TaskEncoder(const TaskEncoder&) = delete;
 
   // What has to be on the device. The `tensors` below begin with these, uploaded.
   std::vector<HostArray> Arrays() const;
 
   // [tasks, costs, embedding size]: the mean embedding of the variables that each cost prices.
-  at::Tensor EmbedCosts(std::span<const at::Tensor> tensors,
-                        std::span<const at::Tensor> gnn_parameters, std::int64_t costs) const;
+  // `weights` are the GNN's, flat. This must outlive the result.
+  at::Tensor EmbedCosts(std::span<const at::Tensor> tensors, const at::Tensor& weights,
+                        const std::vector<ParameterShape>& shapes, std::int64_t costs);
   // From a row for each task to a row for each case.
   at::Tensor ByCase(std::span<const at::Tensor> tensors, const at::Tensor& by_task) const;
 
+  // Where the GNN ran outside LibTorch, the leaf at which autograd stops. Otherwise undefined.
+  const at::Tensor& leaf() const { return leaf_; }
+  // Goes on from the leaf's gradient, and adds to that of the GNN's weights.
+  void FinishBackward(const at::Tensor& leaf_gradient, std::span<float> gradient) const;
+
  private:
   const BipartiteGraph& graph() const { return graphs_.graph; }
+  at::Tensor EmbedPlainly(const at::Tensor& weights);
+  GraphTensors GraphOn(std::span<const at::Tensor> tensors) const;
   bool EachVariableIsItsCost(std::int64_t costs) const;
 
   const v1::GnnShape& shape_;
-  TaskGraphs graphs_;
+  const bool is_plain_;
   std::vector<std::int64_t> task_of_case_;
-  std::vector<float> kind_features_;
-  std::vector<std::int64_t> variable_kinds_;
-  std::vector<float> variable_weights_;
-  std::vector<float> constraint_weights_;
+  const TaskGraphs graphs_;
+  const GraphSummary summary_;
+  std::optional<PlainGnn> plain_;
+  at::Tensor leaf_;
 };
 
 }  // namespace solvent

@@ -19,6 +19,11 @@ std::vector<at::Tensor> Upload(const std::vector<HostArray>& arrays, Device devi
 // A contiguous tensor on the CPU, by way of pinned memory if it was on a GPU.
 at::Tensor Download(const at::Tensor& tensor);
 
+// Of a contiguous tensor on the CPU.
+inline std::span<const float> FloatsOf(const at::Tensor& tensor) {
+  return {tensor.const_data_ptr<float>(), static_cast<size_t>(tensor.numel())};
+}
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_MODELS_TRANSFER_H_

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <tuple>
 
 #include "tests/support/spoil.h"
 #include "tests/support/workloads.h"
@@ -109,7 +110,9 @@ class ByHand {
         for (int e = 0; e < sum.size(); ++e) sum[e] += from[other][e];
         messages.push_back(Relu(sum));
       }
-      for (const double value : Mean(messages)) to[node].push_back(value);
+      const bool sums = model_.gnn().aggregation() == v1::AGGREGATION_SUM;
+      for (const double value : Mean(messages))
+        to[node].push_back(sums ? value * static_cast<double>(messages.size()) : value);
       to[node] = Linear(absl::StrCat(layer, ".merge_", side), to[node]);
       const double length = std::sqrt(Dot(to[node], to[node]));
       for (double& value : to[node]) value /= length;
@@ -145,11 +148,12 @@ class ByHand {
   std::map<std::string, Vector> parameters_;
 };
 
-class NetworkTest : public testing::TestWithParam<const char*> {
+// A job, and an embedding size. The CPU runs 16 as plain loops, and others through LibTorch.
+class NetworkTest : public testing::TestWithParam<std::tuple<const char*, int>> {
  protected:
-  static Workload SmallNetwork(const std::string& job) {
+  static Workload SmallNetwork(const std::string& job, int embedding_size) {
     v1::JobSpec spec = Load(job)->spec;
-    spec.mutable_cost_prediction()->mutable_network()->set_embedding_size(4);
+    spec.mutable_cost_prediction()->mutable_network()->set_embedding_size(embedding_size);
     return *Load(spec);
   }
 
@@ -180,7 +184,7 @@ class NetworkTest : public testing::TestWithParam<const char*> {
     return {pass.predictions.costs, network.Backward(pass, direction_).ToHost()};
   }
 
-  const Workload workload_ = SmallNetwork(GetParam());
+  const Workload workload_ = std::apply(SmallNetwork, GetParam());
   v1::StoredModel model_ = InitialModel(workload_);
   std::vector<TaskPtr> tasks_;
   std::vector<Case> cases_;
@@ -189,21 +193,29 @@ class NetworkTest : public testing::TestWithParam<const char*> {
 
 INSTANTIATE_TEST_SUITE_P(
     Architectures, NetworkTest,
-    testing::Values("knapsack { items: 3 }", "knapsack { items: 3 vary_weights: true }",
-                    "knapsack { items: 5 task_items: 2 }",
-                    "knapsack { items: 3 } network { hidden_units: 2 link: LINK_LOG }",
-                    "knapsack { items: 3 vary_weights: true } network { hidden_units: 2 "
-                    "conditioning: CONDITIONING_FILM }",
-                    "knapsack { items: 3 vary_weights: true } network { heads: HEADS_SHARED "
-                    "conditioning: CONDITIONING_FILM }",
-                    "knapsack { items: 4 task_items: 2 } synthetic { features_per_cost: true } "
-                    "network { hidden_units: 3 link: LINK_LOG conditioning: CONDITIONING_FILM }",
-                    "lattice { rows: 2 columns: 3 vary_end_points: true }",
-                    "facility_location { facilities: 2 customers: 2 task_demands { mean: 2 stddev: "
-                    "1 } } recipe: RECIPE_PAPER",
-                    R"(knapsack { items: 2 vary_weights: true }
+    testing::Combine(
+        testing::Values(
+            "knapsack { items: 3 }", "knapsack { items: 3 } network { heads: HEADS_SHARED }",
+            "knapsack { items: 3 } synthetic { features_per_cost: true }",
+            "knapsack { items: 3 } synthetic { features_per_cost: true } network { heads: "
+            "HEADS_PER_COST }",
+            "knapsack { items: 3 vary_weights: true } network { aggregation: AGGREGATION_SUM "
+            "gnn_layers: 3 }",
+            "knapsack { items: 3 vary_weights: true }", "knapsack { items: 5 task_items: 2 }",
+            "knapsack { items: 3 } network { hidden_units: 2 link: LINK_LOG }",
+            "knapsack { items: 3 vary_weights: true } network { hidden_units: 2 "
+            "conditioning: CONDITIONING_FILM }",
+            "knapsack { items: 3 vary_weights: true } network { heads: HEADS_SHARED "
+            "conditioning: CONDITIONING_FILM }",
+            "knapsack { items: 4 task_items: 2 } synthetic { features_per_cost: true } "
+            "network { hidden_units: 3 link: LINK_LOG conditioning: CONDITIONING_FILM }",
+            "lattice { rows: 2 columns: 3 vary_end_points: true }",
+            "facility_location { facilities: 2 customers: 2 task_demands { mean: 2 stddev: "
+            "1 } } recipe: RECIPE_PAPER",
+            R"(knapsack { items: 2 vary_weights: true }
                        table { name: "long" text: "sample,variable,x,y,cost\n1,item0,1,2,3\n1,item1,0,1,1\n"
-                               "2,item0,2,2,1\n2,item1,5,1,2\n3,item0,0,0,1\n3,item1,4,2,7\n" })"));
+                               "2,item0,2,2,1\n2,item1,5,1,2\n3,item0,0,0,1\n3,item1,4,2,7\n" })"),
+        testing::Values(4, 16)));
 
 TEST_P(NetworkTest, ABatchedPassMatchesTheEquations) {
   EXPECT_THAT(Step(Device::kCpu).first, Pointwise(DoubleNear(1e-5), PredictByHand(ByHand(model_))));
@@ -230,14 +242,21 @@ TEST_P(NetworkTest, ACudaStepMatchesTheCpus) {
   EXPECT_THAT(Step(Device::kCuda).second, Pointwise(FloatNear(1e-4), Step(Device::kCpu).second));
 }
 
-TEST(AdamTest, TwoStepsByHand) {
-  const auto vector = [](std::vector<float> values) { return DeviceVector(values, Device::kCpu); };
-  Adam adam{vector({0.1, 0.01}), vector({0, 0}), vector({0, 0})};
-  const DeviceVector first = adam.Update(vector({1, 1}), vector({2, -3}), 1, 1);
-  EXPECT_THAT(first.ToHost(), ElementsAre(FloatNear(0.9, 1e-6), FloatNear(1.01, 1e-6)));
-  // m = 0.28 / 0.19 and v = 0.004996 / 0.001999, so the step is 0.05 * 0.932179.
-  EXPECT_THAT(adam.Update(first, vector({1, -3}), 2, 0.5).ToHost(),
-              ElementsAre(FloatNear(0.853391, 1e-6), FloatNear(1.015, 1e-6)));
+TEST(AdamTest, TwoStepsByHandForFewParametersAndForMany) {
+  for (const int pairs : {1, 10'000}) {
+    const auto repeat = [&](float first, float second) {
+      std::vector<float> values;
+      for (int i = 0; i < pairs; ++i) values.insert(values.end(), {first, second});
+      return values;
+    };
+    const auto vector = [&](float a, float b) { return DeviceVector(repeat(a, b), Device::kCpu); };
+    Adam adam{vector(0.1, 0.01), vector(0, 0), vector(0, 0)};
+    const DeviceVector first = adam.Update(vector(1, 1), vector(2, -3), 1, 1);
+    EXPECT_THAT(first.ToHost(), Pointwise(FloatNear(1e-6), repeat(0.9, 1.01)));
+    // m = 0.28 / 0.19 and v = 0.004996 / 0.001999, so the step is 0.05 * 0.932179.
+    EXPECT_THAT(adam.Update(first, vector(1, -3), 2, 0.5).ToHost(),
+                Pointwise(FloatNear(1e-6), repeat(0.853391, 1.015)));
+  }
 }
 
 TEST(LeastSquaresTest, RecoversExactModelsDespiteConstantAndRepeatedFeatures) {
