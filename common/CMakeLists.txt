@@ -1,4 +1,5 @@
 solvent_library(solvent_common *.cc)
+solvent_vectorize(milp.cc validation.cc)
 set_source_files_properties(process.cc PROPERTIES
   COMPILE_DEFINITIONS SOLVENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(solvent_common

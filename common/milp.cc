@@ -1,6 +1,8 @@
 #include "common/milp.h"
 
+#include <cfloat>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
@@ -10,8 +12,9 @@ namespace {
 
 bool InRange(double lower, double value, double upper, double magnitude) {
   const double slack = 1e-6 + 1e-9 * magnitude;
-  return std::isfinite(value) && (lower <= -kInfiniteBound || value >= lower - slack) &&
-         (upper >= kInfiniteBound || value <= upper + slack);
+  const double lowest = lower <= -kInfiniteBound ? -DBL_MAX : lower - slack;
+  const double highest = upper >= kInfiniteBound ? DBL_MAX : upper + slack;
+  return std::isfinite(value) && value >= lowest && value <= highest;
 }
 
 }  // namespace
@@ -51,9 +54,13 @@ bool IsFeasible(const v1::Milp& milp, Doubles point, bool relax) {
   const Doubles lower = View(milp.variable_lower());
   const Doubles upper = View(milp.variable_upper());
   const bool* integer = milp.integer().data();
-  for (int j = 0; j < point.size(); ++j) {
-    if (!InRange(lower[j], point[j], upper[j], 0)) return false;
-    if (!relax && integer[j] && point[j] != std::rint(point[j])) return false;
+  // Counted, since a loop without an early exit is vectorized.
+  std::int64_t outside = 0;
+  for (size_t j = 0; j < point.size(); ++j)
+    outside += InRange(lower[j], point[j], upper[j], 0) ? 0 : 1;
+  if (outside > 0) return false;
+  for (size_t j = 0; j < point.size() && !relax; ++j) {
+    if (integer[j] && point[j] != std::rint(point[j])) return false;
   }
   return MeetsRows(milp, point);
 }

@@ -1,5 +1,6 @@
 #include "common/validation.h"
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 
@@ -26,9 +27,13 @@ absl::Status CheckSize(std::string_view field, int size, int expected) {
   return BadInput(field, " has ", size, " elements; expected ", expected);
 }
 
+bool IsValidCost(double cost) { return std::abs(cost) <= kLargestCost; }
+
 absl::Status CheckCosts(std::string_view field, Doubles values, const Names& names) {
+  // A count has no branches, so it comes before the search for a culprit.
+  if (std::ranges::count_if(values, IsValidCost) == std::ssize(values)) return absl::OkStatus();
   for (int i = 0; i < values.size(); ++i) {
-    if (!(std::abs(values[i]) <= kLargestCost)) {
+    if (!IsValidCost(values[i])) {
       return BadInput(Element(field, i, names), " is ", values[i],
                       "; it must be finite and at most 1e100 in magnitude");
     }

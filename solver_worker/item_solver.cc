@@ -38,4 +38,9 @@ v1::ItemResult ItemSolver::Solve(const std::shared_ptr<const v1::Milp>& milp,
   return item;
 }
 
+void ItemSolver::Forget() {
+  prepared_.reset();
+  milp_.reset();
+}
+
 }  // namespace solvent

@@ -5,6 +5,7 @@
 #include <list>
 #include <utility>
 
+#include "common/milp_changes.h"
 #include "common/recent_programs.h"
 #include "common/sha256.h"
 
@@ -12,6 +13,7 @@ namespace solvent {
 namespace {
 
 constexpr std::int64_t kProgramCacheBytes = 8 << 20;
+constexpr size_t kFirstArenaBlockBytes = 16 << 10;
 constexpr int kLongestHash = 64;
 // A client that ignores its credit is left unread, rather than queued without end.
 constexpr int kOpenBatchesPerThread = 8;
@@ -20,8 +22,10 @@ constexpr int kOpenBatchesPerThread = 8;
 
 struct SolverService::Batch {
   Stream& stream;
-  v1::SolveBatch request;
-  // One for each item; null where the stream does not hold it.
+  // Holds the request, whose many small parts then cost one allocation and one release.
+  std::unique_ptr<google::protobuf::Arena> arena;
+  v1::SolveBatch& request;
+  // One for each item; null where it comes as changes, or the stream does not hold it.
   std::vector<std::shared_ptr<const v1::Milp>> programs;
   std::atomic<bool> cancelled = false;
 };
@@ -42,12 +46,13 @@ class SolverService::Stream {
   }
 
   // Called by the reading thread alone, so that the cache follows the order of the wire.
-  std::shared_ptr<const v1::Milp> ProgramOf(v1::SolveItem& item) {
+  std::shared_ptr<const v1::Milp> ProgramOf(const v1::SolveItem& item) {
+    if (item.has_changes()) return nullptr;
     if (!item.has_milp()) {
       const auto* held = programs_.Find(item.milp_hash());
       return held == nullptr ? nullptr : *held;
     }
-    std::shared_ptr<const v1::Milp> milp(item.release_milp());
+    auto milp = std::make_shared<const v1::Milp>(item.milp());
     if (!item.milp_hash().empty() && item.milp_hash().size() <= kLongestHash) {
       programs_.Add(item.milp_hash(), static_cast<std::int64_t>(milp->ByteSizeLong()), milp);
     }
@@ -109,6 +114,7 @@ grpc::Status SolverService::SolveBatches(grpc::ServerContext* context, Wire* wir
   greeting.mutable_hello()->set_worker_id(worker_id_);
   greeting.mutable_hello()->set_capacity(capacity_);
   greeting.mutable_hello()->set_program_cache_bytes(kProgramCacheBytes);
+  greeting.mutable_hello()->set_takes_changes(true);
   {
     const absl::MutexLock lock(mutex_);
     if (draining_) return {grpc::UNAVAILABLE, "the worker is stopping"};
@@ -117,10 +123,13 @@ grpc::Status SolverService::SolveBatches(grpc::ServerContext* context, Wire* wir
     streams_.insert(stream);
   }
 
-  v1::SolveBatchesRequest request;
-  while (wire->Read(&request)) {
+  while (true) {
+    auto arena = std::make_unique<google::protobuf::Arena>(
+        google::protobuf::ArenaOptions{.start_block_size = kFirstArenaBlockBytes});
+    auto& request = *google::protobuf::Arena::Create<v1::SolveBatchesRequest>(arena.get());
+    if (!wire->Read(&request)) break;
     if (request.has_batch()) {
-      Enqueue(*stream, std::move(*request.mutable_batch()));
+      Enqueue(std::make_shared<Batch>(*stream, std::move(arena), *request.mutable_batch()));
       stream->AwaitOpenAtMost(kOpenBatchesPerThread * capacity_, *context);
     } else if (request.has_cancel_batch_id()) {
       stream->CancelIf([&](std::uint64_t id) { return id == request.cancel_batch_id(); });
@@ -133,12 +142,11 @@ grpc::Status SolverService::SolveBatches(grpc::ServerContext* context, Wire* wir
   return grpc::Status::OK;
 }
 
-void SolverService::Enqueue(Stream& stream, v1::SolveBatch request) {
-  auto batch = std::make_shared<Batch>(stream, std::move(request));
-  for (v1::SolveItem& item : *batch->request.mutable_items()) {
-    batch->programs.push_back(stream.ProgramOf(item));
+void SolverService::Enqueue(std::shared_ptr<Batch> batch) {
+  for (const v1::SolveItem& item : batch->request.items()) {
+    batch->programs.push_back(batch->stream.ProgramOf(item));
   }
-  stream.Open(*batch);
+  batch->stream.Open(*batch);
   const absl::MutexLock lock(mutex_);
   queue_.push_back(std::move(batch));
   queue_changed_.Signal();
@@ -156,23 +164,38 @@ void SolverService::Work(ItemSolver& solver) {
     }
     ++busy_threads_;
     v1::SolveBatchesResponse response;
-    response.mutable_result()->set_id(batch->request.id());
-    for (int i = 0; i < batch->request.items_size(); ++i) {
-      const v1::SolveItem& item = batch->request.items(i);
-      v1::ItemResult& result = *response.mutable_result()->add_items();
-      if (batch->programs[i] == nullptr) {
-        result.set_unknown_milp(true);
-        metrics_.RecordRetries(1);
-        continue;
-      }
-      result =
-          solver.Solve(batch->programs[i], item.options(), item.objectives(), batch->cancelled);
-      metrics_.RecordItem(result);
-    }
+    *response.mutable_result() = Answer(*batch, solver);
     --busy_threads_;
     batch->stream.Write(response);
     batch->stream.Answered(*batch);
   }
+}
+
+v1::BatchResult SolverService::Answer(const Batch& batch, ItemSolver& solver) {
+  v1::BatchResult answer;
+  answer.set_id(batch.request.id());
+  std::shared_ptr<const v1::Milp> program;
+  // A run of changes edits one copy.
+  std::shared_ptr<v1::Milp> copy;
+  for (int i = 0; i < batch.request.items_size(); ++i) {
+    const v1::SolveItem& item = batch.request.items(i);
+    const v1::MilpChanges& changes = item.changes();
+    if (!item.has_changes()) program = batch.programs[i];
+    if (program != nullptr && !(changes.positions().empty() && changes.values().empty())) {
+      if (program != copy) copy = std::make_shared<v1::Milp>(*program);
+      solver.Forget();
+      program = ApplyChanges(changes, *copy) ? copy : nullptr;
+    }
+    v1::ItemResult& result = *answer.add_items();
+    if (program == nullptr) {
+      result.set_unknown_milp(true);
+      metrics_.RecordRetries(1);
+      continue;
+    }
+    result = solver.Solve(program, item.options(), item.objectives(), batch.cancelled);
+    metrics_.RecordItem(result);
+  }
+  return answer;
 }
 
 void SolverService::Drain(absl::Duration grace) {

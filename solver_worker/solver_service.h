@@ -40,8 +40,9 @@ class SolverService final : public v1::SolverService::Service {
   class Stream;
   struct Batch;
 
-  void Enqueue(Stream& stream, v1::SolveBatch request);
+  void Enqueue(std::shared_ptr<Batch> batch);
   void Work(ItemSolver& solver);
+  v1::BatchResult Answer(const Batch& batch, ItemSolver& solver);
 
   const int capacity_;
   const std::string worker_id_;

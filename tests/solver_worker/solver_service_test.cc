@@ -61,6 +61,31 @@ TEST_F(SolverServiceTest, AProgramIsSentOnceAndAMissIsAResult) {
   EXPECT_TRUE(Ask(item).unknown_milp());
 }
 
+TEST_F(SolverServiceTest, ChangesBuildOnTheItemBeforeAndLeaveTheHeldProgramAlone) {
+  v1::SolveBatchesRequest request;
+  const auto add = [&](const std::string& text) -> v1::SolveItem& {
+    return *request.mutable_batch()->add_items() =
+               Parse<v1::SolveItem>(text + " objectives { coefficients: [10, 7, 4] }");
+  };
+  add("changes {}");
+  *add("milp_hash: 'tiny'").mutable_milp() = TinyKnapsack();
+  // The capacity is at 10, and the weights follow it.
+  add("changes { positions: 10 values: 9 }");
+  add("changes { positions: 13 values: 0 }");
+  add("changes {}");
+  add("milp_hash: 'tiny'");
+  add("changes { positions: 14 values: 1 }");
+  add("changes {}");
+  add("milp_hash: 'tiny'");
+  add("changes { values: 1 }");
+  ASSERT_TRUE(wire_->Write(request));
+  const v1::SolveBatchesResponse response = Next();
+  std::vector<double> optima;
+  for (const v1::ItemResult& item : response.result().items())
+    optima.push_back(item.unknown_milp() ? -1 : item.results(0).objective());
+  EXPECT_THAT(optima, ElementsAre(-1, 11, 17, 21, 21, 11, -1, -1, 11, -1));
+}
+
 TEST_F(SolverServiceTest, ABadObjectiveSpoilsOnlyItsOwnResult) {
   v1::SolveItem item = ItemOf(TinyKnapsack());
   item.add_objectives()->add_coefficients(1);

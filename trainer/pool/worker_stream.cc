@@ -8,6 +8,7 @@
 #include "absl/log/absl_log.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "common/milp_changes.h"
 #include "common/recent_programs.h"
 #include "common/status_macros.h"
 #include "solvent/v1/solver_service.grpc.pb.h"
@@ -15,6 +16,7 @@
 namespace solvent {
 namespace {
 
+constexpr size_t kFirstArenaBlockBytes = 16 << 10;
 constexpr int kMostThreads = 1 << 16;
 constexpr absl::Duration kSharedFateWindow = absl::Milliseconds(250);
 
@@ -32,26 +34,39 @@ bool FellSilent(const absl::Status& status) {
 // its counts in one block.
 using HeldPrograms = RecentPrograms<std::weak_ptr<const SharedTask>>;
 
-// A large program goes by its hash, so that later jobs find it too. Hashing a small one costs more
-// than sending it again, so it goes by its address.
+// Hashing a smaller program costs more than sending it again.
+bool IsLarge(const SharedTask& task) { return task.approximate_bytes() >= 16 << 10; }
+
+// A large program goes by its hash, so that later jobs find it too, and a small one by its address.
 std::string WireKey(const SharedTask& task) {
-  constexpr std::int64_t kSmallestHashedBytes = 16 << 10;
-  if (task.approximate_bytes() >= kSmallestHashedBytes) return task.milp_hash();
-  return absl::StrCat(absl::Hex(&task));
+  return IsLarge(task) ? task.milp_hash() : absl::StrCat(absl::Hex(&task));
+}
+
+// Large programs are left to the worker's cache, since their changes may be large too.
+bool PackAsChanges(const SharedTask& previous, const SharedTask& task, v1::SolveItem& item) {
+  v1::MilpChanges& changes = *item.mutable_changes();
+  if (&previous == &task || (!IsLarge(task) && FindChanges(previous.milp(), task.milp(), changes)))
+    return true;
+  item.clear_changes();
+  return false;
 }
 
 class Conversation {
  public:
   Conversation(Wire& wire, Dispatcher& dispatcher, Dispatcher::Worker& worker,
-               std::int64_t cache_bytes)
-      : wire_(wire), dispatcher_(dispatcher), worker_(worker), cache_bytes_(cache_bytes) {}
+               const v1::WorkerHello& hello)
+      : wire_(wire),
+        dispatcher_(dispatcher),
+        worker_(worker),
+        cache_bytes_(hello.program_cache_bytes()),
+        takes_changes_(hello.takes_changes()) {}
 
   // Runs on a thread of its own, since a write to a frozen worker blocks.
   void SendOrders() {
     HeldPrograms held(cache_bytes_);
     while (const auto order = dispatcher_.NextOrder(worker_)) {
       if (missed_.exchange(false)) held = HeldPrograms(cache_bytes_);
-      google::protobuf::Arena arena;
+      google::protobuf::Arena arena({.start_block_size = kFirstArenaBlockBytes});
       auto& request = *google::protobuf::Arena::Create<v1::SolveBatchesRequest>(&arena);
       if (order->cancel) {
         request.set_cancel_batch_id(order->batch->id);
@@ -74,17 +89,22 @@ class Conversation {
   }
 
  private:
-  // The message is on an arena, and borrows the batch's programs and objectives without a copy.
+  // The message is on an arena, and borrows the batch's programs, options and objectives without a
+  // copy.
   void Pack(const Batch& batch, HeldPrograms& held, v1::SolveBatch& packed) const {
     packed.set_id(batch.id);
+    const SharedTask* latest = nullptr;
     for (const Slot& slot : batch.slots) {
       const WorkItem& work = slot.entry().item;
       v1::SolveItem& item = *packed.add_items();
-      item.set_milp_hash(WireKey(*work.task));
-      *item.mutable_options() = work.options;
+      item.unsafe_arena_set_allocated_options(const_cast<v1::SolveOptions*>(&work.options));
       for (const v1::Objective& objective : work.objectives) {
         item.mutable_objectives()->UnsafeArenaAddAllocated(const_cast<v1::Objective*>(&objective));
       }
+      const SharedTask* previous = std::exchange(latest, work.task.get());
+      if (takes_changes_ && previous != nullptr && PackAsChanges(*previous, *work.task, item))
+        continue;
+      item.set_milp_hash(WireKey(*work.task));
       if (cache_bytes_ > 0 && held.Find(item.milp_hash()) != nullptr) continue;
       item.unsafe_arena_set_allocated_milp(const_cast<v1::Milp*>(&work.task->milp()));
       held.Add(item.milp_hash(), static_cast<std::int64_t>(item.milp().ByteSizeLong()), work.task);
@@ -108,6 +128,7 @@ class Conversation {
   Dispatcher& dispatcher_;
   Dispatcher::Worker& worker_;
   const std::int64_t cache_bytes_;
+  const bool takes_changes_;
   // The worker holds less than was thought.
   std::atomic<bool> missed_ = false;
 };
@@ -144,7 +165,7 @@ StreamOutcome RunWorkerStream(const Dialer& dialer, const std::string& address,
   }
   ABSL_LOG(INFO) << "worker " << address << " joined with " << hello.capacity() << " threads";
 
-  Conversation conversation(*wire, dispatcher, *worker, hello.program_cache_bytes());
+  Conversation conversation(*wire, dispatcher, *worker, hello);
   std::jthread sender([&] { conversation.SendOrders(); });
   const absl::Status trust = conversation.ReceiveAnswers();
   if (!trust.ok()) hang_up();

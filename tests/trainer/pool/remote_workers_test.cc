@@ -17,14 +17,16 @@ class ScriptedWorker : public v1::SolverService::Service {
  public:
   using Script = std::function<void(const v1::SolveItem&, v1::ItemResult&)>;
 
-  explicit ScriptedWorker(Script script) : script_(std::move(script)) {}
+  explicit ScriptedWorker(Script script, bool takes_changes = false)
+      : script_(std::move(script)), takes_changes_(takes_changes) {}
   ~ScriptedWorker() override { server_.Stop(absl::ZeroDuration()); }
 
   const std::string& address() const { return server_.address; }
 
   grpc::Status SolveBatches(grpc::ServerContext*, SolverService::Wire* wire) override {
-    wire->Write(Parse<v1::SolveBatchesResponse>(absl::StrCat(
-        "hello { capacity: 1 program_cache_bytes: 100000 worker_id: '", address(), "' }")));
+    wire->Write(Parse<v1::SolveBatchesResponse>(
+        absl::StrCat("hello { capacity: 1 program_cache_bytes: 100000 worker_id: '", address(),
+                     "' takes_changes: ", takes_changes_, " }")));
     for (v1::SolveBatchesRequest request; wire->Read(&request);) {
       if (!request.has_batch()) continue;
       v1::SolveBatchesResponse response;
@@ -41,6 +43,7 @@ class ScriptedWorker : public v1::SolverService::Service {
 
  private:
   const Script script_;
+  const bool takes_changes_;
   RpcServer server_ = *RpcServer::Start({.listen = "127.0.0.1:0"}, *this);
 };
 
@@ -73,6 +76,20 @@ TEST_F(RemoteWorkersTest, AProgramIsSentAgainOnlyAfterAMiss) {
   });
   ExpectRightAnswers({worker.address()});
   EXPECT_EQ(programs, 2);
+}
+
+TEST_F(RemoteWorkersTest, ChangesGoOnlyToAWorkerThatTakesThem) {
+  for (const bool takes_changes : {false, true}) {
+    std::atomic<int> as_changes = 0;
+    const ScriptedWorker worker(
+        [&](const v1::SolveItem& item, v1::ItemResult& result) {
+          as_changes += item.has_changes() ? 1 : 0;
+          result.set_seconds(1e-6);
+        },
+        takes_changes);
+    ExpectRightAnswers({worker.address()});
+    EXPECT_EQ(as_changes > 0, takes_changes);
+  }
 }
 
 TEST_F(RemoteWorkersTest, AWorkerThatGivesAnInfeasibleAnswerIsSetAside) {
