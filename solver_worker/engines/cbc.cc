@@ -8,6 +8,7 @@
 
 #include "CbcEventHandler.hpp"
 #include "CbcModel.hpp"
+#include "CoinError.hpp"
 #include "OsiClpSolverInterface.hpp"
 #include "solver_worker/engines/cbc_strategy.h"
 #include "solver_worker/engines/clp_setup.h"
@@ -19,6 +20,8 @@ namespace {
 
 constexpr std::int64_t kMostLightNodes = 1000;
 constexpr std::int64_t kLightNodesTimesSize = 250'000;
+
+enum class Effort : std::uint8_t { kLight, kFullWithoutCuts, kFull };
 
 // Stops the tree on time or cancellation, and records its bound until then. Afterwards CBC takes
 // interrupted LPs for infeasible ones, so its bound means nothing.
@@ -60,12 +63,13 @@ class CbcRun {
     if (!lp_.isProvenOptimal()) return Verdict::kUndecided;
     if (RootSettlesIt()) return Verdict::kProven;
     const std::int64_t size = lp_.numberColumns() + lp_.getNumElements();
-    const Verdict verdict = Branch(std::min(kMostLightNodes, kLightNodesTimesSize / size), false);
+    const Verdict verdict =
+        Branch(std::min(kMostLightNodes, kLightNodesTimesSize / size), Effort::kLight);
     // A claim of infeasibility cannot be checked, so the careful settings confirm it.
     return search_.has_incumbent() ? verdict : Verdict::kUndecided;
   }
 
-  Verdict RunFull(bool scale) {
+  Verdict RunFull(bool scale, Effort effort) {
     if (!scale) {
       lp_.scaling(0);
       solver_.setHintParam(OsiDoScale, false, OsiHintDo);
@@ -73,7 +77,7 @@ class CbcRun {
     if (const std::optional<Verdict> verdict = SolveRootWithCare()) return *verdict;
     if (RootSettlesIt()) return Verdict::kProven;
     if (search_.program().integers.empty()) return Verdict::kUndecided;
-    return Branch(INT_MAX, true);
+    return Branch(INT_MAX, effort);
   }
 
  private:
@@ -107,7 +111,7 @@ class CbcRun {
     return value >= search_.cutoff();
   }
 
-  Verdict Branch(std::int64_t budget, bool full) {
+  Verdict Branch(std::int64_t budget, Effort effort) {
     Limits& limits = search_.limits();
     for (const int j : search_.program().integers) solver_.setInteger(j);
     solver_.setWarmStart(nullptr);
@@ -133,8 +137,8 @@ class CbcRun {
                             search_.incumbent_value() + offset);
       model.setCutoff(search_.incumbent_value() + offset - Search::kTolerance);
     }
-    if (full) {
-      AddCutsAndHeuristics(model);
+    if (effort != Effort::kLight) {
+      EquipForHardPrograms(model, effort == Effort::kFull);
     } else {
       model.setNumberStrong(0);
       model.setNumberBeforeTrust(0);
@@ -170,6 +174,15 @@ class CbcRun {
   ClpSimplex& lp_;
 };
 
+Verdict TryFullCbc(Search& search, bool scale) {
+  try {
+    return CbcRun(search).RunFull(scale, Effort::kFull);
+  } catch (const CoinError&) {
+    // CglKnapsackCover can throw on a tight row whose entries differ by many orders of magnitude.
+    return CbcRun(search).RunFull(scale, Effort::kFullWithoutCuts);
+  }
+}
+
 }  // namespace
 
 Verdict SolveWithLightCbc(Search& search) {
@@ -178,9 +191,9 @@ Verdict SolveWithLightCbc(Search& search) {
 }
 
 Verdict SolveWithFullCbc(Search& search) {
-  const Verdict verdict = CbcRun(search).RunFull(/*scale=*/true);
+  const Verdict verdict = TryFullCbc(search, /*scale=*/true);
   if (verdict != Verdict::kUndecided || search.limits().Reached()) return verdict;
-  return CbcRun(search).RunFull(/*scale=*/false);
+  return TryFullCbc(search, /*scale=*/false);
 }
 
 }  // namespace solvent

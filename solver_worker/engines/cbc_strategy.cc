@@ -117,8 +117,8 @@ void AddHeuristics(CbcModel& model) {
 
 }  // namespace
 
-void AddCutsAndHeuristics(CbcModel& model) {
-  AddCuts(model);
+void EquipForHardPrograms(CbcModel& model, bool with_cuts) {
+  if (with_cuts) AddCuts(model);
   AddHeuristics(model);
   model.setNumberStrong(5);
   model.setNumberBeforeTrust(5);

@@ -6,7 +6,7 @@
 namespace solvent {
 
 // Equips a model for hard programs, with only those parts of CBC that keep no global state.
-void AddCutsAndHeuristics(CbcModel& model);
+void EquipForHardPrograms(CbcModel& model, bool with_cuts);
 
 }  // namespace solvent
 

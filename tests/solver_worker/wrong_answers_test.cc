@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "absl/time/clock.h"
+#include "common/files.h"
+#include "solvent/v1/trainer_service.pb.h"
 #include "solver_worker/item_solver.h"
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
@@ -226,6 +228,13 @@ TEST_P(WrongAnswersTest, AnIncumbentWinsTiesAndIsIgnoredIfInfeasible) {
   milp.set_objective(0, 11);
   EXPECT_THAT(SolveProgram(milp, Options(), {{1, 0, 0}}).values(), ElementsAre(1, 0, 0));
   EXPECT_THAT(SolveProgram(milp, Options(), {{0, 1, 1}}).values(), ElementsAre(0, 1, 1));
+}
+
+TEST(TiersTest, ACutGeneratorThatThrowsDoesNotFailTheSolve) {
+  const auto request = Parse<v1::SolveRequest>(*ReadFile("fixtures/cover_cuts_throw.txtpb"));
+  const v1::SolveResult result = SolveProgram(request.milp(), {}, View(request.incumbent()));
+  ASSERT_EQ(result.status(), v1::SOLVE_STATUS_OPTIMAL) << result.detail();
+  EXPECT_NEAR(result.objective(), SolveWithHighs(request.milp()).objective, 1e-6);
 }
 
 TEST(TiersTest, TheEngineOptionChoosesTheFirstTier) {
