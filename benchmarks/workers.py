@@ -10,14 +10,15 @@ from benchmarks.common import Row
 from scripts.programs import Cluster, children_cpu_seconds
 
 IMPLICIT = "method: METHOD_IMPLICIT evaluation { test_tasks: 1 }"
+# The two sides of a row take turns, to meet the same drift in the machine's speed.
+TURNS = 5
 
 
 def cost_of_the_wire() -> Row:
     job = common.spec(common.FACILITY, IMPLICIT)
     local_seconds = remote_seconds = 0.0
     weights = set()
-    # They take turns, to meet the same load.
-    for _ in range(3):
+    for _ in range(TURNS):
         start = children_cpu_seconds()
         weights.add(common.train(job, "--threads", 1)["weights_sha256"])
         middle = children_cpu_seconds()
@@ -27,7 +28,8 @@ def cost_of_the_wire() -> Row:
         remote_seconds += children_cpu_seconds() - middle
     same = len(weights) == 1
     detail = (
-        f"{remote_seconds:.1f} s against {local_seconds:.1f} s in three jobs; same weights: {same}"
+        f"{remote_seconds:.1f} s against {local_seconds:.1f} s in {TURNS} jobs; "
+        f"same weights: {same}"
     )
     work = "Facility location through one remote worker"
     ratio = remote_seconds / local_seconds
@@ -36,12 +38,16 @@ def cost_of_the_wire() -> Row:
 
 def second_worker() -> Row:
     job = common.spec(common.LARGE_FACILITY, IMPLICIT, "training { epochs: 6 }")
-    seconds = []
-    for count in (1, 2):
+    seconds = [0.0, 0.0]
+    for count in (1, 2) * TURNS:
         with Cluster() as cluster:
             workers = ",".join(cluster.worker().address for _ in range(count))
-            seconds.append(common.train(job, "--workers", workers)["timing"]["training_seconds"])
-    detail = f"{seconds[1]:.1f} s against {seconds[0]:.1f} s, on {os.cpu_count()} cores in all"
+            timing = common.train(job, "--workers", workers)["timing"]
+            seconds[count - 1] += timing["training_seconds"]
+    detail = (
+        f"{seconds[1]:.1f} s against {seconds[0]:.1f} s in {TURNS} jobs, "
+        f"on {os.cpu_count()} cores in all"
+    )
     work = "Facility location 10x30, two one-thread workers"
     return Row(
         work, seconds[0] / seconds[1], "times the throughput of one", detail, "at least", 1.7
