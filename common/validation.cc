@@ -140,6 +140,8 @@ absl::Status ValidateMilp(const v1::Milp& milp) {
                                       milp.variable_names()));
 }
 
+bool IsValidAnywhere(double number) { return std::abs(number) <= kLargestEntry; }
+
 absl::Status ValidateTask(const v1::Task& task) {
   SOLVENT_RETURN_IF_ERROR(ValidateMilp(task.milp()));
   const v1::CostMap& map = task.cost_map();

@@ -16,6 +16,9 @@ absl::Status ValidateTask(const v1::Task& task);
 absl::Status ValidateSolveOptions(const v1::SolveOptions& options);
 absl::Status ValidateObjective(const v1::Objective& objective, int variable_count);
 
+// Whether a number is valid as any bound, cost or matrix entry.
+bool IsValidAnywhere(double number);
+
 // Refuses NaN too.
 absl::Status CheckRange(std::string_view field, double value, double low, double high);
 

@@ -1,5 +1,6 @@
 #include "solver_worker/item_solver.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "common/validation.h"
@@ -38,9 +39,10 @@ v1::ItemResult ItemSolver::Solve(const std::shared_ptr<const v1::Milp>& milp,
   return item;
 }
 
-void ItemSolver::Forget() {
+void ItemSolver::NoteChanges(Doubles new_numbers) {
   prepared_.reset();
-  milp_.reset();
+  // A valid program that stays so need not be checked again.
+  if (!milp_status_.ok() || !std::ranges::all_of(new_numbers, IsValidAnywhere)) milp_.reset();
 }
 
 }  // namespace solvent

@@ -21,8 +21,8 @@ class ItemSolver {
   virtual v1::ItemResult Solve(const std::shared_ptr<const v1::Milp>& milp,
                                const v1::SolveOptions& options, const Objectives& objectives,
                                const std::atomic<bool>& cancelled);
-  // Must be called if the latest program is about to change in place.
-  void Forget();
+  // Must be called once the latest program has been changed in place, to these numbers.
+  void NoteChanges(Doubles new_numbers);
 
  private:
   // The latest program, since items over one task tend to come together.

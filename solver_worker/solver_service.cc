@@ -183,8 +183,8 @@ v1::BatchResult SolverService::Answer(const Batch& batch, ItemSolver& solver) {
     if (!item.has_changes()) program = batch.programs[i];
     if (program != nullptr && !(changes.positions().empty() && changes.values().empty())) {
       if (program != copy) copy = std::make_shared<v1::Milp>(*program);
-      solver.Forget();
       program = ApplyChanges(changes, *copy) ? copy : nullptr;
+      solver.NoteChanges(View(changes.values()));
     }
     v1::ItemResult& result = *answer.add_items();
     if (program == nullptr) {

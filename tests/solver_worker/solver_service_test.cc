@@ -86,6 +86,26 @@ TEST_F(SolverServiceTest, ChangesBuildOnTheItemBeforeAndLeaveTheHeldProgramAlone
   EXPECT_THAT(optima, ElementsAre(-1, 11, 17, 21, 21, 11, -1, -1, 11, -1));
 }
 
+TEST_F(SolverServiceTest, ChangesCanSpoilAProgramAndMendIt) {
+  v1::SolveBatchesRequest request;
+  v1::SolveItem item = ItemOf(TinyKnapsack());
+  *request.mutable_batch()->add_items() = item;
+  item.clear_milp();
+  for (const char* changes : {"positions: 10 values: 9", "positions: 11 values: nan",
+                              "positions: 10 values: 7", "positions: 11 values: 5"}) {
+    *item.mutable_changes() = Parse<v1::MilpChanges>(changes);
+    *request.mutable_batch()->add_items() = item;
+  }
+  ASSERT_TRUE(wire_->Write(request));
+  const v1::SolveBatchesResponse response = Next();
+  std::vector<v1::SolveStatus> statuses;
+  for (const v1::ItemResult& answer : response.result().items())
+    statuses.push_back(answer.results(0).status());
+  EXPECT_THAT(statuses, ElementsAre(v1::SOLVE_STATUS_OPTIMAL, v1::SOLVE_STATUS_OPTIMAL,
+                                    v1::SOLVE_STATUS_INVALID, v1::SOLVE_STATUS_INVALID,
+                                    v1::SOLVE_STATUS_OPTIMAL));
+}
+
 TEST_F(SolverServiceTest, ABadObjectiveSpoilsOnlyItsOwnResult) {
   v1::SolveItem item = ItemOf(TinyKnapsack());
   item.add_objectives()->add_coefficients(1);

@@ -10,11 +10,11 @@ namespace {
 // A batch should take longer than its round trip, yet not hold a worker that urgent work may want.
 constexpr double kShortestRemoteBatchSeconds = 2e-3;
 constexpr double kShortestLocalBatchSeconds = 3e-4;
-constexpr double kLongestBatchSeconds = 10e-3;
+constexpr double kLongestBatchSeconds = 20e-3;
 constexpr std::int64_t kLargestBatchBytes = 1 << 20;
 // A thread with a batch this short gets its next one early, to hide the round trip. Longer ones
 // would sit on a busy worker while another fell idle.
-constexpr double kShortBatchSeconds = 20e-3;
+constexpr double kShortBatchSeconds = 30e-3;
 
 constexpr double kStragglerFactor = 3;
 constexpr double kUnmeasuredSolveSeconds = 20;

@@ -47,7 +47,7 @@ absl::StatusOr<TrueOptima::Request> BatchSource::Take(std::int64_t step) {
 }
 
 absl::Status BatchSource::StartGroup() {
-  constexpr size_t kFewestCases = 128;
+  constexpr size_t kFewestCases = 256;
   constexpr std::int64_t kMostBytes = 1 << 20;
   Group& group = ahead_.emplace_back();
   std::vector<Case> cases;

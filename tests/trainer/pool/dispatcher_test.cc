@@ -89,8 +89,8 @@ TEST_F(DispatcherTest, QuickSolvesShareMessagesAndHideTheRoundTrip) {
   Measure(worker, 0x1p-13);
   Submit(1000);
   EXPECT_EQ(worker->open.size(), 2);
-  // Ten milliseconds' worth.
-  EXPECT_EQ(Take(worker)->slots.size(), 82);
+  // Twenty milliseconds' worth.
+  EXPECT_EQ(Take(worker)->slots.size(), 164);
 }
 
 TEST_F(DispatcherTest, MessagesAreBoundedByBytes) {
