@@ -114,10 +114,15 @@ Dispatcher::Worker* Dispatcher::LeastLoaded(const Worker* except, const Worker* 
 }
 
 // An even share of what waits, so that batches shrink as the queue does and workers end together.
+// Each costs a message, so they shrink only to half a share of their ticket, and work that is done
+// ahead, whose end nobody waits for, keeps a whole one.
 std::vector<Slot> Dispatcher::TakeSlots(Lane& lane, bool remote) {
-  std::deque<Slot>& queue = lane.queues[lane.queues[0].empty() ? 1 : 0];
-  const double fair_seconds =
-      ExpectedSeconds(queue.front()) * static_cast<double>(queue.size()) / capacity_;
+  const bool urgent = !lane.queues[0].empty();
+  std::deque<Slot>& queue = lane.queues[urgent ? 0 : 1];
+  const size_t fewest_shared = queue.front().ticket->entries.size() / (urgent ? 2 : 1);
+  const double fair_seconds = ExpectedSeconds(queue.front()) *
+                              static_cast<double>(std::max(queue.size(), fewest_shared)) /
+                              capacity_;
   const double wanted_seconds =
       std::clamp(fair_seconds, remote ? kShortestRemoteBatchSeconds : kShortestLocalBatchSeconds,
                  kLongestBatchSeconds);

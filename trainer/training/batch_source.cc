@@ -13,11 +13,12 @@ BatchSource::BatchSource(const Workload& workload, const JobShape& shape, bool n
     : workload_(workload),
       shape_(shape),
       needs_optima_(needs_optima),
+      solves_optima_(needs_optima && !workload.data.holds_decisions),
       optima_(workload, workload.training().solves(), solves, store,
               /*remember=*/!workload.samples_tasks() || workload.family.generate == nullptr) {}
 
 absl::StatusOr<TrueOptima::Request> BatchSource::Take(std::int64_t step) {
-  if (!needs_optima_ || workload_.data.holds_decisions) {
+  if (!solves_optima_) {
     TrueOptima::Request batch;
     SOLVENT_ASSIGN_OR_RETURN(batch.cases, CasesOf(step));
     if (!needs_optima_) return batch;
@@ -29,11 +30,8 @@ absl::StatusOr<TrueOptima::Request> BatchSource::Take(std::int64_t step) {
     }
     return batch;
   }
-  // An optimum needs as long to come back as a step in flight does.
-  const std::int64_t horizon = std::min(step + shape_.staleness + 3, shape_.steps());
-  for (next_step_ = std::max(next_step_, step); next_step_ < horizon;) {
-    SOLVENT_RETURN_IF_ERROR(StartGroup());
-  }
+  next_step_ = std::max(next_step_, step);
+  SOLVENT_RETURN_IF_ERROR(LookAheadOf(step - 1));
   Group& group = ahead_.front();
   SOLVENT_RETURN_IF_ERROR(optima_.Await(group.request));
   const int start = group.taken;
@@ -46,9 +44,17 @@ absl::StatusOr<TrueOptima::Request> BatchSource::Take(std::int64_t step) {
   return batch;
 }
 
+absl::Status BatchSource::LookAheadOf(std::int64_t step) {
+  // An optimum needs as long to come back as a step in flight does.
+  const std::int64_t horizon = std::min(step + shape_.staleness + 4, shape_.steps());
+  while (solves_optima_ && next_step_ < horizon) SOLVENT_RETURN_IF_ERROR(StartGroup());
+  return absl::OkStatus();
+}
+
 absl::Status BatchSource::StartGroup() {
   constexpr size_t kFewestCases = 256;
-  constexpr std::int64_t kMostBytes = 1 << 20;
+  // Larger tasks take longer to solve, and then each step should have its own gap filled.
+  constexpr std::int64_t kMostBytes = 768 << 10;
   Group& group = ahead_.emplace_back();
   std::vector<Case> cases;
   do {
@@ -56,7 +62,8 @@ absl::Status BatchSource::StartGroup() {
     cases.insert(cases.end(), more.begin(), more.end());
     group.sizes.push_back(static_cast<int>(more.size()));
   } while (next_step_ < shape_.steps() && cases.size() < kFewestCases &&
-           std::ssize(cases) * cases.front().task->approximate_bytes() < kMostBytes);
+           (std::ssize(cases) + group.sizes.back()) * cases.front().task->approximate_bytes() <
+               kMostBytes);
   group.request = optima_.Start(std::move(cases), Urgency::kAhead);
   return absl::OkStatus();
 }

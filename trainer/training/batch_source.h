@@ -19,6 +19,9 @@ class BatchSource {
 
   // Steps are taken in order, from any first one.
   absl::StatusOr<TrueOptima::Request> Take(std::int64_t step);
+  // Best called once the step's own solves are submitted. Later tasks are then drawn while the
+  // workers are busy, and their optima fill the gap at the step's end.
+  absl::Status LookAheadOf(std::int64_t step);
 
  private:
   // Several steps' optima, asked for together so that small ones share a message.
@@ -35,6 +38,7 @@ class BatchSource {
   const Workload& workload_;
   const JobShape shape_;
   const bool needs_optima_;
+  const bool solves_optima_;
   TrueOptima optima_;
   std::deque<Group> ahead_;
   std::int64_t next_step_ = 0;

@@ -173,7 +173,7 @@ class Loop {
     samples.reserve(step.batch.cases.size());
     for (int i = 0; i < step.batch.cases.size(); ++i) samples.push_back(StartLoss(step, i, number));
     step.losses.emplace(std::move(samples), training_, task_changes_, solves_);
-    return absl::OkStatus();
+    return batches_.LookAheadOf(number);
   }
 
   // Lets the rounds of a loss that needs several overlap between steps.

@@ -93,6 +93,26 @@ TEST_F(DispatcherTest, QuickSolvesShareMessagesAndHideTheRoundTrip) {
   EXPECT_EQ(Take(worker)->slots.size(), 164);
 }
 
+TEST_F(DispatcherTest, BatchesShrinkToHalfAShareUnlessTheyAreAheadOfNeed) {
+  const WorkerPtr first = Join();
+  Measure(first, 0x1p-10);
+  const WorkerPtr second = Join();
+  const auto sizes_of = [&](Urgency urgency) {
+    Submit(32, urgency);
+    std::vector<size_t> sizes;
+    for (const WorkerPtr& worker : {first, second}) {
+      while (!worker->orders.empty()) {
+        const std::shared_ptr<Batch> batch = Take(worker);
+        sizes.push_back(batch->slots.size());
+        Answer(worker, batch, 0x1p-10);
+      }
+    }
+    return sizes;
+  };
+  EXPECT_THAT(sizes_of(Urgency::kNow), testing::UnorderedElementsAre(16, 8, 8));
+  EXPECT_THAT(sizes_of(Urgency::kAhead), testing::ElementsAre(16, 16));
+}
+
 TEST_F(DispatcherTest, MessagesAreBoundedByBytes) {
   const WorkerPtr worker = Join();
   Measure(worker, 1e-9);
