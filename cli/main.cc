@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <map>
@@ -272,5 +273,8 @@ int Main(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   solvent::InitializeProcess(/*verbose=*/false);
-  return solvent::Main(argc, argv);
+  const int code = solvent::Main(argc, argv);
+  // LibTorch would spend a tenth of a second taking its operators apart.
+  std::fflush(nullptr);
+  std::quick_exit(code);
 }
