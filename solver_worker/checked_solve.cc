@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "CoinError.hpp"
@@ -119,15 +120,14 @@ class Solve {
       return cost != 0 && std::abs(cost) < kNegligibleShare * largest;
     };
     std::vector<double> remaining;
-    v1::Milp held;
+    std::optional<v1::Milp> held;
     for (Doubles costs = coefficients;; costs = remaining) {
-      double largest = 0;
-      for (const double cost : costs) largest = std::max(largest, std::abs(cost));
-      if (std::ranges::none_of(costs, [&](double cost) { return is_lost(cost, largest); })) return;
-      if (remaining.empty()) {
+      const double largest = LargestMagnitude(costs);
+      if (std::ranges::count_if(costs, [&](double cost) { return is_lost(cost, largest); }) == 0)
+        return;
+      if (!held) {
         remaining.assign(costs.begin(), costs.end());
-        held = milp;
-        held.clear_row_names();
+        held.emplace(milp).clear_row_names();
       }
       const double row_scale = MinimizingSign(milp) * std::ldexp(1.0, -std::ilogb(largest));
       std::vector<Term> large;
@@ -137,9 +137,9 @@ class Solve {
         large.push_back({j, row_scale * std::exchange(remaining[j], 0)});
         total += large.back().value * result.values(j);
       }
-      AddConstraint(-kInfinity, large, total, held);
+      AddConstraint(-kInfinity, large, total, *held);
       const v1::SolveResult refined =
-          Escalate(PreparedMilp(held, options_.relax()), remaining, View(result.values()));
+          Escalate(PreparedMilp(*held, options_.relax()), remaining, View(result.values()));
       if (refined.status() == v1::SOLVE_STATUS_LIMIT ||
           refined.status() == v1::SOLVE_STATUS_UNBOUNDED) {
         result.set_status(refined.status());

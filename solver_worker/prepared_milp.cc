@@ -85,6 +85,30 @@ void RoundToCommonDivisor(int row, PreparedMilp& p) {
   p.row_upper[row] = step * std::floor((p.row_upper[row] + kSlack) / step);
 }
 
+std::optional<KnapsackRow> FindKnapsackRow(const PreparedMilp& p) {
+  if (p.rows() != 1 || std::isinf(p.row_lower[0]) == std::isinf(p.row_upper[0]))
+    return std::nullopt;
+  if (!p.integers.empty() && p.integers.size() != p.variables()) return std::nullopt;
+  const double sign = std::isinf(p.row_lower[0]) ? 1 : -1;
+  KnapsackRow row{p.lower, sign > 0 ? p.row_upper[0] : -p.row_lower[0]};
+  row.weighted.reserve(p.variables());
+  for (int j = 0; j < p.variables(); ++j) {
+    const bool fixed = p.lower[j] == p.upper[j];
+    if (!fixed && (p.lower[j] != 0 || p.upper[j] != 1)) return std::nullopt;
+    double weight = 0;
+    p.ForEachInColumn(j, [&](int, double value) { weight = sign * value; });
+    row.lightest_point[j] = weight < 0 ? p.upper[j] : p.lower[j];
+    row.capacity -= weight * row.lightest_point[j];
+    if (fixed) continue;
+    if (weight == 0) {
+      row.weightless.push_back(j);
+    } else {
+      row.weighted.push_back({j, std::abs(weight), std::copysign(1.0, weight)});
+    }
+  }
+  return row;
+}
+
 bool AnyCrossed(const std::vector<double>& lower, const std::vector<double>& upper) {
   return !std::ranges::equal(lower, upper, std::less_equal());
 }
@@ -120,6 +144,7 @@ PreparedMilp::PreparedMilp(const v1::Milp& milp, bool relax)
     });
   }
   infeasible |= AnyCrossed(lower, upper) || AnyCrossed(row_lower, row_upper);
+  knapsack_row = FindKnapsackRow(*this);
 }
 
 bool PreparedMilp::BoundsLimit(Doubles cost) const {

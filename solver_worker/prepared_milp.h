@@ -1,12 +1,32 @@
 #ifndef SOLVENT_SOLVER_WORKER_PREPARED_MILP_H_
 #define SOLVENT_SOLVER_WORKER_PREPARED_MILP_H_
 
+#include <optional>
 #include <vector>
 
 #include "common/milp.h"
 #include "solvent/v1/task.pb.h"
 
 namespace solvent {
+
+// A program of one one-sided row over binaries, some perhaps fixed, written as weights . z <=
+// limit.
+struct KnapsackRow {
+  // Each variable at the bound that uses least of the row, or at its lower bound if neither does.
+  std::vector<double> lightest_point;
+  // What is left of the limit there.
+  double capacity = 0;
+
+  struct FreeVariable {
+    int index;
+    // Of its coefficient in the row.
+    double magnitude;
+    // The change in the variable when it leaves the lightest point: 1 or -1.
+    double direction;
+  };
+  std::vector<FreeVariable> weighted;
+  std::vector<int> weightless;
+};
 
 // A valid program's constraints as the engines want them, worked out once for all its objectives.
 struct PreparedMilp {
@@ -41,6 +61,7 @@ struct PreparedMilp {
   std::vector<int> column_starts;
   std::vector<int> entry_rows;
   std::vector<double> entry_values;
+  std::optional<KnapsackRow> knapsack_row;
   // Shown by the bounds or by a single row.
   bool infeasible = false;
   // Whether the simplex method can be trusted on the matrix without scaling it.

@@ -7,6 +7,12 @@
 
 namespace solvent {
 
+double LargestMagnitude(Doubles values) {
+  return std::transform_reduce(
+      values.begin(), values.end(), 0.0, [](double a, double b) { return std::max(a, b); },
+      [](double value) { return std::abs(value); });
+}
+
 Limits::Limits(const v1::SolveOptions& options, const std::atomic<bool>& cancelled)
     : cancelled_(cancelled),
       node_limit_(options.node_limit() > 0 ? options.node_limit()
@@ -39,8 +45,7 @@ Search::Search(const PreparedMilp& program, Doubles coefficients, const v1::Solv
       limits_(limits),
       cost_(coefficients.begin(), coefficients.end()),
       relative_gap_(options.relative_gap()) {
-  double largest = 0;
-  for (const double cost : cost_) largest = std::max(largest, std::abs(cost));
+  const double largest = LargestMagnitude(cost_);
   if (largest > 0) scale_ = std::ldexp(1.0, std::min(19 - std::ilogb(largest), 600));
   absolute_gap_ = options.absolute_gap() * scale_;
   scale_ *= MinimizingSign(program.milp);
@@ -56,7 +61,8 @@ double Search::ValueOf(Doubles point) const {
 bool Search::Offer(Doubles point) {
   candidate_.assign(point.begin(), point.end());
   // Most points are of zeros and ones, and testing for that is quicker than rounding.
-  if (!std::ranges::all_of(point, [](double value) { return value * value == value; })) {
+  const auto is_binary = [](double value) { return value * value == value; };
+  if (std::ranges::count_if(point, is_binary) < std::ssize(point)) {
     for (const int j : program_.integers) candidate_[j] = std::rint(candidate_[j]);
   }
   for (size_t j = 0; j < candidate_.size(); ++j) {

@@ -13,6 +13,9 @@
 
 namespace solvent {
 
+// Zero for no values.
+double LargestMagnitude(Doubles values);
+
 // The limits of one solve, shared by every search that it makes.
 class Limits {
  public:

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -30,17 +29,19 @@ struct Item {
   int variable;
 };
 
+using Items = std::vector<Item>;
+
 struct Knapsack {
   // The point with no item taken.
   std::vector<double> empty_point;
   // By falling ratio, all with positive profit and weight.
-  std::vector<Item> items;
+  Items items;
   double capacity = 0;
 };
 
 // Ties keep their order. Among a few items, counting those ahead of each is quicker than sorting:
 // it has no branches to mispredict.
-void SortByRatio(std::vector<Item>& items) {
+void SortByRatio(Items& items) {
   const size_t count = items.size();
   if (count > kMostCountedItems) {
     std::ranges::stable_sort(items, std::greater(), &Item::ratio);
@@ -64,32 +65,17 @@ void SortByRatio(std::vector<Item>& items) {
   }
 }
 
-std::optional<Knapsack> FindKnapsack(const PreparedMilp& p, Doubles cost) {
-  if (p.rows() != 1 || std::isinf(p.row_lower[0]) == std::isinf(p.row_upper[0]))
-    return std::nullopt;
-  if (!p.integers.empty() && p.integers.size() != p.variables()) return std::nullopt;
-  const double sign = std::isinf(p.row_lower[0]) ? 1 : -1;
-  Knapsack knapsack{.empty_point = std::vector<double>(p.variables()),
-                    .capacity = sign > 0 ? p.row_upper[0] : -p.row_lower[0]};
-  std::vector<Item>& items = knapsack.items;
-  items.resize(p.variables());
+Knapsack KnapsackFor(const KnapsackRow& row, Doubles cost) {
+  Knapsack knapsack{row.lightest_point, Items(row.weighted.size()), row.capacity};
+  for (const int j : row.weightless) knapsack.empty_point[j] = cost[j] < 0 ? 1 : 0;
+  Items& items = knapsack.items;
   size_t count = 0;
-  double capacity = knapsack.capacity;
-  for (int j = 0; j < cost.size(); ++j) {
-    const bool fixed = p.lower[j] == p.upper[j];
-    if (!fixed && (p.lower[j] != 0 || p.upper[j] != 1)) return std::nullopt;
-    double weight = 0;
-    p.ForEachInColumn(j, [&](int, double value) { weight = sign * value; });
-    const bool starts_high = weight < 0 || (weight == 0 && cost[j] < 0);
-    const double start = starts_high ? p.upper[j] : p.lower[j];
-    knapsack.empty_point[j] = start;
-    capacity -= weight * start;
-    const double profit = starts_high ? cost[j] : -cost[j];
+  for (const auto& [j, weight, direction] : row.weighted) {
+    const double profit = -direction * cost[j];
     // Written whether or not it is kept, since a branch on a noisy profit is often mispredicted.
-    items[count] = {profit / std::abs(weight), profit, std::abs(weight), j};
-    count += !fixed && profit > 0 ? 1 : 0;
+    items[count] = {profit / weight, profit, weight, j};
+    count += profit > 0 ? 1 : 0;
   }
-  knapsack.capacity = capacity;
   items.resize(count);
   SortByRatio(items);
   return knapsack;
@@ -106,8 +92,7 @@ class CoreSearch {
  public:
   using Flips = absl::InlinedVector<int, 16>;
 
-  CoreSearch(const std::vector<Item>& items, double gain_to_beat, std::int64_t budget,
-             Limits& limits)
+  CoreSearch(const Items& items, double gain_to_beat, std::int64_t budget, Limits& limits)
       : items_(items), gain_to_beat_(gain_to_beat), budget_(budget), limits_(limits) {}
 
   // Returns false if it gave up. NOLINTNEXTLINE(misc-no-recursion): the depth is capped.
@@ -138,7 +123,7 @@ class CoreSearch {
   std::int64_t nodes() const { return nodes_; }
 
  private:
-  const std::vector<Item>& items_;
+  const Items& items_;
   double gain_to_beat_;
   const std::int64_t budget_;
   Limits& limits_;
@@ -183,16 +168,17 @@ std::vector<double> SolveByTable(const Knapsack& knapsack) {
 }  // namespace
 
 Verdict SolveKnapsack(Search& search) {
-  std::optional<Knapsack> knapsack = FindKnapsack(search.program(), search.cost());
-  if (!knapsack) return Verdict::kUndecided;
+  const auto& row = search.program().knapsack_row;
+  if (!row) return Verdict::kUndecided;
+  Knapsack knapsack = KnapsackFor(*row, search.cost());
   const bool relaxed = search.program().integers.empty();
   // So that 0.1 + 0.2 fits in 0.3.
-  if (!relaxed) knapsack->capacity += std::min(1e-7, 1e-13 * (1 + std::abs(knapsack->capacity)));
-  if (knapsack->capacity < 0) return Verdict::kUndecided;
+  if (!relaxed) knapsack.capacity += std::min(1e-7, 1e-13 * (1 + std::abs(knapsack.capacity)));
+  if (knapsack.capacity < 0) return Verdict::kUndecided;
 
-  const std::vector<Item>& items = knapsack->items;
-  std::vector<double> point = knapsack->empty_point;
-  double room = knapsack->capacity;
+  const Items& items = knapsack.items;
+  std::vector<double> point = knapsack.empty_point;
+  double room = knapsack.capacity;
   int first_out = 0;
   for (; first_out < items.size() && items[first_out].weight <= room; ++first_out) {
     room -= items[first_out].weight;
@@ -211,7 +197,7 @@ Verdict SolveKnapsack(Search& search) {
     return conclude(point);
   }
 
-  const bool suits_table = SuitsTable(*knapsack);
+  const bool suits_table = SuitsTable(knapsack);
   Limits& limits = search.limits();
   CoreSearch core(
       items, greedy_value - search.CutoffWith(greedy_value),
@@ -223,7 +209,7 @@ Verdict SolveKnapsack(Search& search) {
     return Verdict::kProven;
   if (complete) return conclude(point);
   search.Offer(point);
-  return suits_table && !limits.Reached() ? conclude(SolveByTable(*knapsack)) : Verdict::kUndecided;
+  return suits_table && !limits.Reached() ? conclude(SolveByTable(knapsack)) : Verdict::kUndecided;
 }
 
 }  // namespace solvent
