@@ -87,7 +87,7 @@ absl::Status CheckMatrix(const v1::SparseMatrix& matrix, int rows, int columns,
         return BadInput(Element("row", row, row_names), " has column ", column, " after ", previous,
                         "; columns must rise, with no duplicates");
       }
-      if (!(std::abs(matrix.values(entry)) <= kLargestEntry)) {
+      if (!IsValidAnywhere(matrix.values(entry))) {
         return BadInput(Element("row", row, row_names), ", ",
                         Element("column", column, column_names), " is ", matrix.values(entry),
                         "; it must be finite and at most 1e15 in magnitude");
@@ -140,6 +140,7 @@ absl::Status ValidateMilp(const v1::Milp& milp) {
                                       milp.variable_names()));
 }
 
+// A matrix entry has the narrowest range.
 bool IsValidAnywhere(double number) { return std::abs(number) <= kLargestEntry; }
 
 absl::Status ValidateTask(const v1::Task& task) {

@@ -123,6 +123,7 @@ class Solve {
     std::optional<v1::Milp> held;
     for (Doubles costs = coefficients;; costs = remaining) {
       const double largest = LargestMagnitude(costs);
+      // Unlike none_of, a count is vectorized.
       if (std::ranges::count_if(costs, [&](double cost) { return is_lost(cost, largest); }) == 0)
         return;
       if (!held) {

@@ -77,7 +77,8 @@ DeviceVector::DeviceVector(at::Tensor tensor)
 
 std::vector<float> DeviceVector::ToHost() const {
   const at::Tensor host = Download(*tensor_);
-  return {host.const_data_ptr<float>(), host.const_data_ptr<float>() + host.numel()};
+  const std::span<const float> values = FloatsOf(host);
+  return {values.begin(), values.end()};
 }
 
 }  // namespace solvent
