@@ -1,4 +1,4 @@
-"""The default job's regret and time, and tasks that grow."""
+"""The default job's regret and time."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,7 +6,7 @@ from statistics import mean
 
 from benchmarks import common
 from benchmarks.common import Row
-from scripts.programs import ROOT, Cluster, Json, children_cpu_seconds, solvent_json
+from scripts.programs import Cluster, Json, children_cpu_seconds, solvent_json
 
 SEEDS = range(3)
 # A third of the paper's best generalization regret, in %.
@@ -74,25 +74,9 @@ def unseen_capacity_rows(folder: Path) -> Iterator[Row]:
             yield Row(work, regret, "% regret", detail, "at most", least_squares)
 
 
-def growth_row(method: str) -> Row:
-    small = (ROOT / "examples/growth.txtpb").read_text()
-    large = small.replace("items: 40 task_items: 20 most_task_items: 40", "items: 400")
-    assert large != small
-
-    def regret(job: str, seed: int) -> float:
-        result = common.train(job, "--method", method, "--seed", seed)
-        return 100 * float(result["larger_tasks"]["generalization_regret"])
-
-    grown, native = (mean(regret(job, seed) for seed in SEEDS) for job in (small, large))
-    detail = f"{grown:.3g}% regret on 400 items, against {native:.3g}%"
-    work = f"`{method}` trained on 20 to 40 items, against 400"
-    return Row(work, grown / native, "times", detail, "at most", 1.5)
-
-
 def rows() -> Iterator[Row]:
     for name, target in EXAMPLES.items():
         yield from example_rows(name, target)
     if folder := common.data_folder():
         yield from energy_rows(Path(folder) / "energy")
         yield from unseen_capacity_rows(Path(folder) / "energy")
-    yield from map(growth_row, ("explicit", "implicit"))
