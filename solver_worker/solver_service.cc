@@ -115,6 +115,7 @@ grpc::Status SolverService::SolveBatches(grpc::ServerContext* context, Wire* wir
   greeting.mutable_hello()->set_capacity(capacity_);
   greeting.mutable_hello()->set_program_cache_bytes(kProgramCacheBytes);
   greeting.mutable_hello()->set_takes_changes(true);
+  greeting.mutable_hello()->set_takes_yielding(true);
   {
     const absl::MutexLock lock(mutex_);
     if (draining_) return {grpc::UNAVAILABLE, "the worker is stopping"};
@@ -161,14 +162,33 @@ void SolverService::Work(ItemSolver& solver) {
       if (queue_.empty()) return;
       batch = std::move(queue_.front());
       queue_.pop_front();
+      ++busy_threads_;
     }
-    ++busy_threads_;
-    v1::SolveBatchesResponse response;
-    *response.mutable_result() = Answer(*batch, solver);
+    v1::BatchResult answer = Answer(*batch, solver);
     --busy_threads_;
-    batch->stream.Write(response);
-    batch->stream.Answered(*batch);
+    Reply(*batch, std::move(answer));
   }
+}
+
+void SolverService::Reply(Batch& batch, v1::BatchResult answer) {
+  v1::SolveBatchesResponse response;
+  *response.mutable_result() = std::move(answer);
+  batch.stream.Write(response);
+  batch.stream.Answered(batch);
+}
+
+std::shared_ptr<SolverService::Batch> SolverService::TakeOvertaker(const Batch& running) {
+  if (!running.request.yields()) return nullptr;
+  const absl::MutexLock lock(mutex_);
+  if (busy_threads_ < capacity_) return nullptr;
+  const auto found = std::ranges::find_if(queue_, [&](const std::shared_ptr<Batch>& waiting) {
+    return &waiting->stream == &running.stream && !waiting->request.yields() &&
+           waiting->request.job() == running.request.job();
+  });
+  if (found == queue_.end()) return nullptr;
+  std::shared_ptr<Batch> overtaker = std::move(*found);
+  queue_.erase(found);
+  return overtaker;
 }
 
 v1::BatchResult SolverService::Answer(const Batch& batch, ItemSolver& solver) {
@@ -178,6 +198,8 @@ v1::BatchResult SolverService::Answer(const Batch& batch, ItemSolver& solver) {
   // A run of changes edits one copy.
   std::shared_ptr<v1::Milp> copy;
   for (int i = 0; i < batch.request.items_size(); ++i) {
+    while (const std::shared_ptr<Batch> overtaker = TakeOvertaker(batch))
+      Reply(*overtaker, Answer(*overtaker, solver));
     const v1::SolveItem& item = batch.request.items(i);
     const v1::MilpChanges& changes = item.changes();
     if (!item.has_changes()) program = batch.programs[i];

@@ -17,7 +17,8 @@
 
 namespace solvent {
 
-// Solves the batches of all its streams on a fixed set of threads, in order of arrival.
+// Solves the batches of all its streams on a fixed set of threads, in order of arrival, except
+// where a batch yields.
 class SolverService final : public v1::SolverService::Service {
  public:
   using Wire = grpc::ServerReaderWriter<v1::SolveBatchesResponse, v1::SolveBatchesRequest>;
@@ -43,6 +44,9 @@ class SolverService final : public v1::SolverService::Service {
   void Enqueue(std::shared_ptr<Batch> batch);
   void Work(ItemSolver& solver);
   v1::BatchResult Answer(const Batch& batch, ItemSolver& solver);
+  // Takes from the queue a batch that `running` yields to, if there is one.
+  std::shared_ptr<Batch> TakeOvertaker(const Batch& running);
+  static void Reply(Batch& batch, v1::BatchResult answer);
 
   const int capacity_;
   const std::string worker_id_;

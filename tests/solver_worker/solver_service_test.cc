@@ -1,5 +1,6 @@
 #include "solver_worker/solver_service.h"
 
+#include "absl/synchronization/notification.h"
 #include "common/rpc.h"
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
@@ -9,6 +10,7 @@ namespace solvent {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::Pair;
 
 v1::SolveItem ItemOf(const v1::Milp& milp) {
   v1::SolveItem item;
@@ -17,14 +19,42 @@ v1::SolveItem ItemOf(const v1::Milp& milp) {
   return item;
 }
 
+constexpr int kGatedNodeLimit = 12345;
+
+// Holds its thread after an item with that node limit, until the test lets it go.
+class GatedSolver : public ItemSolver {
+ public:
+  struct Gate {
+    absl::Notification reached;
+    absl::Notification opened;
+  };
+
+  explicit GatedSolver(Gate& gate) : gate_(gate) {}
+
+  v1::ItemResult Solve(const std::shared_ptr<const v1::Milp>& milp, const v1::SolveOptions& options,
+                       const Objectives& objectives, const std::atomic<bool>& cancelled) override {
+    v1::ItemResult result = ItemSolver::Solve(milp, options, objectives, cancelled);
+    if (options.node_limit() == kGatedNodeLimit) {
+      gate_.reached.Notify();
+      gate_.opened.WaitForNotification();
+    }
+    return result;
+  }
+
+ private:
+  Gate& gate_;
+};
+
 class SolverServiceTest : public testing::Test {
  protected:
   SolverServiceTest() { EXPECT_EQ(Next().hello().capacity(), 2); }
   ~SolverServiceTest() override { server_.Stop(absl::ZeroDuration()); }
 
-  void Send(const v1::SolveItem& item, int id = 0) {
+  void Send(const v1::SolveItem& item, int id = 0, int job = 0, bool yields = false) {
     v1::SolveBatchesRequest request;
     request.mutable_batch()->set_id(id);
+    request.mutable_batch()->set_job(job);
+    request.mutable_batch()->set_yields(yields);
     *request.mutable_batch()->add_items() = item;
     ASSERT_TRUE(wire_->Write(request));
   }
@@ -41,7 +71,8 @@ class SolverServiceTest : public testing::Test {
   }
 
   Metrics metrics_;
-  SolverService service_{2, metrics_};
+  GatedSolver::Gate gate_;
+  SolverService service_{2, metrics_, [this] { return std::make_unique<GatedSolver>(gate_); }};
   RpcServer server_ = *RpcServer::Start({.listen = "127.0.0.1:0"}, service_);
   std::unique_ptr<v1::SolverService::Stub> stub_ =
       v1::SolverService::NewStub(Dialer::Create({})->Dial(server_.address));
@@ -120,6 +151,30 @@ TEST_F(SolverServiceTest, OtherBatchesPassASlowOneWhichCanBeCancelled) {
   EXPECT_EQ(Next().result().id(), 2);
   wire_->Write(Parse<v1::SolveBatchesRequest>("cancel_batch_id: 1"));
   EXPECT_EQ(Next().result().items(0).results(0).limit(), v1::LIMIT_CANCELLED);
+}
+
+TEST_F(SolverServiceTest, ABatchYieldsMidwayToItsOwnJobAloneAndKeepsItsProgram) {
+  Send(ItemOf(MarketSplit()), 1);
+  auto request = Parse<v1::SolveBatchesRequest>(R"(batch { id: 2 job: 7 yields: true
+      items { objectives { coefficients: [10, 7, 4] } }
+      items { objectives { coefficients: [10, 7, 4] } changes { positions: 10 values: 9 } }
+      items { objectives { coefficients: [10, 7, 4] } changes {} } })");
+  *request.mutable_batch()->mutable_items(0)->mutable_milp() = TinyKnapsack();
+  request.mutable_batch()->mutable_items(1)->mutable_options()->set_node_limit(kGatedNodeLimit);
+  ASSERT_TRUE(wire_->Write(request));
+  gate_.reached.WaitForNotification();
+  Send(ItemOf(TinyKnapsack()), 3, /*job=*/8);
+  Send(ItemOf(TinyKnapsack()), 4, /*job=*/7, /*yields=*/true);
+  Send(ItemOf(TinyKnapsack()), 5, /*job=*/7);
+  while (service_.queued_batches() < 3) absl::SleepFor(absl::Milliseconds(1));
+  gate_.opened.Notify();
+
+  std::vector<std::pair<int, double>> last_optima;
+  for (int i = 0; i < 4; ++i) {
+    const v1::BatchResult result = Next().result();
+    last_optima.emplace_back(result.id(), result.items().rbegin()->results(0).objective());
+  }
+  EXPECT_THAT(last_optima, ElementsAre(Pair(5, 11), Pair(2, 17), Pair(3, 11), Pair(4, 11)));
 }
 
 TEST_F(SolverServiceTest, HangingUpStopsTheStreamsSolves) {

@@ -30,6 +30,14 @@ void Accept(const Slot& slot, v1::ItemResult result) {
   if (--slot.ticket->remaining == 0) lane.ticket_ended.SignalAll();
 }
 
+void NotePace(Dispatcher::Worker& worker, const Batch& batch, const v1::BatchResult& result) {
+  if (batch.expected_seconds == 0 || batch.cancelled) return;
+  double seconds = 0;
+  for (const v1::ItemResult& item : result.items()) seconds += item.seconds();
+  // One very hard solve must not mark its worker for long.
+  worker.pace += (std::min(seconds / batch.expected_seconds, 4 * worker.pace) - worker.pace) / 8;
+}
+
 void Fail(Ticket& ticket, const absl::Status& status) {
   if (!ticket.status.ok() || ticket.remaining == 0) return;
   ticket.status = status;
@@ -43,6 +51,7 @@ absl::Status Cancelled() { return absl::CancelledError("cancelled"); }
 Lane& Dispatcher::OpenLane(std::string name) {
   const absl::MutexLock lock(mutex_);
   Lane& lane = lanes_.emplace_back();
+  lane.id = ++last_lane_id_;
   lane.name = std::move(name);
   return lane;
 }
@@ -181,6 +190,7 @@ void Dispatcher::Deliver(Worker& worker, Batch& batch, v1::BatchResult result) {
   for (const v1::ItemResult& item : result.items()) metrics_.RecordItem(item);
   const absl::MutexLock lock(mutex_);
   if (worker.removed) return;
+  NotePace(worker, batch, result);
   bool held_elsewhere = false;
   for (int i = 0; i < batch.slots.size(); ++i) {
     const Slot& slot = batch.slots[i];

@@ -22,6 +22,7 @@ struct WorkerInfo {
   std::string address;
   int threads = 1;
   bool remote = false;
+  bool takes_yielding = false;
   // Set for a worker in this process: solves one of its batches on the calling thread.
   std::function<v1::BatchResult(const Batch&)> solve_here;
 };
@@ -53,8 +54,16 @@ class Dispatcher {
     std::vector<std::shared_ptr<Batch>> open;
     std::deque<Order> orders;
     absl::CondVar orders_changed;
+    // A moving mean of its batches' times, over what was expected of them.
+    double pace = 1;
     bool listening = true;
     bool removed = false;
+  };
+
+  // What a worker is sought for. By default, a batch that yields to none and is of any lane.
+  struct Claim {
+    std::uint64_t lane_id = 0;
+    bool may_yield = false;
   };
 
   explicit Dispatcher(Metrics& metrics) : metrics_(metrics) {}
@@ -94,10 +103,12 @@ class Dispatcher {
   // Returns a worker to keep empty for the next suspect, if one waits.
   Worker* DispatchSuspects() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void DispatchCopies(const Worker* reserved) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  Worker* LeastLoaded(const Worker* except, const Worker* also_except = nullptr)
+  Worker* LeastLoaded(Claim claim, const Worker* except, const Worker* also_except = nullptr)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  std::vector<Slot> TakeSlots(Lane& lane, bool remote) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  Batch& Assign(Worker& worker, std::vector<Slot> slots) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  std::vector<Slot> TakeSlots(Lane& lane, const Worker& worker, bool yields)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Batch& Assign(Worker& worker, std::vector<Slot> slots, bool yields = false)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void FindStragglers(const Ticket& ticket) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   bool SolveForLocalWorker(const Ticket& ticket) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -116,6 +127,7 @@ class Dispatcher {
   std::deque<Slot> suspects_ ABSL_GUARDED_BY(mutex_);
   std::deque<Straggler> stragglers_ ABSL_GUARDED_BY(mutex_);
   int capacity_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::uint64_t last_lane_id_ ABSL_GUARDED_BY(mutex_) = 0;
   std::uint64_t last_batch_id_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 

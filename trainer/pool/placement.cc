@@ -1,5 +1,6 @@
 // The dispatcher's choices: which items form a batch, who gets it, and when it is copied.
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "trainer/pool/dispatcher.h"
@@ -15,6 +16,10 @@ constexpr std::int64_t kLargestBatchBytes = 1 << 20;
 // A thread with a batch this short gets its next one early, to hide the round trip. Longer ones
 // would sit on a busy worker while another fell idle.
 constexpr double kShortBatchSeconds = 30e-3;
+// A batch yields only between items, so urgent work may wait for one of them.
+constexpr double kLongestYieldingItemSeconds = 2e-3;
+// A smaller lag may be chance, and smaller batches for it would only cost messages.
+constexpr double kSlowPace = 1.3;
 
 constexpr double kStragglerFactor = 3;
 constexpr double kUnmeasuredSolveSeconds = 20;
@@ -30,20 +35,50 @@ bool TakesWork(const Dispatcher::Worker& worker) {
          (worker.open.empty() || !worker.open.front()->alone);
 }
 
-double Load(const Dispatcher::Worker& worker) {
-  return static_cast<double>(worker.open.size()) / worker.status.info.threads;
+bool Yields(const Dispatcher::Worker& worker, Dispatcher::Claim claim) {
+  return claim.may_yield && worker.status.info.takes_yielding;
 }
 
-bool HasCredit(const Dispatcher::Worker& worker) {
+// Batches for each thread. A lane's yielding batches and its others are counted apart, so that a
+// thread can hold both kinds.
+double Load(const Dispatcher::Worker& worker, Dispatcher::Claim claim) {
+  const auto count = std::ranges::count_if(worker.open, [&](const std::shared_ptr<Batch>& batch) {
+    return batch->yields == Yields(worker, claim) ||
+           (claim.lane_id != 0 && batch->lane_id != claim.lane_id);
+  });
+  return static_cast<double>(count) / worker.status.info.threads;
+}
+
+bool HasCredit(const Dispatcher::Worker& worker, double load) {
   const auto is_short = [](const std::shared_ptr<Batch>& batch) {
     return batch->expected_seconds > 0 && batch->expected_seconds < kShortBatchSeconds;
   };
-  return Load(worker) < 1 || (worker.status.info.remote && Load(worker) < 2 &&
-                              std::ranges::all_of(worker.open, is_short));
+  return load < 1 ||
+         (worker.status.info.remote && load < 2 && std::ranges::all_of(worker.open, is_short));
+}
+
+double Slowness(const Dispatcher::Worker& worker) {
+  return worker.status.info.remote && worker.pace > kSlowPace ? worker.pace : 1;
 }
 
 double ExpectedSeconds(const Slot& slot) {
   return slot.ticket->lane->solve_seconds * slot.entry().item.objectives.size();
+}
+
+Dispatcher::Claim NextClaimOf(const Lane& lane) {
+  const double seconds = lane.queues[0].empty() ? ExpectedSeconds(lane.queues[1].front()) : 0;
+  return {.lane_id = lane.id, .may_yield = seconds > 0 && seconds < kLongestYieldingItemSeconds};
+}
+
+// How many even shares of its ticket a batch holds at the least, since each costs a message. Urgent
+// ones shrink so that workers end together, unless a worker that ends early has other work to do.
+double FewestShares(const Lane& lane, const Dispatcher::Worker& worker, bool yields) {
+  if (lane.queues[0].empty()) return yields ? 2 : 1;
+  const bool has_filler =
+      std::ranges::any_of(worker.open, [&](const std::shared_ptr<Batch>& batch) {
+        return batch->yields && batch->lane_id == lane.id;
+      });
+  return has_filler ? 1 : 0.5;
 }
 
 // The larger of the request and the answer is below this.
@@ -62,9 +97,12 @@ void Dispatcher::Dispatch() {
     for (Lane& lane : lanes_) {
       if (HasWork(lane) && (next == nullptr || lane.charge < next->charge)) next = &lane;
     }
-    Worker* worker = next == nullptr ? nullptr : LeastLoaded(reserved);
+    if (next == nullptr) return;
+    const Claim claim = NextClaimOf(*next);
+    Worker* worker = LeastLoaded(claim, reserved);
     if (worker == nullptr) return;
-    Assign(*worker, TakeSlots(*next, worker->status.info.remote));
+    const bool yields = Yields(*worker, claim);
+    Assign(*worker, TakeSlots(*next, *worker, yields), yields);
   }
 }
 
@@ -81,7 +119,7 @@ Dispatcher::Worker* Dispatcher::DispatchSuspects() {
     if (emptiest == nullptr) return nullptr;
     const bool alone = emptiest->open.empty();
     if (!alone && (absl::Now() - emptiest->open.front()->sent < kLongestReservation ||
-                   !HasCredit(*emptiest))) {
+                   !HasCredit(*emptiest, Load(*emptiest, {})))) {
       return emptiest;
     }
     Assign(*emptiest, {suspects_.front()}).alone = alone;
@@ -95,37 +133,39 @@ void Dispatcher::DispatchCopies(const Worker* reserved) {
     std::vector<Slot> slots = straggler.batch->slots;
     std::erase_if(slots, [](const Slot& slot) { return slot.settled(); });
     if (slots.empty() || straggler.worker->removed) continue;
-    Worker* worker = LeastLoaded(reserved, straggler.worker.get());
+    Worker* worker = LeastLoaded({}, reserved, straggler.worker.get());
     if (worker == nullptr) return;
     Assign(*worker, std::move(slots)).is_copy = true;
   }
 }
 
-Dispatcher::Worker* Dispatcher::LeastLoaded(const Worker* except, const Worker* also_except) {
+Dispatcher::Worker* Dispatcher::LeastLoaded(Claim claim, const Worker* except,
+                                            const Worker* also_except) {
   Worker* best = nullptr;
+  std::tuple<double, double, size_t> lowest;
   for (const auto& worker : workers_) {
     if (worker.get() == except || worker.get() == also_except) continue;
-    if (best != nullptr && Load(*worker) >= Load(*best)) continue;
-    if (!TakesWork(*worker) || !HasCredit(*worker)) continue;
+    const std::tuple load(Load(*worker, claim), Slowness(*worker), worker->open.size());
+    if (best != nullptr && load >= lowest) continue;
+    if (!TakesWork(*worker) || !HasCredit(*worker, std::get<0>(load))) continue;
     best = worker.get();
-    if (best->open.empty()) break;
+    lowest = load;
+    if (best->open.empty() && Slowness(*best) == 1) break;
   }
   return best;
 }
 
-// An even share of what waits, so that batches shrink as the queue does and workers end together.
-// Each costs a message, so they shrink only to half a share of their ticket, and work that is done
-// ahead, whose end nobody waits for, keeps a whole one.
-std::vector<Slot> Dispatcher::TakeSlots(Lane& lane, bool remote) {
-  const bool urgent = !lane.queues[0].empty();
-  std::deque<Slot>& queue = lane.queues[urgent ? 0 : 1];
-  const size_t fewest_shared = queue.front().ticket->entries.size() / (urgent ? 2 : 1);
-  const double fair_seconds = ExpectedSeconds(queue.front()) *
-                              static_cast<double>(std::max(queue.size(), fewest_shared)) /
-                              capacity_;
-  const double wanted_seconds =
-      std::clamp(fair_seconds, remote ? kShortestRemoteBatchSeconds : kShortestLocalBatchSeconds,
-                 kLongestBatchSeconds);
+// An even share of what waits, so that batches shrink as the queue does.
+std::vector<Slot> Dispatcher::TakeSlots(Lane& lane, const Worker& worker, bool yields) {
+  std::deque<Slot>& queue = lane.queues[lane.queues[0].empty() ? 1 : 0];
+  const double shared_items =
+      std::max(static_cast<double>(queue.size()),
+               FewestShares(lane, worker, yields) *
+                   static_cast<double>(queue.front().ticket->entries.size()));
+  const double wanted_seconds = std::clamp(
+      ExpectedSeconds(queue.front()) * shared_items / capacity_,
+      worker.status.info.remote ? kShortestRemoteBatchSeconds : kShortestLocalBatchSeconds,
+      kLongestBatchSeconds);
   std::vector<Slot> slots;
   double seconds = 0;
   std::int64_t bytes = 0;
@@ -134,20 +174,26 @@ std::vector<Slot> Dispatcher::TakeSlots(Lane& lane, bool remote) {
     bytes += ApproximateBytes(queue.front().entry().item);
     const bool full = seconds == 0 || seconds >= wanted_seconds || bytes > kLargestBatchBytes;
     if (!slots.empty() && full) break;
-    seconds += ExpectedSeconds(queue.front());
+    seconds += ExpectedSeconds(queue.front()) * Slowness(worker);
     slots.push_back(std::move(queue.front()));
   }
   return slots;
 }
 
-Batch& Dispatcher::Assign(Worker& worker, std::vector<Slot> slots) {
+Batch& Dispatcher::Assign(Worker& worker, std::vector<Slot> slots, bool yields) {
   auto batch = std::make_shared<Batch>();
   batch->id = ++last_batch_id_;
   batch->sent = absl::Now();
+  batch->lane_id = slots.front().ticket->lane->id;
+  batch->yields = yields;
   batch->slots = std::move(slots);
   for (const Slot& slot : batch->slots) {
     ++slot.entry().copies;
     batch->expected_seconds += ExpectedSeconds(slot);
+  }
+  for (const auto& open : worker.open) {
+    if (!yields && open->yields && open->lane_id == batch->lane_id)
+      open->yielded_seconds += batch->expected_seconds / worker.status.info.threads;
   }
   worker.open.push_back(batch);
   worker.orders.push_back({batch});
@@ -175,7 +221,8 @@ void Dispatcher::FindStragglers(const Ticket& ticket) {
       });
       const double expected = ticket.lane->solve_seconds == 0
                                   ? kUnmeasuredSolveSeconds
-                                  : std::max(batch->expected_seconds, ticket.lane->solve_seconds);
+                                  : std::max(batch->expected_seconds + batch->yielded_seconds,
+                                             ticket.lane->solve_seconds);
       if (awaited && now - batch->sent >
                          std::max(kYoungestStraggler, absl::Seconds(kStragglerFactor * expected))) {
         late.push_back({batch, worker});

@@ -64,6 +64,8 @@ struct Slot {
 
 // One job's share of the pool.
 struct Lane {
+  // From 1.
+  std::uint64_t id = 0;
   // For the log.
   std::string name;
   // By Urgency.
@@ -83,10 +85,15 @@ bool HasWork(Lane& lane);
 // Items of one lane that one worker thread solves in order.
 struct Batch {
   std::uint64_t id = 0;
+  std::uint64_t lane_id = 0;
   std::vector<Slot> slots;
   absl::Time sent;
   // Zero if unknown.
   double expected_seconds = 0;
+  // Its worker puts it aside for the lane's batches that do not yield.
+  bool yields = false;
+  // What those are expected to take of its thread's time.
+  double yielded_seconds = 0;
   bool alone = false;
   bool is_copy = false;
   bool copied = false;

@@ -93,6 +93,8 @@ class Conversation {
   // copy.
   void Pack(const Batch& batch, HeldPrograms& held, v1::SolveBatch& packed) const {
     packed.set_id(batch.id);
+    packed.set_job(batch.lane_id);
+    packed.set_yields(batch.yields);
     const SharedTask* latest = nullptr;
     for (const Slot& slot : batch.slots) {
       const WorkItem& work = slot.entry().item;
@@ -153,10 +155,9 @@ StreamOutcome RunWorkerStream(const Dialer& dialer, const std::string& address,
   if (!wire->Read(&greeting)) return {Kind::kUnreachable, FromGrpc(wire->Finish())};
   const v1::WorkerHello& hello = greeting.hello();
   const bool greeted = hello.capacity() >= 1 && hello.capacity() <= kMostThreads;
-  const auto worker =
-      greeted
-          ? dispatcher.AddWorker({hello.worker_id(), address, hello.capacity(), /*remote=*/true})
-          : nullptr;
+  const auto worker = greeted ? dispatcher.AddWorker({hello.worker_id(), address, hello.capacity(),
+                                                      /*remote=*/true, hello.takes_yielding()})
+                              : nullptr;
   if (worker == nullptr) {
     hang_up();
     wire->Finish();

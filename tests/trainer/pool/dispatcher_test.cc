@@ -30,6 +30,11 @@ class DispatcherTest : public testing::Test {
     return pool_.AddWorker({std::to_string(++joined_), "", threads, /*remote=*/true});
   }
 
+  WorkerPtr JoinYielding() {
+    return pool_.AddWorker(
+        {.id = std::to_string(++joined_), .remote = true, .takes_yielding = true});
+  }
+
   std::shared_ptr<Ticket> Submit(int items, Urgency urgency = Urgency::kNow, Lane* lane = nullptr) {
     return pool_.Submit(lane != nullptr ? *lane : lane_, std::vector(items, KnapsackItem()),
                         urgency);
@@ -111,6 +116,71 @@ TEST_F(DispatcherTest, BatchesShrinkToHalfAShareUnlessTheyAreAheadOfNeed) {
   };
   EXPECT_THAT(sizes_of(Urgency::kNow), testing::UnorderedElementsAre(16, 8, 8));
   EXPECT_THAT(sizes_of(Urgency::kAhead), testing::ElementsAre(16, 16));
+}
+
+// Each open batch's size, negative where it yields.
+std::vector<int> Holdings(const WorkerPtr& worker) {
+  std::vector<int> sizes;
+  for (const auto& batch : worker->open)
+    sizes.push_back(static_cast<int>(batch->slots.size()) * (batch->yields ? -1 : 1));
+  return sizes;
+}
+
+TEST_F(DispatcherTest, QuickWorkAheadYieldsAndLetsUrgentWorkGoInWholeShares) {
+  const WorkerPtr first = JoinYielding();
+  Measure(first, 0x1p-11);
+  const WorkerPtr second = JoinYielding();
+  for (int i = 0; i < 5; ++i) Submit(32, Urgency::kAhead);
+  Submit(32);
+  EXPECT_THAT(Holdings(first), testing::ElementsAre(-32, -32, 16));
+  EXPECT_THAT(Holdings(second), testing::ElementsAre(-32, -32, 16));
+  EXPECT_EQ(first->open[0]->yielded_seconds, 16 * 0x1p-11);
+}
+
+TEST_F(DispatcherTest, WorkAheadDoesNotYieldWhereItIsSlowOrTheWorkerCannot) {
+  for (const bool slow : {true, false}) {
+    lane_.solve_seconds = slow ? 0x1p-8 : 0x1p-11;
+    const WorkerPtr worker = slow ? JoinYielding() : Join();
+    Submit(2, Urgency::kAhead);
+    Submit(2, Urgency::kAhead);
+    Submit(1);
+    EXPECT_THAT(Holdings(worker), testing::ElementsAre(2, 2));
+    while (!worker->open.empty()) Answer(worker, Take(worker));
+    pool_.RemoveWorker(*worker);
+  }
+}
+
+TEST_F(DispatcherTest, AJobThatFillsAWorkerWithYieldingWorkLetsAnotherIn) {
+  const WorkerPtr worker = JoinYielding();
+  Measure(worker, 0x1p-11);
+  Submit(1000, Urgency::kAhead);
+  const auto other = Submit(1, Urgency::kNow, &pool_.OpenLane("other"));
+  EXPECT_EQ(worker->open.size(), 2);
+  for (int i = 0; i < 2; ++i) Answer(worker, Take(worker), 0x1p-11);
+  EXPECT_EQ(Take(worker)->slots[0].ticket, other);
+}
+
+TEST_F(DispatcherTest, ASlowWorkerIsAskedLastAndForLessUntilItRecovers) {
+  const WorkerPtr worker = Join();
+  const auto answer_singly = [&](double seconds) {
+    for (int i = 0; i < 60; ++i) {
+      lane_.solve_seconds = 0x1p-10;
+      Measure(worker, seconds);
+    }
+    lane_.solve_seconds = 0x1p-10;
+  };
+  answer_singly(3 * 0x1p-10);
+  const WorkerPtr quick = Join();
+  Submit(32, Urgency::kAhead);
+  EXPECT_EQ(quick->open[0]->slots[0].index, 0);
+  EXPECT_THAT(Holdings(quick), testing::ElementsAre(16, 10));
+  EXPECT_THAT(Holdings(worker), testing::ElementsAre(6));
+
+  for (const WorkerPtr& each : {worker, quick, quick}) Answer(each, Take(each), 0x1p-10);
+  pool_.RemoveWorker(*quick);
+  answer_singly(0x1p-10);
+  Submit(16, Urgency::kAhead);
+  EXPECT_THAT(Holdings(worker), testing::ElementsAre(16));
 }
 
 TEST_F(DispatcherTest, MessagesAreBoundedByBytes) {
