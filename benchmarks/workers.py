@@ -10,8 +10,9 @@ from benchmarks.common import Row
 from scripts.programs import Cluster, children_cpu_seconds
 
 IMPLICIT = "method: METHOD_IMPLICIT evaluation { test_tasks: 1 }"
-# The two sides of a row take turns, to meet the same drift in the machine's speed.
-TURNS = 5
+# The two sides of a row take turns, to meet the same drift in the machine's speed. One job's time
+# still varies by a sixth, which is more than either row's margin.
+TURNS = 15
 
 
 def cost_of_the_wire() -> Row:
