@@ -12,6 +12,8 @@ namespace {
 constexpr double kShortestRemoteBatchSeconds = 2e-3;
 constexpr double kShortestLocalBatchSeconds = 3e-4;
 constexpr double kLongestBatchSeconds = 20e-3;
+// A batch that yields holds up only other jobs.
+constexpr double kLongestYieldingBatchSeconds = 60e-3;
 constexpr std::int64_t kLargestBatchBytes = 1 << 20;
 // A thread with a batch this short gets its next one early, to hide the round trip. Longer ones
 // would sit on a busy worker while another fell idle.
@@ -165,7 +167,7 @@ std::vector<Slot> Dispatcher::TakeSlots(Lane& lane, const Worker& worker, bool y
   const double wanted_seconds = std::clamp(
       ExpectedSeconds(queue.front()) * shared_items / capacity_,
       worker.status.info.remote ? kShortestRemoteBatchSeconds : kShortestLocalBatchSeconds,
-      kLongestBatchSeconds);
+      yields ? kLongestYieldingBatchSeconds : kLongestBatchSeconds);
   std::vector<Slot> slots;
   double seconds = 0;
   std::int64_t bytes = 0;

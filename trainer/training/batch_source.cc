@@ -8,12 +8,23 @@
 
 namespace solvent {
 
+int SpareSteps(double step_seconds, std::int64_t step_bytes) {
+  constexpr double kMostSteps = 12;
+  // A job that stops early has solved them in vain.
+  constexpr double kMostSeconds = 0.5;
+  constexpr double kMostBytes = 8 << 20;
+  if (step_seconds == 0) return 0;
+  return static_cast<int>(std::min(
+      {kMostSteps, kMostSeconds / step_seconds, kMostBytes / static_cast<double>(step_bytes)}));
+}
+
 BatchSource::BatchSource(const Workload& workload, const JobShape& shape, bool needs_optima,
                          JobSolves& solves, OptimumStore* store)
     : workload_(workload),
       shape_(shape),
       needs_optima_(needs_optima),
       solves_optima_(needs_optima && !workload.data.holds_decisions),
+      solves_(solves),
       optima_(workload, workload.training().solves(), solves, store,
               /*remember=*/!workload.samples_tasks() || workload.family.generate == nullptr) {}
 
@@ -45,25 +56,29 @@ absl::StatusOr<TrueOptima::Request> BatchSource::Take(std::int64_t step) {
 }
 
 absl::Status BatchSource::LookAheadOf(std::int64_t step) {
+  if (!solves_optima_) return absl::OkStatus();
+  const int batch_size = workload_.training().batch_size();
+  const int spare =
+      SpareSteps(solves_.lane().mean_solve_seconds() * batch_size, task_bytes_ * batch_size);
   // An optimum needs as long to come back as a step in flight does.
-  const std::int64_t horizon = std::min(step + shape_.staleness + 4, shape_.steps());
-  while (solves_optima_ && next_step_ < horizon) SOLVENT_RETURN_IF_ERROR(StartGroup());
+  const std::int64_t horizon = std::min(step + shape_.staleness + 4 + spare, shape_.steps());
+  while (next_step_ < horizon) SOLVENT_RETURN_IF_ERROR(StartGroup());
   return absl::OkStatus();
 }
 
 absl::Status BatchSource::StartGroup() {
   constexpr size_t kFewestCases = 256;
-  // Larger tasks take longer to solve, and then each step should have its own gap filled.
-  constexpr std::int64_t kMostBytes = 768 << 10;
+  // Larger tasks take longer to draw and to solve, and a step waits for its whole group.
+  constexpr std::int64_t kMostBytes = 1536 << 10;
   Group& group = ahead_.emplace_back();
   std::vector<Case> cases;
   do {
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> more, CasesOf(next_step_++));
     cases.insert(cases.end(), more.begin(), more.end());
     group.sizes.push_back(static_cast<int>(more.size()));
+    task_bytes_ = cases.front().task->approximate_bytes();
   } while (next_step_ < shape_.steps() && cases.size() < kFewestCases &&
-           (std::ssize(cases) + group.sizes.back()) * cases.front().task->approximate_bytes() <
-               kMostBytes);
+           (std::ssize(cases) + group.sizes.back()) * task_bytes_ < kMostBytes);
   group.request = optima_.Start(std::move(cases), Urgency::kAhead);
   return absl::OkStatus();
 }

@@ -10,7 +10,11 @@
 
 namespace solvent {
 
-// The cases of each step, drawn by key, with their true optima solved a few steps ahead.
+// How many further steps' optima to queue, so that the other workers have something to do while
+// one hard solve holds up a step. A step's solves take `step_seconds` in all, or 0 if unmeasured.
+int SpareSteps(double step_seconds, std::int64_t step_bytes);
+
+// The cases of each step, drawn by key, with their true optima solved some steps ahead.
 // Recorded decisions take the optima's place, and an infeasible one is empty.
 class BatchSource {
  public:
@@ -39,9 +43,12 @@ class BatchSource {
   const JobShape shape_;
   const bool needs_optima_;
   const bool solves_optima_;
+  JobSolves& solves_;
   TrueOptima optima_;
   std::deque<Group> ahead_;
   std::int64_t next_step_ = 0;
+  // Of a recent task.
+  std::int64_t task_bytes_ = 1;
   std::int64_t ordered_epoch_ = -1;
   std::vector<int> order_;
 };

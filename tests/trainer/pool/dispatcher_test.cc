@@ -137,6 +137,15 @@ TEST_F(DispatcherTest, QuickWorkAheadYieldsAndLetsUrgentWorkGoInWholeShares) {
   EXPECT_EQ(first->open[0]->yielded_seconds, 16 * 0x1p-11);
 }
 
+TEST_F(DispatcherTest, YieldingBatchesMayBeLongerThanOthers) {
+  const WorkerPtr worker = JoinYielding();
+  Measure(worker, 0x1p-10);
+  Submit(1000, Urgency::kAhead);
+  Submit(1000);
+  // Sixty milliseconds' worth, and twenty.
+  EXPECT_THAT(Holdings(worker), testing::ElementsAre(-62, 21));
+}
+
 TEST_F(DispatcherTest, WorkAheadDoesNotYieldWhereItIsSlowOrTheWorkerCannot) {
   for (const bool slow : {true, false}) {
     lane_.solve_seconds = slow ? 0x1p-8 : 0x1p-11;
@@ -153,10 +162,22 @@ TEST_F(DispatcherTest, WorkAheadDoesNotYieldWhereItIsSlowOrTheWorkerCannot) {
 TEST_F(DispatcherTest, AJobThatFillsAWorkerWithYieldingWorkLetsAnotherIn) {
   const WorkerPtr worker = JoinYielding();
   Measure(worker, 0x1p-11);
+  Submit(16, Urgency::kAhead);
+  Submit(16, Urgency::kAhead);
   Submit(1000, Urgency::kAhead);
   const auto other = Submit(1, Urgency::kNow, &pool_.OpenLane("other"));
   EXPECT_EQ(worker->open.size(), 2);
   for (int i = 0; i < 2; ++i) Answer(worker, Take(worker), 0x1p-11);
+  EXPECT_EQ(Take(worker)->slots[0].ticket, other);
+}
+
+TEST_F(DispatcherTest, AnotherJobWaitsForOnlyOneLongYieldingBatch) {
+  const WorkerPtr worker = JoinYielding();
+  Measure(worker, 0x1p-11);
+  Submit(1000, Urgency::kAhead);
+  const auto other = Submit(1, Urgency::kNow, &pool_.OpenLane("other"));
+  ASSERT_EQ(worker->open.size(), 1);
+  Answer(worker, Take(worker), 0x1p-11);
   EXPECT_EQ(Take(worker)->slots[0].ticket, other);
 }
 
