@@ -3,8 +3,8 @@ solvent_vectorize(milp.cc validation.cc)
 set_source_files_properties(process.cc PROPERTIES
   COMPILE_DEFINITIONS SOLVENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(solvent_common
-  PUBLIC solvent_proto absl::flat_hash_map absl::log absl::log_initialize absl::statusor
-         absl::str_format absl::synchronization OpenSSL::Crypto Threads::Threads
+  PUBLIC solvent_proto absl::flat_hash_map absl::inlined_vector absl::log absl::log_initialize
+         absl::statusor absl::str_format absl::synchronization OpenSSL::Crypto Threads::Threads
   PRIVATE gRPC::grpc++_reflection prometheus-cpp::pull)
 
 # Solves and steps free many small blocks across threads, which jemalloc does far more cheaply than

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "absl/container/inlined_vector.h"
 #include "common/milp.h"
 
 namespace solvent {
@@ -45,17 +46,24 @@ bool FindChanges(const v1::Milp& from, const v1::Milp& to, v1::MilpChanges& chan
   if (!SameButForNumbers(from, to)) return false;
   const auto before = NumbersOf(from);
   const auto after = NumbersOf(to);
+  // Gathered apart from `changes`. A list that grows on an arena poisons its old block under ASan,
+  // and a libprotobuf built without ASan hands that block out again as it is.
+  absl::InlinedVector<std::uint32_t, 64> positions;
+  absl::InlinedVector<double, 64> values;
   std::uint32_t position = 0;
   for (size_t list = 0; list < kNumberLists; position += after[list++].size()) {
     if (before[list].size() != after[list].size()) return false;
     if (SameBytes(before[list], after[list])) continue;
     for (std::uint32_t i = 0; i < after[list].size(); ++i) {
       if (SameBits(before[list][i], after[list][i])) continue;
-      changes.add_positions(position + i);
-      changes.add_values(after[list][i]);
+      positions.push_back(position + i);
+      values.push_back(after[list][i]);
     }
   }
-  return changes.positions_size() <= position / 2;
+  if (positions.size() > position / 2) return false;
+  changes.mutable_positions()->Add(positions.begin(), positions.end());
+  changes.mutable_values()->Add(values.begin(), values.end());
+  return true;
 }
 
 bool ApplyChanges(const v1::MilpChanges& changes, v1::Milp& milp) {
