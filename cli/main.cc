@@ -28,8 +28,9 @@ void AddCommonFlags(CLI::App& app, CommonOptions& options) {
 
 void AddSolveFlags(CLI::App& app, SolveFlags& flags) {
   app.add_option("--engine", flags.engine,
-                 "auto: everything; general: no routines for special structure; cbc: CBC alone")
-      ->check(CLI::IsMember({"auto", "general", "cbc"}));
+                 "auto: everything; general: no routines for special structure; cbc or highs: "
+                 "that solver alone")
+      ->check(CLI::IsMember({"auto", "general", "cbc", "highs"}));
   app.add_option("--gap", flags.relative_gap, "Stop a solve within this fraction of the optimum");
   app.add_option("--absolute-gap", flags.absolute_gap,
                  "Stop a solve within this distance of the optimum");

@@ -8,6 +8,7 @@
 #include "common/milp_changes.h"
 #include "common/recent_programs.h"
 #include "common/sha256.h"
+#include "common/solver_version.h"
 
 namespace solvent {
 namespace {
@@ -114,8 +115,7 @@ grpc::Status SolverService::SolveBatches(grpc::ServerContext* context, Wire* wir
   greeting.mutable_hello()->set_worker_id(worker_id_);
   greeting.mutable_hello()->set_capacity(capacity_);
   greeting.mutable_hello()->set_program_cache_bytes(kProgramCacheBytes);
-  greeting.mutable_hello()->set_takes_changes(true);
-  greeting.mutable_hello()->set_takes_yielding(true);
+  greeting.mutable_hello()->set_solver_version(kSolverVersion);
   {
     const absl::MutexLock lock(mutex_);
     if (draining_) return {grpc::UNAVAILABLE, "the worker is stopping"};

@@ -17,7 +17,7 @@ AnyMessage = TypeVar("AnyMessage", bound=Message)
 
 
 class SolveOptions(TypedDict, total=False):
-    engine: Literal["auto", "general", "cbc"]
+    engine: Literal["auto", "general", "cbc", "highs"]
     gap: float
     absolute_gap: float
     node_limit: int

@@ -22,7 +22,6 @@ struct WorkerInfo {
   std::string address;
   int threads = 1;
   bool remote = false;
-  bool takes_yielding = false;
   // Set for a worker in this process: solves one of its batches on the calling thread.
   std::function<v1::BatchResult(const Batch&)> solve_here;
 };

@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "common/milp_changes.h"
 #include "common/recent_programs.h"
+#include "common/solver_version.h"
 #include "common/status_macros.h"
 #include "solvent/v1/solver_service.grpc.pb.h"
 
@@ -51,6 +52,15 @@ bool PackAsChanges(const SharedTask& previous, const SharedTask& task, v1::Solve
   return false;
 }
 
+absl::Status CheckHello(const v1::WorkerHello& hello) {
+  if (hello.capacity() < 1 || hello.capacity() > kMostThreads)
+    return absl::InternalError("it did not state a capacity");
+  if (hello.solver_version() == kSolverVersion) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("its solver has version ", hello.solver_version(), " and this trainer's has ",
+                   kSolverVersion, ", so their answers may differ; run one release on both"));
+}
+
 class Conversation {
  public:
   Conversation(Wire& wire, Dispatcher& dispatcher, Dispatcher::Worker& worker,
@@ -58,8 +68,7 @@ class Conversation {
       : wire_(wire),
         dispatcher_(dispatcher),
         worker_(worker),
-        cache_bytes_(hello.program_cache_bytes()),
-        takes_changes_(hello.takes_changes()) {}
+        cache_bytes_(hello.program_cache_bytes()) {}
 
   // Runs on a thread of its own, since a write to a frozen worker blocks.
   void SendOrders() {
@@ -104,8 +113,7 @@ class Conversation {
         item.mutable_objectives()->UnsafeArenaAddAllocated(const_cast<v1::Objective*>(&objective));
       }
       const SharedTask* previous = std::exchange(latest, work.task.get());
-      if (takes_changes_ && previous != nullptr && PackAsChanges(*previous, *work.task, item))
-        continue;
+      if (previous != nullptr && PackAsChanges(*previous, *work.task, item)) continue;
       item.set_milp_hash(WireKey(*work.task));
       if (cache_bytes_ > 0 && held.Find(item.milp_hash()) != nullptr) continue;
       item.unsafe_arena_set_allocated_milp(const_cast<v1::Milp*>(&work.task->milp()));
@@ -130,7 +138,6 @@ class Conversation {
   Dispatcher& dispatcher_;
   Dispatcher::Worker& worker_;
   const std::int64_t cache_bytes_;
-  const bool takes_changes_;
   // The worker holds less than was thought.
   std::atomic<bool> missed_ = false;
 };
@@ -154,15 +161,15 @@ StreamOutcome RunWorkerStream(const Dialer& dialer, const std::string& address,
   v1::SolveBatchesResponse greeting;
   if (!wire->Read(&greeting)) return {Kind::kUnreachable, FromGrpc(wire->Finish())};
   const v1::WorkerHello& hello = greeting.hello();
-  const bool greeted = hello.capacity() >= 1 && hello.capacity() <= kMostThreads;
-  const auto worker = greeted ? dispatcher.AddWorker({hello.worker_id(), address, hello.capacity(),
-                                                      /*remote=*/true, hello.takes_yielding()})
-                              : nullptr;
+  const absl::Status usable = CheckHello(hello);
+  const auto worker =
+      usable.ok()
+          ? dispatcher.AddWorker({hello.worker_id(), address, hello.capacity(), /*remote=*/true})
+          : nullptr;
   if (worker == nullptr) {
     hang_up();
     wire->Finish();
-    if (greeted) return {Kind::kDuplicate};
-    return {Kind::kUntrusted, absl::InternalError("it did not state a capacity")};
+    return {usable.ok() ? Kind::kDuplicate : Kind::kUntrusted, usable};
   }
   ABSL_LOG(INFO) << "worker " << address << " joined with " << hello.capacity() << " threads";
 

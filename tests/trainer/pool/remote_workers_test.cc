@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/rpc.h"
+#include "common/solver_version.h"
 #include "solver_worker/solver_service.h"
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
@@ -17,8 +18,8 @@ class ScriptedWorker : public v1::SolverService::Service {
  public:
   using Script = std::function<void(const v1::SolveItem&, v1::ItemResult&)>;
 
-  explicit ScriptedWorker(Script script, bool takes_changes = false)
-      : script_(std::move(script)), takes_changes_(takes_changes) {}
+  explicit ScriptedWorker(Script script, int solver_version = kSolverVersion)
+      : script_(std::move(script)), solver_version_(solver_version) {}
   ~ScriptedWorker() override { server_.Stop(absl::ZeroDuration()); }
 
   const std::string& address() const { return server_.address; }
@@ -26,7 +27,7 @@ class ScriptedWorker : public v1::SolverService::Service {
   grpc::Status SolveBatches(grpc::ServerContext*, SolverService::Wire* wire) override {
     wire->Write(Parse<v1::SolveBatchesResponse>(
         absl::StrCat("hello { capacity: 1 program_cache_bytes: 100000 worker_id: '", address(),
-                     "' takes_changes: ", takes_changes_, " }")));
+                     "' solver_version: ", solver_version_, " }")));
     for (v1::SolveBatchesRequest request; wire->Read(&request);) {
       if (!request.has_batch()) continue;
       v1::SolveBatchesResponse response;
@@ -43,7 +44,7 @@ class ScriptedWorker : public v1::SolverService::Service {
 
  private:
   const Script script_;
-  const bool takes_changes_;
+  const int solver_version_;
   RpcServer server_ = *RpcServer::Start({.listen = "127.0.0.1:0"}, *this);
 };
 
@@ -78,17 +79,23 @@ TEST_F(RemoteWorkersTest, AProgramIsSentAgainOnlyAfterAMiss) {
   EXPECT_EQ(programs, 2);
 }
 
-TEST_F(RemoteWorkersTest, ChangesGoOnlyToAWorkerThatTakesThem) {
-  for (const bool takes_changes : {false, true}) {
-    std::atomic<int> as_changes = 0;
-    const ScriptedWorker worker(
-        [&](const v1::SolveItem& item, v1::ItemResult& result) {
-          as_changes += item.has_changes() ? 1 : 0;
-          result.set_seconds(1e-6);
-        },
-        takes_changes);
-    ExpectRightAnswers({worker.address()});
-    EXPECT_EQ(as_changes > 0, takes_changes);
+TEST_F(RemoteWorkersTest, LaterProgramsOfABatchGoAsChanges) {
+  std::atomic<int> as_changes = 0;
+  const ScriptedWorker worker([&](const v1::SolveItem& item, v1::ItemResult& result) {
+    as_changes += item.has_changes() ? 1 : 0;
+    result.set_seconds(1e-6);
+  });
+  ExpectRightAnswers({worker.address()});
+  EXPECT_GT(as_changes, 0);
+}
+
+TEST_F(RemoteWorkersTest, AWorkerOfAnotherSolverVersionIsSetAside) {
+  for (const int version : {kSolverVersion - 1, kSolverVersion + 1}) {
+    const ScriptedWorker worker({}, version);
+    EXPECT_THAT(
+        (*SolverPool::Create({{worker.address()}}, metrics_))->AwaitWorker(absl::Seconds(1)),
+        FailsWith(absl::StatusCode::kUnavailable,
+                  absl::StrCat("its solver has version ", version)));
   }
 }
 
