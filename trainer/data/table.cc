@@ -30,6 +30,15 @@ std::string_view Trim(std::string_view text) {
   return absl::StripAsciiWhitespace(text);
 }
 
+template <typename T>
+void KeepElements(const std::vector<bool>& keeps, std::vector<T>& elements) {
+  size_t kept = 0;
+  for (size_t i = 0; i < elements.size(); ++i) {
+    if (keeps[i]) elements[kept++] = elements[i];
+  }
+  elements.resize(kept);
+}
+
 }  // namespace
 
 int Column::RowOf(int code) const {
@@ -40,6 +49,25 @@ std::string Table::Where(int row) const { return absl::StrCat(line_word, " ", li
 
 std::string Table::Where(int row, int column) const {
   return absl::StrCat(Where(row), ", column ", Quote(header[column]));
+}
+
+void Table::KeepRows(const std::vector<bool>& keeps) {
+  KeepElements(keeps, lines);
+  for (Column& column : columns) {
+    KeepElements(keeps, column.numbers);
+    KeepElements(keeps, column.codes);
+    // Codes stay in order of first sight.
+    std::vector<int> new_codes(column.labels.size(), -1);
+    std::vector<std::string> labels;
+    for (int& code : column.codes) {
+      if (new_codes[code] < 0) {
+        new_codes[code] = static_cast<int>(labels.size());
+        labels.push_back(std::move(column.labels[code]));
+      }
+      code = new_codes[code];
+    }
+    column.labels = std::move(labels);
+  }
 }
 
 absl::StatusOr<Table> ReadTable(std::string_view bytes, const TablePlan& plan) {

@@ -50,6 +50,8 @@ struct Table {
   std::string Where(int row) const;
   // "line 3, column 'cost'".
   std::string Where(int row, int column) const;
+  // Removes the other rows, and the labels that only they have.
+  void KeepRows(const std::vector<bool>& keeps);
 
   std::vector<std::string> header;
   std::vector<Column> columns;

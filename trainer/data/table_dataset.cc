@@ -9,6 +9,7 @@
 
 #include "absl/strings/match.h"
 #include "common/status_macros.h"
+#include "trainer/data/cost_shapes.h"
 #include "trainer/data/features.h"
 #include "trainer/data/splits.h"
 #include "trainer/data/table_layout.h"
@@ -91,6 +92,7 @@ class SampleReader {
     data_.holds_decisions = layout_.holds_decisions && with_costs();
 
     data_.line_word = table_.line_word;
+    if (request_.has_cost_map) layout_.is_long() ? LeaveOutUnusedRows() : LeaveOutUnusedColumns();
     SOLVENT_RETURN_IF_ERROR(FindSamples());
     SOLVENT_RETURN_IF_ERROR(OrderAndSplit());
     SOLVENT_RETURN_IF_ERROR(ReadModels());
@@ -141,6 +143,31 @@ class SampleReader {
       }
     }
     return absl::OkStatus();
+  }
+
+  // A misspelled price cannot pass for an unused one: the table then lacks a cost of the map.
+  void LeaveOutUnusedRows() {
+    const Column& names = table_.columns[*layout_.variable];
+    std::vector<bool> is_used;
+    for (const std::string& label : names.labels)
+      is_used.push_back(label.empty() || possible_costs_.Knows(label));
+    if (std::ranges::count(is_used, true) == 0 || std::ranges::count(is_used, false) == 0) return;
+    for (int code = 0; code < is_used.size(); ++code) {
+      if (!is_used[code]) samples_.unused_costs.push_back(names.labels[code]);
+    }
+    std::vector<bool> keeps;
+    for (const int code : names.codes) keeps.push_back(is_used[code]);
+    table_.KeepRows(keeps);
+  }
+
+  // An unused price is known no earlier than the others are, so it must not become a feature.
+  void LeaveOutUnusedColumns() {
+    const CostShapes shapes(request_.possible_costs);
+    std::erase_if(request_.schema == nullptr ? layout_.features : layout_.ignored, [&](int column) {
+      if (!shapes.Sibling(table_.header[column])) return false;
+      samples_.unused_costs.push_back(table_.header[column]);
+      return true;
+    });
   }
 
   absl::Status FindSamples() {

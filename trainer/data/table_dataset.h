@@ -52,6 +52,8 @@ struct TableSamples {
   std::vector<EntryColumn> entries;
   // The columns that play no part.
   std::vector<std::string> ignored;
+  // Prices that the table gives and the cost map does not use.
+  std::vector<std::string> unused_costs;
   std::vector<std::string> notes;
 };
 

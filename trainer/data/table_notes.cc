@@ -74,6 +74,7 @@ std::vector<std::string> DescribeColumns(const std::vector<std::string>& header,
     list(what, names);
   };
   list("these columns are ignored", samples.ignored);
+  list("no variable uses these costs of the data, so they are left out", samples.unused_costs);
   if (request.use != TableRequest::Use::kTraining) return notes;
 
   notes.insert(notes.begin(),
