@@ -35,5 +35,5 @@ def test_a_price_that_no_variable_uses_is_left_out_with_a_note(tmp_path):
             train("--model", model, "--cost-map", costs, "--data", write(tmp_path / "t.csv", lines))
             for lines in (table([1, 2]), table([0, 1, 2]))
         )
-        assert extra["result"]["weights_sha256"] == clean["result"]["weights_sha256"]
+        assert extra["weights_sha256"] == clean["weights_sha256"]
         assert any(note.endswith("so they are left out: price0") for note in extra["notes"])
