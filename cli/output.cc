@@ -21,6 +21,11 @@ Json RegretsToJson(const v1::Regrets& regrets) {
     return present ? Json::array({range.low(), range.high()}) : Json();
   };
   return {
+      {"mean_objective", regrets.has_mean_objective() ? Json(regrets.mean_objective()) : Json()},
+      {"mean_optimum", regrets.has_mean_optimum() ? Json(regrets.mean_optimum()) : Json()},
+      {"total_regret", regrets.has_total_regret() ? Json(regrets.total_regret()) : Json()},
+      {"failed_decisions", regrets.failed_decisions()},
+      {"optima_near_zero", regrets.optima_near_zero()},
       {"base_regret", regrets.has_base_regret() ? Json(regrets.base_regret()) : Json()},
       {"generalization_regret",
        regrets.has_generalization_regret() ? Json(regrets.generalization_regret()) : Json()},
@@ -102,6 +107,13 @@ Json ResultToJson(const v1::JobResult& result) {
        regrets(baselines.has_log_least_squares(), baselines.log_least_squares())},
       {"forecast", regrets(baselines.has_forecast(), baselines.forecast())}};
   json["larger_tasks"] = regrets(result.has_larger_tasks(), result.larger_tasks());
+  json["trained_on"] = nullptr;
+  if (result.has_trained_on()) {
+    const v1::TrainedOnScores& seen = result.trained_on();
+    json["trained_on"] = RegretsToJson(seen.regrets());
+    json["trained_on"]["samples"] = seen.samples();
+    json["trained_on"]["forecast"] = regrets(seen.has_forecast(), seen.forecast());
+  }
   return json;
 }
 
@@ -121,12 +133,14 @@ Json JobToJson(const v1::Job& job) {
 }
 
 std::string DescribeRegrets(const v1::JobResult& result) {
-  std::string text = result.candidates().empty() ? "" : Aligned(CandidateTable(result));
-  text += Aligned(RegretTable(result));
+  std::string text;
+  if (result.has_regrets() || result.has_graph_scores()) text = Aligned(RegretTable(result));
   for (const std::vector<std::string>& sentences : {Verdicts(result), Caveats(result)}) {
     if (!sentences.empty()) text += "\n";
     for (const std::string& sentence : sentences) absl::StrAppend(&text, Printable(sentence), "\n");
   }
+  if (!result.candidates().empty()) text += Aligned(CandidateTable(result));
+  if (result.has_trained_on()) text += Aligned(TrainedOnTable(result.trained_on()));
   return text;
 }
 

@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/output.h"
 #include "common/process.h"
+#include "trainer/report/result_text.h"
 
 namespace solvent {
 namespace {
@@ -41,9 +42,9 @@ void ProgressBar::Update(const v1::Job& job) {
                                   "] epoch ", EpochsDone(job));
   if (!Phase(job).empty()) {
     absl::StrAppend(&line, "  ", Printable(Phase(job)));
-  } else if (progress.last_epoch().has_validation_regret()) {
-    absl::StrAppendFormat(&line, "  validation regret %.3f%%",
-                          100 * progress.last_epoch().validation_regret());
+  } else if (progress.last_epoch().has_validation_absolute_regret()) {
+    absl::StrAppend(&line, "  validation regret ",
+                    Amount(progress.last_epoch().validation_absolute_regret()));
   } else if (progress.last_epoch().has_validation_value_error()) {
     absl::StrAppendFormat(&line, "  validation error %.3f%%",
                           100 * progress.last_epoch().validation_value_error());

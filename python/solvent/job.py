@@ -83,7 +83,8 @@ class _ProgressPrinter:
             return
         self._milestone = (tenths, state)
         line = f"job {job.id} [{'#' * tenths:.<10}] {_printable(state)}"
-        if progress.last_epoch.HasField("validation_regret"):
+        if progress.last_epoch.HasField("validation_absolute_regret"):
             epoch = progress.last_epoch
-            line += f", epoch {epoch.epoch}, validation regret {epoch.validation_regret:.3%}"
+            regret = epoch.validation_absolute_regret
+            line += f", epoch {epoch.epoch}, validation regret {regret:.4g}"
         print(line, file=sys.stderr)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 
 #include "common/keyed_random.h"
 #include "common/milp.h"
@@ -63,6 +64,25 @@ absl::Status CheckTaskSample(const v1::TaskSample& sample) {
   for (const v1::Task& task : sample.tasks()) SOLVENT_RETURN_IF_ERROR(ValidateTask(task));
   return CheckNumbers("nearest_distances", View(sample.nearest_distances()),
                       sample.tasks_size() > 1 ? sample.tasks_size() : 0, false);
+}
+
+absl::Status CheckFeatureRanges(const v1::FeatureRanges& ranges, int features) {
+  SOLVENT_RETURN_IF_ERROR(CheckNumbers("lows", View(ranges.lows()), features, false));
+  SOLVENT_RETURN_IF_ERROR(CheckNumbers("highs", View(ranges.highs()), features, false));
+  if (std::ranges::equal(ranges.lows(), ranges.highs(), std::less_equal())) return absl::OkStatus();
+  return BadInput("a low is above its high");
+}
+
+absl::Status CheckRegression(const v1::StoredModel& model) {
+  const v1::StoredModel& regression = model.regression();
+  if (regression.has_regression() || regression.has_graph() ||
+      regression.features_per_cost() != model.features_per_cost() ||
+      (model.shared_head() && model.features_per_cost() && !regression.shared_head()) ||
+      !std::ranges::equal(regression.feature_names(), model.feature_names()) ||
+      !std::ranges::equal(regression.cost_names(), model.cost_names())) {
+    return BadInput("it does not have the model's features and costs");
+  }
+  return ValidateStoredModel(regression);
 }
 
 }  // namespace
@@ -155,6 +175,8 @@ v1::StoredModel WithCosts(v1::StoredModel model, std::span<const std::string> co
   const double scale = model.output_scales(0);
   model.mutable_output_scales()->Resize(static_cast<int>(cost_names.size()), scale);
   model.clear_base_task();
+  if (model.has_regression())
+    *model.mutable_regression() = WithCosts(std::move(*model.mutable_regression()), cost_names);
   return model;
 }
 
@@ -169,6 +191,8 @@ absl::Status ValidateStoredModel(const v1::StoredModel& model) {
     return BadInput("the model has format version ", model.format_version(),
                     ", from a newer Solvent; this one reads up to ", kModelFormatVersion);
   }
+  if (model.has_graph() && model.has_regression())
+    return BadInput("a model of values or sets has no regression");
   if (model.has_graph()) return CheckGraphModel(model);
   if (model.format_version() < 1 || model.cost_names().empty() || model.feature_names().empty()) {
     return BadInput("the model has no format version, costs or features");
@@ -188,6 +212,13 @@ absl::Status ValidateStoredModel(const v1::StoredModel& model) {
     SOLVENT_RETURN_IF_ERROR(CheckLayerChoice(model.gnn().layer(), model.gnn().aggregation()));
   }
   SOLVENT_RETURN_IF_ERROR(Within("training_tasks", CheckTaskSample(model.training_tasks())));
+  if (model.has_regression()) SOLVENT_RETURN_IF_ERROR(Within("regression", CheckRegression(model)));
+  if (model.has_feature_ranges()) {
+    SOLVENT_RETURN_IF_ERROR(
+        Within("feature_ranges", CheckFeatureRanges(model.feature_ranges(), features)));
+  }
+  if (!std::ranges::is_sorted(model.sample_fingerprints()))
+    return BadInput("sample_fingerprints must rise");
   if (model.has_base_task()) {
     SOLVENT_RETURN_IF_ERROR(Within("base_task", ValidateTask(model.base_task())));
     SOLVENT_RETURN_IF_ERROR(CheckRange("base_task's cost_count",

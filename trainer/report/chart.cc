@@ -155,7 +155,8 @@ class Drawing {
       Stroke(absl::StrFormat("M%g %.1fH%g", kLeft, Y(tick), kRight), "#ddd", 1);
       // A logarithmic axis has no zero, so its lowest line holds all that is smaller.
       const bool is_floor = y_axis_.logarithmic && tick == y_axis_.low;
-      Text(kLeft - 6, Y(tick) + 4, "end", absl::StrCat(is_floor ? "≤" : "", 100 * tick, "%"));
+      const std::string label = chart_.percent ? absl::StrCat(100 * tick, "%") : absl::StrCat(tick);
+      Text(kLeft - 6, Y(tick) + 4, "end", absl::StrCat(is_floor ? "≤" : "", label));
     }
     Text(16, top_ + kPlotHeight / 2, "middle", chart_.y_title, -90);
     const double below = top_ + kPlotHeight + kLineHeight;

@@ -6,7 +6,7 @@
 
 namespace solvent {
 
-// Regrets, as fractions, against numbers or names.
+// Regrets against numbers or names.
 struct Chart {
   struct Point {
     double x = 0;
@@ -26,9 +26,11 @@ struct Chart {
   // With these, x is an index into them, and the series stand side by side.
   std::vector<std::string> categories;
   std::vector<Series> series;
+  // Whether y is a fraction, to be shown in percent.
+  bool percent = true;
 };
 
-// An SVG element in percent, on a logarithmic scale where the values span more than a factor of 20.
+// An SVG element, on a logarithmic scale where the values span more than a factor of 20.
 std::string DrawChart(const Chart& chart);
 
 }  // namespace solvent

@@ -1,7 +1,11 @@
 #include "trainer/report/result_text.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <functional>
 #include <string_view>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -9,25 +13,96 @@
 namespace solvent {
 namespace {
 
-std::string RegretCell(bool present, double regret, bool inexact, const v1::Interval& interval) {
-  if (!present) return "-";
+constexpr std::string_view kNoFigure = "-";
+
+using NamedRegrets = std::vector<std::pair<std::string, const v1::Regrets*>>;
+
+struct ScoreColumn {
+  std::string title;
+  // Empty where a predictor has no such figure.
+  std::function<std::string(const v1::Regrets&)> cell;
+};
+
+std::string RelativeCell(bool present, double regret, bool inexact, const v1::Interval& interval) {
+  if (!present) return "";
   return inexact ? absl::StrCat(Percent(interval.low()), " to ", Percent(interval.high()))
                  : Percent(regret);
 }
 
-std::vector<std::string> RegretRow(std::string_view name, const v1::Regrets& r) {
-  return {std::string(name),
-          RegretCell(r.has_base_regret(), r.base_regret(), r.has_base_regret_interval(),
-                     r.base_regret_interval()),
-          RegretCell(r.has_generalization_regret(), r.generalization_regret(),
-                     r.has_generalization_regret_interval(), r.generalization_regret_interval()),
-          absl::StrFormat("%.4g", r.absolute_regret())};
+// Results of the first release do not say whether their optima were near zero, but a mean ratio of
+// over a hundred does.
+bool RatiosMislead(const v1::Regrets& regrets) {
+  return regrets.optima_near_zero() ||
+         std::max(regrets.base_regret(), regrets.generalization_regret()) > 100;
 }
 
-std::string Overall(const v1::Regrets& regrets) {
-  if (regrets.has_decision_error()) return Percent(regrets.decision_error());
-  if (regrets.has_generalization_regret()) return Percent(regrets.generalization_regret());
-  return regrets.has_base_regret() ? Percent(regrets.base_regret()) : "-";
+std::vector<ScoreColumn> ScoreColumns(const NamedRegrets& rows) {
+  using Regrets = const v1::Regrets&;
+  std::vector<ScoreColumn> columns = {
+      {"mean objective",
+       [](Regrets r) { return r.has_mean_objective() ? Amount(r.mean_objective(), 6) : ""; }},
+      {"mean regret",
+       [](Regrets r) { return r.has_absolute_regret() ? Amount(r.absolute_regret()) : ""; }},
+      {"total regret",
+       [](Regrets r) { return r.has_total_regret() ? Percent(r.total_regret()) : ""; }},
+      {"distance from the recorded decisions",
+       [](Regrets r) { return r.has_decision_error() ? Percent(r.decision_error()) : ""; }},
+      {"failed decisions", [](Regrets r) {
+         return r.failed_decisions() > 0 ? absl::StrCat(r.failed_decisions()) : "";
+       }}};
+  if (std::ranges::any_of(rows, [](const auto& row) { return RatiosMislead(*row.second); }))
+    return columns;
+  const bool varies = rows.front().second->has_generalization_regret();
+  columns.push_back({"relative regret", [](Regrets r) {
+                       return RelativeCell(r.has_generalization_regret(), r.generalization_regret(),
+                                           r.has_generalization_regret_interval(),
+                                           r.generalization_regret_interval());
+                     }});
+  columns.push_back({varies ? "on the base task" : "relative regret", [](Regrets r) {
+                       return RelativeCell(r.has_base_regret(), r.base_regret(),
+                                           r.has_base_regret_interval(), r.base_regret_interval());
+                     }});
+  return columns;
+}
+
+// The first row is the model's. A column in which nobody has a figure is left out.
+TextTable ScoreTable(std::string title, const NamedRegrets& rows) {
+  TextTable table = {{std::move(title)}};
+  for (const auto& [name, regrets] : rows) table.push_back({name});
+  for (const ScoreColumn& column : ScoreColumns(rows)) {
+    if (std::ranges::all_of(rows,
+                            [&](const auto& row) { return column.cell(*row.second).empty(); }))
+      continue;
+    table.front().push_back(column.title);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const std::string cell = column.cell(*rows[i].second);
+      table[i + 1].emplace_back(cell.empty() ? kNoFigure : cell);
+    }
+  }
+  if (const v1::Regrets& model = *rows.front().second; model.has_mean_optimum()) {
+    table.push_back({"best in hindsight", Amount(model.mean_optimum(), 6)});
+    table.back().resize(table.front().size());
+  }
+  return table;
+}
+
+std::string WithFailures(std::string cell, std::int64_t failures) {
+  return failures > 0 ? absl::StrCat(cell, " (", failures, " failed)") : std::move(cell);
+}
+
+std::string ValidationCell(const v1::Candidate& candidate) {
+  std::string cell(kNoFigure);
+  if (candidate.has_validation_regret()) cell = Percent(candidate.validation_regret());
+  if (candidate.has_validation_absolute_regret())
+    cell = Amount(candidate.validation_absolute_regret());
+  return WithFailures(cell, candidate.validation_failed_decisions());
+}
+
+std::string TestCell(const v1::Regrets& regrets) {
+  std::string cell(kNoFigure);
+  if (regrets.has_decision_error()) cell = Percent(regrets.decision_error());
+  if (regrets.has_absolute_regret()) cell = Amount(regrets.absolute_regret());
+  return WithFailures(cell, regrets.failed_decisions());
 }
 
 TextTable GraphTable(const v1::GraphScores& scores) {
@@ -49,36 +124,42 @@ TextTable GraphTable(const v1::GraphScores& scores) {
 
 std::string Percent(double fraction) { return absl::StrFormat("%.3f%%", 100 * fraction); }
 
+std::string Amount(double value, int digits) {
+  const bool is_whole = std::abs(value) >= std::pow(10, digits - 1) && std::abs(value) < 1e15;
+  // Adding zero drops the sign of -0.
+  return is_whole ? absl::StrFormat("%.0f", value) : absl::StrFormat("%.*g", digits, value + 0.0);
+}
+
 TextTable RegretTable(const v1::JobResult& result) {
   if (result.has_graph_scores()) return GraphTable(result.graph_scores());
-  if (result.regrets().has_decision_error()) {
-    return {{"on the test samples", "distance from the recorded decisions"},
-            {"model", Overall(result.regrets())}};
-  }
-  TextTable table = {{"test regret", "base task", "changing tasks", "in the objective's units"},
-                     RegretRow("model", result.regrets())};
-  if (result.has_larger_tasks())
-    table.push_back(RegretRow("model, on the larger tasks", result.larger_tasks()));
+  NamedRegrets rows = {{"model", &result.regrets()}};
   const v1::Baselines& baselines = result.baselines();
-  if (baselines.has_forecast()) table.push_back(RegretRow("your forecast", baselines.forecast()));
-  if (baselines.has_least_squares())
-    table.push_back(RegretRow("least squares", baselines.least_squares()));
+  if (baselines.has_forecast()) rows.emplace_back("your forecast", &baselines.forecast());
+  if (baselines.has_least_squares()) rows.emplace_back("least squares", &baselines.least_squares());
   if (baselines.has_log_least_squares())
-    table.push_back(RegretRow("log least squares", baselines.log_least_squares()));
-  return table;
+    rows.emplace_back("log least squares", &baselines.log_least_squares());
+  if (result.has_larger_tasks())
+    rows.emplace_back("model, on the larger tasks", &result.larger_tasks());
+  return ScoreTable("on the test samples", rows);
+}
+
+TextTable TrainedOnTable(const v1::TrainedOnScores& scores) {
+  NamedRegrets rows = {{"model", &scores.regrets()}};
+  if (scores.has_forecast()) rows.emplace_back("your forecast", &scores.forecast());
+  return ScoreTable("on samples it trained on", rows);
 }
 
 TextTable CandidateTable(const v1::JobResult& result) {
-  TextTable table = {{"candidate", "validation", "test", "best of"}};
+  const bool by_distance = result.regrets().has_decision_error();
+  TextTable table = {{"candidate", by_distance ? "validation" : "validation regret",
+                      by_distance ? "test" : "test regret", "best of"}};
   for (const v1::Candidate& candidate : result.candidates()) {
     std::string rank;
     if (candidate.has_regrets())
       rank = candidate.decision_focused() ? "decision-focused" : "solver-free";
     if (candidate.chosen()) rank += ", chosen";
     table.push_back(
-        {candidate.name(),
-         candidate.has_validation_regret() ? Percent(candidate.validation_regret()) : "-",
-         Overall(candidate.regrets()), rank});
+        {candidate.name(), ValidationCell(candidate), TestCell(candidate.regrets()), rank});
   }
   return table;
 }
@@ -103,11 +184,16 @@ std::vector<std::string> Caveats(const v1::JobResult& result) {
     if (count > 0) caveats.push_back(absl::StrCat(count, " ", what));
   };
   const v1::SolveCounts& solves = result.solves();
-  add(result.zero_optima(), "test cases have an optimum of zero, and are left out of the regrets.");
+  // Where the optima are known to be near zero, no relative regret is shown.
+  if (!result.regrets().optima_near_zero()) {
+    add(result.zero_optima(),
+        "test cases have an optimum of zero, and are left out of the relative figures.");
+  }
+  add(result.regrets().failed_decisions(),
+      "of the model's test decisions failed, because its costs left the task unbounded. Its means "
+      "leave them out. Bounds on the variables would prevent this.");
   add(solves.unbounded_in_training(),
       "training solves were unbounded, and were boxed around the true solution.");
-  add(solves.unbounded_in_evaluation(),
-      "predictions gave unbounded decisions, and were scored in a box around the true solution.");
   add(solves.hit_node_limit(), "solves reached the node limit; their best point was used.");
   add(solves.hit_time_limit(),
       "solves reached the time limit, so another run may give other results.");

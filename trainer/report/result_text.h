@@ -14,8 +14,13 @@ using TextTable = std::vector<std::vector<std::string>>;
 
 std::string Percent(double fraction);
 
-// The model's and the baselines' regrets on the test samples, or their scores on graphs.
+// A number in the objective's units, with an exponent only where it is very large or very small.
+std::string Amount(double value, int digits = 4);
+
+// How the model, hindsight and the baselines did on the test samples, or their scores on graphs.
 TextTable RegretTable(const v1::JobResult& result);
+// The same for the samples of an evaluation that the model was trained on.
+TextTable TrainedOnTable(const v1::TrainedOnScores& scores);
 // Only a header unless the recipe was auto.
 TextTable CandidateTable(const v1::JobResult& result);
 std::string DescribeDistance(const v1::TaskDistance& task);

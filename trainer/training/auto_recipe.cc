@@ -19,15 +19,20 @@ namespace {
 // Training samples that stand in where there are none to validate on.
 constexpr size_t kMostStandIns = 100;
 
+ValidationScore ScoreOf(const Contender& contender) {
+  const v1::Candidate& summary = contender.summary;
+  ValidationScore score{.failures = summary.validation_failed_decisions()};
+  // Only where the data holds decisions is there a relative figure and no absolute one.
+  if (summary.has_validation_regret()) score.regret = summary.validation_regret();
+  if (summary.has_validation_absolute_regret()) score.regret = summary.validation_absolute_regret();
+  return score;
+}
+
 template <typename Contenders, typename Eligible>
 auto* Best(Contenders& contenders, Eligible eligible) {
-  const auto regret = [](const Contender& contender) {
-    return contender.summary.has_validation_regret() ? contender.summary.validation_regret()
-                                                     : kInfinity;
-  };
   decltype(contenders.data()) best = nullptr;
   for (auto& contender : contenders) {
-    if (eligible(contender) && (best == nullptr || regret(contender) < regret(*best)))
+    if (eligible(contender) && (best == nullptr || ScoreOf(contender) < ScoreOf(*best)))
       best = &contender;
   }
   return best;
@@ -191,8 +196,11 @@ class AutoRecipe {
     }
     SOLVENT_RETURN_IF_ERROR(board.Flush());
     for (size_t i = 0; i < means.size(); ++i) {
-      if (const std::optional<double> mean = means[i].mean())
-        contenders[i].summary.set_validation_regret(*mean);
+      v1::Candidate& summary = contenders[i].summary;
+      summary.set_validation_failed_decisions(static_cast<int>(means[i].failures()));
+      if (const std::optional<double> mean = means[i].mean()) summary.set_validation_regret(*mean);
+      if (means[i].decided() > 0 && !workload_.data.holds_decisions)
+        summary.set_validation_absolute_regret(means[i].mean_shortfall());
     }
     return absl::OkStatus();
   }

@@ -25,7 +25,7 @@ struct Contest {
 absl::StatusOr<Contest> RunAutoRecipe(const Workload& workload, JobSolves& solves,
                                       const JobContext& context);
 
-// The first of least validation regret among those of one kind, or null.
+// The first with the best validation score among those of one kind, or null.
 const Contender* BestOfKind(const Contest& contest, bool decision_focused);
 
 }  // namespace solvent

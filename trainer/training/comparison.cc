@@ -4,8 +4,10 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
 namespace solvent {
@@ -22,10 +24,11 @@ struct Differences {
 Differences Subtract(const std::vector<MeanRegret>& from, const std::vector<MeanRegret>& less) {
   Differences differences;
   for (size_t i = 0; i < from.size(); ++i) {
+    if (from[i].decided() == 0 || from[i].failures() + less[i].failures() > 0) continue;
     const std::optional<double> first = from[i].mean();
     const std::optional<double> second = less[i].mean();
     if (first && second) differences.relative.push_back(*first - *second);
-    differences.absolute.push_back(from[i].absolute_mean() - less[i].absolute_mean());
+    differences.absolute.push_back(from[i].mean_shortfall() - less[i].mean_shortfall());
   }
   return differences;
 }
@@ -59,22 +62,32 @@ v1::Interval IntervalOf(Doubles by_sample, Doubles by_task, TestDesign design) {
   return interval;
 }
 
-std::string VerdictOf(const v1::Comparison& comparison) {
-  std::string subject = comparison.challenger();
-  subject.front() = absl::ascii_toupper(subject.front());
-  const v1::Interval& interval = comparison.gain_interval();
-  std::string_view relation = "cannot be told apart from";
-  if (interval.low() > 0) relation = "beats";
-  if (interval.high() < 0) relation = "loses to";
-  const std::string range = comparison.has_gain_interval()
-                                ? absl::StrFormat("95%% interval %+.3g to %+.3g",
-                                                  100 * interval.low(), 100 * interval.high())
-                                : "one sample gives no interval";
-  return absl::StrFormat(
-      "%s %s %s: it gains %+.3g points of regret (%s), or %+.3g in the objective's units a "
-      "decision.",
-      subject, relation, comparison.reference(), 100 * comparison.gain(), range,
-      comparison.absolute_gain());
+std::int64_t FailuresOf(const TestScores& scores) {
+  std::int64_t failures = 0;
+  for (const MeanRegret& sample : scores.by_sample) failures += sample.failures();
+  return failures;
+}
+
+std::string VerdictOf(const v1::Comparison& comparison, bool has_pairs) {
+  constexpr auto kRelations = std::to_array({"loses to", "cannot be told apart from", "beats"});
+  std::string text =
+      absl::StrCat(comparison.challenger(), " ", kRelations[Advantage(comparison) + 1], " ",
+                   comparison.reference(), ": ");
+  text.front() = absl::ascii_toupper(text.front());
+  if (comparison.challenger_failures() + comparison.reference_failures() > 0) {
+    absl::StrAppend(&text, comparison.challenger_failures(), " of its decisions failed, against ",
+                    comparison.reference_failures(), ".");
+    if (!has_pairs) return text;
+    text += " Where both decide, ";
+  }
+  const v1::Interval& interval = comparison.absolute_gain_interval();
+  const std::string range =
+      comparison.has_absolute_gain_interval()
+          ? absl::StrFormat("95%% interval %+.4g to %+.4g", interval.low(), interval.high())
+          : "one sample gives no interval";
+  absl::StrAppendFormat(&text, "it gains %+.4g a decision, in the objective's units (%s).",
+                        comparison.absolute_gain(), range);
+  return text;
 }
 
 }  // namespace
@@ -87,23 +100,32 @@ double StudentQuantile(int degrees_of_freedom) {
   return 1.95996 + inverse * (2.37227 + inverse * (2.82250 + inverse * 2.55585));
 }
 
-std::optional<v1::Comparison> Compare(const TestScores& challenger, const TestScores& reference,
-                                      TestDesign design) {
+v1::Comparison Compare(const TestScores& challenger, const TestScores& reference,
+                       TestDesign design) {
   const Differences by_sample = Subtract(reference.by_sample, challenger.by_sample);
   const Differences by_task = Subtract(reference.by_task, challenger.by_task);
-  if (by_sample.relative.empty()) return std::nullopt;
   v1::Comparison comparison;
   comparison.set_challenger(challenger.name);
   comparison.set_reference(reference.name);
-  comparison.set_gain(Mean(by_sample.relative));
-  comparison.set_absolute_gain(Mean(by_sample.absolute));
-  if (by_sample.relative.size() > 1) {
+  comparison.set_challenger_failures(FailuresOf(challenger));
+  comparison.set_reference_failures(FailuresOf(reference));
+  if (!by_sample.relative.empty()) comparison.set_gain(Mean(by_sample.relative));
+  if (by_sample.relative.size() > 1)
     *comparison.mutable_gain_interval() = IntervalOf(by_sample.relative, by_task.relative, design);
+  if (!by_sample.absolute.empty()) comparison.set_absolute_gain(Mean(by_sample.absolute));
+  if (by_sample.absolute.size() > 1) {
     *comparison.mutable_absolute_gain_interval() =
         IntervalOf(by_sample.absolute, by_task.absolute, design);
   }
-  comparison.set_verdict(VerdictOf(comparison));
+  comparison.set_verdict(VerdictOf(comparison, !by_sample.absolute.empty()));
   return comparison;
+}
+
+int Advantage(const v1::Comparison& comparison) {
+  if (comparison.challenger_failures() != comparison.reference_failures())
+    return comparison.challenger_failures() < comparison.reference_failures() ? 1 : -1;
+  if (comparison.absolute_gain_interval().low() > 0) return 1;
+  return comparison.absolute_gain_interval().high() < 0 ? -1 : 0;
 }
 
 }  // namespace solvent

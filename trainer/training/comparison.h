@@ -1,7 +1,6 @@
 #ifndef SOLVENT_TRAINER_TRAINING_COMPARISON_H_
 #define SOLVENT_TRAINER_TRAINING_COMPARISON_H_
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,9 +28,12 @@ struct TestDesign {
   bool drawn_tasks = false;
 };
 
-// Nothing if no sample has a relative regret under both.
-std::optional<v1::Comparison> Compare(const TestScores& challenger, const TestScores& reference,
-                                      TestDesign design);
+// Pairs the samples that both decided. `by_sample` is as long in both.
+v1::Comparison Compare(const TestScores& challenger, const TestScores& reference,
+                       TestDesign design);
+
+// 1 where the challenger is the better, -1 where the reference is, and 0 where it is not clear.
+int Advantage(const v1::Comparison& comparison);
 
 // The 97.5th percentile of Student's t.
 double StudentQuantile(int degrees_of_freedom);

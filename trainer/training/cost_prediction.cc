@@ -1,15 +1,18 @@
 #include "trainer/training/cost_prediction.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "absl/time/clock.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/training/auto_recipe.h"
 #include "trainer/training/familiarity.h"
+#include "trainer/training/forecast.h"
 #include "trainer/training/initial_model.h"
 #include "trainer/training/job_loss.h"
 #include "trainer/training/job_size.h"
+#include "trainer/training/seen_samples.h"
 #include "trainer/training/training_loop.h"
 
 namespace solvent {
@@ -82,14 +85,26 @@ void JudgeDecisionFocus(bool chosen_is_focused, const Evaluation& evaluation,
   TestScores solver_free = evaluation.scores[chosen_is_focused ? 1 : 0];
   focused.name = "the best decision-focused candidate";
   solver_free.name = "the best solver-free one";
-  const std::optional<v1::Comparison> comparison = Compare(focused, solver_free, evaluation.design);
-  if (!comparison) return;
-  std::string_view answer = "made no clear difference";
-  if (comparison->gain_interval().low() > 0) answer = "helped";
-  if (comparison->gain_interval().high() < 0) answer = "did not help";
-  *result.mutable_decision_focus() = *comparison;
-  result.mutable_decision_focus()->set_verdict(
-      absl::StrCat("Decision-focused training ", answer, ". ", comparison->verdict()));
+  constexpr auto kAnswers = std::to_array({"did not help", "made no clear difference", "helped"});
+  const v1::Comparison comparison = Compare(focused, solver_free, evaluation.design);
+  *result.mutable_decision_focus() = comparison;
+  result.mutable_decision_focus()->set_verdict(absl::StrCat("Decision-focused training ",
+                                                            kAnswers[Advantage(comparison) + 1],
+                                                            ". ", comparison.verdict()));
+}
+
+// The contenders that were fitted by squared error alone, whose outputs are therefore forecasts.
+std::vector<const v1::StoredModel*> RegressionsOf(const Workload& workload,
+                                                  const Contest& contest) {
+  std::vector<const v1::StoredModel*> regressions;
+  const bool is_auto = workload.job().recipe() == v1::RECIPE_AUTO;
+  for (const Contender& contender : contest.contenders) {
+    const bool is_regression =
+        is_auto ? !contender.summary.decision_focused() : LossName(workload) == kMseLoss;
+    // An earlier model may have been trained for decisions.
+    if (is_regression && !workload.inputs->initial_model) regressions.push_back(&contender.model);
+  }
+  return regressions;
 }
 
 absl::StatusOr<TrainedModel> Test(const Workload& workload, const Contest& contest,
@@ -98,6 +113,14 @@ absl::StatusOr<TrainedModel> Test(const Workload& workload, const Contest& conte
   TrainedModel trained{.model = finalists.front()->model};
   *trained.model.mutable_spec() = workload.spec;
   *trained.model.mutable_training_tasks() = SampleTrainingTasks(workload, trained.model);
+  RecordSeenSamples(workload.data, trained.model);
+  if (!workload.data.holds_decisions) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        v1::StoredModel regression,
+        BestForecast(trained.model, RegressionsOf(workload, contest), workload.data,
+                     workload.family, workload.spec.seed(), context.device));
+    *trained.model.mutable_regression() = std::move(regression);
+  }
   // The model is scored as a user will find it, from its stored bytes.
   SOLVENT_ASSIGN_OR_RETURN(trained.model, ParseStoredModel(trained.model.SerializeAsString()));
   std::vector<const v1::StoredModel*> models = {&trained.model};

@@ -112,7 +112,8 @@ class Examiner {
                               places = std::make_shared<std::vector<int>>(std::move(places))](
                                  size_t index, std::span<const CaseRegret> regrets) {
       v1::JobResult& result = evaluation_.result;
-      if (!regrets.front().relative) result.set_zero_optima(result.zero_optima() + 1);
+      if (!regrets.front().failed && !regrets.front().relative)
+        result.set_zero_optima(result.zero_optima() + 1);
       for (size_t i = 0; i < regrets.size(); ++i) {
         TestScores& scores = evaluation_.scores[i];
         if (roles.base) scores.base.Add(regrets[i]);
@@ -134,11 +135,19 @@ class Examiner {
 v1::Regrets RegretsOf(const Workload& workload, const TestScores& scores) {
   v1::Regrets regrets;
   const MeanRegret& overall = workload.family.varies() ? scores.general : scores.base;
+  regrets.set_failed_decisions(overall.failures());
   if (workload.data.holds_decisions) {
-    regrets.set_decision_error(overall.mean().value_or(0));
+    // With no decision at all, the distance is the greatest that there is.
+    regrets.set_decision_error(overall.mean().value_or(1));
     return regrets;
   }
-  regrets.set_absolute_regret(overall.absolute_mean());
+  if (overall.decided() > 0) {
+    regrets.set_mean_objective(overall.mean_objective());
+    regrets.set_mean_optimum(overall.mean_optimum());
+    regrets.set_absolute_regret(overall.absolute_mean());
+  }
+  if (const auto total = overall.total()) regrets.set_total_regret(*total);
+  regrets.set_optima_near_zero(scores.base.optima_near_zero() || scores.general.optima_near_zero());
   if (const auto mean = scores.base.mean()) regrets.set_base_regret(*mean);
   if (const auto mean = scores.general.mean()) regrets.set_generalization_regret(*mean);
   if (const auto interval = scores.base.interval())
@@ -172,8 +181,7 @@ absl::StatusOr<Evaluation> EvaluateAll(const Workload& workload,
   for (size_t i = 0; i < baselines.size(); ++i) {
     const TestScores& scores = evaluation.scores[models.size() + i];
     *(result.mutable_baselines()->*baselines[i].field)() = RegretsOf(workload, scores);
-    if (const auto comparison = Compare(evaluation.scores.front(), scores, evaluation.design))
-      *result.add_comparisons() = *comparison;
+    *result.add_comparisons() = Compare(evaluation.scores.front(), scores, evaluation.design);
   }
   return evaluation;
 }

@@ -183,8 +183,12 @@ void AddTaskDistances(const Workload& workload, const v1::StoredModel& model,
   const auto add = [&](const TaskPtr& task, const std::string& name, const MeanRegret& regret) {
     std::optional<v1::TaskDistance> measured = familiarity.Measure(task->task(), name);
     if (!measured) return;
-    if (regret.mean()) {
-      measured->set_regret(regrets.emplace_back(*regret.mean()));
+    if (regret.mean()) measured->set_regret(*regret.mean());
+    if (regret.decided() > 0 && !workload.data.holds_decisions)
+      measured->set_absolute_regret(regret.absolute_mean());
+    const bool relative = !result.regrets().optima_near_zero();
+    if (relative ? measured->has_regret() : measured->has_absolute_regret()) {
+      regrets.push_back(relative ? measured->regret() : measured->absolute_regret());
       distances.push_back(measured->distance());
     }
     *result.add_task_distances() = *std::move(measured);

@@ -86,6 +86,7 @@ v1::StoredModel InitialModel(const Workload& workload) {
 v1::StoredModel StartFrom(v1::StoredModel model, const Workload& workload) {
   if (model.shared_head() && model.features_per_cost())
     model = WithCosts(std::move(model), workload.data.cost_names);
+  model.clear_regression();
   RecordJob(workload, model);
   const v1::StoredModel wanted = Architecture(workload);
   return wanted.has_gnn() && !model.has_gnn() ? WithGnn(model, wanted.gnn(), workload.spec.seed())

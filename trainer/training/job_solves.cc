@@ -59,6 +59,20 @@ absl::StatusOr<std::int64_t> JobSolves::CollectBoxed(
   return std::ssize(unbounded);
 }
 
+absl::Status JobSolves::CollectDecisions(Ticket& ticket) {
+  SOLVENT_RETURN_IF_ERROR(lane_.Wait(ticket));
+  for (const Ticket::Entry& entry : ticket.entries) {
+    for (const v1::SolveResult& result : entry.result.results()) {
+      if (result.status() == v1::SOLVE_STATUS_UNBOUNDED) {
+        counts_.set_unbounded_in_evaluation(counts_.unbounded_in_evaluation() + 1);
+      } else {
+        SOLVENT_RETURN_IF_ERROR(Accept(entry.item, result));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status JobSolves::Accept(const WorkItem& item, const v1::SolveResult& result) {
   counts_.set_solved(counts_.solved() + 1);
   if (result.limit() == v1::LIMIT_NODES) counts_.set_hit_node_limit(counts_.hit_node_limit() + 1);

@@ -25,11 +25,14 @@ class JobSolves {
   PoolLane& lane() { return lane_; }
   v1::SolveCounts& counts() { return counts_; }
 
-  // Waits for solves under predicted costs; afterwards every result has a point. Objectives that
+  // Waits for a loss's solves; afterwards every result has a point. Objectives that
   // are unbounded are solved again in a box around their item's true solution, and their number is
   // returned.
   absl::StatusOr<std::int64_t> CollectBoxed(Ticket& ticket,
                                             absl::FunctionRef<Doubles(int)> true_solution_of);
+
+  // Waits for decisions that are to be scored. Afterwards every result has a point or is unbounded.
+  absl::Status CollectDecisions(Ticket& ticket);
 
   // Counts a result of the item's, and fails unless it has a point.
   absl::Status Accept(const WorkItem& item, const v1::SolveResult& result);

@@ -16,28 +16,50 @@ CaseRegret DistanceBetween(Doubles decision, Doubles recorded) {
     distance += std::abs(decision[j] - recorded[j]);
     length += std::abs(decision[j]) + std::abs(recorded[j]);
   }
-  return {.absolute = distance, .relative = length > 0 ? distance / length : 0};
+  const double share = length > 0 ? distance / length : 0;
+  return {.absolute = distance, .shortfall = distance, .relative = share};
+}
+
+// Whether a point's objective is zero but for rounding. Rounding enters in two ways: a variable
+// that should be zero is not quite, and terms that should cancel do not quite.
+bool ObjectiveIsZero(const v1::Milp& milp, Doubles objective, Doubles point) {
+  constexpr double kTolerance = 1e-9;
+  double dust = kTolerance;
+  for (const double value : point) dust = std::max(dust, 1e-14 * std::abs(value));
+  double sum = milp.objective_constant();
+  double magnitude = std::abs(sum);
+  for (int j = 0; j < point.size(); ++j) {
+    if (std::abs(point[j]) <= dust) continue;
+    sum += objective[j] * point[j];
+    magnitude += std::abs(objective[j] * point[j]);
+  }
+  return std::abs(sum) <= kTolerance * magnitude;
 }
 
 }  // namespace
 
 CaseRegret RegretOf(const v1::Milp& milp, Doubles true_objective, const v1::SolveResult& optimum,
                     Doubles decision) {
-  // Terms that cancel leave rounding errors, which are no basis for a ratio.
-  double magnitude = std::abs(milp.objective_constant());
-  for (int j = 0; j < decision.size(); ++j)
-    magnitude += std::abs(true_objective[j] * optimum.values(j));
   const double sign = MinimizingSign(milp);
-  const double achieved = sign * (Dot(true_objective, decision) + milp.objective_constant());
-  const double best = std::min(sign * optimum.objective(), achieved);
-  CaseRegret regret{.absolute = achieved - best};
-  if (std::min(std::abs(best), std::abs(optimum.objective())) <= 1e-12 * magnitude) return regret;
-  const double relative = regret.absolute / std::abs(best);
+  const Doubles best_point = View(optimum.values());
+  // Summing differences keeps the objective's constant out, even out of the rounding.
+  double shortfall = 0;
+  for (int j = 0; j < decision.size(); ++j)
+    shortfall += sign * true_objective[j] * (decision[j] - best_point[j]);
+  const bool inexact = optimum.bound() != optimum.objective();
+  const double objective = Dot(true_objective, decision) + milp.objective_constant();
+  CaseRegret regret{.objective = objective,
+                    .optimum = shortfall < 0 ? objective : optimum.objective(),
+                    .absolute = std::max(0.0, shortfall),
+                    .shortfall = inexact ? shortfall : std::max(0.0, shortfall)};
+  if (ObjectiveIsZero(milp, true_objective, shortfall < 0 ? decision : best_point)) return regret;
+  const double relative = regret.absolute / std::abs(regret.optimum);
   regret.relative = regret.low = regret.high = relative;
-  if (optimum.bound() != optimum.objective()) {
+  if (inexact) {
     regret.inexact = true;
+    const double best = sign * regret.optimum;
     const double bound = std::min(sign * optimum.bound(), best);
-    const double at_bound = std::isinf(bound) ? 1 : (achieved - bound) / std::abs(bound);
+    const double at_bound = std::isinf(bound) ? 1 : (sign * objective - bound) / std::abs(bound);
     regret.low = std::min(relative, at_bound);
     regret.high = bound * best > 0 ? std::max(relative, at_bound) : kInfinity;
   }
@@ -45,32 +67,50 @@ CaseRegret RegretOf(const v1::Milp& milp, Doubles true_objective, const v1::Solv
 }
 
 void MeanRegret::Add(const CaseRegret& regret) {
-  absolute_sum_ += regret.absolute;
-  if (!regret.relative) {
-    ++zero_optima_;
+  if (regret.failed) {
+    ++failures_;
     return;
   }
-  sum_ += *regret.relative;
+  ++decided_;
+  absolute_sum_ += regret.absolute;
+  shortfall_sum_ += regret.shortfall;
+  objective_sum_ += regret.objective;
+  optimum_sum_ += regret.optimum;
+  if (!regret.relative) return;
+  ++nonzero_optima_;
+  magnitude_sum_ += std::abs(regret.optimum);
+  least_optimum_ = std::min(least_optimum_, regret.optimum);
+  greatest_optimum_ = std::max(greatest_optimum_, regret.optimum);
+  relative_sum_ += *regret.relative;
   low_sum_ += regret.low;
   high_sum_ += regret.high;
   inexact_ = inexact_ || regret.inexact;
-  ++count_;
 }
 
-double MeanRegret::absolute_mean() const {
-  return absolute_sum_ / std::max(1.0, count_ + static_cast<double>(zero_optima_));
+double MeanRegret::PerDecision(double sum) const {
+  return decided_ > 0 ? sum / static_cast<double>(decided_) : 0;
+}
+
+std::optional<double> MeanRegret::total() const {
+  return magnitude_sum_ > 0 ? std::optional(absolute_sum_ / magnitude_sum_) : std::nullopt;
 }
 
 std::optional<double> MeanRegret::mean() const {
-  return count_ > 0 ? std::optional(sum_ / count_) : std::nullopt;
+  if (nonzero_optima_ == 0) return std::nullopt;
+  return relative_sum_ / static_cast<double>(nonzero_optima_);
 }
 
 std::optional<v1::Interval> MeanRegret::interval() const {
   if (!inexact_) return std::nullopt;
   v1::Interval interval;
-  interval.set_low(low_sum_ / count_);
-  interval.set_high(high_sum_ / count_);
+  interval.set_low(low_sum_ / static_cast<double>(nonzero_optima_));
+  interval.set_high(high_sum_ / static_cast<double>(nonzero_optima_));
   return interval;
+}
+
+bool MeanRegret::optima_near_zero() const {
+  const double clearance = PerDecision(magnitude_sum_) / 20;
+  return zero_optima() > 0 || (least_optimum_ < clearance && greatest_optimum_ > -clearance);
 }
 
 absl::Status CheckFinite(const Predictions& predictions) {
@@ -110,22 +150,21 @@ bool Scoring::HasEnded() {
 absl::StatusOr<std::vector<CaseRegret>> Scoring::Collect() {
   const bool recorded = workload_.data.holds_decisions;
   if (!recorded) SOLVENT_RETURN_IF_ERROR(optima_.Await(request_));
+  SOLVENT_RETURN_IF_ERROR(solves_.CollectDecisions(*decisions_));
   // Each case's true objective or, through the same map, its recorded decision.
   std::vector<std::vector<double>> truths;
   truths.reserve(request_.cases.size());
   for (const auto& [sample, task] : request_.cases)
     truths.push_back(ObjectiveFor(task->task(), workload_.data.Costs(sample)));
-  SOLVENT_ASSIGN_OR_RETURN(const std::int64_t unbounded,
-                           solves_.CollectBoxed(*decisions_, [&](int item) {
-                             const int index = item / predictors_;
-                             return recorded ? Doubles(truths[index]) : request_.solution(index);
-                           }));
-  solves_.counts().set_unbounded_in_evaluation(solves_.counts().unbounded_in_evaluation() +
-                                               unbounded);
   std::vector<CaseRegret> regrets;
   for (const Ticket::Entry& entry : decisions_->entries) {
     const size_t index = regrets.size() / predictors_;
-    const Doubles decision = View(entry.result.results(0).values());
+    const v1::SolveResult& result = entry.result.results(0);
+    if (result.status() == v1::SOLVE_STATUS_UNBOUNDED) {
+      regrets.push_back({.failed = true});
+      continue;
+    }
+    const Doubles decision = View(result.values());
     regrets.push_back(recorded ? DistanceBetween(decision, truths[index])
                                : RegretOf(request_.cases[index].task->milp(), truths[index],
                                           *request_.optima[index], decision));

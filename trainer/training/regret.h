@@ -13,8 +13,16 @@ namespace solvent {
 
 // How one decision did.
 struct CaseRegret {
-  // In the objective's units.
+  // Whether the predicted costs left the task unbounded. The other fields then mean nothing.
+  bool failed = false;
+  // The objectives of the decision and of the best known point, under the true costs.
+  double objective = 0;
+  double optimum = 0;
+  // The distance between those two.
   double absolute = 0;
+  // How much worse the decision is than the solver's optimum. Unlike `absolute`, it is negative
+  // where the decision beats an inexact optimum, so it ranks predictors as their objectives do.
+  double shortfall = 0;
   // Nothing where the optimum is zero.
   std::optional<double> relative;
   // Where `relative` lies, if the optimum is inexact.
@@ -28,26 +36,54 @@ struct CaseRegret {
 CaseRegret RegretOf(const v1::Milp& milp, Doubles true_objective, const v1::SolveResult& optimum,
                     Doubles decision);
 
+// The means of many cases. Failed decisions are counted, and are in none of the means.
 class MeanRegret {
  public:
   void Add(const CaseRegret& regret);
 
-  // Nothing if every optimum was zero.
+  std::int64_t decided() const { return decided_; }
+  std::int64_t failures() const { return failures_; }
+  // These four are zero if no case was decided.
+  double absolute_mean() const { return PerDecision(absolute_sum_); }
+  double mean_shortfall() const { return PerDecision(shortfall_sum_); }
+  double mean_objective() const { return PerDecision(objective_sum_); }
+  double mean_optimum() const { return PerDecision(optimum_sum_); }
+  // The sum of the regrets over the sum of the optima's magnitudes. Nothing if all are zero.
+  std::optional<double> total() const;
+
+  // The mean of the relative regrets. Nothing if every optimum was zero.
   std::optional<double> mean() const;
-  // Zero if nothing was added.
-  double absolute_mean() const;
-  // Nothing if every optimum was exact.
+  // Where that mean lies. Nothing if every optimum was exact.
   std::optional<v1::Interval> interval() const;
-  std::int64_t zero_optima() const { return zero_optima_; }
+  std::int64_t zero_optima() const { return decided_ - nonzero_optima_; }
+  // Whether some optima are so near zero that their ratios could swamp that mean.
+  bool optima_near_zero() const;
 
  private:
-  double sum_ = 0;
+  double PerDecision(double sum) const;
+
+  std::int64_t decided_ = 0;
+  std::int64_t failures_ = 0;
+  std::int64_t nonzero_optima_ = 0;
   double absolute_sum_ = 0;
+  double shortfall_sum_ = 0;
+  double objective_sum_ = 0;
+  double optimum_sum_ = 0;
+  double magnitude_sum_ = 0;
+  double least_optimum_ = kInfinity;
+  double greatest_optimum_ = -kInfinity;
+  double relative_sum_ = 0;
   double low_sum_ = 0;
   double high_sum_ = 0;
-  double count_ = 0;
   bool inexact_ = false;
-  std::int64_t zero_optima_ = 0;
+};
+
+// What epochs and candidates are chosen by; less is better. No regret makes up for a failure.
+struct ValidationScore {
+  std::int64_t failures = 0;
+  double regret = kInfinity;
+
+  auto operator<=>(const ValidationScore&) const = default;
 };
 
 // Fails if training has diverged.

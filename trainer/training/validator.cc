@@ -1,9 +1,21 @@
 #include "trainer/training/validator.h"
 
+#include <algorithm>
+
 #include "trainer/training/checkpoint.h"
 
 namespace solvent {
 namespace {
+
+ValidationScore ScoreOf(const v1::EpochReport& report) {
+  ValidationScore score{.failures = report.validation_failed_decisions()};
+  if (report.has_validation_loss()) score.regret = report.validation_loss();
+  if (report.has_validation_decision_error()) score.regret = report.validation_decision_error();
+  if (report.has_validation_absolute_regret()) score.regret = report.validation_absolute_regret();
+  return score;
+}
+
+}  // namespace
 
 double MeanSquaredError(const Dataset& data, std::span<const Case> cases,
                         const Predictions& predictions) {
@@ -20,14 +32,6 @@ double MeanSquaredError(const Dataset& data, std::span<const Case> cases,
   return squares / count;
 }
 
-double ScoreOf(const v1::EpochReport& report) {
-  if (report.has_validation_loss()) return report.validation_loss();
-  if (report.has_validation_decision_error()) return report.validation_decision_error();
-  return report.has_validation_regret() ? report.validation_regret() : kInfinity;
-}
-
-}  // namespace
-
 Validator::Validator(const Workload& workload, const Network& network, JobSolves& solves,
                      const JobContext& context)
     : workload_(workload),
@@ -37,8 +41,7 @@ Validator::Validator(const Workload& workload, const Network& network, JobSolves
       optima_(workload, workload.job().evaluation().solves(), solves, context.stored_optima,
               /*remember=*/true) {}
 
-absl::Status Validator::Begin(const v1::EpochReport& report, const DeviceVector& weights) {
-  SOLVENT_RETURN_IF_ERROR(Poll(/*wait=*/true));
+absl::StatusOr<Predictions> Validator::Predict(const DeviceVector& weights) {
   while (cases_.size() < workload_.data.validation.size()) {
     const int sample = workload_.data.validation[cases_.size()];
     SOLVENT_ASSIGN_OR_RETURN(
@@ -47,8 +50,29 @@ absl::Status Validator::Begin(const v1::EpochReport& report, const DeviceVector&
             sample, KeyedRandom(workload_.spec.seed(), Purpose::kValidationTask, 0, sample)));
     cases_.push_back({sample, std::move(task)});
   }
-  const Predictions predictions = network_.Predict(weights, workload_.data, cases_);
+  Predictions predictions = network_.Predict(weights, workload_.data, cases_);
   SOLVENT_RETURN_IF_ERROR(CheckFinite(predictions));
+  return predictions;
+}
+
+absl::Status Validator::Record(Scoring& scoring, v1::EpochReport& report) const {
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets, scoring.Collect());
+  MeanRegret all;
+  for (const CaseRegret& regret : regrets) all.Add(regret);
+  report.set_validation_failed_decisions(static_cast<int>(all.failures()));
+  const std::optional<double> relative = all.mean();
+  if (workload_.data.holds_decisions) {
+    if (relative) report.set_validation_decision_error(*relative);
+    return absl::OkStatus();
+  }
+  if (relative) report.set_validation_regret(*relative);
+  if (all.decided() > 0) report.set_validation_absolute_regret(all.mean_shortfall());
+  return absl::OkStatus();
+}
+
+absl::Status Validator::Begin(const v1::EpochReport& report, const DeviceVector& weights) {
+  SOLVENT_RETURN_IF_ERROR(Poll(/*wait=*/true));
+  SOLVENT_ASSIGN_OR_RETURN(const Predictions predictions, Predict(weights));
   Pending& pending = pending_.emplace(report, weights);
   if (!workload_.solver_free) {
     pending.scoring.emplace(workload_, solves_, optima_, cases_, std::span(&predictions, 1),
@@ -63,15 +87,7 @@ absl::Status Validator::Poll(bool wait) {
   if (!pending_) return absl::OkStatus();
   if (std::optional<Scoring>& scoring = pending_->scoring) {
     if (!wait && !scoring->HasEnded()) return absl::OkStatus();
-    SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets, scoring->Collect());
-    MeanRegret all;
-    for (const CaseRegret& regret : regrets) all.Add(regret);
-    const std::optional<double> mean = all.mean();
-    if (mean && workload_.data.holds_decisions) {
-      pending_->report.set_validation_decision_error(*mean);
-    } else if (mean) {
-      pending_->report.set_validation_regret(*mean);
-    }
+    SOLVENT_RETURN_IF_ERROR(Record(*scoring, pending_->report));
   }
   Publish(pending_->report);
   if (best_epoch() == pending_->report.epoch()) best_weights_ = pending_->weights;
@@ -93,10 +109,28 @@ void Validator::Save(v1::Checkpoint& checkpoint) const {
   CopyTo(pending_->weights, *checkpoint.mutable_validation()->mutable_weights());
 }
 
+// The first release scored epochs by relative regret alone, which cannot be compared with later
+// scores. The best of those epochs is the only one whose weights were kept, so it is scored again.
+absl::Status Validator::RescoreBest(std::vector<v1::EpochReport>& reports) {
+  if (!best_weights_ || std::ranges::none_of(reports, &v1::EpochReport::has_validation_regret) ||
+      std::ranges::any_of(reports, &v1::EpochReport::has_validation_absolute_regret)) {
+    return absl::OkStatus();
+  }
+  const auto best = std::ranges::min_element(reports, {}, [](const v1::EpochReport& report) {
+    return report.has_validation_regret() ? report.validation_regret() : kInfinity;
+  });
+  SOLVENT_ASSIGN_OR_RETURN(const Predictions predictions, Predict(*best_weights_));
+  Scoring scoring(workload_, solves_, optima_, cases_, std::span(&predictions, 1), Urgency::kNow);
+  return Record(scoring, *best);
+}
+
 absl::Status Validator::Restore(const v1::Checkpoint& checkpoint) {
-  for (const v1::EpochReport& report : checkpoint.epochs()) Publish(report);
   if (checkpoint.has_best_weights())
     best_weights_.emplace(checkpoint.best_weights().values(), context_.device);
+  std::vector<v1::EpochReport> reports(checkpoint.epochs().begin(), checkpoint.epochs().end());
+  SOLVENT_RETURN_IF_ERROR(RescoreBest(reports));
+  for (const v1::EpochReport& report : reports) Publish(report);
+  if (best_epoch() == 0) best_weights_.reset();
   if (!checkpoint.has_validation()) return absl::OkStatus();
   return Begin(checkpoint.validation().report(),
                DeviceVector(checkpoint.validation().weights().values(), context_.device));
@@ -104,7 +138,9 @@ absl::Status Validator::Restore(const v1::Checkpoint& checkpoint) {
 
 void Validator::Publish(const v1::EpochReport& report) {
   const int best = best_epoch();
-  const bool improves = ScoreOf(report) < (best > 0 ? ScoreOf(reports_[best - 1]) : kInfinity);
+  const ValidationScore score = ScoreOf(report);
+  const bool improves =
+      score.regret < kInfinity && (best == 0 || score < ScoreOf(reports_[best - 1]));
   best_so_far_.push_back(improves ? report.epoch() : best);
   reports_.push_back(report);
   context_.observer.OnEpoch(report);

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_TRAINING_VALIDATOR_H_
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "solvent/v1/storage.pb.h"
@@ -9,6 +10,10 @@
 #include "trainer/training/regret.h"
 
 namespace solvent {
+
+// Over the costs that the cases' samples have.
+double MeanSquaredError(const Dataset& data, std::span<const Case> cases,
+                        const Predictions& predictions);
 
 // Completes each epoch's report with its validation regret, while the next epoch trains. Each
 // validation sample has one task for the whole job, so an epoch adds one solve a sample.
@@ -26,7 +31,7 @@ class Validator {
   // count, since its regret may or may not be back yet.
   bool OutOfPatience(int epochs_done) const;
   const std::vector<v1::EpochReport>& reports() const { return reports_; }
-  // The first epoch of least regret, or 0, and its weights.
+  // The first epoch with the best score, or 0, and its weights.
   int best_epoch() const { return BestOf(static_cast<int>(reports_.size())); }
   const std::optional<DeviceVector>& best_weights() const { return best_weights_; }
 
@@ -41,6 +46,9 @@ class Validator {
     std::optional<Scoring> scoring;
   };
 
+  absl::StatusOr<Predictions> Predict(const DeviceVector& weights);
+  absl::Status Record(Scoring& scoring, v1::EpochReport& report) const;
+  absl::Status RescoreBest(std::vector<v1::EpochReport>& reports);
   int BestOf(int epochs) const { return epochs > 0 ? best_so_far_[epochs - 1] : 0; }
   void Publish(const v1::EpochReport& report);
 

@@ -51,7 +51,7 @@ TEST(AutoRecipeTest, ChoosesByValidationAndTestsTheBestOfEachKind) {
   const v1::Candidate chosen = Chosen(result);
   double gain = 0;
   for (const v1::Candidate& candidate : result.candidates()) {
-    EXPECT_LE(chosen.validation_regret(), candidate.validation_regret());
+    EXPECT_LE(chosen.validation_absolute_regret(), candidate.validation_absolute_regret());
     gain += (candidate.decision_focused() ? -1 : 1) * candidate.regrets().generalization_regret();
   }
   EXPECT_EQ(chosen.regrets().generalization_regret(), result.regrets().generalization_regret());
@@ -143,10 +143,11 @@ TEST(AutoRecipeTest, PatienceStopsEarlyWithTheBestEpochsWeights) {
   const std::vector<v1::EpochReport>& epochs = stopped.curves.front().second;
   // The epoch that was in flight when patience ran out is the last, and may yet be the best.
   const int best_before = std::ranges::min(std::span(epochs).first(epochs.size() - 1), {},
-                                           &v1::EpochReport::validation_regret)
+                                           &v1::EpochReport::validation_absolute_regret)
                               .epoch();
   EXPECT_EQ(epochs.size(), best_before + 3 + 1);
-  const int best = std::ranges::min(epochs, {}, &v1::EpochReport::validation_regret).epoch();
+  const int best =
+      std::ranges::min(epochs, {}, &v1::EpochReport::validation_absolute_regret).epoch();
   EXPECT_EQ(run(absl::StrCat("epochs: ", best)).result.weights_sha256(),
             stopped.result.weights_sha256());
 }
@@ -155,7 +156,8 @@ TEST(AutoRecipeTest, AJobOutOfTimeStillGivesItsBestModel) {
   const v1::JobResult result =
       ResultOf(SmallJob("", "epochs: 100000 patience: 0 max_seconds: 0.2"));
   EXPECT_TRUE(result.out_of_time());
-  EXPECT_LE(Chosen(result).validation_regret(), result.candidates(1).validation_regret());
+  EXPECT_LE(Chosen(result).validation_absolute_regret(),
+            result.candidates(1).validation_absolute_regret());
   EXPECT_FALSE(ResultOf(SmallJob("", "epochs: 1 max_seconds: 1e6")).out_of_time());
 }
 

@@ -14,15 +14,14 @@ using ::testing::HasSubstr;
 std::vector<MeanRegret> Means(const std::vector<double>& regrets) {
   std::vector<MeanRegret> means(regrets.size());
   for (size_t i = 0; i < regrets.size(); ++i)
-    means[i].Add({.absolute = 10 * regrets[i], .relative = regrets[i]});
+    means[i].Add({.shortfall = 10 * regrets[i], .relative = regrets[i]});
   return means;
 }
 
 v1::Comparison Between(const std::vector<double>& ours, const std::vector<double>& theirs,
                        TestDesign design = {}) {
   return Compare({.name = "ours", .by_sample = Means(ours), .by_task = Means({0, 0})},
-                 {.name = "theirs", .by_sample = Means(theirs), .by_task = Means({1, 3})}, design)
-      .value_or(v1::Comparison());
+                 {.name = "theirs", .by_sample = Means(theirs), .by_task = Means({1, 3})}, design);
 }
 
 TEST(ComparisonTest, APairedIntervalByHand) {
@@ -33,6 +32,26 @@ TEST(ComparisonTest, APairedIntervalByHand) {
   EXPECT_NEAR(comparison.absolute_gain_interval().high(), 40 + 43.03 / std::sqrt(3), 1e-9);
   EXPECT_THAT(comparison.verdict(), HasSubstr("Ours beats theirs"));
   EXPECT_THAT(Between({13, 504, 95}, {10, 500, 90}).verdict(), HasSubstr("Ours loses to theirs"));
+}
+
+TEST(ComparisonTest, TheVerdictFollowsTheObjectiveWhereRatiosDisagree) {
+  TestScores ours{.name = "ours", .by_sample = std::vector<MeanRegret>(3)};
+  TestScores theirs{.name = "theirs", .by_sample = std::vector<MeanRegret>(3)};
+  for (int i = 0; i < 3; ++i) {
+    ours.by_sample[i].Add({.shortfall = 9, .relative = 0.1});
+    theirs.by_sample[i].Add({.shortfall = 3, .relative = 0.5});
+  }
+  EXPECT_THAT(Compare(ours, theirs, {}).verdict(), HasSubstr("Ours loses to theirs: it gains -6"));
+}
+
+TEST(ComparisonTest, NoGainMakesUpForAFailedDecision) {
+  TestScores ours{.name = "ours", .by_sample = Means({0, 0, 0})};
+  ours.by_sample[2].Add({.failed = true});
+  const v1::Comparison comparison =
+      Compare(ours, {.name = "theirs", .by_sample = Means({5, 5, 900})}, {});
+  EXPECT_DOUBLE_EQ(comparison.absolute_gain(), 50);
+  EXPECT_THAT(comparison.verdict(),
+              HasSubstr("Ours loses to theirs: 1 of its decisions failed, against 0."));
 }
 
 TEST(ComparisonTest, DrawnTasksWidenTheInterval) {

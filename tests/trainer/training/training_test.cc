@@ -177,6 +177,34 @@ TEST(MeanRegretTest, IsAMeanOfRatiosThatLeavesOutZeroOptima) {
   EXPECT_DOUBLE_EQ(regret.interval().value_or(v1::Interval()).high(), (1.0 / 11 + 2.0 / 5) / 2);
 }
 
+TEST(MeanRegretTest, RoundingCannotHideAZeroOptimum) {
+  const auto relative = [](const std::vector<double>& costs, const std::vector<double>& point) {
+    v1::SolveResult optimum;
+    optimum.mutable_values()->Assign(point.begin(), point.end());
+    optimum.set_objective(Dot(costs, point));
+    optimum.set_bound(optimum.objective());
+    return RegretOf(v1::Milp(), costs, optimum, {{5, 5}}).relative;
+  };
+  EXPECT_EQ(relative({10, 3}, {2e-16, 0}), std::nullopt);
+  EXPECT_EQ(relative({0.3, -0.1}, {1, 3}), std::nullopt);
+  // Neither small costs nor a huge penalty on a rounding error make an optimum zero.
+  EXPECT_NE(relative({1e-12, 1e-12}, {1, 0}), std::nullopt);
+  EXPECT_NE(relative({2, 1e12}, {1, 2e-16}), std::nullopt);
+}
+
+TEST(MeanRegretTest, TotalsCountZeroOptimaAndLeaveOutFailures) {
+  MeanRegret regret;
+  regret.Add({.objective = 8, .optimum = 10, .absolute = 2, .relative = 0.2});
+  EXPECT_FALSE(regret.optima_near_zero());
+  regret.Add({.objective = -3, .optimum = 0, .absolute = 3});
+  regret.Add({.failed = true});
+  EXPECT_EQ(regret.mean_objective(), 2.5);
+  EXPECT_EQ(regret.mean_optimum(), 5);
+  EXPECT_EQ(regret.total(), 0.5);
+  EXPECT_EQ(regret.failures(), 1);
+  EXPECT_TRUE(regret.optima_near_zero());
+}
+
 TEST(RecipeTest, ExpectedWorkersRaiseStalenessAndThenTheBatch) {
   const auto chosen = [](const std::string& training) {
     const Workload workload =

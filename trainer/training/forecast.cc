@@ -1,0 +1,80 @@
+#include "trainer/training/forecast.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "trainer/models/feature_scaling.h"
+#include "trainer/models/least_squares.h"
+#include "trainer/models/network.h"
+#include "trainer/training/validator.h"
+
+namespace solvent {
+namespace {
+
+bool PricesNewVariables(const v1::StoredModel& model) {
+  return model.shared_head() && model.features_per_cost();
+}
+
+v1::StoredModel NetworkAlone(v1::StoredModel model) {
+  model.clear_base_task();
+  model.clear_spec();
+  model.clear_schema();
+  model.clear_training_tasks();
+  model.clear_regression();
+  model.clear_feature_ranges();
+  model.clear_sample_fingerprints();
+  return model;
+}
+
+v1::StoredModel LeastSquaresLike(const v1::StoredModel& model, const Dataset& data) {
+  v1::StoredModel linear = NetworkAlone(model);
+  linear.clear_gnn();
+  linear.clear_hidden_units();
+  linear.clear_log_link();
+  linear.set_shared_head(PricesNewVariables(model));
+  // On raw features, weights in single precision could lose a small spread about a large mean.
+  const FeatureScaling scaling = FitFeatureScaling(data, 0, data.feature_rows());
+  linear.mutable_feature_means()->Assign(scaling.means.begin(), scaling.means.end());
+  linear.mutable_feature_scales()->Assign(scaling.scales.begin(), scaling.scales.end());
+  LeastSquares(data, /*logarithm=*/false, linear.shared_head()).CopyInto(linear);
+  return linear;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::StoredModel> BestForecast(const v1::StoredModel& model,
+                                             std::vector<const v1::StoredModel*> regressions,
+                                             const Dataset& data, const TaskFamily& family,
+                                             std::uint64_t seed, Device device) {
+  std::erase_if(regressions, [&](const v1::StoredModel* one) {
+    return PricesNewVariables(model) && !PricesNewVariables(*one);
+  });
+  // A fit to logarithms forecasts less than the mean, so it has to earn its place.
+  std::optional<v1::StoredModel> linear;
+  if (std::ranges::all_of(regressions, &v1::StoredModel::log_link))
+    regressions.insert(regressions.begin(), &linear.emplace(LeastSquaresLike(model, data)));
+  const v1::StoredModel* best = *std::ranges::find(regressions, false, &v1::StoredModel::log_link);
+  if (regressions.size() == 1 || data.validation.empty()) return NetworkAlone(*best);
+
+  std::vector<Case> cases;
+  for (const int sample : data.validation) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        TaskPtr task,
+        family.ForScoring(sample, KeyedRandom(seed, Purpose::kValidationTask, 0, sample)));
+    cases.push_back({sample, std::move(task)});
+  }
+  double least = kInfinity;
+  for (const v1::StoredModel* regression : regressions) {
+    const DeviceVector weights(FlattenParameters(*regression), device);
+    const double error =
+        MeanSquaredError(data, cases, Network(*regression, device).Predict(weights, data, cases));
+    if (error < least) {
+      least = error;
+      best = regression;
+    }
+  }
+  return NetworkAlone(*best);
+}
+
+}  // namespace solvent
