@@ -19,7 +19,7 @@
 #include "google/protobuf/text_format.h"
 #include "nlohmann/json.hpp"
 #include "solver_worker/item_solver.h"
-#include "trainer/data/model_file.h"
+#include "trainer/files/programs/model_file.h"
 #include "trainer/jobs/uploads.h"
 #include "trainer/training/job_solves.h"
 

@@ -9,7 +9,7 @@
 #include "common/files.h"
 #include "common/job_files.h"
 #include "common/status_macros.h"
-#include "trainer/data/graph_files.h"
+#include "trainer/files/graphs/graph_files.h"
 
 namespace solvent {
 namespace {

@@ -6,7 +6,7 @@
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/json/json.h"
 #include "google/protobuf/text_format.h"
-#include "trainer/data/utf8_text.h"
+#include "trainer/files/utf8_text.h"
 
 namespace solvent {
 namespace {

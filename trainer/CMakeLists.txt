@@ -4,17 +4,22 @@ target_link_libraries(solvent_pool PUBLIC solvent_common PRIVATE solvent_solver)
 solvent_library(solvent_problems problems/*.cc)
 target_link_libraries(solvent_problems PUBLIC solvent_common)
 
-solvent_library(solvent_data data/*.cc)
-target_link_libraries(solvent_data
-  PUBLIC solvent_graph solvent_problems
+solvent_library(solvent_files files/*.cc files/graphs/*.cc files/programs/*.cc files/tables/*.cc)
+target_link_libraries(solvent_files
+  PUBLIC solvent_common
   PRIVATE Arrow::arrow_shared Parquet::parquet_shared highs::highs nlohmann_json::nlohmann_json
           utf8_range::utf8_validity)
+
+solvent_library(solvent_data data/*.cc)
+target_link_libraries(solvent_data
+  PUBLIC solvent_files solvent_graph solvent_problems
+  PRIVATE highs::highs)
 
 solvent_library(solvent_losses losses/*.cc)
 target_link_libraries(solvent_losses PUBLIC solvent_common)
 
 solvent_library(solvent_graph graph/*.cc)
-target_link_libraries(solvent_graph PUBLIC solvent_common)
+target_link_libraries(solvent_graph PUBLIC solvent_files)
 
 solvent_library(solvent_models models/*.cc)
 solvent_vectorize(models/plain_gnn.cc models/plain_layers.cc)

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "common/keyed_random.h"
-#include "trainer/graph/attributed_graph.h"
+#include "trainer/files/graphs/attributed_graph.h"
 
 namespace solvent {
 

@@ -9,7 +9,7 @@
 
 #include "absl/strings/ascii.h"
 #include "trainer/data/names.h"
-#include "trainer/data/table.h"
+#include "trainer/files/tables/table.h"
 
 namespace solvent {
 namespace {

@@ -13,7 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/time/civil_time.h"
 #include "common/status_macros.h"
-#include "trainer/data/dates.h"
+#include "trainer/files/tables/dates.h"
 
 namespace solvent {
 namespace {

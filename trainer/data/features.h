@@ -9,8 +9,8 @@
 
 #include "absl/status/status.h"
 #include "trainer/data/dataset.h"
-#include "trainer/data/table.h"
 #include "trainer/data/table_layout.h"
+#include "trainer/files/tables/table.h"
 
 namespace solvent {
 

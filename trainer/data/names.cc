@@ -17,8 +17,6 @@
 namespace solvent {
 namespace {
 
-bool ContinuesCharacter(unsigned char c) { return (c & 0xC0) == 0x80; }
-
 std::string Fold(std::string_view name, bool keep_stars) {
   std::string folded;
   bool in_gap = false;
@@ -159,20 +157,6 @@ absl::StatusOr<std::vector<int>> NameIndex::FindAll(std::string_view pattern) co
 bool IsNearly(std::string_view a, std::string_view b) {
   const size_t longer = std::max(a.size(), b.size());
   return WithinSlips(a, b, (longer >= 3 ? 1 : 0) + (longer >= 9 ? 1 : 0));
-}
-
-std::string ListSome(std::span<const std::string> names) {
-  constexpr size_t kShown = 10;
-  if (names.size() <= kShown) return absl::StrJoin(names, ", ");
-  return absl::StrCat(absl::StrJoin(names.first(kShown), ", "), " and ", names.size() - kShown,
-                      " more");
-}
-
-std::string Quote(std::string_view text) {
-  size_t shown = 80;
-  if (text.size() <= shown) return absl::StrCat("'", text, "'");
-  while (shown > 0 && ContinuesCharacter(text[shown])) --shown;
-  return absl::StrCat("'", text.substr(0, shown), "...'");
 }
 
 }  // namespace solvent

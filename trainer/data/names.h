@@ -2,13 +2,13 @@
 #define SOLVENT_TRAINER_DATA_NAMES_H_
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "trainer/files/quote.h"
 
 namespace solvent {
 
@@ -60,12 +60,6 @@ class NameIndex {
 
 // Whether two folded names differ by a slip of the keyboard, or by two if they are long.
 bool IsNearly(std::string_view a, std::string_view b);
-
-// "a, b, c and 7 more".
-std::string ListSome(std::span<const std::string> names);
-
-// A user's text in quotes, cut short if it is long.
-std::string Quote(std::string_view text);
 
 }  // namespace solvent
 

@@ -6,7 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "common/status_macros.h"
-#include "trainer/data/dates.h"
+#include "trainer/files/tables/dates.h"
 
 namespace solvent {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "absl/status/statusor.h"
 #include "trainer/data/dataset.h"
-#include "trainer/data/table.h"
 #include "trainer/data/table_layout.h"
+#include "trainer/files/tables/table.h"
 
 namespace solvent {
 

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "solvent/v1/history.pb.h"
 #include "trainer/data/names.h"
-#include "trainer/data/table.h"
+#include "trainer/files/tables/table.h"
 
 namespace solvent {
 

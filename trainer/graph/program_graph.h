@@ -4,7 +4,7 @@
 #include <span>
 
 #include "solvent/v1/task.pb.h"
-#include "trainer/graph/attributed_graph.h"
+#include "trainer/files/graphs/attributed_graph.h"
 
 namespace solvent {
 

@@ -7,7 +7,7 @@
 
 #include "solvent/v1/graph_jobs.pb.h"
 #include "solvent/v1/task.pb.h"
-#include "trainer/graph/attributed_graph.h"
+#include "trainer/files/graphs/attributed_graph.h"
 
 namespace solvent {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "trainer/data/graph_files.h"
+#include "trainer/files/graphs/graph_files.h"
 #include "trainer/graph/program_graph.h"
 #include "trainer/graph/set_problems.h"
 #include "trainer/graph_jobs/shortest_paths.h"

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "solvent/v1/job_spec.pb.h"
-#include "trainer/graph/attributed_graph.h"
+#include "trainer/files/graphs/attributed_graph.h"
 #include "trainer/training/inputs.h"
 #include "trainer/training/job_solves.h"
 

@@ -6,7 +6,7 @@
 #include "absl/status/status.h"
 #include "common/keyed_random.h"
 #include "solvent/v1/graph_jobs.pb.h"
-#include "trainer/graph/attributed_graph.h"
+#include "trainer/files/graphs/attributed_graph.h"
 
 namespace solvent {
 

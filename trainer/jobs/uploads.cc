@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "trainer/data/model_file.h"
+#include "trainer/files/programs/model_file.h"
 #include "trainer/problems/building.h"
 
 namespace solvent {

@@ -6,8 +6,8 @@
 
 #include "common/status_macros.h"
 #include "nlohmann/json.hpp"
-#include "trainer/data/graph_files.h"
-#include "trainer/data/utf8_text.h"
+#include "trainer/files/graphs/graph_files.h"
+#include "trainer/files/utf8_text.h"
 
 namespace solvent {
 namespace {

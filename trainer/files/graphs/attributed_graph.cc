@@ -1,4 +1,4 @@
-#include "trainer/graph/attributed_graph.h"
+#include "trainer/files/graphs/attributed_graph.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "trainer/data/csv_table.h"
+#include "trainer/files/tables/csv_table.h"
 
 #include <algorithm>
 #include <optional>
@@ -10,8 +10,8 @@
 #include "arrow/csv/parser.h"
 #include "arrow/memory_pool.h"
 #include "common/status_macros.h"
-#include "trainer/data/names.h"
-#include "trainer/data/utf8_text.h"
+#include "trainer/files/quote.h"
+#include "trainer/files/utf8_text.h"
 
 namespace solvent {
 namespace {

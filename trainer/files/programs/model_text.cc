@@ -1,4 +1,4 @@
-#include "trainer/data/model_text.h"
+#include "trainer/files/programs/model_text.h"
 
 #include <algorithm>
 #include <cmath>

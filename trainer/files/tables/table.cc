@@ -1,4 +1,4 @@
-#include "trainer/data/table.h"
+#include "trainer/files/tables/table.h"
 
 #include <algorithm>
 #include <array>
@@ -10,9 +10,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "common/status_macros.h"
-#include "trainer/data/csv_table.h"
-#include "trainer/data/names.h"
-#include "trainer/data/parquet_table.h"
+#include "trainer/files/quote.h"
+#include "trainer/files/tables/csv_table.h"
+#include "trainer/files/tables/parquet_table.h"
 
 namespace solvent {
 namespace {

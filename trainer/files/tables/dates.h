@@ -1,12 +1,12 @@
-#ifndef SOLVENT_TRAINER_DATA_DATES_H_
-#define SOLVENT_TRAINER_DATA_DATES_H_
+#ifndef SOLVENT_TRAINER_FILES_TABLES_DATES_H_
+#define SOLVENT_TRAINER_FILES_TABLES_DATES_H_
 
 #include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "solvent/v1/history.pb.h"
-#include "trainer/data/table.h"
+#include "trainer/files/tables/table.h"
 
 namespace solvent {
 
@@ -33,4 +33,4 @@ absl::StatusOr<std::vector<std::optional<Date>>> ReadDates(const Table& table, i
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_DATA_DATES_H_
+#endif  // SOLVENT_TRAINER_FILES_TABLES_DATES_H_

@@ -1,4 +1,4 @@
-#include "trainer/data/parquet_table.h"
+#include "trainer/files/tables/parquet_table.h"
 
 #include <algorithm>
 #include <exception>
@@ -16,8 +16,8 @@
 #include "common/status_macros.h"
 #include "parquet/arrow/reader.h"
 #include "parquet/file_reader.h"
-#include "trainer/data/names.h"
-#include "trainer/data/utf8_text.h"
+#include "trainer/files/quote.h"
+#include "trainer/files/utf8_text.h"
 
 namespace solvent {
 namespace {

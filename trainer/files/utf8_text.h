@@ -1,5 +1,5 @@
-#ifndef SOLVENT_TRAINER_DATA_UTF8_TEXT_H_
-#define SOLVENT_TRAINER_DATA_UTF8_TEXT_H_
+#ifndef SOLVENT_TRAINER_FILES_UTF8_TEXT_H_
+#define SOLVENT_TRAINER_FILES_UTF8_TEXT_H_
 
 #include <string>
 #include <string_view>
@@ -16,4 +16,4 @@ absl::StatusOr<std::string> Utf8Lines(std::string_view bytes);
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_DATA_UTF8_TEXT_H_
+#endif  // SOLVENT_TRAINER_FILES_UTF8_TEXT_H_

@@ -1,7 +1,7 @@
 // Checks on the text of LP and MPS files, for the mistakes that HiGHS reads past or cannot place.
 // Lines end in '\n'.
-#ifndef SOLVENT_TRAINER_DATA_MODEL_TEXT_H_
-#define SOLVENT_TRAINER_DATA_MODEL_TEXT_H_
+#ifndef SOLVENT_TRAINER_FILES_PROGRAMS_MODEL_TEXT_H_
+#define SOLVENT_TRAINER_FILES_PROGRAMS_MODEL_TEXT_H_
 
 #include <string_view>
 
@@ -21,4 +21,4 @@ bool MpsSaysMaximize(std::string_view text);
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_DATA_MODEL_TEXT_H_
+#endif  // SOLVENT_TRAINER_FILES_PROGRAMS_MODEL_TEXT_H_

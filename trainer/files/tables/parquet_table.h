@@ -1,10 +1,10 @@
-#ifndef SOLVENT_TRAINER_DATA_PARQUET_TABLE_H_
-#define SOLVENT_TRAINER_DATA_PARQUET_TABLE_H_
+#ifndef SOLVENT_TRAINER_FILES_TABLES_PARQUET_TABLE_H_
+#define SOLVENT_TRAINER_FILES_TABLES_PARQUET_TABLE_H_
 
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "trainer/data/table.h"
+#include "trainer/files/tables/table.h"
 
 namespace solvent {
 
@@ -13,4 +13,4 @@ absl::StatusOr<Table> ReadParquetTable(std::string_view bytes, const TablePlan& 
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_DATA_PARQUET_TABLE_H_
+#endif  // SOLVENT_TRAINER_FILES_TABLES_PARQUET_TABLE_H_

@@ -1,4 +1,4 @@
-#include "trainer/data/graph_files.h"
+#include "trainer/files/graphs/graph_files.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "trainer/data/model_file.h"
+#include "trainer/files/programs/model_file.h"
 
 #include <algorithm>
 #include <exception>
@@ -15,8 +15,8 @@
 #include "common/milp.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
-#include "trainer/data/model_text.h"
-#include "trainer/data/utf8_text.h"
+#include "trainer/files/programs/model_text.h"
+#include "trainer/files/utf8_text.h"
 
 namespace solvent {
 namespace {

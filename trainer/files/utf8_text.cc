@@ -1,4 +1,4 @@
-#include "trainer/data/utf8_text.h"
+#include "trainer/files/utf8_text.h"
 
 #include <algorithm>
 

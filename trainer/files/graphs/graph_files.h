@@ -1,6 +1,6 @@
 // Users' graphs. Each refusal names the file and the line.
-#ifndef SOLVENT_TRAINER_DATA_GRAPH_FILES_H_
-#define SOLVENT_TRAINER_DATA_GRAPH_FILES_H_
+#ifndef SOLVENT_TRAINER_FILES_GRAPHS_GRAPH_FILES_H_
+#define SOLVENT_TRAINER_FILES_GRAPHS_GRAPH_FILES_H_
 
 #include <cstdint>
 #include <span>
@@ -10,7 +10,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "trainer/graph/attributed_graph.h"
+#include "trainer/files/graphs/attributed_graph.h"
 
 namespace solvent {
 
@@ -58,4 +58,4 @@ inline constexpr double kLargestGraphNumber = 1e30;
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_DATA_GRAPH_FILES_H_
+#endif  // SOLVENT_TRAINER_FILES_GRAPHS_GRAPH_FILES_H_

@@ -1,10 +1,10 @@
-#ifndef SOLVENT_TRAINER_DATA_CSV_TABLE_H_
-#define SOLVENT_TRAINER_DATA_CSV_TABLE_H_
+#ifndef SOLVENT_TRAINER_FILES_TABLES_CSV_TABLE_H_
+#define SOLVENT_TRAINER_FILES_TABLES_CSV_TABLE_H_
 
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "trainer/data/table.h"
+#include "trainer/files/tables/table.h"
 
 namespace solvent {
 
@@ -14,4 +14,4 @@ absl::StatusOr<Table> ReadCsvTable(std::string_view bytes, const TablePlan& plan
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_DATA_CSV_TABLE_H_
+#endif  // SOLVENT_TRAINER_FILES_TABLES_CSV_TABLE_H_

@@ -1,5 +1,5 @@
-#ifndef SOLVENT_TRAINER_DATA_MODEL_FILE_H_
-#define SOLVENT_TRAINER_DATA_MODEL_FILE_H_
+#ifndef SOLVENT_TRAINER_FILES_PROGRAMS_MODEL_FILE_H_
+#define SOLVENT_TRAINER_FILES_PROGRAMS_MODEL_FILE_H_
 
 #include <string>
 #include <string_view>
@@ -17,4 +17,4 @@ absl::StatusOr<v1::Milp> ReadModelFile(const std::string& file_name, std::string
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_DATA_MODEL_FILE_H_
+#endif  // SOLVENT_TRAINER_FILES_PROGRAMS_MODEL_FILE_H_

@@ -1,4 +1,4 @@
-#include "trainer/data/dates.h"
+#include "trainer/files/tables/dates.h"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 #include "absl/time/time.h"
 #include "arrow/util/value_parsing.h"
 #include "common/status_macros.h"
-#include "trainer/data/names.h"
+#include "trainer/files/quote.h"
 
 namespace solvent {
 namespace {

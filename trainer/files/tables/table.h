@@ -1,6 +1,6 @@
 // A user's table as columns of numbers or labels, whatever its format.
-#ifndef SOLVENT_TRAINER_DATA_TABLE_H_
-#define SOLVENT_TRAINER_DATA_TABLE_H_
+#ifndef SOLVENT_TRAINER_FILES_TABLES_TABLE_H_
+#define SOLVENT_TRAINER_FILES_TABLES_TABLE_H_
 
 #include <cstdint>
 #include <functional>
@@ -133,4 +133,4 @@ absl::Status CheckFlaws(const Table& table, const std::vector<ColumnBuilder>& bu
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_DATA_TABLE_H_
+#endif  // SOLVENT_TRAINER_FILES_TABLES_TABLE_H_

@@ -6,9 +6,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "common/status_macros.h"
-#include "trainer/data/graph_files.h"
-#include "trainer/data/names.h"
-#include "trainer/data/utf8_text.h"
+#include "trainer/files/graphs/graph_files.h"
+#include "trainer/files/quote.h"
+#include "trainer/files/utf8_text.h"
 
 namespace solvent {
 namespace {

@@ -1,4 +1,4 @@
-#include "trainer/data/model_file.h"
+#include "trainer/files/programs/model_file.h"
 
 #include "absl/strings/str_replace.h"
 #include "common/validation.h"
