@@ -23,7 +23,7 @@ endfunction()
 # Apart, so that only the last pays for loading LibTorch at each test.
 solvent_test(solver_tests "solvent_data;solvent_pool"
   common/*.cc solver_worker/*.cc trainer/pool/*.cc)
-solvent_test(data_tests "solvent_data;solvent_graph"
+solvent_test(data_tests "solvent_data;solvent_graph;highs::highs"
   trainer/data/*.cc trainer/files/*.cc trainer/graph/*.cc)
 solvent_test(loss_tests "solvent_data;solvent_losses" trainer/losses/*.cc)
 solvent_test(trainer_tests solvent_jobs

@@ -56,7 +56,7 @@ absl::StatusOr<std::string> Uploads::ReadTable(const v1::FileSource& file) const
 absl::StatusOr<v1::Milp> Uploads::ReadProgram(const v1::FileSource& file) const {
   SOLVENT_ASSIGN_OR_RETURN(const std::string bytes,
                            Read(file, limits_.max_model_file_mb, "--max-model-file-mb"));
-  SOLVENT_ASSIGN_OR_RETURN(v1::Milp milp, ReadModelFile(file.name(), bytes, directory_));
+  SOLVENT_ASSIGN_OR_RETURN(v1::Milp milp, ReadModelFile(file.name(), bytes));
   SOLVENT_RETURN_IF_ERROR(
       Within(file.name(), CheckNonzeros(milp.matrix().values_size(), limits_.max_nonzeros)));
   return milp;

@@ -48,10 +48,29 @@ absl::StatusOr<v1::Milp> Mps(const std::string& from, const std::string& to) {
 
 TEST(ModelFileTest, FilesAsToolsWriteThemGiveTheSameOptimum) {
   for (const absl::StatusOr<v1::Milp>& milp :
-       {Lp("", ""), Lp("\n", "\r\n"), Lp("\n", "\r"), Lp("\\ The", "\xEF\xBB\xBF\\ The"),
-        Lp("Maximize", "MAX"), Lp("Maximize\n value:", "Maximize value:"), Lp("Subject To", "s.t."),
-        Lp("5 a", "2 a + 3 a"), Mps("", ""), Mps("\n", "\r\n"), Mps(" ", "\t"),
-        Mps("\n    MAX", " MAX"), Mps("\n    MAX", " MAXIMIZE"),
+       {Lp("", ""),
+        Lp("\n", "\r\n"),
+        Lp("\n", "\r"),
+        Lp("\\ The", "\xEF\xBB\xBF\\ The"),
+        Lp("Maximize", "MAX"),
+        Lp("Maximize\n value:", "Maximize value:"),
+        Lp("Subject To", "s.t."),
+        Lp("5 a", "2 a + 3 a"),
+        Lp("10 a", "4 a + 6 a"),
+        Lp("4 b + 3 c <= 7", "4 b + 2 + 3 c <= 9"),
+        Lp("weight: 5 a + 4 b + 3 c <= 7", "weight:7>=5a+4b+3c"),
+        Lp("Maximize", "Maximise"),
+        Lp(" spare: a + b <= 2",
+           "Lazy Constraints 2\n -inf <= a + b <= 2\n none: 0 >= -1\n empty: <= 1"),
+        Lp("Binary\n a b c\nEnd", "Binary a b c\nSemi-Continuous\nEND"),
+        Mps(" b value 7 weight 4", " b value 7 $ a remark\n b weight 0.4D1"),
+        Mps(" rhs w", " w"),
+        Mps("\n ", "\n"),
+        Mps("", ""),
+        Mps("\n", "\r\n"),
+        Mps(" ", "\t"),
+        Mps("\n    MAX", " MAX"),
+        Mps("\n    MAX", " MAXIMIZE"),
         Mps("NAME tiny\nOBJSENSE\n    MAX", "*SENSE:Maximize\nNAME tiny"),
         Mps(" L weight", " L weight\n N unused")}) {
     ASSERT_THAT(milp, IsOk());
@@ -65,22 +84,58 @@ TEST(ModelFileTest, WhatWouldBeMisreadIsRefused) {
   EXPECT_THAT(ReadModelFile("m.txt", kLp),
               IsRefused("m.txt: a model file's name must end in .lp or .mps"));
   EXPECT_THAT(ReadModelFile("m.lp", ""), IsRefused("empty"));
-  EXPECT_THAT(Lp("Maximize", "Maximise"), IsRefused("m.lp: line 2 ('Maximise')"));
-  EXPECT_THAT(Lp("Subject To\n", ""), IsRefused("line 4"));
-  EXPECT_THAT(Lp("End\n", ""), IsRefused("cut short"));
-  EXPECT_THAT(Lp("10 a", "4 a + 6 a"), IsRefused("'a' stands twice in the objective"));
-  EXPECT_THAT(Lp("<= 2", "<= <= 2"), IsRefused("line 6"));
-  EXPECT_THAT(Lp("4 b +", "nan b +"), IsRefused("line 5"));
-  EXPECT_THAT(Lp("4 b +", "1e30 b +"), IsRefused("m.lp"));
-  EXPECT_THAT(Lp("4 b +", "4,5 b +"), IsRefused("line 5"));
-  EXPECT_THAT(Lp("4 b +", "4 b + 2 +"), IsRefused("line 5"));
-  EXPECT_THAT(Lp("+ 4 c", "+ 4 c + [ 2 a ^ 2 ] / 2"), IsRefused("quadratic"));
-  EXPECT_THAT(Lp("Binary\n a b c", "Bounds\n 1 <= a <= 2\nSemi\n a"),
-              IsRefused("'a' is semi-continuous"));
-  EXPECT_THAT(Mps("weight 4", "weight four"), IsRefused("line 9: 'four' is not a number"));
-  EXPECT_THAT(Mps("weight 7", "weight nan"), IsRefused("line 12"));
-  EXPECT_THAT(Mps("weight 4", "wait 4"), IsRefused("wait"));
-  EXPECT_THAT(Mps("ENDATA\n", ""), IsRefused("cut short"));
+  for (const auto& [from, to, words] : std::vector<std::array<std::string, 3>>{
+           {"Maximize", "Maximze", "m.lp: line 2 ('Maximze')"},
+           {"Subject To\n", "", "line 4 ('weight: 5 a + 4 b + 3 c <= 7'): there is one objective"},
+           {"End\n", "", "cut short"},
+           {"End\n", "End\nGenerals\n a\n", "line 10 ('Generals'): nothing but comments"},
+           {"<= 2", "<= <= 2", "line 6"},
+           {"<= 2", "<= 2 c", "the end of the line"},
+           {"<= 2", "<= c", "variables belong on the left"},
+           {"<= 2", "= 1 -> c <= 0", "indicator"},
+           {"a + b <= 2", "0 <= a + b >= 2", "must both be"},
+           {"a + b <= 2", "a + b >= 1e30", "at least infinity"},
+           {"a + b <= 2", "a + b", "line 7 ('Binary'): expected a sign, <=, >= or ="},
+           {"4 b +", "nan b +", "line 5"},
+           {"4 b +", "1e30 b +", "at most 1e15"},
+           {"4 b +", "4,5 b +", "no commas"},
+           {"4 b +", "4 * b +", "no '*'"},
+           {"4 b +", "b/4 +", "no division"},
+           {"4 b +", "4 (b + c) +", "parentheses"},
+           {"4 b +", "b\u2212c +", "typeset"},
+           {"4 b +", "2026_b +", "cannot begin with a digit"},
+           {"4 b +", "x[New York] +", "brackets do not match"},
+           {"a + b <= 2", "1e-13 a <= 1e-13",
+            "line 6: the row's coefficient 1e-13 of 'a' is too small"},
+           {"value: 10 a", "buy_08:00 + 10 a", "may be one name"},
+           {"+ 4 c", "+ 4 c + [ 2 a ^ 2 ] / 2", "quadratic"},
+           {"Binary\n a b c", "Bounds\n 1 <= a <= 2\nSemi\n a", "'a' is semi-continuous"},
+           {"Binary\n a b c", "Bounds\n 2 a <= 2", "no coefficient"},
+           {"Binary\n a b c", "Generals\n a\nBinarys\n b", "neither a heading nor a variable"},
+           {"Binary\n a b c", "Binary\n a,b,c", "spaces set names apart"},
+           {"b <= 2\nBinary\n a b c", "Gen <= 2\nBinary\na\nGen\nb", "a heading or a variable"},
+           {"End", "SOS\n s: S1:: a:1 b:2\nEnd", "special ordered sets"},
+       }) {
+    EXPECT_THAT(Lp(from, to), IsRefused(words)) << to;
+  }
+  for (const auto& [from, to, words] : std::vector<std::array<std::string, 3>>{
+           {"weight 4", "weight four", "line 9: 'four' is not a number"},
+           {"weight 7", "weight nan", "line 12"},
+           {"weight 4", "wait 4", "ROWS has no row 'wait'"},
+           {"weight 4", "weight", "pairs of a row and a number"},
+           {"weight 4", "value 4", "two entries in row 'value'"},
+           {"RHS", " a weight 1\nRHS", "must stand together"},
+           {"weight 7", "weight 7\n other weight 8", "a second set"},
+           {"    MAX", "    MOST", "MIN or MAX"},
+           {"ROWS", "OBJNAME profit\nROWS", "OBJNAME named 'profit'"},
+           {"BV bound c", "SC bound c 3", "semi-continuous"},
+           {"BV bound c", "UP bound c", "line 16: 'c' is not a number"},
+           {"BV bound c", "UP bound c 1\n UP bound c 2", "another bound"},
+           {"ENDATA", "QUADOBJ\n a a 1\nENDATA", "quadratic"},
+           {"ENDATA\n", "", "cut short"},
+       }) {
+    EXPECT_THAT(Mps(from, to), IsRefused(words)) << to;
+  }
 }
 
 TEST(ModelFileTest, SpoiledFilesGiveAValidProgramOrARefusal) {

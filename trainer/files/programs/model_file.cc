@@ -1,133 +1,136 @@
 #include "trainer/files/programs/model_file.h"
 
 #include <algorithm>
-#include <exception>
-#include <fstream>
+#include <cmath>
+#include <numeric>
+#include <span>
 #include <utility>
-#include <vector>
 
-#include "Highs.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "common/milp.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
-#include "trainer/files/programs/model_text.h"
+#include "trainer/files/programs/lp_reader.h"
+#include "trainer/files/programs/mps_reader.h"
+#include "trainer/files/quote.h"
 #include "trainer/files/utf8_text.h"
 
 namespace solvent {
 namespace {
 
-// HiGHS warns and goes on where it drops part of a file, which would change the model unseen.
-bool IsHarmless(std::string_view warning) {
-  return absl::StrContains(warning, "inconsistent bounds") ||
-         absl::StrContains(warning, "values summed") ||
-         absl::StrContains(warning, "summing them") || absl::StrContains(warning, "fixed format") ||
-         absl::StrContains(warning, "names with spaces");
+// Solvers take a smaller coefficient for zero.
+constexpr double kSmallestCoefficient = 1e-12;
+
+bool HasModelEnding(std::string_view file_name, std::string_view ending) {
+  return absl::EndsWithIgnoreCase(file_name, ending) ||
+         absl::EndsWithIgnoreCase(file_name, absl::StrCat(ending, ".gz"));
 }
 
-struct Reading {
-  // Empty on success.
-  std::string complaint;
-  HighsModel model;
-};
-
-absl::StatusOr<Reading> ReadWithHighs(const Path& path, std::string_view text) {
-  if (!(std::ofstream(path, std::ios::binary) << text << std::flush)) {
-    return absl::ResourceExhaustedError("the trainer cannot write a scratch file");
+// Puts a row's terms in order of column, adds up those of one column, and drops zeros.
+std::span<Term> Consolidate(std::span<Term> terms) {
+  if (!std::ranges::is_sorted(terms, {}, &Term::column))
+    std::ranges::stable_sort(terms, {}, &Term::column);
+  size_t kept = 0;
+  for (size_t i = 0; i < terms.size();) {
+    Term sum = terms[i];
+    while (++i < terms.size() && terms[i].column == sum.column) sum.value += terms[i].value;
+    if (sum.value != 0) terms[kept++] = sum;
   }
-  Reading reading;
-  Highs highs;
-  highs.setOptionValue("log_to_console", false);
-  highs.setOptionValue("small_matrix_value", 1e-12);
-  highs.setCallback([&](int, const std::string& message, const HighsCallbackOutput* output,
-                        HighsCallbackInput*, void*) {
-    const auto type = static_cast<HighsLogType>(output->log_type);
-    const bool counts =
-        type == HighsLogType::kError || (type == HighsLogType::kWarning && !IsHarmless(message));
-    if (!counts || !reading.complaint.empty()) return;
-    const std::string plain = absl::StrReplaceAll(
-        message,
-        {{"ERROR:", ""}, {"WARNING:", ""}, {path.string(), "the file"}, {": ignored", ""}});
-    reading.complaint =
-        absl::StrJoin(absl::StrSplit(plain, absl::ByAnyChar(" \n"), absl::SkipEmpty()), " ");
-  });
-  highs.startCallback(kCallbackLogging);
-  try {
-    if (highs.readModel(path) == HighsStatus::kError && reading.complaint.empty()) {
-      reading.complaint = "it cannot be parsed";
-    }
-  } catch (const std::exception& error) {
-    reading.complaint = absl::StrCat("it cannot be parsed (", error.what(), ")");
-  }
-  if (reading.complaint.empty()) reading.model = highs.getModel();
-  return reading;
+  return terms.first(kept);
 }
 
-absl::StatusOr<v1::Milp> Convert(HighsModel& model) {
-  if (model.isQp()) return BadInput("the objective is quadratic; Solvent solves linear programs");
-  HighsLp& lp = model.lp_;
-  v1::Milp milp;
-  milp.set_sense(lp.sense_ == ObjSense::kMaximize ? v1::SENSE_MAXIMIZE : v1::SENSE_MINIMIZE);
-  milp.set_objective_constant(lp.offset_);
-  milp.mutable_variable_names()->Assign(lp.col_names_.begin(), lp.col_names_.end());
-  milp.mutable_row_names()->Assign(lp.row_names_.begin(), lp.row_names_.end());
-  for (int j = 0; j < lp.num_col_; ++j) {
-    const HighsVarType type =
-        lp.integrality_.empty() ? HighsVarType::kContinuous : lp.integrality_[j];
-    if (type != HighsVarType::kContinuous && type != HighsVarType::kInteger) {
-      return BadInput("variable '", VariableName(milp, j), "' is semi-continuous, which Solvent ",
-                      "does not support; model it with a binary variable");
+double FiniteMagnitude(double lower, double upper) {
+  return std::max(std::isinf(lower) ? 0 : std::abs(lower), std::isinf(upper) ? 0 : std::abs(upper));
+}
+
+// What a tool's arithmetic leaves of 0.1 + 0.2 - 0.3 is dust beside the rest of its row. A tiny
+// coefficient that matters to its row comes from the model's units, and cannot be dropped.
+absl::StatusOr<std::span<Term>> WithoutDust(const ParsedProgram& parsed,
+                                            const ParsedProgram::Row& row, std::span<Term> terms,
+                                            std::vector<std::string>& dropped) {
+  double scale = FiniteMagnitude(row.lower, row.upper);
+  for (const Term& term : terms) scale = std::max(scale, std::abs(term.value));
+  size_t kept = 0;
+  for (const Term& term : terms) {
+    if (std::abs(term.value) > kSmallestCoefficient) {
+      terms[kept++] = term;
+      continue;
     }
-    AddVariable(lp.col_lower_[j], lp.col_upper_[j], type == HighsVarType::kInteger, lp.col_cost_[j],
-                milp);
-  }
-  // From columns to rows leaves each row's columns rising.
-  lp.a_matrix_.ensureColwise();
-  lp.a_matrix_.ensureRowwise();
-  std::vector<Term> terms;
-  for (int row = 0; row < lp.num_row_; ++row) {
-    terms.clear();
-    for (int entry = lp.a_matrix_.start_[row]; entry < lp.a_matrix_.start_[row + 1]; ++entry) {
-      terms.push_back({lp.a_matrix_.index_[entry], lp.a_matrix_.value_[entry]});
+    const ParsedProgram::Variable& variable = parsed.variables[term.column];
+    const double size = std::abs(term.value);
+    if (size > 1e-9 * scale || size * FiniteMagnitude(variable.lower, variable.upper) > 1e-6) {
+      return BadInput("line ", row.line, ": the row's coefficient ", term.value, " of ",
+                      Quote(variable.name), " is too small for a solver; change the model's units");
     }
-    AddConstraint(lp.row_lower_[row], terms, lp.row_upper_[row], milp);
+    dropped.push_back(absl::StrCat(variable.name, " in the row of line ", row.line));
   }
+  return terms.first(kept);
+}
+
+absl::Status AddParsedRows(ParsedProgram& parsed, v1::Milp& milp) {
+  // A counting sort by row, after which `ends[i]` is where row i ends.
+  std::vector<size_t> ends(parsed.rows.size() + 1);
+  for (const ParsedProgram::Entry& entry : parsed.entries) ++ends[entry.row + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Term> all(parsed.entries.size());
+  for (const ParsedProgram::Entry& entry : std::exchange(parsed.entries, {}))
+    all[ends[entry.row]++] = {entry.column, entry.value};
+
+  milp.mutable_matrix()->mutable_columns()->Reserve(static_cast<int>(all.size()));
+  milp.mutable_matrix()->mutable_values()->Reserve(static_cast<int>(all.size()));
+  const bool has_names =
+      std::ranges::any_of(parsed.rows, [](auto& row) { return !row.name.empty(); });
+  std::vector<std::string> dust;
+  for (size_t i = 0, start = 0; i < parsed.rows.size(); start = ends[i++]) {
+    const ParsedProgram::Row& row = parsed.rows[i];
+    SOLVENT_ASSIGN_OR_RETURN(
+        const std::span<Term> terms,
+        WithoutDust(parsed, row, Consolidate(std::span(all).subspan(start, ends[i] - start)),
+                    dust));
+    AddConstraint(row.lower, terms, row.upper, milp);
+    if (!has_names) continue;
+    milp.add_row_names(row.name.empty() ? absl::StrCat("(row ", i + 1, ")")
+                                        : std::string(row.name));
+  }
+  if (parsed.rows.empty()) milp.clear_matrix();
+  parsed.NoteNames("coefficients of 1e-12 or less are rounding errors, and are dropped", dust);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<ModelFile> ParseByName(const std::string& file_name, std::string_view bytes) {
+  if (!NamesModelFile(file_name))
+    return BadInput("a model file's name must end in .lp or .mps, with or without .gz");
+  SOLVENT_ASSIGN_OR_RETURN(const std::string_view text, Utf8Text(bytes));
+  SOLVENT_ASSIGN_OR_RETURN(ParsedProgram parsed,
+                           HasModelEnding(file_name, ".lp") ? ParseLp(text) : ParseMps(text));
+  ModelFile file{.sense_is_lost = parsed.sense_is_lost};
+  v1::Milp& milp = file.milp;
+  milp.set_sense(parsed.maximize ? v1::SENSE_MAXIMIZE : v1::SENSE_MINIMIZE);
+  milp.set_objective_constant(parsed.constant);
+  for (const ParsedProgram::Variable& variable : parsed.variables) {
+    AddVariable(variable.lower, variable.upper, variable.integer, variable.objective, milp);
+    milp.add_variable_names(variable.name);
+  }
+  SOLVENT_RETURN_IF_ERROR(AddParsedRows(parsed, milp));
   SOLVENT_RETURN_IF_ERROR(ValidateMilp(milp));
-  return milp;
-}
-
-absl::StatusOr<v1::Milp> Read(const std::string& file_name, std::string_view bytes,
-                              const Path& scratch) {
-  const bool is_lp = absl::EndsWithIgnoreCase(file_name, ".lp");
-  if (!is_lp && !absl::EndsWithIgnoreCase(file_name, ".mps")) {
-    return BadInput("a model file's name must end in .lp or .mps");
-  }
-  SOLVENT_ASSIGN_OR_RETURN(const std::string text, Utf8Lines(bytes));
-  SOLVENT_RETURN_IF_ERROR(is_lp ? CheckLpText(text) : CheckMpsText(text));
-
-  SOLVENT_ASSIGN_OR_RETURN(const TemporaryDirectory directory, TemporaryDirectory::Create(scratch));
-  const Path path = directory.path() / (is_lp ? "model.lp" : "model.mps");
-  SOLVENT_ASSIGN_OR_RETURN(Reading reading, ReadWithHighs(path, text));
-  if (is_lp && absl::StrContains(reading.complaint, "Parser error")) {
-    return LocateLpError(text, [&](std::string_view part) {
-      const absl::StatusOr<Reading> attempt = ReadWithHighs(path, part);
-      return attempt.ok() && !absl::StrContains(attempt->complaint, "Parser error");
-    });
-  }
-  if (!reading.complaint.empty()) return BadInput(reading.complaint);
-  if (!is_lp && MpsSaysMaximize(text)) reading.model.lp_.sense_ = ObjSense::kMaximize;
-  return Convert(reading.model);
+  for (const std::string& note : parsed.notes)
+    file.notes.push_back(absl::StrCat(file_name, ": ", note));
+  return file;
 }
 
 }  // namespace
 
-absl::StatusOr<v1::Milp> ReadModelFile(const std::string& file_name, std::string_view bytes,
-                                       const Path& scratch) {
-  return Within(file_name, Read(file_name, bytes, scratch));
+bool NamesModelFile(std::string_view file_name) {
+  return HasModelEnding(file_name, ".lp") || HasModelEnding(file_name, ".mps");
+}
+
+absl::StatusOr<ModelFile> ParseModelFile(const std::string& file_name, std::string_view text) {
+  return Within(file_name, ParseByName(file_name, text));
+}
+
+absl::StatusOr<v1::Milp> ReadModelFile(const std::string& file_name, std::string_view text) {
+  SOLVENT_ASSIGN_OR_RETURN(ModelFile file, ParseModelFile(file_name, text));
+  return std::move(file.milp);
 }
 
 }  // namespace solvent

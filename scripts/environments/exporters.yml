@@ -1,0 +1,7 @@
+# The modelling tools whose exports the tests read come on top, from PyPI: see
+# tests/end_to_end/exporters/requirements.txt. Their libraries would clash with the test environment's.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip

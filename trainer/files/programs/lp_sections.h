@@ -1,0 +1,46 @@
+// The headings of an LP file's sections. No word is reserved in practice: tools write a variable
+// called `gen` or `end` as it is, so a heading is told from a name by where and how it stands.
+#ifndef SOLVENT_TRAINER_FILES_PROGRAMS_LP_SECTIONS_H_
+#define SOLVENT_TRAINER_FILES_PROGRAMS_LP_SECTIONS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "trainer/files/programs/lp_lexer.h"
+
+namespace solvent {
+
+enum class LpSection : std::uint8_t {
+  kMinimize,
+  kMaximize,
+  kConstraints,
+  kBounds,
+  kGenerals,
+  kBinaries,
+  kSemiContinuous,
+  kSpecialOrderedSets,
+  kNonlinear,
+  kEnd,
+};
+
+struct LpHeading {
+  LpSection section;
+  // The heading's first word, and the position after its last.
+  LpToken token;
+  LpLexer after;
+  // Whether nothing tells it from the variable of the same name.
+  bool is_ambiguous = false;
+};
+
+// The heading that opens a file, if it stands at the lexer's position.
+std::optional<LpHeading> FirstLpHeading(const LpLexer& lexer);
+
+// The heading at the lexer's position, if there is one. `previous` opened the current section.
+std::optional<LpHeading> NextLpHeading(const LpLexer& lexer, const LpHeading& previous,
+                                       absl::FunctionRef<bool(std::string_view)> is_variable);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_FILES_PROGRAMS_LP_SECTIONS_H_

@@ -1,0 +1,41 @@
+#include "trainer/files/programs/parsed_program.h"
+
+#include <charconv>
+#include <cmath>
+
+#include "common/status_macros.h"
+#include "trainer/files/quote.h"
+
+namespace solvent {
+
+void ParsedProgram::NoteNames(std::string_view what, const std::vector<std::string>& names) {
+  if (!names.empty()) notes.push_back(absl::StrCat(what, ": ", ListSome(names)));
+}
+
+std::optional<double> ParseModelNumber(std::string_view word) {
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
+  double value = 0;
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error != std::errc() || stop != word.data() + word.size() || std::isnan(value))
+    return std::nullopt;
+  return value;
+}
+
+double AsBound(double value) {
+  // Adding zero turns -0, which some tools write, into 0.
+  return std::abs(value) < 1e20 ? value + 0.0 : std::copysign(ParsedProgram::kNoBound, value);
+}
+
+absl::Status CheckCoefficient(double value, bool in_objective) {
+  if (std::abs(value) <= (in_objective ? 1e100 : 1e15)) return absl::OkStatus();
+  return BadInput(value, " is too large; a coefficient may be at most ",
+                  in_objective ? "1e100" : "1e15", " in magnitude");
+}
+
+absl::Status CheckSides(double lower, double upper) {
+  if (lower < ParsedProgram::kNoBound && upper > -ParsedProgram::kNoBound) return absl::OkStatus();
+  return BadInput("nothing can be at least infinity, or at most minus infinity; numbers from 1e20 ",
+                  "on count as infinite");
+}
+
+}  // namespace solvent
