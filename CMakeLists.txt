@@ -17,6 +17,11 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(Arrow CONFIG REQUIRED)
 find_package(Parquet CONFIG REQUIRED)
+# Conda's own iconv, since that of glibc needs modules which an image may lack.
+find_library(LIBICONV iconv REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
+find_package(utf8proc CONFIG REQUIRED)
+find_library(LIBZIP zip REQUIRED)
 find_package(highs CONFIG REQUIRED)
 # Passed on, -fPIC would keep the users of HiGHS from sharing the precompiled headers.
 set_property(TARGET highs::highs PROPERTY INTERFACE_POSITION_INDEPENDENT_CODE)

@@ -15,6 +15,10 @@ dependencies:
   - highs=1.15.1
   - libarrow=24
   - libparquet=24
+  - libiconv=1.18
+  - libutf8proc=2.11
+  - libzip=1.12
+  - pugixml=1.15
   - libsqlite=3.54
   - openssl=3.6
   - cli11=2.7.2

@@ -7,8 +7,8 @@ target_link_libraries(solvent_problems PUBLIC solvent_common)
 solvent_library(solvent_files files/*.cc files/graphs/*.cc files/programs/*.cc files/tables/*.cc)
 target_link_libraries(solvent_files
   PUBLIC solvent_common
-  PRIVATE Arrow::arrow_shared Parquet::parquet_shared highs::highs nlohmann_json::nlohmann_json
-          utf8_range::utf8_validity)
+  PRIVATE Arrow::arrow_shared Parquet::parquet_shared nlohmann_json::nlohmann_json pugixml::pugixml
+          utf8_range::utf8_validity utf8proc::utf8proc ${LIBICONV} ${LIBZIP})
 
 solvent_library(solvent_data data/*.cc)
 target_link_libraries(solvent_data

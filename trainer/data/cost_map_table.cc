@@ -97,9 +97,10 @@ absl::StatusOr<std::vector<int>> FindCosts(const Table& table, int column, Prici
 absl::Status ReadCostMap(std::string_view bytes, std::int64_t max_values, Pricing& pricing) {
   Columns columns;
   const absl::StatusOr<Table> table = ReadTable(
-      bytes, {.is_expected = [](std::string_view name) { return PartOf(name) < kPartNames.size(); },
-              .cells = [&](const auto& header) { return FindColumns(header, columns); },
-              .max_cells = max_values});
+      {.bytes = std::string(bytes)},
+      {.is_expected = [](std::string_view name) { return PartOf(name) < kPartNames.size(); },
+       .cells = [&](const auto& header) { return FindColumns(header, columns); },
+       .max_cells = max_values});
   if (absl::IsNotFound(table.status())) return BadInput(kNeeds);
   SOLVENT_RETURN_IF_ERROR(table.status());
   SOLVENT_ASSIGN_OR_RETURN(const auto variables,

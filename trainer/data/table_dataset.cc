@@ -76,7 +76,7 @@ class SampleReader {
           return layout_.cells;
         },
         .max_cells = request_.max_values};
-    absl::StatusOr<Table> table = ReadTable(bytes, plan);
+    absl::StatusOr<Table> table = ReadTable({.bytes = std::string(bytes)}, plan);
     if (absl::IsNotFound(table.status())) {
       if (with_costs()) return NoCostMatches(request_);
       std::vector<std::string> names;

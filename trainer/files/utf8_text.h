@@ -14,6 +14,12 @@ absl::StatusOr<std::string_view> Utf8Text(std::string_view bytes);
 // The same, with every line ending as '\n'.
 absl::StatusOr<std::string> Utf8Lines(std::string_view bytes);
 
+// In Unicode's composed form, in which each letter has one spelling. The text is UTF-8.
+std::string Composed(std::string_view text);
+
+// Composed, and in lower case in every script.
+std::string LowerCase(std::string_view text);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_FILES_UTF8_TEXT_H_

@@ -11,14 +11,12 @@
 #include "arrow/memory_pool.h"
 #include "common/status_macros.h"
 #include "trainer/files/quote.h"
-#include "trainer/files/utf8_text.h"
 
 namespace solvent {
 namespace {
 
 using arrow::csv::BlockParser;
 
-constexpr int kMostLinesAboveHeader = 50;
 // A block is read a column at a time, so it should fit in the processor's cache.
 constexpr size_t kBlockBytes = 128 << 10;
 constexpr int kMostBlockCells = 1 << 18;
@@ -44,26 +42,54 @@ std::string_view TakeLine(std::string_view& text) {
   return line;
 }
 
+struct LineCell {
+  std::string text;
+  bool quoted;
+};
+
 // Empty if the line cannot be split.
-std::vector<std::string> SplitHeader(std::string_view line, char separator) {
+std::vector<LineCell> SplitLine(std::string_view line, char separator) {
   arrow::csv::ParseOptions options;
   options.delimiter = separator;
   BlockParser parser(arrow::system_memory_pool(), options, -1, -1, /*max_num_rows=*/1);
-  std::vector<std::string> names;
+  std::vector<LineCell> cells;
   uint32_t parsed = 0;
   if (line.size() > kLongestRow || !parser.ParseFinal(line, &parsed).ok() || parser.num_rows() == 0)
-    return names;
-  // People type x[plant1,week3] with no quotes around it.
-  bool in_brackets = false;
+    return cells;
   for (int column = 0; column < parser.num_cols(); ++column) {
     ForEachCell(parser, column, [&](int, std::string_view cell, bool quoted) {
-      absl::StrAppend(in_brackets ? &names.back() : &names.emplace_back(), in_brackets ? "," : "",
-                      cell);
-      if (const size_t last = cell.find_last_of("[]"); last != std::string_view::npos)
-        in_brackets = cell[last] == '[' && !quoted && separator == ',';
+      cells.push_back({std::string(cell), quoted});
     });
   }
-  for (std::string& name : names) absl::StripAsciiWhitespace(&name);
+  return cells;
+}
+
+// People type x[plant1,week3] with no quotes around it. Returns the cell that closes the bracket
+// which cell `first` leaves open, or `first` if there is none.
+size_t LastCellOfName(const std::vector<LineCell>& cells, size_t first) {
+  const auto leaves_open = [](const LineCell& cell) {
+    const size_t last = cell.text.find_last_of("[]");
+    return !cell.quoted && last != std::string::npos && cell.text[last] == '[';
+  };
+  if (!leaves_open(cells[first])) return first;
+  for (size_t i = first + 1; i < cells.size(); ++i) {
+    const size_t bracket = cells[i].text.find_first_of("[]");
+    if (bracket == std::string::npos) continue;
+    if (cells[i].text[bracket] == '[') break;
+    if (!leaves_open(cells[i])) return i;
+  }
+  return first;
+}
+
+std::vector<std::string> SplitHeader(std::string_view line, char separator) {
+  const std::vector<LineCell> cells = SplitLine(line, separator);
+  std::vector<std::string> names;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    std::string& name = names.emplace_back(cells[i].text);
+    const size_t last = separator == ',' ? LastCellOfName(cells, i) : i;
+    while (i < last) absl::StrAppend(&name, ",", cells[++i].text);
+    absl::StripAsciiWhitespace(&name);
+  }
   return names;
 }
 
@@ -95,6 +121,21 @@ Header FindHeader(std::string_view text, const TablePlan& plan) {
     }
   }
   return best;
+}
+
+// R's write.table begins each row with its name, and gives that column no cell in the header. Other
+// rows with a cell too many, such as those with a decimal comma, must not pass for that.
+bool LacksCellForRowNames(const Header& header) {
+  std::string_view body = header.body;
+  for (int row = 1; row <= 2 && !body.empty(); ++row) {
+    const std::vector<LineCell> cells = SplitLine(TakeLine(body), header.separator);
+    if (cells.size() != header.names.size() + 1 || IsBlank(cells.back().text)) return false;
+    const bool is_number = ParseNumber(cells[0].text).has_value();
+    if (cells[0].text != absl::StrCat(row) && !(cells[0].quoted && is_number)) return false;
+    // A decimal comma after a first column that counts the rows would leave a whole number.
+    if (header.separator == ',' && !cells[0].quoted) return false;
+  }
+  return !header.body.empty();
 }
 
 // Passes the text under a header to the columns' builders, block by block.
@@ -198,48 +239,65 @@ class BodyReader {
   int line_;
 };
 
-// Points and commas cannot both be decimal, and between tabs 1,234 may be either.
+// Points and commas cannot both be decimal, and 1,234 or 1.234 may be more than a thousand.
 absl::Status CheckDecimalMarks(const Table& table, const std::vector<ColumnBuilder>& builders,
                                char separator) {
   const auto comma = std::ranges::find_if(builders, [](auto& one) { return !!one.comma(); });
   const auto point = std::ranges::find_if(builders, [](auto& one) { return !!one.point(); });
-  if (comma == builders.end()) return absl::OkStatus();
   const auto describe = [&](auto builder, const ColumnBuilder::Cell& cell) {
     return absl::StrCat(table.Where(cell.row, static_cast<int>(builder - builders.begin())), ": ",
                         Quote(cell.text));
   };
+  if (comma == builders.end()) {
+    // Where commas set the cells apart, it takes 835 beside 1.124 to raise a doubt.
+    const auto doubtful = std::ranges::find_if(builders, [&](const ColumnBuilder& one) {
+      return one.point() && (separator != ',' || one.has_hundreds());
+    });
+    if (doubtful == builders.end() ||
+        std::ranges::any_of(builders, &ColumnBuilder::point_is_decimal))
+      return absl::OkStatus();
+    return BadInput(describe(doubtful, *doubtful->point()), " may have a decimal point or a ",
+                    "thousands separator; give --decimal-mark point or --decimal-mark comma");
+  }
   if (point != builders.end()) {
     return BadInput(describe(point, *point->point()), " has a point, and ",
                     describe(comma, *comma->comma()),
-                    " a comma; use one decimal mark, and no thousands separators");
+                    " a comma; use one decimal mark, or give --decimal-mark point or comma");
   }
   if (separator == ';' || std::ranges::any_of(builders, &ColumnBuilder::comma_is_decimal))
     return absl::OkStatus();
   return BadInput(describe(comma, *comma->comma()), " may have a decimal comma or a thousands ",
-                  "separator; use a decimal point, and no thousands separators");
+                  "separator; give --decimal-mark point or --decimal-mark comma");
 }
 
 }  // namespace
 
-absl::StatusOr<Table> ReadCsvTable(std::string_view bytes, const TablePlan& plan) {
-  SOLVENT_ASSIGN_OR_RETURN(const std::string_view text, Utf8Text(bytes));
+int HeaderEvidence(std::string_view text, const TablePlan& plan) {
+  return FindHeader(text, plan).evidence;
+}
+
+absl::StatusOr<Table> ReadCsvTable(std::string_view text, const TablePlan& plan,
+                                   std::optional<NumberStyle> style, std::string_view line_word) {
   if (IsBlank(text)) return BadInput("the file is empty");
-  const Header header = FindHeader(text, plan);
+  Header header = FindHeader(text, plan);
   if (header.evidence == 0) return absl::NotFoundError("no header");
+  if (LacksCellForRowNames(header)) header.names.insert(header.names.begin(), "");
+  if (!style)
+    style = header.separator == ',' ? NumberStyle::kLikelyPoint : NumberStyle::kPointOrComma;
   const char ending = absl::StrContains(text, '\n') ? '\n' : '\r';
   const std::int64_t most_rows =
       std::ranges::count(header.body, ending) + (header.body.ends_with(ending) ? 0 : 1);
   SOLVENT_RETURN_IF_ERROR(CheckCellCount(most_rows * std::ssize(header.names), plan));
 
-  Table table{.header = header.names};
+  Table table{.header = header.names, .line_word = std::string(line_word)};
   table.lines.reserve(most_rows);
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<Cells> kinds, plan.cells(table.header));
   std::vector<ColumnBuilder> builders;
   builders.reserve(kinds.size());
-  for (const Cells cells : kinds) builders.emplace_back(cells, header.separator != ',', most_rows);
+  for (const Cells cells : kinds) builders.emplace_back(cells, *style, most_rows);
   SOLVENT_RETURN_IF_ERROR(BodyReader(header, table, builders).Read(header.body));
   if (table.lines.empty())
-    return BadInput("there are no rows under the header on line ", header.line);
+    return BadInput("there are no rows under the header on ", line_word, " ", header.line);
   SOLVENT_RETURN_IF_ERROR(CheckDecimalMarks(table, builders, header.separator));
   for (ColumnBuilder& builder : builders) table.columns.push_back(std::move(builder).Finish());
   return table;

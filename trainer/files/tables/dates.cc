@@ -4,9 +4,11 @@
 #include <array>
 #include <ranges>
 #include <string>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "absl/time/time.h"
 #include "arrow/util/value_parsing.h"
 #include "common/status_macros.h"
@@ -60,6 +62,49 @@ int TakeOffset(std::string_view& text) {
   return static_cast<int>(-absl::ToUnixSeconds(midnight));
 }
 
+// An interval, as markets label their periods, stands for its start.
+std::string_view StartOfInterval(std::string_view text) {
+  constexpr size_t kShortestDate = 6;
+  if (text.size() <= sizeof("2026-03-01 00:00:00")) return text;
+  for (const std::string_view dash : {" - ", " \u2013 ", " to "}) {
+    if (const size_t at = text.find(dash, kShortestDate); at != std::string_view::npos)
+      return text.substr(0, at);
+  }
+  const bool is_iso = text[4] == '-' && std::ranges::count(text, '/') == 1;
+  return is_iso ? text.substr(0, text.find('/')) : text;
+}
+
+// Removes a zone's name, such as "UTC" or "(CET)", from the end, and returns its seconds. A name
+// that is not listed counts as UTC, which still orders the times of one zone.
+int TakeZoneName(std::string_view& text) {
+  constexpr auto kHours = std::to_array<std::pair<std::string_view, int>>({{"CET", 1},
+                                                                           {"CEST", 2},
+                                                                           {"EET", 2},
+                                                                           {"EEST", 3},
+                                                                           {"BST", 1},
+                                                                           {"WEST", 1},
+                                                                           {"EST", -5},
+                                                                           {"EDT", -4},
+                                                                           {"CST", -6},
+                                                                           {"CDT", -5},
+                                                                           {"MST", -7},
+                                                                           {"MDT", -6},
+                                                                           {"PST", -8},
+                                                                           {"PDT", -7}});
+  if (!text.ends_with('T') && !text.ends_with('C') && !text.ends_with(')')) return 0;
+  const size_t space = text.rfind(' ');
+  if (space == std::string_view::npos) return 0;
+  const std::string_view name =
+      absl::StripSuffix(absl::StripPrefix(text.substr(space + 1), "("), ")");
+  if (name.size() < 3 ||
+      !std::ranges::all_of(name, [](char c) { return absl::ascii_isupper(c) || c == '/'; }))
+    return 0;
+  text = text.substr(0, space);
+  const auto* const zone =
+      std::ranges::find(kHours, name, [](const auto& one) { return one.first; });
+  return zone == kHours.end() ? 0 : zone->second * 3600;
+}
+
 // Returns whether the year is plausible; others are more likely to be codes.
 bool SetClock(std::int64_t seconds, Date& date) {
   constexpr std::int64_t kFirst = absl::CivilSecond(1900) - absl::CivilSecond();
@@ -76,8 +121,10 @@ class DateParser {
   explicit DateParser(v1::DateOrder order) : order_(order) {}
 
   std::optional<Date> Parse(std::string_view text) {
+    text = StartOfInterval(text);
     if (text.size() > 50 || std::ranges::none_of(text, absl::ascii_isdigit)) return std::nullopt;
-    Date date{.offset = TakeOffset(text)};
+    Date date{.offset = TakeZoneName(text)};
+    date.offset += TakeOffset(text);
     // Arrow reads the usual form several times faster.
     if (std::int64_t seconds = 0; arrow::internal::ParseTimestampISO8601(
             text.data(), text.size(), arrow::TimeUnit::SECOND, &seconds))
@@ -126,6 +173,11 @@ bool HoldsDates(const Column& column) {
   });
 }
 
+bool HoldsOnlyDates(const Column& column) {
+  return HoldsDates(column) && (ParseAll(column, kDayFirst).size() == column.labels.size() ||
+                                ParseAll(column, kMonthFirst).size() == column.labels.size());
+}
+
 absl::StatusOr<std::vector<std::optional<Date>>> ReadDates(const Table& table, int column,
                                                            v1::DateOrder& order) {
   const Column& cells = table.columns[column];
@@ -139,7 +191,7 @@ absl::StatusOr<std::vector<std::optional<Date>>> ReadDates(const Table& table, i
     auto month_first = ParseAll(cells, kMonthFirst);
     if (day_first.size() == cells.labels.size() && month_first.size() == cells.labels.size()) {
       return BadInput(describe(dates.size()), " may have the day or the month first; write dates ",
-                      "as 2026-03-01, or set table_options.date_order in a job file");
+                      "as 2026-03-01, or give --date-order");
     }
     order = day_first.size() > month_first.size() ? kDayFirst : kMonthFirst;
     dates = std::move(order == kDayFirst ? day_first : month_first);

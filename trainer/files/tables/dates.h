@@ -26,6 +26,9 @@ struct Date {
 // Whether one of a column's first labels is a date.
 bool HoldsDates(const Column& column);
 
+// Whether each of a column's labels is a date or missing, with the day or the month first.
+bool HoldsOnlyDates(const Column& column);
+
 // A date for each of a column's labels, or nothing where it is missing. `order` is for dates such
 // as 01/02/2026. If it is unspecified, the column must settle it, and it is set.
 absl::StatusOr<std::vector<std::optional<Date>>> ReadDates(const Table& table, int column,

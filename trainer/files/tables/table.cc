@@ -13,6 +13,8 @@
 #include "trainer/files/quote.h"
 #include "trainer/files/tables/csv_table.h"
 #include "trainer/files/tables/parquet_table.h"
+#include "trainer/files/tables/workbook.h"
+#include "trainer/files/utf8_text.h"
 
 namespace solvent {
 namespace {
@@ -28,6 +30,27 @@ std::string_view Trim(std::string_view text) {
   if (text.starts_with(kNoBreakSpace)) text.remove_prefix(kNoBreakSpace.size());
   if (text.ends_with(kNoBreakSpace)) text.remove_suffix(kNoBreakSpace.size());
   return absl::StripAsciiWhitespace(text);
+}
+
+// Whether the mark at an index could set a number's thousands apart, as in 1.124 but not in 0.124.
+bool MaySetThousandsApart(std::string_view text, size_t mark, double value) {
+  return text.size() - mark == 4 && std::abs(value) >= 1 && std::abs(value) < 1000 &&
+         std::ranges::all_of(text.substr(mark + 1), absl::ascii_isdigit);
+}
+
+// With `grouping` between groups of three digits, or nowhere.
+std::optional<double> ParseWithMarks(std::string_view text, char decimal, char grouping) {
+  std::string plain;
+  const size_t whole_end = std::min(text.find(decimal), text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != grouping) {
+      plain += text[i] == decimal ? '.' : text[i];
+    } else if (i == 0 || i >= whole_end || (whole_end - i) % 4 != 0 ||
+               ParseNumber(plain).value_or(0) == 0) {
+      return std::nullopt;
+    }
+  }
+  return ParseNumber(plain);
 }
 
 template <typename T>
@@ -70,10 +93,24 @@ void Table::KeepRows(const std::vector<bool>& keeps) {
   }
 }
 
-absl::StatusOr<Table> ReadTable(std::string_view bytes, const TablePlan& plan) {
-  if (bytes.starts_with("PK\3\4"))
-    return BadInput("this is a workbook or a zip archive; save the table as CSV");
-  return bytes.starts_with("PAR1") ? ReadParquetTable(bytes, plan) : ReadCsvTable(bytes, plan);
+absl::StatusOr<Table> ReadTable(TableFile file, const TablePlan& plan) {
+  SOLVENT_ASSIGN_OR_RETURN(file.bytes, Decompress(std::move(file.bytes), file.limit));
+  if (file.bytes.starts_with("PK\3\4")) return ReadWorkbookTable(file, plan);
+  if (file.bytes.starts_with("\xD0\xCF\x11\xE0"))
+    return BadInput("this is an .xls workbook, or one with a password; save it as .xlsx or CSV");
+  if (!file.sheet.empty()) return BadInput("a sheet was named, but the file is not a workbook");
+  if (file.bytes.starts_with("PAR1")) file.parts.push_back({"", std::exchange(file.bytes, {})});
+  if (!file.parts.empty()) return ReadParquetTable(file.parts, file.limit, plan);
+
+  SOLVENT_ASSIGN_OR_RETURN(const std::string bytes,
+                           ToUtf8(std::move(file.bytes), file.encoding, file.limit));
+  const absl::StatusOr<std::string_view> text = Utf8Text(bytes);
+  if (!text.ok())
+    return BadInput(text.status().message(), ", or give its --encoding, such as cp1252 or utf-16");
+  std::optional<NumberStyle> style;
+  if (file.decimal_mark == v1::DECIMAL_MARK_POINT) style = NumberStyle::kPoint;
+  if (file.decimal_mark == v1::DECIMAL_MARK_COMMA) style = NumberStyle::kComma;
+  return ReadCsvTable(*text, plan, style, "line");
 }
 
 absl::Status CheckCellCount(std::int64_t cells, const TablePlan& plan) {
@@ -83,7 +120,8 @@ absl::Status CheckCellCount(std::int64_t cells, const TablePlan& plan) {
 }
 
 bool SaysMissing(std::string_view text) {
-  constexpr std::array kWords = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"};
+  constexpr std::array kWords = {"",     "na",  "n/a",  "#n/a", "<na>", "nan",    "nat",   "null",
+                                 "none", "n/e", "n.a.", "-",    "--",   "\u2013", "\u2014"};
   return std::ranges::any_of(kWords,
                              [&](const char* word) { return absl::EqualsIgnoreCase(text, word); });
 }
@@ -98,10 +136,10 @@ std::optional<double> ParseNumber(std::string_view text) {
   return std::nullopt;
 }
 
-ColumnBuilder::ColumnBuilder(Cells cells, bool decimal_commas, size_t expected_rows)
+ColumnBuilder::ColumnBuilder(Cells cells, NumberStyle style, size_t expected_rows)
     : cells_(cells),
       may_be_labels_(cells == Cells::kNumbersOrLabels),
-      decimal_commas_(decimal_commas),
+      style_(style),
       expected_rows_(expected_rows) {
   if (cells == Cells::kNumbers || cells == Cells::kBounds) column_.numbers.reserve(expected_rows);
   if (!takes_numbers()) column_.codes.reserve(expected_rows);
@@ -109,6 +147,9 @@ ColumnBuilder::ColumnBuilder(Cells cells, bool decimal_commas, size_t expected_r
 
 void ColumnBuilder::AddText(std::string_view text) {
   text = Trim(text);
+  if (cells_ == Cells::kIdsUnlessNumbers)
+    cells_ = ParseNumber(text) ? Cells::kNothing : Cells::kIds;
+  if (skips()) return;
   if (cells_ == Cells::kNumbersOrLabels) {
     AddUndecided(text);
   } else if (!takes_numbers()) {
@@ -140,12 +181,18 @@ void ColumnBuilder::AddNumbers(std::span<const double> values) {
 }
 
 std::optional<double> ColumnBuilder::Parse(std::string_view text) {
+  if (style_ == NumberStyle::kPoint) return ParseWithMarks(text, '.', ',');
+  if (style_ == NumberStyle::kComma) return ParseWithMarks(text, ',', '.');
   std::optional<double> value = ParseNumber(text);
-  if (!decimal_commas_) return value;
-  if (value) {
-    if (!point_ && absl::StrContains(text, '.')) point_ = {rows(), std::string(text)};
-    return value;
+  if (value && style_ != NumberStyle::kPlain && !point_is_decimal_) {
+    if (const size_t point = text.find('.'); point != std::string_view::npos) {
+      if (!point_) point_ = {rows(), std::string(text)};
+      point_is_decimal_ = !MaySetThousandsApart(text, point, *value);
+    } else {
+      has_hundreds_ |= std::abs(*value) >= 100 && std::abs(*value) < 1000;
+    }
   }
+  if (value || style_ != NumberStyle::kPointOrComma) return value;
   const size_t comma = text.find(',');
   if (comma == std::string_view::npos) return value;
   std::string with_point(text);
@@ -153,7 +200,7 @@ std::optional<double> ColumnBuilder::Parse(std::string_view text) {
   value = ParseNumber(with_point);
   if (!value) return value;
   if (!comma_) comma_ = {rows(), std::string(text)};
-  comma_is_decimal_ |= text.size() - comma != 4 || std::abs(*value) < 1 || std::abs(*value) >= 1000;
+  comma_is_decimal_ |= !MaySetThousandsApart(text, comma, *value);
   return value;
 }
 
@@ -206,7 +253,7 @@ void ColumnBuilder::RefuseAsNumber(int row, std::string_view text) {
   std::string cause = "is not a number";
   if (ParseNumber(absl::StrReplaceAll(
           text, {{",", ""}, {".", ""}, {" ", ""}, {"'", ""}, {"\u00A0", ""}, {"\u202F", ""}}))) {
-    cause += "; remove thousands separators, and use a decimal point";
+    cause += "; remove thousands separators and use a decimal point, or give --decimal-mark";
   } else if (may_be_labels_) {
     cause +=
         ", as other cells there are; for labels or ids, give the column to --categorical or --id";

@@ -13,6 +13,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "solvent/v1/file_source.pb.h"
+#include "trainer/files/decoding.h"
 
 namespace solvent {
 
@@ -28,6 +30,21 @@ enum class Cells : std::uint8_t {
   // Labels that are seldom equal, so that equal ones need not share a code.
   kIds,
   kNumbersOrLabels,
+  // Ids, unless the first is a number, in which case nothing is read.
+  kIdsUnlessNumbers,
+};
+
+// How a table's text writes its numbers.
+enum class NumberStyle : std::uint8_t {
+  // As programs write them, with nothing to doubt.
+  kPlain,
+  // With a point, which the numbers must show to be decimal.
+  kLikelyPoint,
+  // With a point or a comma, as the numbers show.
+  kPointOrComma,
+  // With the decimal mark that the user named. The other mark may set thousands apart.
+  kPoint,
+  kComma,
 };
 
 struct Column {
@@ -59,6 +76,24 @@ struct Table {
   std::string line_word = "line";
 };
 
+// A table's bytes, and how they were saved.
+struct TableFile {
+  struct Part {
+    // Its path within the folder.
+    std::string name;
+    std::string bytes;
+  };
+
+  std::string bytes;
+  // For a folder of Parquet files, in place of `bytes`.
+  std::vector<Part> parts;
+  // These three are as in FileSource.
+  std::string encoding;
+  std::string sheet;
+  v1::DecimalMark decimal_mark = v1::DECIMAL_MARK_UNSPECIFIED;
+  SizeLimit limit;
+};
+
 struct TablePlan {
   // Whether a name is one that the header may hold.
   std::function<bool(std::string_view)> is_expected;
@@ -67,12 +102,13 @@ struct TablePlan {
   std::int64_t max_cells = 0;
 };
 
-// Reads CSV, TSV or Parquet. NotFound means that no header holds an expected name.
-absl::StatusOr<Table> ReadTable(std::string_view bytes, const TablePlan& plan);
+// Reads CSV, TSV, Parquet or a workbook, told apart by their content. NotFound means that no header
+// holds an expected name. The file is taken so that its bytes are freed on return.
+absl::StatusOr<Table> ReadTable(TableFile file, const TablePlan& plan);
 
 absl::Status CheckCellCount(std::int64_t cells, const TablePlan& plan);
 
-// Whether a cell says that it has no value, as pandas, R and spreadsheets write it.
+// Whether a cell says that it has no value, as pandas, R, spreadsheets and markets write it.
 bool SaysMissing(std::string_view text);
 
 // With a decimal point. `true` and `false` are 1 and 0.
@@ -90,10 +126,12 @@ class ColumnBuilder {
     std::string cause;
   };
 
-  ColumnBuilder(Cells cells, bool decimal_commas, size_t expected_rows);
+  ColumnBuilder(Cells cells, NumberStyle style, size_t expected_rows);
 
   bool skips() const { return cells_ == Cells::kNothing; }
-  bool takes_numbers() const { return cells_ != Cells::kLabels && cells_ != Cells::kIds; }
+  bool takes_numbers() const {
+    return cells_ != Cells::kLabels && cells_ != Cells::kIds && cells_ != Cells::kIdsUnlessNumbers;
+  }
   void AddText(std::string_view text);
   void AddNumber(double value);
   void AddNumbers(std::span<const double> values);
@@ -104,6 +142,10 @@ class ColumnBuilder {
   const std::optional<Cell>& comma() const { return comma_; }
   // Whether some comma could not have set thousands apart.
   bool comma_is_decimal() const { return comma_is_decimal_; }
+  // The same of a point.
+  bool point_is_decimal() const { return point_is_decimal_; }
+  // Whether a whole number of three digits came before that was settled, as 835 does beside 1.124.
+  bool has_hundreds() const { return has_hundreds_; }
 
   Column Finish() && { return std::move(column_); }
 
@@ -118,7 +160,7 @@ class ColumnBuilder {
 
   Cells cells_;
   const bool may_be_labels_;
-  const bool decimal_commas_;
+  const NumberStyle style_;
   const size_t expected_rows_;
   Column column_;
   absl::flat_hash_map<std::string, int> codes_;
@@ -126,6 +168,8 @@ class ColumnBuilder {
   std::optional<Cell> point_;
   std::optional<Cell> comma_;
   bool comma_is_decimal_ = false;
+  bool point_is_decimal_ = false;
+  bool has_hundreds_ = false;
 };
 
 // The refusal of the first flaw in the builders, which are the table's columns.

@@ -1,0 +1,31 @@
+// Undoes how a file was saved: its compression, and the encoding of its text.
+#ifndef SOLVENT_TRAINER_FILES_DECODING_H_
+#define SOLVENT_TRAINER_FILES_DECODING_H_
+
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace solvent {
+
+// The most bytes that a file may expand to.
+struct SizeLimit {
+  absl::Status Check(double expanded_bytes) const;
+
+  std::int64_t megabytes = std::numeric_limits<std::int32_t>::max();
+  // The trainer's flag that sets the limit, for the refusal.
+  std::string flag;
+};
+
+// Expands gzip, which its first bytes tell. Other bytes are returned as they are.
+absl::StatusOr<std::string> Decompress(std::string bytes, const SizeLimit& limit);
+
+// Converts text from an encoding that iconv knows. Without one, the bytes are returned as they are.
+absl::StatusOr<std::string> ToUtf8(std::string bytes, const std::string& encoding,
+                                   const SizeLimit& limit);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_FILES_DECODING_H_
