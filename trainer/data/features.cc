@@ -8,12 +8,14 @@
 #include <set>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/civil_time.h"
 #include "common/status_macros.h"
 #include "trainer/files/tables/dates.h"
+#include "trainer/files/utf8_text.h"
 
 namespace solvent {
 namespace {
@@ -30,7 +32,7 @@ constexpr std::array kWeekdays = {"monday", "tuesday",  "wednesday", "thursday",
 // pandas writes 1.0 for 1 in a column with gaps.
 std::string CategoryOf(std::string_view label) {
   const std::optional<double> number = ParseNumber(label);
-  return number ? absl::StrFormat("%.15g", *number) : absl::AsciiStrToLower(label);
+  return number ? absl::StrFormat("%.15g", *number) : LowerCase(label);
 }
 
 std::vector<std::string> NamesOf(const v1::FeatureColumn& column) {
@@ -118,7 +120,7 @@ absl::Status FitCategories(const Table& table, int column, const SeenLabels& see
       const int code = *std::ranges::find_if(seen.codes, is_dressed);
       return BadInput(table.Where(cells.RowOf(code), column), ": ", Quote(cells.labels[code]),
                       " is not a number; remove units and thousands separators and use a decimal ",
-                      "point, or give the column to --categorical or --id");
+                      "point, give --decimal-mark, or give the column to --categorical or --id");
     }
     if (!seen.repeat && seen.codes.size() >= kFewestSamplesToTellIds &&
         seen.codes.size() >= data.train.size()) {
@@ -158,11 +160,16 @@ class Encoder {
 
   void Categories(const Column& column, const v1::FeatureColumn& fitted) {
     const auto& categories = fitted.categories();
+    // An older model may hold a label in several spellings, each with a feature of its own.
+    absl::flat_hash_map<std::string, size_t> features;
+    for (int i = 0; i < categories.size(); ++i) features[categories[i]] = i;
+    for (int i = 0; i < categories.size(); ++i) features.try_emplace(LowerCase(categories[i]), i);
     std::vector<std::optional<size_t>> feature_of;
     for (const std::string& label : column.labels) {
-      const auto found = std::ranges::equal_range(categories, CategoryOf(label));
+      auto found = features.find(absl::AsciiStrToLower(label));
+      if (found == features.end()) found = features.find(CategoryOf(label));
       feature_of.emplace_back();
-      if (!found.empty()) feature_of.back() = found.begin() - categories.begin();
+      if (found != features.end()) feature_of.back() = found->second;
     }
     ForEachRow(categories.size(), [&](int row, std::span<double> out) {
       const std::optional<size_t> feature = feature_of[column.codes[row]];

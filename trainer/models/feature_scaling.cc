@@ -1,5 +1,6 @@
 #include "trainer/models/feature_scaling.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace solvent {
@@ -21,7 +22,13 @@ FeatureScaling FitFeatureScaling(const Dataset& data, int first_row, int end_row
       }
     }
   }
-  for (double& scale : scaling.scales) scale = scale / count > 0 ? std::sqrt(scale / count) : 1;
+  for (int f = 0; f < scaling.scales.size(); ++f) {
+    // A constant that was computed, or stored in single precision, differs in its last digits.
+    // Scaled up, those would be a feature of pure noise.
+    const double rounding = std::max(1e-7 * std::abs(scaling.means[f]), 1e-14);
+    const double spread = std::sqrt(scaling.scales[f] / count);
+    scaling.scales[f] = spread > rounding ? spread : 1;
+  }
   return scaling;
 }
 
