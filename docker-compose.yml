@@ -59,7 +59,10 @@ services:
     environment:
       SOLVENT_TRAINER: trainer:50051
     volumes:
-      - ${SOLVENT_FILES:-.}:/files
+      # In the short form, a path with no leading ./ would name a volume.
+      - type: bind
+        source: ${SOLVENT_FILES:-.}
+        target: /files
     working_dir: /files
     healthcheck:
       disable: true

@@ -49,7 +49,10 @@ package_manager() {
 
 # Prints the packages of some environment files. One in a later file replaces its namesake.
 packages_in() {
-  sed -s -n '/^dependencies:/,$ s/^  - //p' "$@" | tac | awk -F= '!seen[$1]++' | tac
+  local platform=linux-64
+  [[ $(uname -m) == aarch64 ]] && platform=linux-aarch64
+  sed -s -n '/^dependencies:/,$ s/^  - //p' "$@" | tac | awk -F= '!seen[$1]++' | tac |
+    sed "s/^sysroot_linux-64=/sysroot_$platform=/"
 }
 
 # install_environment NAME FILE...: does nothing if .deps/NAME was made here from the files as they

@@ -196,6 +196,12 @@ def test_prometheus_answers_the_dashboard_and_the_autoscaler(tmp_path):
                 until(lambda target=target: any(value >= 0 for value in query(target["expr"])))
 
 
+def test_a_bare_folder_name_is_a_folder():
+    config = Stack(SOLVENT_FILES="examples").compose("--profile=cli", "config", "--format", "json")
+    (files,) = json.loads(config.stdout)["services"]["solvent"]["volumes"]
+    assert (files["type"], files["source"]) == ("bind", str(ROOT / "examples"))
+
+
 def test_the_overrides_combine(tmp_path):
     stack = Stack("gpu", "tls", "monitoring", SOLVENT_SECRETS=tmp_path)
     trainer = json.loads(stack.compose("config", "--format", "json").stdout)["services"]["trainer"]

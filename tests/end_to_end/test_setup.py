@@ -62,6 +62,25 @@ def test_the_deployment_tests_fail_without_an_engine(tmp_path):
     assert "needs a Docker engine" in done.stderr
 
 
+@pytest.mark.parametrize(("machine", "platform"), [("x86_64", "64"), ("aarch64", "aarch64")])
+def test_the_sysroot_is_the_glibc_that_the_docs_promise(machine, platform):
+    script = f"uname() {{ echo {machine}; }}; source {SCRIPT}; packages_in environment.yml"
+    packages = subprocess.check_output(["bash", "-euc", script], cwd=ROOT, text=True).split()
+    glibc = re.search(r"glibc (\S+) or later", (ROOT / "docs/deployment.md").read_text())[1]
+    sysroots = [package for package in packages if package.startswith("sysroot")]
+    assert sysroots == [f"sysroot_linux-{platform}={glibc}"]
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a Git checkout")
+def test_a_windows_checkout_keeps_the_line_endings(tmp_path):
+    files = ["run", "scripts/environments.sh", "environment.yml", "deploy/Dockerfile"]
+    files += [str(path.relative_to(ROOT)) for path in ROOT.glob("tests/fixtures/state-1/uploads/*")]
+    windows = ["-c", "core.autocrlf=true", "-c", "core.eol=crlf"]
+    checkout = ["git", *windows, "checkout-index", f"--prefix={tmp_path}/", *files]
+    subprocess.run(checkout, cwd=ROOT, check=True)
+    assert [name for name in files if b"\r" in (tmp_path / name).read_bytes()] == []
+
+
 def test_cuda_replaces_libtorch_alone():
     def packages(*files):
         command = ["bash", "-euc", f"source {SCRIPT}; packages_in {' '.join(files)}"]
