@@ -1,6 +1,7 @@
 #include "common/rpc.h"
 
 #include "absl/log/absl_log.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "common/credentials.h"
@@ -27,6 +28,12 @@ constexpr std::pair<const char*, int> kTransportSettings[] = {
 
 bool IsLoopback(std::string_view host) {
   return host == "localhost" || host == "::1" || host.starts_with("127.");
+}
+
+// A client that dials the address of every interface reaches its own host too.
+bool IsThisHost(std::string_view host) {
+  const std::string lower = absl::AsciiStrToLower(host);
+  return IsLoopback(lower) || lower.ends_with(".localhost") || lower == "0.0.0.0" || lower == "::";
 }
 
 }  // namespace
@@ -101,8 +108,12 @@ absl::StatusOr<Dialer> Dialer::Create(const SecurityFiles& files, int max_messag
 }
 
 std::shared_ptr<grpc::Channel> Dialer::Dial(const std::string& address,
-                                            const std::string& server_name) const {
+                                            const std::string& server_name,
+                                            bool allow_proxy) const {
   grpc::ChannelArguments arguments;
+  const absl::StatusOr<HostAndPort> where = ParseAddress(address);
+  if (!allow_proxy || (where.ok() && IsThisHost(where->host)))
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetMaxReceiveMessageSize(max_message_bytes_);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingIntervalMs);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);

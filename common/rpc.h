@@ -42,9 +42,11 @@ class Dialer {
                                        int max_message_mb = kDefaultMaxMessageMb);
 
   // Each channel has a connection of its own. `server_name` is what the certificate must name,
-  // where that is not the address's host.
+  // where that is not the address's host. The environment's proxy is used only with `allow_proxy`,
+  // and never for loopback.
   std::shared_ptr<grpc::Channel> Dial(const std::string& address,
-                                      const std::string& server_name = "") const;
+                                      const std::string& server_name = "",
+                                      bool allow_proxy = false) const;
   // Every call needs a new one.
   std::unique_ptr<grpc::ClientContext> NewContext() const;
 

@@ -84,6 +84,31 @@ void WarnOfOppositeSigns(const Source& source, std::string_view model, TableSamp
                    ", whose numbers they replace as they are: ", ListSome(names)));
 }
 
+void NoteEmptyTaskCells(const std::map<int, Source>& sources, const TaskFamily& family,
+                        TableSamples& samples) {
+  std::vector<std::string> columns;
+  std::int64_t total = 0;
+  for (int i = 0; i < samples.entries.size(); ++i) {
+    int count = 0;
+    int first = 0;
+    for (int sample = 0; sample < samples.data.sample_count(); ++sample) {
+      // A task that lacks the entry needs no value for it.
+      if (std::isnan(samples.entries[i].values[sample]) &&
+          sources.at(family.own_source[sample]).places[i] && ++count == 1) {
+        first = samples.data.lines[sample];
+      }
+    }
+    if (count == 0) continue;
+    total += count;
+    columns.push_back(absl::StrCat(samples.entries[i].name, " (", count, ", from ",
+                                   samples.data.line_word, " ", first, ")"));
+  }
+  if (total == 0) return;
+  samples.notes.push_back(
+      absl::StrCat(total, total == 1 ? " empty task cell keeps" : " empty task cells keep",
+                   " the model file's number: ", ListSome(columns)));
+}
+
 void WarnOfRowNames(const TaskFamily& family, TableSamples& samples) {
   const EntryFinder finder(family.base()->milp());
   std::vector<std::string> rows;
@@ -163,6 +188,7 @@ absl::Status MakeOwnTasks(std::int64_t max_values, TableSamples& samples, TaskFa
     }
     family.own.push_back(own);
   }
+  NoteEmptyTaskCells(sources, family, samples);
   return absl::OkStatus();
 }
 

@@ -10,13 +10,16 @@ namespace solvent {
 Database::Database(sqlite3* handle, const Path& path)
     : handle_(handle, sqlite3_close), name_(path) {}
 
-absl::StatusOr<Database> Database::Open(const Path& path, int version, const std::string& schema) {
+absl::StatusOr<Database> Database::Open(const Path& path, int version, const std::string& schema,
+                                        absl::Duration patience) {
   sqlite3* handle = nullptr;
   const int opened = sqlite3_open(path.c_str(), &handle);
   Database database(handle, path);
   if (opened != SQLITE_OK) return database.LastError();
+  sqlite3_busy_timeout(handle, static_cast<int>(absl::ToInt64Milliseconds(patience)));
   // The rollback journal stays, because a write-ahead log does not work on network storage.
   SOLVENT_RETURN_IF_ERROR(database.Execute("PRAGMA synchronous = EXTRA"));
+  SOLVENT_RETURN_IF_ERROR(database.Execute("PRAGMA secure_delete = ON"));
   SOLVENT_ASSIGN_OR_RETURN(const Rows stored, database.Query("PRAGMA user_version"));
   int found = 0;
   if (!absl::SimpleAtoi(stored[0][0], &found) || found > version) {
@@ -64,9 +67,10 @@ absl::StatusOr<Database::Rows> Database::Query(const std::string& sql,
 }
 
 absl::Status Database::LastError() const {
-  const bool full = sqlite3_errcode(handle_.get()) == SQLITE_FULL;
-  return {full ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kInternal,
-          absl::StrCat(name_, ": ", sqlite3_errmsg(handle_.get()))};
+  absl::StatusCode code = absl::StatusCode::kInternal;
+  if (sqlite3_errcode(handle_.get()) == SQLITE_FULL) code = absl::StatusCode::kResourceExhausted;
+  if (sqlite3_errcode(handle_.get()) == SQLITE_BUSY) code = absl::StatusCode::kUnavailable;
+  return {code, absl::StrCat(name_, ": ", sqlite3_errmsg(handle_.get()))};
 }
 
 }  // namespace solvent

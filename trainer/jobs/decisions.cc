@@ -13,6 +13,7 @@
 #include "common/validation.h"
 #include "trainer/training/evaluation.h"
 #include "trainer/training/familiarity.h"
+#include "trainer/training/seen_samples.h"
 
 namespace solvent {
 namespace {
@@ -49,7 +50,7 @@ absl::StatusOr<Fitted> Load(const Workshop& workshop, ModelCache& models,
                                           workshop.options.limits));
   if (!std::ranges::equal(inputs.data.cost_names, model->stored.cost_names())) {
     model = std::make_shared<const LoadedModel>(WithCosts(model->stored, inputs.data.cost_names),
-                                                workshop.device);
+                                                model->device);
   }
   return Fitted{std::move(model), std::move(inputs)};
 }
@@ -79,6 +80,33 @@ DistanceByTask MeasureTasks(const Fitted& fitted, v1::PredictResponse& response)
   return distances;
 }
 
+// The samples with a feature outside its training range.
+struct Outliers {
+  int count = 0;
+  int far_count = 0;
+  // Describes the first far one or, if there is none, the first.
+  std::string example;
+};
+
+Outliers FindOutliers(const v1::StoredModel& model, const Dataset& data) {
+  const RangeCheck ranges(model, data);
+  Outliers outliers;
+  for (const int sample : data.test) {
+    const std::optional<Extrapolation> found = ranges.Check(sample);
+    if (!found) continue;
+    const bool is_first = ++outliers.count == 1;
+    const bool is_first_far = found->far && ++outliers.far_count == 1;
+    if (is_first || is_first_far)
+      outliers.example = absl::StrCat(data.Describe(sample), ": ", found->description);
+  }
+  return outliers;
+}
+
+std::string OutlierNote(const Outliers& outliers, size_t samples) {
+  return absl::StrCat("a feature is outside its training range in ", outliers.count, " of ",
+                      samples, " samples, such as ", outliers.example);
+}
+
 // Keeps the pool supplied with the samples' solves, and gives their decisions in order.
 class Decider {
  public:
@@ -88,6 +116,7 @@ class Decider {
         distances_(std::move(distances)),
         family_(fitted.inputs.family),
         data_(fitted.inputs.data),
+        ranges_(model_.stored, data_),
         options_(options),
         lane_(lane),
         part_size_(
@@ -108,6 +137,9 @@ class Decider {
       v1::Decision& decision = decisions.emplace_back();
       *decision.mutable_result() = std::move(*part.ticket->entries[i].result.mutable_results(0));
       AddCosts(part.cases[i], part.predictions[i], decision);
+      if (model_.regression != nullptr) AddExpectation(part.cases[i], part.forecasts[i], decision);
+      if (const auto outside = ranges_.Check(part.cases[i].sample))
+        decision.add_notes(outside->description);
       AddNames(part.cases[i].sample, decision);
       if (const auto found = distances_.find(part.cases[i].task.get());
           found != distances_.end() && found->second)
@@ -120,6 +152,8 @@ class Decider {
   struct Part {
     std::vector<Case> cases;
     Predictions predictions;
+    // Those of the model's regression, if it has one.
+    Predictions forecasts;
     std::shared_ptr<Ticket> ticket;
   };
 
@@ -130,6 +164,8 @@ class Decider {
       part.cases.push_back({sample, TaskToDecide(family_, sample)});
     }
     part.predictions = model_.network.Predict(model_.weights, data_, part.cases);
+    if (const auto& regression = model_.regression)
+      part.forecasts = regression->network.Predict(regression->weights, data_, part.cases);
     std::vector<WorkItem> items;
     for (int i = 0; i < part.cases.size(); ++i) {
       const auto& [sample, task] = part.cases[i];
@@ -152,6 +188,14 @@ class Decider {
     }
   }
 
+  static void AddExpectation(const Case& one, Doubles forecast, v1::Decision& decision) {
+    const Doubles values = View(decision.result().values());
+    if (values.empty()) return;
+    const double expected = Dot(DecisionObjectiveFor(one.task->task(), forecast), values) +
+                            one.task->milp().objective_constant();
+    if (std::isfinite(expected)) decision.set_expected_objective(expected);
+  }
+
   // Names go only where they differ from the previous decision's.
   void AddNames(int sample, v1::Decision& decision) {
     decision.mutable_ids()->Assign(data_.Ids(sample).begin(), data_.Ids(sample).end());
@@ -172,6 +216,7 @@ class Decider {
   const DistanceByTask distances_;
   const TaskFamily& family_;
   const Dataset& data_;
+  const RangeCheck ranges_;
   const v1::SolveOptions& options_;
   PoolLane& lane_;
   const int part_size_;
@@ -179,6 +224,26 @@ class Decider {
   std::deque<Part> parts_;
   std::optional<int> previous_sample_;
 };
+
+// Leaves the samples that are new to the model in `data.test`, and returns the others.
+std::vector<int> TakeSeenSamples(const v1::StoredModel& model, Dataset& data) {
+  std::vector<int> seen;
+  for (const int sample : std::exchange(data.test, {}))
+    (HasSeen(model, data, sample) ? seen : data.test).push_back(sample);
+  return seen;
+}
+
+std::optional<std::string> SeenSamplesNote(const v1::StoredModel& model, size_t seen,
+                                           size_t fresh) {
+  if (model.sample_fingerprints().empty() && model.spec().cost_prediction().has_table()) {
+    return "this model is too old to know which samples it was trained on; any of them in the "
+           "table flatter its score";
+  }
+  if (seen == 0) return std::nullopt;
+  return absl::StrCat("the model was trained or validated on ", seen, " of the ", seen + fresh,
+                      " samples, which flatter it and are scored apart",
+                      fresh == 0 ? "; no new sample is left to judge it by" : "");
+}
 
 }  // namespace
 
@@ -193,12 +258,19 @@ absl::StatusOr<v1::PredictResponse> Decide(Workshop& workshop, ModelCache& model
     return BadInput("there are ", request.samples().models_size(), " model files, and ",
                     inputs.data.file_name, " has no column `model` to name each sample's");
   }
+  const Outliers outliers = FindOutliers(fitted.model->stored, inputs.data);
+  if (outliers.far_count > 0 && !request.allow_extrapolation()) {
+    return BadInput(outliers.example, ". Is it in another unit? This concerns ", outliers.far_count,
+                    " of ", inputs.data.test.size(),
+                    " samples; --allow-extrapolation decides them all the same");
+  }
   v1::SolveOptions options = fitted.model->stored.spec().cost_prediction().evaluation().decisions();
   SOLVENT_RETURN_IF_ERROR(Override(request.solves(), options));
   SOLVENT_RETURN_IF_ERROR(workshop.pool->AwaitWorker());
 
   v1::PredictResponse response;
   response.mutable_notes()->Assign(inputs.notes.begin(), inputs.notes.end());
+  if (outliers.count > 0) response.add_notes(OutlierNote(outliers, inputs.data.test.size()));
   response.mutable_id_columns()->Assign(inputs.data.id_names.begin(), inputs.data.id_names.end());
   DistanceByTask distances;
   if (HasNewTasks(request.samples(), inputs.family)) distances = MeasureTasks(fitted, response);
@@ -225,8 +297,8 @@ absl::StatusOr<v1::EvaluateResponse> Score(Workshop& workshop, ModelCache& model
   SOLVENT_ASSIGN_OR_RETURN(Fitted fitted, Load(workshop, models, request.model(), request.samples(),
                                                /*with_costs=*/true));
   const v1::StoredModel& model = fitted.model->stored;
-  Workload workload(model.spec(), std::move(fitted.inputs));
-  v1::EvaluationSpec& evaluation = *workload.spec.mutable_cost_prediction()->mutable_evaluation();
+  v1::JobSpec spec = model.spec();
+  v1::EvaluationSpec& evaluation = *spec.mutable_cost_prediction()->mutable_evaluation();
   evaluation.clear_larger_knapsack();
   SOLVENT_RETURN_IF_ERROR(Override(request.solves(), *evaluation.mutable_solves()));
   SOLVENT_RETURN_IF_ERROR(Override(request.solves(), *evaluation.mutable_decisions()));
@@ -237,18 +309,40 @@ absl::StatusOr<v1::EvaluateResponse> Score(Workshop& workshop, ModelCache& model
   JobSolves solves(lane);
   JobObserver silent;
   const JobContext context{.observer = silent,
-                           .device = workshop.device,
+                           .device = fitted.model->device,
                            .stop = stop.token(),
                            .stored_optima = workshop.stored_optima.get()};
   v1::EvaluateResponse response;
-  SOLVENT_ASSIGN_OR_RETURN(Evaluation scored, EvaluateAll(workload, {{&model}}, solves, context));
-  if (HasNewTasks(request.samples(), workload.family)) AddTaskDistances(workload, model, scored);
-  v1::JobResult& result = *response.mutable_result() = scored.result;
+  Inputs& inputs = fitted.inputs;
+  response.mutable_notes()->Assign(inputs.notes.begin(), inputs.notes.end());
+  std::vector<int> seen = TakeSeenSamples(model, inputs.data);
+  const size_t fresh = inputs.data.test.size();
+  response.set_samples(static_cast<int>(fresh));
+  if (const Outliers outliers = FindOutliers(model, inputs.data); outliers.count > 0)
+    response.add_notes(OutlierNote(outliers, fresh));
+  if (const auto note = SeenSamplesNote(model, seen.size(), fresh)) response.add_notes(*note);
+
+  v1::JobResult& result = *response.mutable_result();
+  if (!seen.empty()) {
+    v1::TrainedOnScores& trained_on = *result.mutable_trained_on();
+    trained_on.set_samples(static_cast<int>(seen.size()));
+    Inputs known = inputs;
+    known.data.test = std::move(seen);
+    SOLVENT_ASSIGN_OR_RETURN(const v1::JobResult scored,
+                             Evaluate(Workload(spec, std::move(known)), model, solves, context));
+    *trained_on.mutable_regrets() = scored.regrets();
+    if (scored.baselines().has_forecast())
+      *trained_on.mutable_forecast() = scored.baselines().forecast();
+  }
+  if (fresh > 0) {
+    const Workload workload(spec, std::move(inputs));
+    SOLVENT_ASSIGN_OR_RETURN(Evaluation scored, EvaluateAll(workload, {{&model}}, solves, context));
+    if (HasNewTasks(request.samples(), workload.family)) AddTaskDistances(workload, model, scored);
+    result.MergeFrom(scored.result);
+  }
   *result.mutable_solves() = solves.counts();
   result.set_weights_sha256(WeightsSha256(model));
-  result.set_device(DeviceName(workshop.device));
-  response.set_samples(static_cast<int>(workload.data.test.size()));
-  response.mutable_notes()->Assign(workload.inputs->notes.begin(), workload.inputs->notes.end());
+  result.set_device(DeviceName(context.device));
   return response;
 }
 

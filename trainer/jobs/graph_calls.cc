@@ -18,7 +18,7 @@ absl::StatusOr<v1::PredictGraphsResponse> AnswerGraphs(Workshop& workshop, Model
   const StopOnHangUp stop(abandoned);
   SOLVENT_ASSIGN_OR_RETURN(
       const std::vector<v1::GraphAnswer> answers,
-      GraphModel(model, workshop.device).Answer(loaded->weights, instances, stop.token()));
+      GraphModel(model, loaded->device).Answer(loaded->weights, instances, stop.token()));
   v1::PredictGraphsResponse response;
   response.mutable_answers()->Assign(answers.begin(), answers.end());
   if (!request.score()) return response;
@@ -31,7 +31,7 @@ absl::StatusOr<v1::PredictGraphsResponse> AnswerGraphs(Workshop& workshop, Model
   for (int i = 0; i < optima.size(); ++i) response.mutable_answers(i)->set_optimum(optima[i]);
   SOLVENT_ASSIGN_OR_RETURN(
       *response.mutable_result(),
-      ScoreAnswers(model, workshop.device, instances, ValuesOf(answers), optima, stop.token()));
+      ScoreAnswers(model, loaded->device, instances, ValuesOf(answers), optima, stop.token()));
   *response.mutable_result()->mutable_solves() = solves.counts();
   return response;
 }

@@ -5,6 +5,7 @@
 #include "common/allocator.h"
 #include "google/protobuf/text_format.h"
 #include "solvent/v1/trainer_service.pb.h"
+#include "trainer/jobs/exceptions.h"
 #include "trainer/report/graph_report.h"
 #include "trainer/report/job_report.h"
 #include "trainer/training/cost_prediction.h"
@@ -18,21 +19,32 @@ absl::Status Store(const Path& directory, const v1::StoredModel& model, std::str
   return WriteFileAtomically(directory / kReportFileName, report);
 }
 
+// A stored spec has every default filled in, so one with no choice of known costs was accepted by
+// the first release. It goes on as it began.
+v1::JobSpec SpecAsAccepted(v1::JobSpec spec) {
+  const v1::CostPrediction& job = spec.cost_prediction();
+  if (job.has_models() && job.models().known_costs() == v1::KNOWN_COSTS_UNSPECIFIED)
+    spec.mutable_cost_prediction()->mutable_models()->set_known_costs(v1::KNOWN_COSTS_REPLACE);
+  return spec;
+}
+
 absl::StatusOr<v1::JobResult> TrainAndStore(Workshop& workshop, const v1::Job& job,
-                                            const JobContext& context) {
+                                            JobContext context) {
   SOLVENT_RETURN_IF_ERROR(MakeDirectories(context.directory));
   const ResourceLimits& limits = workshop.options.limits;
   PoolLane lane(*workshop.pool, "job " + job.id(), context.stop);
   if (IsGraphJob(job.spec())) {
     SOLVENT_ASSIGN_OR_RETURN(const GraphWorkload workload,
                              LoadGraphWorkload(job.spec(), workshop.uploads, limits));
+    context.device = workshop.devices.For(workload);
     SOLVENT_ASSIGN_OR_RETURN(const TrainedGraphModel trained, RunGraphJob(workload, lane, context));
     SOLVENT_RETURN_IF_ERROR(
         Store(context.directory, trained.model, GraphReport(job.id(), workload, trained)));
     return trained.result;
   }
   SOLVENT_ASSIGN_OR_RETURN(const Workload workload,
-                           LoadWorkload(job.spec(), workshop.uploads, limits));
+                           LoadWorkload(SpecAsAccepted(job.spec()), workshop.uploads, limits));
+  context.device = workshop.devices.For(workload);
   SOLVENT_ASSIGN_OR_RETURN(const TrainedModel trained, RunCostPrediction(workload, lane, context));
   SOLVENT_RETURN_IF_ERROR(
       Store(context.directory, trained.model, JobReport(job.id(), workload, trained)));
@@ -65,7 +77,6 @@ JobOutcome RunJob(Workshop& workshop, const v1::Job& job, JobObserver& observer,
                   const std::stop_token& stop) {
   const JobContext context{
       .observer = observer,
-      .device = workshop.device,
       .stop = stop,
       .stored_optima = workshop.stored_optima.get(),
       .directory = workshop.state->job(job.id()),
@@ -74,9 +85,7 @@ JobOutcome RunJob(Workshop& workshop, const v1::Job& job, JobObserver& observer,
   try {
     outcome.result = TrainAndStore(workshop, job, context);
   } catch (const std::exception& error) {
-    // LibTorch reports a lack of memory this way, followed by a stack trace.
-    const std::string_view message = error.what();
-    outcome.result = absl::InternalError(message.substr(0, message.find('\n')));
+    outcome.result = StatusOfException(error);
   }
   ReleaseFreeMemory();
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <stop_token>
 
+#include "trainer/jobs/device_choice.h"
 #include "trainer/jobs/scheduler.h"
 #include "trainer/jobs/state_folder.h"
 #include "trainer/jobs/trainer_options.h"
@@ -16,7 +17,7 @@ namespace solvent {
 // What all the jobs of a trainer share.
 struct Workshop {
   TrainerOptions options;
-  Device device;
+  DeviceChoice devices;
   std::unique_ptr<StateFolder> state;
   Uploads uploads;
   std::unique_ptr<OptimumStore> stored_optima;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/log/absl_log.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "common/status_macros.h"
@@ -22,8 +23,9 @@ std::int64_t EndedColumn(const v1::JobRecord& record) { return HasEnded(record.j
 
 }  // namespace
 
-absl::StatusOr<JobStore> JobStore::Open(const Path& path) {
-  SOLVENT_ASSIGN_OR_RETURN(Database database, Database::Open(path, kFormatVersion, kSchema));
+absl::StatusOr<JobStore> JobStore::Open(const Path& path, absl::Duration patience) {
+  SOLVENT_ASSIGN_OR_RETURN(Database database,
+                           Database::Open(path, kFormatVersion, kSchema, patience));
   return JobStore(std::move(database));
 }
 
@@ -40,7 +42,15 @@ absl::Status JobStore::Update(const v1::JobRecord& record) {
 }
 
 absl::Status JobStore::Remove(const std::string& id) {
-  return database_.Execute("DELETE FROM jobs WHERE id = ?", {id});
+  SOLVENT_RETURN_IF_ERROR(database_.Execute("DELETE FROM jobs WHERE id = ?", {id}));
+  // The row itself is overwritten. Free pages may still hold what the first release wrote for it.
+  if (const absl::Status rebuilt = database_.Execute("VACUUM"); !rebuilt.ok())
+    ABSL_LOG(WARNING) << "the job store was not compacted: " << rebuilt.message();
+  return absl::OkStatus();
+}
+
+absl::Status JobStore::CopyTo(const Path& path) {
+  return database_.Execute("VACUUM INTO CAST(? AS TEXT)", {path.native()});
 }
 
 absl::StatusOr<v1::JobRecord> JobStore::Get(const std::string& id) {

@@ -15,6 +15,7 @@ inline bool HasEnded(const v1::Job& job) {
 }
 
 // The jobs on disk. A change is durable once it returns. Use it from one thread at a time.
+// While another process reads the file, changes are Unavailable, and may be tried again.
 class JobStore {
  public:
   struct Page {
@@ -23,12 +24,16 @@ class JobStore {
     std::string next_token;
   };
 
-  static absl::StatusOr<JobStore> Open(const Path& path);
+  static absl::StatusOr<JobStore> Open(const Path& path,
+                                       absl::Duration patience = kDatabasePatience);
 
   // `key` may be empty.
   absl::Status Insert(const v1::JobRecord& record, const std::string& key);
   absl::Status Update(const v1::JobRecord& record);
+  // Leaves none of the job's text in the file.
   absl::Status Remove(const std::string& id);
+  // Writes the store as it stands to a new file.
+  absl::Status CopyTo(const Path& path);
 
   absl::StatusOr<v1::JobRecord> Get(const std::string& id);
   absl::StatusOr<std::optional<v1::JobRecord>> FindByKey(const std::string& key);

@@ -8,8 +8,12 @@ namespace solvent {
 
 LoadedModel::LoadedModel(v1::StoredModel model, Device device)
     : stored(std::move(model)),
+      device(device),
       network(stored, device),
-      weights(FlattenParameters(stored), device) {}
+      weights(FlattenParameters(stored), device),
+      regression(stored.has_regression()
+                     ? std::make_unique<const LoadedModel>(stored.regression(), device)
+                     : nullptr) {}
 
 absl::StatusOr<ModelCache::Model> ModelCache::Get(const v1::ModelSource& source) {
   const bool of_job = source.has_job_id();
@@ -27,7 +31,8 @@ absl::StatusOr<ModelCache::Model> ModelCache::Get(const v1::ModelSource& source)
       of_job ? ReadJobModel(source.job_id()) : workshop_.uploads.ReadTable(source.file()));
   SOLVENT_ASSIGN_OR_RETURN(v1::StoredModel stored,
                            Within(of_job ? key : source.file().name(), ParseStoredModel(bytes)));
-  Model model = std::make_shared<const LoadedModel>(std::move(stored), workshop_.device);
+  const Device device = workshop_.devices.For(stored);
+  Model model = std::make_shared<const LoadedModel>(std::move(stored), device);
   const absl::MutexLock lock(mutex_);
   recent_.Add(key, std::ssize(bytes), model);
   return model;

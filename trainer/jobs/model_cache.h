@@ -21,8 +21,11 @@ struct LoadedModel {
   LoadedModel& operator=(const LoadedModel&) = delete;
 
   const v1::StoredModel stored;
+  const Device device;
   const Network network;
   const DeviceVector weights;
+  // Null if the model holds no regression.
+  const std::unique_ptr<const LoadedModel> regression;
 };
 
 // The models that clients have lately used. Thread-safe.

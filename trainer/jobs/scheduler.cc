@@ -156,11 +156,14 @@ absl::StatusOr<v1::Job> Scheduler::Cancel(const std::string& id) {
        live = FindLive(id)) {
     live->cancel_requested = true;
     if (live->record.job().state() == v1::JOB_STATE_QUEUED) {
-      End(*live, {absl::CancelledError("cancelled")});
-    } else {
-      live->stop.request_stop();
-      changed_.Wait(&mutex_);
+      const absl::Status ended = End(*live, {absl::CancelledError("cancelled")});
+      if (ended.ok()) continue;
+      live->cancel_requested = false;
+      return ended;
     }
+    if (stopping_) return absl::UnavailableError("the trainer is stopping");
+    live->stop.request_stop();
+    changed_.Wait(&mutex_);
   }
   SOLVENT_ASSIGN_OR_RETURN(const v1::JobRecord record, Current(id));
   return record.job();
@@ -207,7 +210,7 @@ void Scheduler::RunJobs() {
       while (!stopping_ && (live = NextToRun()) == nullptr) changed_.Wait(&mutex_);
       if (live == nullptr) return;
       if (const absl::Status begun = Begin(*live); !begun.ok()) {
-        End(*live, {begun});
+        while (AwaitStore(End(*live, {begun}))) continue;
         continue;
       }
       job = live->record.job();
@@ -215,7 +218,8 @@ void Scheduler::RunJobs() {
     Observer observer(*this, live->record);
     const JobOutcome outcome = hooks_.run(job, observer, live->stop.get_token());
     const absl::MutexLock lock(mutex_);
-    End(*live, outcome);
+    // If the trainer stops first, the next one ends the job again from its checkpoints.
+    while (AwaitStore(End(*live, outcome))) continue;
   }
 }
 
@@ -246,10 +250,20 @@ absl::Status Scheduler::Begin(Live& live) {
   live.record.set_starts_without_checkpoint(crashes + 1);
   live.record.mutable_job()->set_state(v1::JOB_STATE_RUNNING);
   ABSL_LOG(INFO) << "job " << live.record.job().id() << ": running";
-  return store_.Update(live.record);
+  absl::Status saved = store_.Update(live.record);
+  while (AwaitStore(saved)) saved = store_.Update(live.record);
+  return absl::IsUnavailable(saved) ? absl::CancelledError("the trainer is stopping") : saved;
 }
 
-void Scheduler::End(Live& live, const JobOutcome& outcome) {
+bool Scheduler::AwaitStore(const absl::Status& status) {
+  if (!absl::IsUnavailable(status) || stopping_) return false;
+  ABSL_LOG_EVERY_N_SEC(WARNING, 60) << "waiting for another process: " << status.message();
+  changed_.WaitWithTimeout(&mutex_, absl::Seconds(1));
+  return true;
+}
+
+absl::Status Scheduler::End(Live& live, const JobOutcome& outcome) {
+  v1::JobRecord before = live.record;
   v1::Job& job = *live.record.mutable_job();
   const std::string id = job.id();
   live.record.set_starts_without_checkpoint(0);
@@ -262,13 +276,18 @@ void Scheduler::End(Live& live, const JobOutcome& outcome) {
   } else {
     SetFailure(outcome.result.status(), job);
   }
-  const absl::Status saved = store_.Update(live.record);
+  absl::Status saved = store_.Update(live.record);
+  if (absl::IsUnavailable(saved)) {
+    live.record = std::move(before);
+    return saved;
+  }
   if (!saved.ok() && job.state() == v1::JOB_STATE_SUCCEEDED) SetFailure(saved, job);
   ABSL_LOG(INFO) << "job " << id << ": " << v1::JobState_Name(job.state()) << " "
                  << Printable(job.error().message());
   if (job.state() == v1::JOB_STATE_SUCCEEDED) hooks_.clean_up(id);
   if (saved.ok() && HasEnded(job)) Forget(id);
   changed_.SignalAll();
+  return absl::OkStatus();
 }
 
 Scheduler::Live* Scheduler::FindLive(const std::string& id) {

@@ -23,7 +23,8 @@ struct JobOutcome {
 };
 
 // Runs the stored jobs in order of submission, a few at a time, and is the only writer of their
-// records. Thread-safe.
+// records. Thread-safe. While another process reads the store, jobs wait to begin and to end, and
+// calls that would change it are Unavailable.
 class Scheduler {
  public:
   struct Hooks {
@@ -69,7 +70,10 @@ class Scheduler {
   void RunJobs();
   Live* NextToRun() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Begin(Live& live) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void End(Live& live, const JobOutcome& outcome) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Changes nothing if it returns an error, which is that the store is Unavailable.
+  absl::Status End(Live& live, const JobOutcome& outcome) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Whether a write that gave `status` should be tried again. It first waits, without the lock.
+  bool AwaitStore(const absl::Status& status) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   Live* FindLive(const std::string& id) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<v1::JobRecord> Current(const std::string& id)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);

@@ -4,11 +4,18 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
+#include "absl/strings/ascii.h"
+#include "common/sha256.h"
 #include "common/status_macros.h"
 
 namespace solvent {
+
+bool IsUploadId(std::string_view id) {
+  return id.size() == size_t{2} * kSha256Bytes && std::ranges::all_of(id, absl::ascii_isxdigit);
+}
 
 absl::StatusOr<std::unique_ptr<StateFolder>> StateFolder::Open(const Path& root) {
   SOLVENT_RETURN_IF_ERROR(MakeDirectories(root / "uploads"));

@@ -11,6 +11,10 @@
 namespace solvent {
 
 inline constexpr std::string_view kModelFileName = "model.pb";
+inline constexpr std::string_view kReportFileName = "report.html";
+
+// Whether a client's text can be the name of an upload, and so cannot lead out of their folder.
+bool IsUploadId(std::string_view id);
 
 // The layout of --state, locked against a second trainer for as long as this lives.
 class StateFolder {

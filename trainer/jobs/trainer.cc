@@ -26,8 +26,9 @@ absl::StatusOr<std::unique_ptr<Workshop>> OpenWorkshop(const TrainerOptions& opt
                           options.server.max_message_mb},
                          metrics));
   Uploads uploads(state->uploads(), options.limits);
-  return std::make_unique<Workshop>(options, device, std::move(state), std::move(uploads),
-                                    std::move(optima), std::move(pool));
+  return std::make_unique<Workshop>(options, DeviceChoice{device, options.device == "auto"},
+                                    std::move(state), std::move(uploads), std::move(optima),
+                                    std::move(pool));
 }
 
 void AddGauges(Dispatcher& pool, Scheduler& scheduler, Metrics& metrics) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/log/absl_log.h"
+#include "absl/time/clock.h"
 #include "common/job_files.h"
 #include "common/rpc.h"
 #include "common/validation.h"
@@ -10,6 +12,7 @@
 #include "trainer/jobs/decisions.h"
 #include "trainer/jobs/direct_solves.h"
 #include "trainer/jobs/distances.h"
+#include "trainer/jobs/exceptions.h"
 #include "trainer/jobs/graph_calls.h"
 #include "trainer/jobs/job_plan.h"
 #include "trainer/training/cost_prediction.h"
@@ -37,10 +40,32 @@ auto HangUpOf(grpc::ServerContext* context) {
 }
 
 template <typename Response>
-grpc::Status Answer(absl::StatusOr<Response> answer, Response* response) {
-  if (!answer.ok()) return ToGrpc(answer.status());
-  *response = *std::move(answer);
-  return grpc::Status::OK;
+absl::Status Answer(absl::StatusOr<Response> answer, Response* response) {
+  if (answer.ok()) *response = *std::move(answer);
+  return answer.status();
+}
+
+// Every call goes through this. gRPC would answer an exception without its cause, and log nothing.
+grpc::Status Serve(std::string_view rpc, absl::FunctionRef<absl::Status()> call) {
+  try {
+    return ToGrpc(call());
+  } catch (const std::exception& error) {
+    const absl::Status status = StatusOfException(error);
+    ABSL_LOG(ERROR) << rpc << " failed: " << Printable(status.message());
+    return ToGrpc(status);
+  }
+}
+
+// Repeats a change of the job store for as long as another process holds it up and the caller
+// waits.
+absl::StatusOr<v1::Job> AwaitingStore(grpc::ServerContext* context,
+                                      absl::FunctionRef<absl::StatusOr<v1::Job>()> change) {
+  absl::StatusOr<v1::Job> job = change();
+  while (absl::IsUnavailable(job.status()) && !context->IsCancelled()) {
+    absl::SleepFor(absl::Milliseconds(500));
+    job = change();
+  }
+  return job;
 }
 
 }  // namespace
@@ -78,7 +103,8 @@ absl::StatusOr<v1::JobPlan> TrainerService::Outline(v1::JobSpec spec) {
   return plan;
 }
 
-absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& request) {
+absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& request,
+                                               Context* context) {
   const std::string& key = request.idempotency_key();
   if (key.size() > kLongestKey)
     return BadInput("idempotency_key is over ", kLongestKey, " bytes long");
@@ -90,6 +116,7 @@ absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& reque
   if (known) return *std::move(known);
   SOLVENT_RETURN_IF_ERROR(scheduler_.CheckRoom());
 
+  const absl::ReaderMutexLock lock(uploads_mutex_);
   SOLVENT_ASSIGN_OR_RETURN(const v1::JobPlan outline, Outline(std::move(spec)));
   v1::Job& job = *record.mutable_job();
   *job.mutable_spec() = outline.spec();
@@ -97,7 +124,7 @@ absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& reque
     SOLVENT_RETURN_IF_ERROR(workshop_.uploads.StoreText(*file));
   }
   *job.mutable_notes() = outline.notes();
-  return scheduler_.Submit(std::move(record), key);
+  return AwaitingStore(context, [&] { return scheduler_.Submit(record, key); });
 }
 
 absl::StatusOr<v1::PlanJobResponse> TrainerService::Plan(const v1::JobSpec& spec,
@@ -111,7 +138,8 @@ absl::StatusOr<v1::PlanJobResponse> TrainerService::Plan(const v1::JobSpec& spec
   }
   SOLVENT_ASSIGN_OR_RETURN(const Workload workload, Admit(std::move(understood)));
   PoolLane lane(*workshop_.pool, "a dry run", {});
-  SOLVENT_ASSIGN_OR_RETURN(plan, MakePlan(workload, lane, workshop_.device, HangUpOf(context)));
+  SOLVENT_ASSIGN_OR_RETURN(
+      plan, MakePlan(workload, lane, workshop_.devices.For(workload), HangUpOf(context)));
   plan.MergeFrom(OutlineOf(workload));
   return response;
 }
@@ -123,79 +151,30 @@ v1::Job TrainerService::Present(v1::Job job) {
   return job;
 }
 
-grpc::Status TrainerService::Reply(absl::StatusOr<v1::Job> job, v1::Job& reply) {
-  if (!job.ok()) return ToGrpc(job.status());
-  reply = Present(*std::move(job));
-  return grpc::Status::OK;
+absl::Status TrainerService::Reply(absl::StatusOr<v1::Job> job, v1::Job& reply) {
+  if (job.ok()) reply = Present(*std::move(job));
+  return job.status();
 }
 
-grpc::Status TrainerService::SubmitJob(Context*, const v1::SubmitJobRequest* request,
-                                       v1::SubmitJobResponse* response) {
-  return Reply(Submit(*request), *response->mutable_job());
-}
-
-grpc::Status TrainerService::PlanJob(Context* context, const v1::PlanJobRequest* request,
-                                     v1::PlanJobResponse* response) {
-  return Answer(Plan(request->spec(), context), response);
-}
-
-grpc::Status TrainerService::GetJob(Context*, const v1::GetJobRequest* request,
-                                    v1::GetJobResponse* response) {
-  const absl::StatusOr<v1::JobRecord> record = scheduler_.Get(request->job_id());
-  return record.ok() ? Reply(record->job(), *response->mutable_job()) : ToGrpc(record.status());
-}
-
-grpc::Status TrainerService::ListJobs(Context*, const v1::ListJobsRequest* request,
-                                      v1::ListJobsResponse* response) {
-  const absl::Status valid = CheckRange("page_size", request->page_size(), 0, kLargestPage);
-  if (!valid.ok()) return ToGrpc(valid);
-  const absl::StatusOr<JobStore::Page> page = scheduler_.List(
-      request->page_size() == 0 ? kLargestPage : request->page_size(), request->page_token());
-  if (!page.ok()) return ToGrpc(page.status());
-  for (const v1::JobRecord& record : page->records) *response->add_jobs() = Present(record.job());
-  response->set_next_page_token(page->next_token);
-  return grpc::Status::OK;
-}
-
-grpc::Status TrainerService::WatchJob(Context* context, const v1::WatchJobRequest* request,
-                                      grpc::ServerWriter<v1::WatchJobResponse>* writer) {
-  int offset = request->epoch_offset();
-  if (offset < 0) return ToGrpc(BadInput("epoch_offset is ", offset, "; it must not be negative"));
+absl::Status TrainerService::Watch(Context* context, const v1::WatchJobRequest& request,
+                                   grpc::ServerWriter<v1::WatchJobResponse>& writer) {
+  int offset = request.epoch_offset();
+  if (offset < 0) return BadInput("epoch_offset is ", offset, "; it must not be negative");
   std::string last_sent;
   for (absl::Duration patience; !context->IsCancelled(); patience = kWatchInterval) {
-    const absl::StatusOr<v1::JobRecord> record = scheduler_.Get(request->job_id(), patience);
-    if (!record.ok()) return ToGrpc(record.status());
+    SOLVENT_ASSIGN_OR_RETURN(const v1::JobRecord record,
+                             scheduler_.Get(request.job_id(), patience));
     v1::WatchJobResponse response;
-    *response.mutable_job() = Present(record->job());
-    for (; offset < record->epochs_size(); ++offset)
-      *response.add_epochs() = record->epochs(offset);
+    *response.mutable_job() = Present(record.job());
+    for (; offset < record.epochs_size(); ++offset) *response.add_epochs() = record.epochs(offset);
     const std::string before = std::exchange(last_sent, response.job().SerializeAsString());
-    if ((before != last_sent || !response.epochs().empty()) && !writer->Write(response)) break;
-    if (HasEnded(response.job())) return grpc::Status::OK;
+    if ((before != last_sent || !response.epochs().empty()) && !writer.Write(response)) break;
+    if (HasEnded(response.job())) return absl::OkStatus();
   }
-  return grpc::Status::CANCELLED;
+  return absl::CancelledError("");
 }
 
-grpc::Status TrainerService::CancelJob(Context*, const v1::CancelJobRequest* request,
-                                       v1::CancelJobResponse* response) {
-  return Reply(scheduler_.Cancel(request->job_id()), *response->mutable_job());
-}
-
-grpc::Status TrainerService::ResumeJob(Context*, const v1::ResumeJobRequest* request,
-                                       v1::ResumeJobResponse* response) {
-  return Reply(scheduler_.Resume(request->job_id()), *response->mutable_job());
-}
-
-grpc::Status TrainerService::DeleteJob(Context*, const v1::DeleteJobRequest* request,
-                                       v1::DeleteJobResponse*) {
-  const absl::Status deleted = scheduler_.Delete(request->job_id());
-  if (!deleted.ok()) return ToGrpc(deleted);
-  std::error_code ignored;
-  std::filesystem::remove_all(workshop_.state->job(request->job_id()), ignored);
-  return ToGrpc(RemoveUnusedUploads());
-}
-
-absl::Status TrainerService::RemoveUnusedUploads() {
+absl::StatusOr<absl::flat_hash_set<std::string>> TrainerService::UsedUploads() {
   absl::flat_hash_set<std::string> used;
   JobStore::Page page;
   do {
@@ -205,98 +184,199 @@ absl::Status TrainerService::RemoveUnusedUploads() {
         used.insert(file->upload_id());
     }
   } while (!page.next_token.empty());
+  return used;
+}
+
+absl::Status TrainerService::RemoveUnusedUploads() {
+  SOLVENT_ASSIGN_OR_RETURN(const auto used, UsedUploads());
   workshop_.uploads.RemoveAllBut(used);
   return absl::OkStatus();
 }
 
-grpc::Status TrainerService::Solve(Context* context, const v1::SolveRequest* request,
-                                   v1::SolveResponse* response) {
-  return Answer(SolveOne(workshop_, *request, HangUpOf(context)), response);
+absl::StatusOr<v1::Job> TrainerService::Delete(const std::string& id) {
+  const absl::MutexLock lock(uploads_mutex_);
+  SOLVENT_ASSIGN_OR_RETURN(v1::JobRecord record, scheduler_.Get(id));
+  SOLVENT_RETURN_IF_ERROR(scheduler_.Delete(id));
+  std::error_code ignored;
+  std::filesystem::remove_all(workshop_.state->job(id), ignored);
+  SOLVENT_ASSIGN_OR_RETURN(const auto used, UsedUploads());
+  for (const v1::FileSource* file : FilesOf(*record.mutable_job()->mutable_spec())) {
+    if (!used.contains(file->upload_id()) && IsUploadId(file->upload_id()))
+      std::filesystem::remove(workshop_.state->uploads() / file->upload_id(), ignored);
+  }
+  workshop_.uploads.RemoveAllBut(used);
+  return record.job();
 }
 
-grpc::Status TrainerService::SolveMany(Context* context, const v1::SolveManyRequest* request,
-                                       v1::SolveManyResponse* response) {
-  return Answer(SolveAll(workshop_, *request, HangUpOf(context)), response);
-}
-
-grpc::Status TrainerService::ReadProgram(Context*, const v1::ReadProgramRequest* request,
-                                         v1::ReadProgramResponse* response) {
-  return Answer(workshop_.uploads.ReadProgram(request->file()), response->mutable_milp());
-}
-
-grpc::Status TrainerService::Predict(Context* context, const v1::PredictRequest* request,
-                                     grpc::ServerWriter<v1::PredictResponse>* writer) {
-  const auto send = [&](const v1::PredictResponse& part) { return writer->Write(part); };
-  const absl::StatusOr<v1::PredictResponse> last =
-      Decide(workshop_, models_, *request, send, HangUpOf(context));
-  // It leaves with the status, so a small answer takes one write.
-  if (last.ok()) writer->WriteLast(*last, {});
-  return ToGrpc(last.status());
-}
-
-grpc::Status TrainerService::Evaluate(Context* context, const v1::EvaluateRequest* request,
-                                      v1::EvaluateResponse* response) {
-  return Answer(Score(workshop_, models_, *request, HangUpOf(context)), response);
-}
-
-grpc::Status TrainerService::PredictGraphs(Context* context,
-                                           const v1::PredictGraphsRequest* request,
-                                           v1::PredictGraphsResponse* response) {
-  return Answer(AnswerGraphs(workshop_, models_, *request, HangUpOf(context)), response);
-}
-
-grpc::Status TrainerService::Distance(Context* context, const v1::DistanceRequest* request,
-                                      v1::DistanceResponse* response) {
-  return Answer(MeasureDistance(workshop_, *request, HangUpOf(context)), response);
-}
-
-grpc::Status TrainerService::GetStatus(Context*, const v1::GetStatusRequest*,
-                                       v1::GetStatusResponse* response) {
-  response->set_version(Version());
-  response->set_device(DeviceName(workshop_.device));
+void TrainerService::Describe(v1::GetStatusResponse& response) {
+  response.set_version(Version());
+  response.set_device(DeviceName(workshop_.devices.available));
   const PoolSnapshot pool = workshop_.pool->dispatcher().Snapshot();
-  response->set_queued_items(pool.queued_items);
+  response.set_queued_items(pool.queued_items);
   for (const PoolSnapshot::Worker& worker : pool.workers) {
-    v1::WorkerStatus& status = *response->add_workers();
+    v1::WorkerStatus& status = *response.add_workers();
     status.set_address(worker.info.address);
     status.set_threads(worker.info.threads);
     status.set_open_batches(worker.open_batches);
     status.set_solves(worker.solves);
     status.set_draining(worker.draining);
   }
-  for (v1::Job& job : scheduler_.Active()) *response->add_active_jobs() = Present(std::move(job));
-  return grpc::Status::OK;
+  for (v1::Job& job : scheduler_.Active()) *response.add_active_jobs() = Present(std::move(job));
+}
+
+absl::Status TrainerService::Download(const v1::DownloadFileRequest& request,
+                                      grpc::ServerWriter<v1::DownloadFileResponse>& writer) {
+  SOLVENT_ASSIGN_OR_RETURN(const v1::JobRecord record, scheduler_.Get(request.job_id()));
+  const v1::Job& job = record.job();
+  const std::string name = request.name().empty() ? std::string(kModelFileName) : request.name();
+  if (std::ranges::count(job.files(), name) == 0)
+    return absl::NotFoundError(absl::StrCat("job ", job.id(), " has no file '", name, "'"));
+  return ReadChunks(workshop_.state->job(job.id()) / name, [&](std::string_view chunk) {
+    v1::DownloadFileResponse response;
+    response.set_chunk(chunk);
+    return writer.Write(response);
+  });
+}
+
+grpc::Status TrainerService::SubmitJob(Context* context, const v1::SubmitJobRequest* request,
+                                       v1::SubmitJobResponse* response) {
+  return Serve(__func__,
+               [&] { return Reply(Submit(*request, context), *response->mutable_job()); });
+}
+
+grpc::Status TrainerService::PlanJob(Context* context, const v1::PlanJobRequest* request,
+                                     v1::PlanJobResponse* response) {
+  return Serve(__func__, [&] { return Answer(Plan(request->spec(), context), response); });
+}
+
+grpc::Status TrainerService::GetJob(Context*, const v1::GetJobRequest* request,
+                                    v1::GetJobResponse* response) {
+  return Serve(__func__, [&]() -> absl::Status {
+    SOLVENT_ASSIGN_OR_RETURN(const v1::JobRecord record, scheduler_.Get(request->job_id()));
+    return Reply(record.job(), *response->mutable_job());
+  });
+}
+
+grpc::Status TrainerService::ListJobs(Context*, const v1::ListJobsRequest* request,
+                                      v1::ListJobsResponse* response) {
+  return Serve(__func__, [&]() -> absl::Status {
+    SOLVENT_RETURN_IF_ERROR(CheckRange("page_size", request->page_size(), 0, kLargestPage));
+    const int size = request->page_size() == 0 ? kLargestPage : request->page_size();
+    SOLVENT_ASSIGN_OR_RETURN(const JobStore::Page page,
+                             scheduler_.List(size, request->page_token()));
+    for (const v1::JobRecord& record : page.records) *response->add_jobs() = Present(record.job());
+    response->set_next_page_token(page.next_token);
+    return absl::OkStatus();
+  });
+}
+
+grpc::Status TrainerService::WatchJob(Context* context, const v1::WatchJobRequest* request,
+                                      grpc::ServerWriter<v1::WatchJobResponse>* writer) {
+  return Serve(__func__, [&] { return Watch(context, *request, *writer); });
+}
+
+grpc::Status TrainerService::CancelJob(Context* context, const v1::CancelJobRequest* request,
+                                       v1::CancelJobResponse* response) {
+  return Serve(__func__, [&] {
+    return Reply(AwaitingStore(context, [&] { return scheduler_.Cancel(request->job_id()); }),
+                 *response->mutable_job());
+  });
+}
+
+grpc::Status TrainerService::ResumeJob(Context* context, const v1::ResumeJobRequest* request,
+                                       v1::ResumeJobResponse* response) {
+  return Serve(__func__, [&] {
+    return Reply(AwaitingStore(context, [&] { return scheduler_.Resume(request->job_id()); }),
+                 *response->mutable_job());
+  });
+}
+
+grpc::Status TrainerService::DeleteJob(Context* context, const v1::DeleteJobRequest* request,
+                                       v1::DeleteJobResponse*) {
+  return Serve(__func__, [&] {
+    return AwaitingStore(context, [&] { return Delete(request->job_id()); }).status();
+  });
+}
+
+grpc::Status TrainerService::Solve(Context* context, const v1::SolveRequest* request,
+                                   v1::SolveResponse* response) {
+  return Serve(__func__,
+               [&] { return Answer(SolveOne(workshop_, *request, HangUpOf(context)), response); });
+}
+
+grpc::Status TrainerService::SolveMany(Context* context, const v1::SolveManyRequest* request,
+                                       v1::SolveManyResponse* response) {
+  return Serve(__func__,
+               [&] { return Answer(SolveAll(workshop_, *request, HangUpOf(context)), response); });
+}
+
+grpc::Status TrainerService::ReadProgram(Context*, const v1::ReadProgramRequest* request,
+                                         v1::ReadProgramResponse* response) {
+  return Serve(__func__, [&] {
+    return Answer(workshop_.uploads.ReadProgram(request->file()), response->mutable_milp());
+  });
+}
+
+grpc::Status TrainerService::Predict(Context* context, const v1::PredictRequest* request,
+                                     grpc::ServerWriter<v1::PredictResponse>* writer) {
+  return Serve(__func__, [&] {
+    const auto send = [&](const v1::PredictResponse& part) { return writer->Write(part); };
+    const absl::StatusOr<v1::PredictResponse> last =
+        Decide(workshop_, models_, *request, send, HangUpOf(context));
+    // It leaves with the status, so a small answer takes one write.
+    if (last.ok()) writer->WriteLast(*last, {});
+    return last.status();
+  });
+}
+
+grpc::Status TrainerService::Evaluate(Context* context, const v1::EvaluateRequest* request,
+                                      v1::EvaluateResponse* response) {
+  return Serve(__func__, [&] {
+    return Answer(Score(workshop_, models_, *request, HangUpOf(context)), response);
+  });
+}
+
+grpc::Status TrainerService::PredictGraphs(Context* context,
+                                           const v1::PredictGraphsRequest* request,
+                                           v1::PredictGraphsResponse* response) {
+  return Serve(__func__, [&] {
+    return Answer(AnswerGraphs(workshop_, models_, *request, HangUpOf(context)), response);
+  });
+}
+
+grpc::Status TrainerService::Distance(Context* context, const v1::DistanceRequest* request,
+                                      v1::DistanceResponse* response) {
+  return Serve(__func__, [&] {
+    return Answer(MeasureDistance(workshop_, *request, HangUpOf(context)), response);
+  });
+}
+
+grpc::Status TrainerService::GetStatus(Context*, const v1::GetStatusRequest*,
+                                       v1::GetStatusResponse* response) {
+  return Serve(__func__, [&] {
+    Describe(*response);
+    return absl::OkStatus();
+  });
 }
 
 grpc::Status TrainerService::UploadFile(Context* context,
                                         grpc::ServerReader<v1::UploadFileRequest>* reader,
                                         v1::UploadFileResponse* response) {
-  const absl::StatusOr<std::string> id =
-      workshop_.uploads.Store([&](std::string& chunk) -> absl::StatusOr<bool> {
-        v1::UploadFileRequest request;
-        const bool more = reader->Read(&request);
-        if (!more && context->IsCancelled()) return absl::CancelledError("the upload broke off");
-        chunk.swap(*request.mutable_chunk());
-        return more;
-      });
-  if (id.ok()) response->set_upload_id(*id);
-  return ToGrpc(id.status());
+  return Serve(__func__, [&] {
+    const auto next = [&](std::string& chunk) -> absl::StatusOr<bool> {
+      v1::UploadFileRequest request;
+      const bool more = reader->Read(&request);
+      if (!more && context->IsCancelled()) return absl::CancelledError("the upload broke off");
+      chunk.swap(*request.mutable_chunk());
+      return more;
+    };
+    return Answer(workshop_.uploads.Store(next), response->mutable_upload_id());
+  });
 }
 
 grpc::Status TrainerService::DownloadFile(Context*, const v1::DownloadFileRequest* request,
                                           grpc::ServerWriter<v1::DownloadFileResponse>* writer) {
-  const absl::StatusOr<v1::JobRecord> record = scheduler_.Get(request->job_id());
-  if (!record.ok()) return ToGrpc(record.status());
-  const v1::Job& job = record->job();
-  const std::string name = request->name().empty() ? std::string(kModelFileName) : request->name();
-  if (std::ranges::count(job.files(), name) == 0) {
-    return ToGrpc(absl::NotFoundError(absl::StrCat("job ", job.id(), " has no file '", name, "'")));
-  }
-  return ToGrpc(ReadChunks(workshop_.state->job(job.id()) / name, [&](std::string_view chunk) {
-    v1::DownloadFileResponse response;
-    response.set_chunk(chunk);
-    return writer->Write(response);
-  }));
+  return Serve(__func__, [&] { return Download(*request, *writer); });
 }
 
 }  // namespace solvent

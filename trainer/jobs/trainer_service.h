@@ -56,7 +56,15 @@ class TrainerService final : public v1::TrainerService::Service {
   absl::Status RemoveUnusedUploads();
 
  private:
-  absl::StatusOr<v1::Job> Submit(const v1::SubmitJobRequest& request);
+  // The uploads that some job names.
+  absl::StatusOr<absl::flat_hash_set<std::string>> UsedUploads();
+  absl::StatusOr<v1::Job> Delete(const std::string& id);
+  absl::Status Watch(Context* context, const v1::WatchJobRequest& request,
+                     grpc::ServerWriter<v1::WatchJobResponse>& writer);
+  absl::Status Download(const v1::DownloadFileRequest& request,
+                        grpc::ServerWriter<v1::DownloadFileResponse>& writer);
+  void Describe(v1::GetStatusResponse& response);
+  absl::StatusOr<v1::Job> Submit(const v1::SubmitJobRequest& request, Context* context);
   absl::StatusOr<v1::PlanJobResponse> Plan(const v1::JobSpec& spec, Context* context);
   // Refuses what can be seen to be wrong with a job before it runs.
   absl::StatusOr<Workload> Admit(v1::JobSpec spec);
@@ -65,11 +73,13 @@ class TrainerService final : public v1::TrainerService::Service {
   v1::JobPlan OutlineOf(const Workload& workload);
   // Adds what only the pool knows.
   v1::Job Present(v1::Job job);
-  grpc::Status Reply(absl::StatusOr<v1::Job> job, v1::Job& reply);
+  absl::Status Reply(absl::StatusOr<v1::Job> job, v1::Job& reply);
 
   Workshop& workshop_;
   Scheduler& scheduler_;
   ModelCache models_;
+  // Submissions share it, so that a deletion cannot take an upload that one of them has just read.
+  absl::Mutex uploads_mutex_;
 };
 
 }  // namespace solvent

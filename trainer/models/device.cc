@@ -1,11 +1,16 @@
 #include "trainer/models/device.h"
 
 #include <algorithm>
+#include <exception>
+#include <filesystem>
+#include <iostream>
 #include <utility>
 
 #include "ATen/Context.h"
 #include "ATen/Parallel.h"
 #include "ATen/ops/empty.h"
+#include "ATen/ops/ones.h"
+#include "absl/strings/str_cat.h"
 #include "common/status_macros.h"
 #include "trainer/models/transfer.h"
 
@@ -28,17 +33,45 @@ at::Tensor CopyOnCpu(std::span<const float> values) {
 
 }  // namespace
 
-absl::StatusOr<Device> ChooseDevice(std::string_view name) {
+absl::Status TryGpu() {
+  constexpr std::string_view kNeeds =
+      "CUDA 13 needs driver 580 and a card of compute capability 7.5, or later ones";
+  if (!at::Context::hasCUDART()) {
+    return absl::NotFoundError(
+        "this build can use no GPU; take the CUDA image, or ./run build-cuda");
+  }
+  try {
+    if (!at::hasCUDA() || at::getNumGPUs() == 0) {
+      // A driver that is too old for the runtime shows no card, but still has its device file.
+      std::error_code ignored;
+      if (!std::filesystem::exists("/dev/nvidiactl", ignored))
+        return absl::NotFoundError("there is no GPU");
+      return absl::FailedPreconditionError(absl::StrCat("the driver offers no GPU; ", kNeeds));
+    }
+    // A card that is too old is listed like any other, and fails at its first kernel.
+    at::ones({2}, at::TensorOptions(at::kCUDA)).sum().item<float>();
+    return absl::OkStatus();
+  } catch (const std::exception& error) {
+    const std::string_view cause = error.what();
+    return absl::FailedPreconditionError(absl::StrCat(
+        "no GPU can run a kernel (", cause.substr(0, cause.find('\n')), "); ", kNeeds));
+  }
+}
+
+absl::StatusOr<Device> ChooseDevice(std::string_view name,
+                                    absl::FunctionRef<absl::Status()> try_gpu) {
   // Sums that are split among threads would depend on their number.
   at::set_num_threads(1);
   if (name == "cpu") return Device::kCpu;
   if (name != "auto" && name != "cuda") return BadInput("unknown device '", name, "'");
-  if (at::hasCUDA() && at::getNumGPUs() > 0) return Device::kCuda;
-  if (name == "auto") return Device::kCpu;
-  return absl::FailedPreconditionError(
-      at::Context::hasCUDART()
-          ? "--device cuda: there is no GPU, or its driver is too old for this build"
-          : "--device cuda: this build can use no GPU; take the CUDA image, or ./run build-cuda");
+  const absl::Status gpu = try_gpu();
+  if (gpu.ok()) return Device::kCuda;
+  if (name == "cuda")
+    return absl::FailedPreconditionError(absl::StrCat("--device cuda: ", gpu.message()));
+  // The command line logs nothing, and its user needs this as much as a server's does.
+  if (!absl::IsNotFound(gpu))
+    std::cerr << "warning: using the CPU, since " << gpu.message() << '\n';
+  return Device::kCpu;
 }
 
 std::vector<at::Tensor> Upload(const std::vector<HostArray>& arrays, Device device) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 
 namespace at {
@@ -18,8 +19,12 @@ namespace solvent {
 
 enum class Device : std::uint8_t { kCpu, kCuda };
 
-// "auto" takes a GPU where there is one; "cuda" without one is an error.
-absl::StatusOr<Device> ChooseDevice(std::string_view name);
+// Runs one kernel on the GPU. NotFound where there is none; FailedPrecondition where it cannot run.
+absl::Status TryGpu();
+
+// "auto" takes a GPU that works, and warns of one that does not; "cuda" without one is an error.
+absl::StatusOr<Device> ChooseDevice(std::string_view name,
+                                    absl::FunctionRef<absl::Status()> try_gpu = TryGpu);
 inline std::string_view DeviceName(Device device) {
   return device == Device::kCuda ? "cuda" : "cpu";
 }

@@ -2,13 +2,10 @@
 #define SOLVENT_TRAINER_REPORT_JOB_REPORT_H_
 
 #include <string>
-#include <string_view>
 
 #include "trainer/training/cost_prediction.h"
 
 namespace solvent {
-
-inline constexpr std::string_view kReportFileName = "report.html";
 
 // One HTML page that needs no other file, and runs no script.
 std::string JobReport(const std::string& job_id, const Workload& workload,

@@ -4,11 +4,13 @@
 #include <utility>
 
 #include "trainer/data/cost_map_table.h"
+#include "trainer/data/known_costs.h"
 #include "trainer/data/names.h"
 #include "trainer/data/own_tasks.h"
 #include "trainer/data/spelling.h"
 #include "trainer/data/synthetic.h"
 #include "trainer/data/table_dataset.h"
+#include "trainer/data/task_columns.h"
 #include "trainer/data/task_entries.h"
 #include "trainer/data/task_variation.h"
 #include "trainer/data/user_tasks.h"
@@ -36,6 +38,7 @@ class Loader {
       request_.keep_unused_costs = true;
     }
     request_.options.MergeFrom(job.table_options());
+    if (job.has_models()) ChooseKnownCosts(*job.mutable_models());
     SOLVENT_RETURN_IF_ERROR(job.has_models() ? LoadUserProblem(job) : LoadBuiltInProblem(spec));
     if (!job.has_table()) {
       SOLVENT_ASSIGN_OR_RETURN(
@@ -45,6 +48,7 @@ class Loader {
     }
     if (job.has_models()) {
       pricing_.Store(samples_.data.schema);
+      RecordTaskColumns(static_cast<int>(inputs_.family.listed.size()), samples_);
       samples_.data.schema.set_base_model(inputs_.family.listed[0].name);
     }
     if (inputs_.initial_model) {
@@ -58,6 +62,8 @@ class Loader {
                                   bool with_costs) && {
     if (!samples.has_table()) return BadInput("there are no samples: give --data, or `table`");
     SOLVENT_RETURN_IF_ERROR(Adopt(model));
+    known_costs_ = samples.known_costs() == v1::KNOWN_COSTS_UNSPECIFIED ? KnownCostsOf(model)
+                                                                        : samples.known_costs();
     request_.use = with_costs ? Use::kScoring : Use::kDeciding;
     const bool takes_any_costs = model.shared_head() && model.features_per_cost();
     request_.keep_unused_costs = !takes_any_costs;
@@ -74,6 +80,11 @@ class Loader {
     SOLVENT_RETURN_IF_ERROR(ReadSamples(samples.table()));
     SOLVENT_RETURN_IF_ERROR(Within(samples.table().name(), CheckShape(model)));
     SOLVENT_RETURN_IF_ERROR(MakeTasks(/*say_unpriced=*/!samples.models().empty()));
+    if (samples.models().empty()) {
+      SOLVENT_RETURN_IF_ERROR(
+          Within(samples.table().name(),
+                 CheckTaskColumns(model.schema(), inputs_.family.base()->milp(), samples_)));
+    }
     return std::move(*this).Finish();
   }
 
@@ -82,6 +93,15 @@ class Loader {
     SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, files_.ReadTable(file));
     SOLVENT_ASSIGN_OR_RETURN(inputs_.initial_model, Within(file.name(), ParseStoredModel(bytes)));
     return absl::OkStatus();
+  }
+
+  // Fills in the default. A job that starts from a model goes on with a choice that a user made.
+  void ChooseKnownCosts(v1::ModelFiles& models) {
+    known_costs_ = models.known_costs();
+    if (known_costs_ == v1::KNOWN_COSTS_UNSPECIFIED && inputs_.initial_model)
+      known_costs_ = inputs_.initial_model->spec().cost_prediction().models().known_costs();
+    if (known_costs_ == v1::KNOWN_COSTS_UNSPECIFIED) known_costs_ = v1::KNOWN_COSTS_AUTO;
+    models.set_known_costs(known_costs_);
   }
 
   // Takes a stored model's features and costs.
@@ -179,6 +199,7 @@ class Loader {
     }
     SpellTheRest(examples, pricing_);
     if (say_unpriced) SayUnpriced();
+    SOLVENT_RETURN_IF_ERROR(ApplyKnownCosts(known_costs_, pricing_, programs_, samples_.notes));
     inputs_.family = FamilyOfPrograms(std::move(programs_), pricing_);
     return Within(samples_.data.file_name,
                   MakeOwnTasks(limits_.max_data_values, samples_, inputs_.family));
@@ -259,6 +280,7 @@ class Loader {
   const ResourceLimits& limits_;
   v1::TableSchema columns_;
   Pricing pricing_;
+  v1::KnownCosts known_costs_ = v1::KNOWN_COSTS_AUTO;
   std::vector<NamedProgram> programs_;
   TableRequest request_;
   TableSamples samples_;

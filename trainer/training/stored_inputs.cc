@@ -85,6 +85,12 @@ absl::StatusOr<Pricing> PricingOf(const v1::StoredModel& model) {
   return pricing;
 }
 
+v1::KnownCosts KnownCostsOf(const v1::StoredModel& model) {
+  const v1::KnownCosts chosen = model.spec().cost_prediction().models().known_costs();
+  if (chosen != v1::KNOWN_COSTS_UNSPECIFIED) return chosen;
+  return model.has_regression() ? v1::KNOWN_COSTS_AUTO : v1::KNOWN_COSTS_REPLACE;
+}
+
 absl::StatusOr<NamedProgram> BaseProgramOf(const v1::StoredModel& model, const Pricing& pricing) {
   if (!model.has_base_task()) return BadInput("the model holds no task; give one with --model");
   const std::string& name = model.schema().base_model();

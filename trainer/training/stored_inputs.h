@@ -15,6 +15,9 @@ absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::StoredModel& model);
 // Over the model's costs.
 absl::StatusOr<Pricing> PricingOf(const v1::StoredModel& model);
 
+// What the model's job chose. Jobs of the first release had no choice, and replaced.
+v1::KnownCosts KnownCostsOf(const v1::StoredModel& model);
+
 // The model's base task, over the variables of its pricing.
 absl::StatusOr<NamedProgram> BaseProgramOf(const v1::StoredModel& model, const Pricing& pricing);
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tests/support/workloads.h"
+#include "trainer/jobs/device_choice.h"
 #include "trainer/models/adam.h"
 #include "trainer/models/network.h"
 
@@ -22,6 +23,31 @@ TEST(DeviceTest, AutoTakesAGpuWhereThereIsOne) {
     EXPECT_THAT(cuda, FailsWith(absl::StatusCode::kFailedPrecondition, "no GPU"));
   }
   EXPECT_THAT(ChooseDevice("tpu"), IsRefused("unknown device"));
+}
+
+TEST(DeviceTest, AutoWarnsOfAGpuThatCannotRunAKernel) {
+  const auto too_old = [] { return absl::FailedPreconditionError("no kernel image"); };
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(*ChooseDevice("auto", [] { return absl::NotFoundError("none"); }), Device::kCpu);
+  EXPECT_EQ(*ChooseDevice("auto", too_old), Device::kCpu);
+  EXPECT_EQ(testing::internal::GetCapturedStderr(),
+            "warning: using the CPU, since no kernel image\n");
+  EXPECT_THAT(ChooseDevice("cuda", too_old),
+              FailsWith(absl::StatusCode::kFailedPrecondition, "no kernel image"));
+}
+
+TEST(DeviceTest, AutoKeepsSmallNetworksOnTheCpu) {
+  const Workload small = *Load("knapsack { vary_weights: true }");
+  const Workload wide =
+      *Load("knapsack {} network { hidden_units: 4096 } training { batch_size: 64 }");
+  const Workload large_tasks = *Load("knapsack { items: 400 vary_weights: true }");
+  const DeviceChoice automatic{.available = Device::kCuda};
+  EXPECT_EQ(automatic.For(small), Device::kCpu);
+  EXPECT_EQ(automatic.For(wide), Device::kCuda);
+  EXPECT_EQ(automatic.For(large_tasks), Device::kCuda);
+  EXPECT_EQ((DeviceChoice{.available = Device::kCuda, .automatic = false}.For(small)),
+            Device::kCuda);
+  EXPECT_EQ(DeviceChoice().For(wide), Device::kCpu);
 }
 
 struct DevicePair {
