@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/time/clock.h"
+#include "common/sha256.h"
 #include "common/status_macros.h"
 #include "trainer/pool/solver_pool.h"
 
@@ -36,7 +37,8 @@ absl::StatusOr<std::unique_ptr<Client>> Client::Connect(const CommonOptions& opt
     SOLVENT_RETURN_IF_ERROR(client->Host(run_jobs));
   } else {
     SOLVENT_RETURN_IF_ERROR(Within("--trainer", ParseAddress(options.trainer).status()));
-    client->stub_ = v1::TrainerService::NewStub(client->dialer_.Dial(options.trainer));
+    client->stub_ = v1::TrainerService::NewStub(
+        client->dialer_.Dial(options.trainer, /*server_name=*/"", /*allow_proxy=*/true));
   }
   return client;
 }
@@ -45,8 +47,8 @@ absl::Status Client::Host(bool run_jobs) {
   TrainerOptions options = options_.hosted;
   if (!run_jobs) options.max_running_jobs = 0;
   if (options.state.empty()) {
-    SOLVENT_ASSIGN_OR_RETURN(TemporaryDirectory directory, TemporaryDirectory::Create());
-    options.state = temporary_state_.emplace(std::move(directory)).path();
+    SOLVENT_ASSIGN_OR_RETURN(scratch_state_, LocalFolder::Scratch());
+    options.state = scratch_state_->path();
   }
   SOLVENT_ASSIGN_OR_RETURN(hosted_, Trainer::Start(options));
   stub_ = v1::TrainerService::NewStub(hosted_->InProcessChannel());
@@ -141,6 +143,20 @@ absl::Status Client::Download(const std::string& job_id, const std::string& name
     const grpc::Status received = reader->Finish();
     return received.ok() ? ToGrpc(file.Commit(destination)) : received;
   });
+}
+
+absl::StatusOr<v1::Job> Client::SubmitOrResume(const v1::JobSpec& spec,
+                                               std::string_view key_prefix) {
+  v1::SubmitJobRequest request;
+  *request.mutable_spec() = spec;
+  request.set_idempotency_key(absl::StrCat(key_prefix, "-", Sha256Hex(spec.SerializeAsString())));
+  SOLVENT_ASSIGN_OR_RETURN(const auto submitted, Call(&Stub::SubmitJob, request));
+  const v1::Job& job = submitted.job();
+  if (job.state() != v1::JOB_STATE_CANCELLED && job.state() != v1::JOB_STATE_FAILED) return job;
+  v1::ResumeJobRequest resume;
+  resume.set_job_id(job.id());
+  SOLVENT_ASSIGN_OR_RETURN(const auto resumed, Call(&Stub::ResumeJob, resume));
+  return resumed.job();
 }
 
 absl::StatusOr<v1::Job> Client::Watch(const std::string& job_id,

@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "cli/commands.h"
+#include "cli/local_folder.h"
 #include "common/files.h"
 #include "common/rpc.h"
 #include "solvent/v1/trainer_service.grpc.pb.h"
@@ -45,6 +46,9 @@ class Client {
   absl::Status Upload(v1::FileSource& file);
   absl::Status Download(const std::string& job_id, const std::string& name,
                         const Path& destination);
+  // Submits a job under a key that comes from its spec. A job that has this key already is taken
+  // in its place, and is resumed if it had failed or was cancelled.
+  absl::StatusOr<v1::Job> SubmitOrResume(const v1::JobSpec& spec, std::string_view key_prefix);
   // Returns the job once it has ended.
   absl::StatusOr<v1::Job> Watch(const std::string& job_id,
                                 absl::FunctionRef<void(const v1::Job&)> on_change);
@@ -60,7 +64,7 @@ class Client {
 
   const CommonOptions& options_;
   const Dialer dialer_;
-  std::optional<TemporaryDirectory> temporary_state_;
+  std::unique_ptr<LocalFolder> scratch_state_;
   std::unique_ptr<Trainer> hosted_;
   std::unique_ptr<Stub> stub_;
   // When the trainer was last heard from.

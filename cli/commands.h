@@ -35,6 +35,7 @@ struct TrainFlags {
   std::vector<std::string> models;
   std::string data;
   std::string cost_map;
+  std::string known_costs;
   std::vector<std::string> id_columns;
   std::vector<std::string> categorical_columns;
   std::string time_column;
@@ -67,6 +68,8 @@ struct DecisionFlags {
   std::string data;
   std::vector<std::string> models;
   std::string cost_map;
+  std::string known_costs;
+  bool allow_extrapolation = false;
   SolveFlags solves;
   std::string out;
   bool csv = false;
@@ -98,7 +101,7 @@ struct JobFlags {
   bool detach = false;
 };
 
-absl::Status TrainCommand(const CommonOptions& options, const TrainFlags& flags);
+absl::Status TrainCommand(CommonOptions options, const TrainFlags& flags);
 absl::Status PredictCommand(const CommonOptions& options, const DecisionFlags& flags);
 absl::Status EvaluateCommand(const CommonOptions& options, const DecisionFlags& flags);
 // Those two, for a model of values or sets.
@@ -108,6 +111,7 @@ absl::Status SolveCommand(const CommonOptions& options, const std::string& file,
                           const SolveFlags& flags);
 absl::Status SweepCommand(CommonOptions options, const SweepFlags& flags);
 absl::Status StatusCommand(const CommonOptions& options);
+absl::Status BackupCommand(const CommonOptions& options, const std::string& destination);
 
 absl::Status ListJobsCommand(const CommonOptions& options, const JobFlags& flags);
 absl::Status ShowJobCommand(const CommonOptions& options, const JobFlags& flags);

@@ -94,6 +94,11 @@ void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write) {
         std::exchange(separator, ",\n"), "    {\n      \"ids\": ", ids.dump(),
         ",\n      \"status\": ", JsonString(StatusName(decision)), ",\n      \"objective\": ",
         result.values().empty() ? "null" : Json(result.objective()).dump(),
+        ",\n      \"expected_objective\": ",
+        decision.has_expected_objective() ? Json(decision.expected_objective() + 0.0).dump()
+                                          : "null",
+        ",\n      \"notes\": ",
+        Json(std::vector<std::string>(decision.notes().begin(), decision.notes().end())).dump(),
         ",\n      \"costs\": ", JsonObject(names.costs, View(decision.costs())),
         ",\n      \"values\": ", JsonObject(names.variables, View(result.values())),
         ",\n      \"task_distance\": ",
@@ -107,7 +112,7 @@ void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write) {
 void WriteDecisionsAsCsv(const v1::PredictResponse& all, TextSink write) {
   const bool numbered = all.id_columns().empty();
   write(absl::StrCat(numbered ? "sample" : CsvCells(all.id_columns()),
-                     ",status,objective,variable,value,cost\n"));
+                     ",status,objective,variable,value,cost,expected_objective,note\n"));
   Names names{CsvText};
   std::vector<CsvRow> rows;
   for (int i = 0; i < all.decisions_size(); ++i) {
@@ -118,11 +123,14 @@ void WriteDecisionsAsCsv(const v1::PredictResponse& all, TextSink write) {
     const std::string start =
         absl::StrCat(numbered ? absl::StrCat(i + 1) : CsvCells(decision.ids()), ",",
                      StatusName(decision), ",", decided ? CsvNumber(result.objective()) : "", ",");
+    const std::string end = absl::StrCat(
+        ",", decision.has_expected_objective() ? CsvNumber(decision.expected_objective()) : "", ",",
+        CsvText(absl::StrJoin(decision.notes(), "; ")), "\n");
     std::string text;
     for (const auto& [name, variable, cost] : rows) {
       absl::StrAppend(&text, start, name, ",",
                       decided && variable >= 0 ? CsvNumber(result.values(variable)) : "", ",",
-                      cost >= 0 ? CsvNumber(decision.costs(cost)) : "", "\n");
+                      cost >= 0 ? CsvNumber(decision.costs(cost)) : "", end);
     }
     write(text);
   }
@@ -138,10 +146,16 @@ void DescribeDecisions(const v1::PredictResponse& all, TextSink write) {
         absl::StrCat(decision.ids().empty() ? absl::StrCat("sample ", i + 1)
                                             : Printable(absl::StrJoin(decision.ids(), ", ")),
                      ": ", StatusName(decision));
-    if (!result.values().empty())
-      absl::StrAppendFormat(&text, ", predicted objective %.6g", result.objective());
+    if (decision.has_expected_objective()) {
+      absl::StrAppend(&text, ", expected objective ", Amount(decision.expected_objective(), 6));
+    } else if (!result.values().empty()) {
+      absl::StrAppend(&text, ", objective ", Amount(result.objective(), 6),
+                      " under the model's own costs, which may not be forecasts");
+    }
     if (decision.has_task_distance())
       absl::StrAppend(&text, "; ", DescribeDistance(decision.task_distance()));
+    for (const std::string& note : decision.notes())
+      absl::StrAppend(&text, "\n  note: ", Printable(note));
     for (int j = 0; j < result.values_size(); ++j) {
       if (result.values(j) != 0)
         absl::StrAppendFormat(&text, "\n  %s = %.12g", names.variables[j], result.values(j));

@@ -65,6 +65,7 @@ absl::Status PredictCommand(const CommonOptions& options, const DecisionFlags& f
   SOLVENT_RETURN_IF_ERROR(CheckAnswerFlags(options, flags));
   if (NamesGraphs(flags.data)) return GraphsCommand(options, flags, /*score=*/false);
   v1::PredictRequest request;
+  request.set_allow_extrapolation(flags.allow_extrapolation);
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Client> client, Prepare(options, flags, request));
   SOLVENT_ASSIGN_OR_RETURN(const v1::PredictResponse all, Predict(*client, request));
   PrintNotes(all.notes());
@@ -89,8 +90,12 @@ absl::Status EvaluateCommand(const CommonOptions& options, const DecisionFlags& 
                            client->Call(&Client::Stub::Evaluate, request));
   PrintNotes(response.notes());
   if (!options.json) {
-    std::cout << response.samples() << " samples\n"
-              << DescribeRegrets(response.result()) << DescribeDistances(response.result());
+    std::cout << response.samples() << " samples";
+    if (response.result().has_trained_on()) {
+      std::cout << " that are new to the model, and " << response.result().trained_on().samples()
+                << " that it was trained on";
+    }
+    std::cout << '\n' << DescribeRegrets(response.result()) << DescribeDistances(response.result());
     return absl::OkStatus();
   }
   Json json = ResultToJson(response.result());

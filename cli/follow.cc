@@ -1,20 +1,31 @@
 #include "cli/follow.h"
 
+#include <algorithm>
 #include <iostream>
 
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "common/process.h"
 #include "common/status_macros.h"
+#include "trainer/jobs/state_folder.h"
 
 namespace solvent {
 namespace {
+
+constexpr std::string_view kResultFileName = "result.json";
 
 absl::StatusOr<v1::Job> WatchWithProgress(Client& client, const std::string& id) {
   ProgressBar bar;
   return client.Watch(id, [&](const v1::Job& job) { bar.Update(job); });
 }
 
-absl::Status AfterInterrupt(const CommonOptions& options, Client& client, const std::string& id) {
+std::string HowToGoOn(const LocalFolder& local) {
+  if (!local.durable()) return "nothing is kept";
+  return "the same command goes on with it, from the state in " + local.path().string();
+}
+
+absl::Status AfterInterrupt(const CommonOptions& options, Client& client, const std::string& id,
+                            const LocalFolder* local) {
   if (!options.trainer.empty()) {
     return absl::CancelledError(absl::StrCat("interrupted. Job ", id, " keeps running on ",
                                              options.trainer, ": see `solvent jobs watch ", id,
@@ -26,9 +37,9 @@ absl::Status AfterInterrupt(const CommonOptions& options, Client& client, const 
   SOLVENT_ASSIGN_OR_RETURN(const v1::CancelJobResponse response,
                            client.Call(&Client::Stub::CancelJob, request));
   const std::string& state = options.hosted.state;
-  if (state.empty()) {
+  if (local != nullptr) {
     return absl::CancelledError(
-        absl::StrCat("interrupted. Job ", id, " is cancelled; without --state, nothing is kept"));
+        absl::StrCat("interrupted. Job ", id, " has stopped; ", HowToGoOn(*local)));
   }
   if (response.job().state() != v1::JOB_STATE_CANCELLED) {
     return absl::CancelledError(absl::StrCat("interrupted. Job ", id, " had already ended"));
@@ -36,6 +47,55 @@ absl::Status AfterInterrupt(const CommonOptions& options, Client& client, const 
   return absl::CancelledError(absl::StrCat("interrupted. Job ", id,
                                            " is cancelled; `solvent jobs resume ", id, " --state ",
                                            state, "` goes on with it"));
+}
+
+// The files are copied, so that the folder holds a model at every moment.
+absl::Status SetEarlierModelAside(const Path& directory, const Path& new_model) {
+  std::error_code error;
+  if (!std::filesystem::exists(directory / kModelFileName, error)) return absl::OkStatus();
+  SOLVENT_ASSIGN_OR_RETURN(const std::string earlier, ReadFile(directory / kModelFileName));
+  if (ReadFile(new_model).value_or("") == earlier) return absl::OkStatus();
+  Path aside;
+  for (int number = 1; aside.empty() || std::filesystem::exists(aside, error); ++number)
+    aside = directory / "earlier" / absl::StrCat(number);
+  SOLVENT_RETURN_IF_ERROR(MakeDirectories(aside));
+  for (const std::string_view name : {kModelFileName, kReportFileName, kResultFileName}) {
+    if (!std::filesystem::exists(directory / name, error)) continue;
+    SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(directory / name));
+    SOLVENT_RETURN_IF_ERROR(WriteFileAtomically(aside / name, bytes));
+  }
+  std::cerr << "note: the earlier model is now in " << Printable(aside.string()) << '\n';
+  return absl::OkStatus();
+}
+
+// Says where a finished model is that --out did not take, after moving it out of a local folder.
+std::string KeepModel(const CommonOptions& options, Client& client, const v1::Job& job,
+                      LocalFolder* local) {
+  if (!options.trainer.empty()) {
+    return absl::StrCat("the model is on the trainer; `solvent jobs download ", job.id(),
+                        " --trainer ", options.trainer, "` fetches it");
+  }
+  Path folder = Path(options.hosted.state) / "jobs" / job.id();
+  if (local != nullptr) {
+    const absl::Status saved = SaveJob(client, job, local->ModelFolder(job.id()));
+    if (!saved.ok() && !local->durable())
+      return absl::StrCat("the model could not be kept: ", saved.message());
+    if (saved.ok()) folder = local->ModelFolder(job.id());
+    local->set_kept(!saved.ok());
+  }
+  return "the model is in " + folder.string();
+}
+
+absl::Status FailureOf(const v1::Job& job, LocalFolder* local) {
+  if (!job.has_error())
+    return absl::CancelledError(absl::StrCat("job ", job.id(), " was cancelled"));
+  std::string message = absl::StrCat("job ", job.id(), " failed: ", job.error().message());
+  if (job.error().code() == static_cast<int>(absl::StatusCode::kInvalidArgument)) {
+    if (local != nullptr) local->set_kept(false);
+    return absl::InvalidArgumentError(message);
+  }
+  if (local != nullptr) absl::StrAppend(&message, " (", HowToGoOn(*local), ")");
+  return absl::AbortedError(message);
 }
 
 }  // namespace
@@ -56,28 +116,46 @@ absl::Status CheckOutFolder(const Path& directory) {
 
 absl::Status SaveJob(Client& client, const v1::Job& job, const Path& directory) {
   SOLVENT_RETURN_IF_ERROR(MakeDirectories(directory));
+  // Nothing in the directory changes until all of the files have arrived.
+  SOLVENT_ASSIGN_OR_RETURN(const TemporaryDirectory draft, TemporaryDirectory::Create(directory));
+  std::vector<Path> names;
   for (const std::string& name : job.files()) {
     // The trainer does not get to choose a place outside the directory.
-    SOLVENT_RETURN_IF_ERROR(client.Download(job.id(), name, directory / Path(name).filename()));
+    names.push_back(Path(name).filename());
+    SOLVENT_RETURN_IF_ERROR(client.Download(job.id(), name, draft.path() / names.back()));
   }
-  return WriteFileAtomically(directory / "result.json", JsonText(JobToJson(job)));
+  const bool has_model = std::ranges::count(job.files(), kModelFileName) > 0;
+  if (has_model)
+    SOLVENT_RETURN_IF_ERROR(SetEarlierModelAside(directory, draft.path() / kModelFileName));
+  std::error_code error;
+  for (const Path& name : names) {
+    std::filesystem::rename(draft.path() / name, directory / name, error);
+    if (error)
+      return absl::ErrnoToStatus(error.value(), "cannot write " + (directory / name).string());
+  }
+  // A failed job leaves an earlier model's result as it is.
+  if (!has_model && std::filesystem::exists(directory / kModelFileName, error))
+    return absl::OkStatus();
+  return WriteFileAtomically(directory / kResultFileName, JsonText(JobToJson(job)));
 }
 
 absl::Status FollowJob(const CommonOptions& options, Client& client, const std::string& id,
-                       const std::string& out) {
+                       const std::string& out, LocalFolder* local) {
   const absl::StatusOr<v1::Job> job = WatchWithProgress(client, id);
-  if (client.interrupted()) return AfterInterrupt(options, client, id);
+  if (client.interrupted()) return AfterInterrupt(options, client, id, local);
   SOLVENT_RETURN_IF_ERROR(job.status());
-  if (!out.empty() && !job->files().empty()) SOLVENT_RETURN_IF_ERROR(SaveJob(client, *job, out));
-  if (job->state() == v1::JOB_STATE_CANCELLED)
-    return absl::CancelledError(absl::StrCat("job ", id, " was cancelled"));
-  if (job->has_error()) {
-    const bool bad_input =
-        job->error().code() == static_cast<int>(absl::StatusCode::kInvalidArgument);
-    return {bad_input ? absl::StatusCode::kInvalidArgument : absl::StatusCode::kAborted,
-            absl::StrCat("job ", id, " failed: ", job->error().message())};
+  absl::Status saved;
+  if (!out.empty() && !job->files().empty()) saved = SaveJob(client, *job, out);
+  if (job->state() != v1::JOB_STATE_SUCCEEDED) return FailureOf(*job, local);
+  if (!out.empty() && saved.ok()) {
+    if (local != nullptr) local->set_kept(false);
+    PrintJob(options, *job);
+    return absl::OkStatus();
   }
+  const std::string where = KeepModel(options, client, *job, local);
   PrintJob(options, *job);
+  if (!saved.ok()) return absl::AbortedError(absl::StrCat("--out: ", saved.message(), "; ", where));
+  std::cerr << "note: " << Printable(where) << '\n';
   return absl::OkStatus();
 }
 

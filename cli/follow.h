@@ -16,13 +16,16 @@ void PrintNotes(const google::protobuf::RepeatedPtrField<std::string>& notes);
 // Makes the folder of --out and tries writing there, so that hours of work are not lost at the end.
 absl::Status CheckOutFolder(const Path& directory);
 
-// Writes the job's files and result.json into a directory.
+// Writes the job's files and result.json into a directory. Another model that is there moves, with
+// its report and result, to the directory's earlier/1, earlier/2 and so on.
 absl::Status SaveJob(Client& client, const v1::Job& job, const Path& directory);
 
 // Shows progress until the job ends, then saves it to `out`, if that is given, and prints it. A job
 // that does not succeed is an error, and so is Ctrl-C, whose message says what became of the job.
+// `local` is the trainer's state folder if the user named none. It is let go only once the model is
+// safe elsewhere, or the job's input has proved to be at fault.
 absl::Status FollowJob(const CommonOptions& options, Client& client, const std::string& id,
-                       const std::string& out);
+                       const std::string& out, LocalFolder* local = nullptr);
 
 }  // namespace solvent
 

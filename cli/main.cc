@@ -39,9 +39,16 @@ void AddSolveFlags(CLI::App& app, SolveFlags& flags) {
                  "Stop a solve after this many seconds; not reproducible");
 }
 
+void AddKnownCostsFlag(CLI::App& app, std::string& known_costs) {
+  app.add_option("--known-costs", known_costs,
+                 "Whether predicted costs add to the model file's coefficients, or replace them")
+      ->check(CLI::IsMember({"keep", "replace"}));
+}
+
 void AddTableFlags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--cost-map", flags.cost_map, "A table of variable, cost and multiplier")
       ->type_name("FILE");
+  AddKnownCostsFlag(app, flags.known_costs);
   app.add_option("--id", flags.id_columns, "A column to carry along and never learn from")
       ->type_name("COLUMN")
       ->allow_extra_args(false);
@@ -141,6 +148,7 @@ void AddDecisionFlags(CLI::App& app, const std::string& data_help, DecisionFlags
       ->allow_extra_args(false);
   app.add_option("--cost-map", flags.cost_map, "For those model files, in place of the job's")
       ->type_name("FILE");
+  AddKnownCostsFlag(app, flags.known_costs);
   AddSolveFlags(app, flags.solves);
 }
 
@@ -200,6 +208,8 @@ int Main(int argc, char** argv) {
   AddDecisionFlags(predict,
                    "A table of new samples' features, or graphs for a model of values or sets",
                    decision_flags);
+  predict.add_flag("--allow-extrapolation", decision_flags.allow_extrapolation,
+                   "Decide samples with a feature far outside its training range");
   predict.add_flag("--csv", decision_flags.csv, "Print a row for each sample and variable");
   predict.add_option("--out", decision_flags.out, "Write the decisions here")
       ->type_name("FILE.csv|FILE.json");
@@ -238,6 +248,14 @@ int Main(int argc, char** argv) {
   AddCommonFlags(add_command(app, "status", "Show a trainer's workers and active jobs",
                              [&] { return StatusCommand(options); }),
                  options);
+
+  std::string backup_folder;
+  CLI::App& backup = add_command(app, "backup", "Copy a trainer's --state, even while jobs run",
+                                 [&] { return BackupCommand(options, backup_folder); });
+  backup.add_option("DIR", backup_folder, "A new or empty folder, which becomes a state folder")
+      ->type_name("")
+      ->required();
+  AddCommonFlags(backup, options);
 
   JobFlags job_flags;
   CLI::App& jobs = *app.add_subcommand("jobs", "Look at and manage jobs")->require_subcommand(1);

@@ -50,7 +50,7 @@ bool HasCostFlags(const TrainFlags& flags) {
   v1::TableOptions table;
   Apply(flags, table);
   return table.ByteSizeLong() > 0 || flags.staleness || flags.expected_workers ||
-         flags.solve_ratio || flags.solves.relax ||
+         flags.solve_ratio || flags.solves.relax || !flags.known_costs.empty() ||
          !(flags.cost_map + flags.initial_model + flags.method + flags.loss + flags.recipe).empty();
 }
 
@@ -96,6 +96,11 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
   if (!flags.cost_map.empty()) {
     if (!job.has_models()) return BadInput("--cost-map needs model files");
     SetPath(flags.cost_map, *job.mutable_models()->mutable_cost_map());
+  }
+  if (!flags.known_costs.empty()) {
+    if (!job.has_models()) return BadInput("--known-costs needs model files");
+    job.mutable_models()->set_known_costs(
+        EnumOf<v1::KnownCosts>("KNOWN_COSTS_", flags.known_costs));
   }
   if (!flags.initial_model.empty())
     SetPath(ModelPath(flags.initial_model), *job.mutable_initial_model());
@@ -144,6 +149,8 @@ v1::NewSamples SamplesFromFlags(const DecisionFlags& flags) {
   SetPath(flags.data, *samples.mutable_table());
   for (const std::string& model : flags.models) SetPath(model, *samples.add_models());
   if (!flags.cost_map.empty()) SetPath(flags.cost_map, *samples.mutable_cost_map());
+  if (!flags.known_costs.empty())
+    samples.set_known_costs(EnumOf<v1::KnownCosts>("KNOWN_COSTS_", flags.known_costs));
   return samples;
 }
 

@@ -9,7 +9,6 @@
 #include "cli/sweep_table.h"
 #include "common/job_files.h"
 #include "common/process.h"
-#include "common/sha256.h"
 #include "common/status_macros.h"
 
 namespace solvent {
@@ -35,22 +34,6 @@ absl::Status UploadFiles(Client& client, SweepGrid& grid) {
   return absl::OkStatus();
 }
 
-// The key comes from the spec, so a sweep that runs again finds the jobs that it had.
-absl::StatusOr<std::string> SubmitOrResume(Client& client, const v1::JobSpec& spec) {
-  v1::SubmitJobRequest request;
-  *request.mutable_spec() = spec;
-  request.set_idempotency_key(
-      absl::StrCat("sweep-", Version(), "-", Sha256Hex(spec.SerializeAsString())));
-  SOLVENT_ASSIGN_OR_RETURN(const auto submitted, client.Call(&Client::Stub::SubmitJob, request));
-  const v1::Job& job = submitted.job();
-  if (job.state() == v1::JOB_STATE_CANCELLED || job.state() == v1::JOB_STATE_FAILED) {
-    v1::ResumeJobRequest resume;
-    resume.set_job_id(job.id());
-    SOLVENT_RETURN_IF_ERROR(client.Call(&Client::Stub::ResumeJob, resume).status());
-  }
-  return job.id();
-}
-
 // Returns each run's job, once all have ended.
 absl::StatusOr<std::vector<v1::Job>> RunAll(Client& client, const SweepGrid& grid) {
   std::vector<v1::Job> jobs;
@@ -58,8 +41,12 @@ absl::StatusOr<std::vector<v1::Job>> RunAll(Client& client, const SweepGrid& gri
   for (const SweepGrid::Run& run : grid.runs) {
     while (ids.size() < kJobsAhead && jobs.size() + ids.size() < grid.runs.size()) {
       const SweepGrid::Run& next = grid.runs[jobs.size() + ids.size()];
-      SOLVENT_ASSIGN_OR_RETURN(ids.emplace_back(),
-                               Within(Describe(next), SubmitOrResume(client, next.spec)));
+      // A sweep that runs again finds the jobs that it had.
+      SOLVENT_ASSIGN_OR_RETURN(
+          const v1::Job submitted,
+          Within(Describe(next),
+                 client.SubmitOrResume(next.spec, absl::StrCat("sweep-", Version()))));
+      ids.push_back(submitted.id());
     }
     SOLVENT_ASSIGN_OR_RETURN(v1::Job job, client.Watch(ids.front(), [](const v1::Job&) {}));
     ids.pop_front();

@@ -56,11 +56,15 @@ SweepTable::Cell& SweepTable::AddRegrets(const std::string& setting, const std::
   if (cell == cells_.end()) cell = cells_.insert(cell, {row, column});
   if (regrets.has_base_regret()) cell->base.push_back(regrets.base_regret());
   if (regrets.has_generalization_regret()) cell->general.push_back(regrets.generalization_regret());
+  if (regrets.has_total_regret()) cell->total.push_back(regrets.total_regret());
   return *cell;
 }
 
 void SweepTable::Add(const std::string& setting, const std::string& method, const v1::Job& job) {
   Cell& cell = AddRegrets(setting, method, job.result().regrets());
+  // Built-in problems keep the measure in which their results are published.
+  ratios_mislead_ |=
+      job.spec().cost_prediction().has_table() && job.result().regrets().optima_near_zero();
   cell.seconds.push_back(job.result().timing().total_seconds());
   cell.job_ids.push_back(job.id());
 }
@@ -76,10 +80,14 @@ void SweepTable::AddBaselines(const std::string& setting, const v1::Job& job) {
 
 std::string SweepTable::Markdown() const {
   std::string text = absl::StrCat("# ", MarkdownText(title_), "\n");
-  for (const auto& [heading, regrets] :
-       {std::pair("changing tasks", &Cell::general), std::pair("the base task", &Cell::base)}) {
-    if (std::ranges::all_of(cells_, &std::vector<double>::empty, regrets)) continue;
-    absl::StrAppend(&text, "\nTest regret on ", heading,
+  for (const auto& [heading, regrets] : {std::pair("Total test regret", &Cell::total),
+                                         std::pair("Test regret on changing tasks", &Cell::general),
+                                         std::pair("Test regret on the base task", &Cell::base)}) {
+    if (ratios_mislead_ != (regrets == &Cell::total) ||
+        std::ranges::all_of(cells_, &std::vector<double>::empty, regrets)) {
+      continue;
+    }
+    absl::StrAppend(&text, "\n", heading,
                     ", in %, ± one standard error over seeds:\n\n| Setting |");
     for (const std::string& method : methods_)
       absl::StrAppend(&text, " ", MarkdownText(method), " |");
@@ -101,13 +109,14 @@ std::string SweepTable::Markdown() const {
 std::string SweepTable::Csv() const {
   std::string text =
       "setting,method,seeds,base_regret,base_regret_error,generalization_regret,"
-      "generalization_regret_error,seconds\n";
+      "generalization_regret_error,seconds,total_regret,total_regret_error\n";
   for (const Cell& cell : cells_) {
     absl::StrAppend(&text, CsvText(settings_[cell.setting]), ",", CsvText(methods_[cell.method]),
                     ",", cell.job_ids.size());
     for (const std::optional<double> value :
          {Mean(cell.base), StandardError(cell.base), Mean(cell.general),
-          StandardError(cell.general), Mean(cell.seconds)}) {
+          StandardError(cell.general), Mean(cell.seconds), Mean(cell.total),
+          StandardError(cell.total)}) {
       absl::StrAppend(&text, ",", value ? absl::StrCat(*value) : "");
     }
     text += "\n";
@@ -116,12 +125,14 @@ std::string SweepTable::Csv() const {
 }
 
 std::string SweepTable::Plot() const {
-  Chart chart{.x_title = title_,
-              .y_title = "Test regret, on changing tasks if any",
-              .categories = settings_};
+  Chart chart{
+      .x_title = title_,
+      .y_title = ratios_mislead_ ? "Total test regret" : "Test regret, on changing tasks if any",
+      .categories = settings_};
   for (const std::string& method : methods_) chart.series.push_back({method});
   for (const Cell& cell : cells_) {
-    const Doubles regrets = cell.general.empty() ? cell.base : cell.general;
+    const Doubles relative = cell.general.empty() ? cell.base : cell.general;
+    const Doubles regrets = ratios_mislead_ ? cell.total : relative;
     if (const std::optional<double> mean = Mean(regrets)) {
       chart.series[cell.method].points.push_back(
           {static_cast<double>(cell.setting), *mean, StandardError(regrets).value_or(0)});
@@ -140,6 +151,8 @@ Json SweepTable::AsJson() const {
                      {"base_regret_error", OrNull(StandardError(cell.base))},
                      {"generalization_regret", OrNull(Mean(cell.general))},
                      {"generalization_regret_error", OrNull(StandardError(cell.general))},
+                     {"total_regret", OrNull(Mean(cell.total))},
+                     {"total_regret_error", OrNull(StandardError(cell.total))},
                      {"seconds", OrNull(Mean(cell.seconds))}});
   }
   return {{"name", title_}, {"cells", cells}};

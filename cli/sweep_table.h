@@ -32,6 +32,7 @@ class SweepTable {
     // Each has one element a seed, or none.
     std::vector<double> base;
     std::vector<double> general;
+    std::vector<double> total;
     std::vector<double> seconds;
     std::vector<std::string> job_ids;
   };
@@ -43,6 +44,8 @@ class SweepTable {
   std::vector<std::string> settings_;
   std::vector<std::string> methods_;
   std::vector<Cell> cells_;
+  // Whether some job's table has optima near zero. People are then shown the total regret.
+  bool ratios_mislead_ = false;
 };
 
 }  // namespace solvent

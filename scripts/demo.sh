@@ -30,8 +30,9 @@ for method in "${methods[@]}"; do
     --trainer "$address" >"$scratch/$method"
 done
 
-# row LABEL PATTERN FILE: that line of a job's summary ends with its three regrets.
-row() { awk -v label="$1" "/$2/"' { printf "%-44s %10s %15s\n", label, $(NF-2), $(NF-1) }' "$scratch/$3"; }
+# row LABEL PATTERN FILE: that line of a job's summary ends with its regrets on changing tasks and
+# on the base task.
+row() { awk -v label="$1" "/$2/"' { printf "%-44s %10s %15s\n", label, $NF, $(NF-1) }' "$scratch/$3"; }
 printf '\n%-44s %10s %15s\n' "Test regret" "base task" "changing tasks"
 row "mse       fits the costs" "^  model" mse
 row "spo       SPO+ on the base task" "^  model" spo

@@ -13,8 +13,14 @@ from typing import Any, Self
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SOLVENT_BUILD_DIR", ROOT / "build"))
 SOLVENT = BUILD / "bin" / "solvent"
+# Local jobs neither fill the home folder, nor go on from an earlier run of a benchmark.
+_STATE_HOME = tempfile.TemporaryDirectory()
 # The programs must run with no environment activated.
-BARE_ENVIRONMENT = {"PATH": "/usr/bin:/bin", "ASAN_OPTIONS": "detect_leaks=0"}
+BARE_ENVIRONMENT = {
+    "PATH": "/usr/bin:/bin",
+    "ASAN_OPTIONS": "detect_leaks=0",
+    "XDG_STATE_HOME": _STATE_HOME.name,
+}
 
 Json = dict[str, Any]
 

@@ -1,6 +1,7 @@
 """Calls to a trainer. They outlast its restarts, since every one is safe to repeat."""
 
 import io
+import ipaddress
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -57,6 +58,15 @@ def _is_transport_trouble(error: grpc.RpcError) -> bool:
     return lost and not str(error.details()).startswith("no worker in reach")
 
 
+def _is_this_host(address: str) -> bool:
+    host = address.rpartition(":")[0].strip("[]").lower()
+    try:
+        number = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return number.is_loopback or number.is_unspecified
+
+
 class Connection:
     def __init__(
         self,
@@ -80,6 +90,8 @@ class Connection:
         if (pems[1] is None) != (pems[2] is None):
             raise BadInput("tls_cert and tls_key go together")
         options = list(CHANNEL_OPTIONS.items())
+        if _is_this_host(address):
+            options.append(("grpc.enable_http_proxy", 0))
         if any(pem is not None for pem in pems):
             credentials = grpc.ssl_channel_credentials(*pems)
             self._channel = grpc.secure_channel(address, credentials, options)

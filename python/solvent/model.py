@@ -1,5 +1,9 @@
 """Trained models, and their decisions."""
 
+import itertools
+import math
+import shutil
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +14,13 @@ from numpy.typing import NDArray
 
 from solvent.connection import Connection, FilePath
 from solvent.inputs import Data, Table, Tasks, send_data, send_table, send_tasks
-from solvent.options import SolveOptions, with_solve_options
+from solvent.options import KnownCosts, SolveOptions, with_known_costs, with_solve_options
 from solvent.solves import read_program, status_of
 from solvent.v1 import decisions_pb2, history_pb2, job_pb2, stored_model_pb2, trainer_service_pb2
 
 MODEL_FILE = "model.pb"
+# What `solvent train --out` writes beside it.
+MODEL_PAPERS = ("report.html", "result.json")
 
 
 @dataclass(frozen=True)
@@ -23,10 +29,15 @@ class Decision:
     ids: dict[str, str]
     # "OPTIMAL", "INFEASIBLE", "UNBOUNDED" or "LIMIT".
     status: str
-    # Under the predicted costs. None, with no `values`, where there is no feasible point.
+    # Under `costs`. None, with no `values`, where there is no feasible point.
     objective: float | None
+    # What the decision is optimal for. After decision-focused training these are not forecasts.
     costs: dict[str, float]
     values: dict[str, float]
+    # Under the forecast of the model's plain regression. None if it has none, or with no `values`.
+    expected_objective: float | None = None
+    # What is unusual about the sample, such as a feature outside its training range.
+    notes: tuple[str, ...] = ()
 
 
 class Decisions(list[Decision]):
@@ -51,6 +62,10 @@ class Decisions(list[Decision]):
                         objective=result.objective if result.values else None,
                         costs=dict(zip(cost_names, decision.costs, strict=True)),
                         values=dict(zip(variable_names, result.values, strict=False)),
+                        expected_objective=decision.expected_objective
+                        if decision.HasField("expected_objective")
+                        else None,
+                        notes=tuple(decision.notes),
                     )
                 )
 
@@ -71,6 +86,15 @@ class Decisions(list[Decision]):
         ids = pandas.DataFrame([decision.ids for decision in self])
         index = ids.set_index(list(ids)).index if ids.size else None
         return pandas.DataFrame(self.to_numpy(), index=index, columns=self.variable_names)
+
+
+def _set_model_aside(folder: Path) -> None:
+    places = (folder / "earlier" / str(number) for number in itertools.count(1))
+    aside = next(place for place in places if not place.exists())
+    aside.mkdir(parents=True)
+    for name in (MODEL_FILE, *MODEL_PAPERS):
+        if (folder / name).exists():
+            shutil.move(folder / name, aside / name)
 
 
 class Model:
@@ -106,13 +130,16 @@ class Model:
         task: Tasks | None = None,
         *,
         cost_map: Table | None = None,
+        known_costs: KnownCosts | None = None,
+        allow_extrapolation: bool = False,
         **options: Unpack[SolveOptions],
     ) -> Decisions:
         """Decides new samples, on the model's base task unless `task` gives another."""
         request = trainer_service_pb2.PredictRequest(
             model=self._source,
             solves=with_solve_options(options, decisions_pb2.SolveOverrides()),
-            samples=self._samples(data, task, cost_map),
+            samples=with_known_costs(known_costs, self._samples(data, task, cost_map)),
+            allow_extrapolation=allow_extrapolation,
         )
         return self._connection.stream(
             "Predict", request, trainer_service_pb2.PredictResponse, Decisions
@@ -124,17 +151,26 @@ class Model:
         task: Tasks | None = None,
         *,
         cost_map: Table | None = None,
+        known_costs: KnownCosts | None = None,
         **options: Unpack[SolveOptions],
     ) -> job_pb2.JobResult:
-        """The regret on samples whose costs are known."""
+        """Scores samples whose costs are known. Those that it trained on are in `trained_on`."""
         request = trainer_service_pb2.EvaluateRequest(
             model=self._source,
             solves=with_solve_options(options, decisions_pb2.SolveOverrides()),
-            samples=self._samples(data, task, cost_map),
+            samples=with_known_costs(known_costs, self._samples(data, task, cost_map)),
         )
-        return self._connection.call(
-            "Evaluate", request, trainer_service_pb2.EvaluateResponse
-        ).result
+        response = self._connection.call("Evaluate", request, trainer_service_pb2.EvaluateResponse)
+        result = response.result
+        if seen := result.trained_on.samples:
+            text = f"the model was trained on {seen} of the {seen + response.samples} samples"
+            warnings.warn(f"{text}, which are scored apart in `trained_on`", stacklevel=2)
+        if response.samples == 0:
+            # An absent number would read as zero, which is a perfect score.
+            for field in result.regrets.DESCRIPTOR.fields:
+                if field.type == field.TYPE_DOUBLE:
+                    setattr(result.regrets, field.name, math.nan)
+        return result
 
     def to_bytes(self) -> bytes:
         """The contents of model.pb."""
@@ -143,12 +179,20 @@ class Model:
         return self._bytes
 
     def save(self, folder: FilePath) -> None:
-        """Writes the model, and its job's report, for `Client.load` and `solvent predict`."""
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        Path(folder, MODEL_FILE).write_bytes(self.to_bytes())
+        """Writes the model, and its job's report, for `Client.load` and `solvent predict`.
+
+        Another model that is in the folder moves to its earlier/1, earlier/2 and so on.
+        """
+        folder = Path(folder)
+        files = {MODEL_FILE: self.to_bytes()}
         for name in set(self._job.files if self._job else []) - {MODEL_FILE}:
             # The trainer does not get to choose a place outside the folder.
-            Path(folder, Path(name).name).write_bytes(self._connection.download(self.job_id, name))
+            files[Path(name).name] = self._connection.download(self.job_id, name)
+        folder.mkdir(parents=True, exist_ok=True)
+        if (folder / MODEL_FILE).exists() and (folder / MODEL_FILE).read_bytes() != self.to_bytes():
+            _set_model_aside(folder)
+        for name, contents in files.items():
+            (folder / name).write_bytes(contents)
 
     def _samples(
         self, data: Data, task: Tasks | None, cost_map: Table | None

@@ -1,7 +1,7 @@
 """Keyword arguments, and the messages that they stand for. They follow `solvent`'s flags."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, TypeVar
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
 
+KnownCosts: TypeAlias = Literal["keep", "replace"]
+
 
 class SolveOptions(TypedDict, total=False):
     engine: Literal["auto", "general", "cbc", "highs"]
@@ -26,6 +28,7 @@ class SolveOptions(TypedDict, total=False):
 
 class JobOptions(SolveOptions, total=False):
     cost_map: Table
+    known_costs: KnownCosts
     id_columns: Sequence[str]
     categorical_columns: Sequence[str]
     time_column: str
@@ -76,7 +79,7 @@ def _apply(options: Mapping[str, Any], fields: Mapping[str, str], message: Messa
     for key, field in fields.items():
         if (value := options.get(key)) is None:
             continue
-        if key in ("engine", "method", "recipe", "date_order"):
+        if key in ("engine", "known_costs", "method", "recipe", "date_order"):
             value = f"{key}_{value}".upper().replace("-", "_")
         elif key.endswith("_columns"):
             value = [value] if isinstance(value, str) else list(value)
@@ -90,6 +93,12 @@ def with_solve_options(options: SolveOptions, message: AnyMessage) -> AnyMessage
     return message
 
 
+def with_known_costs(known_costs: KnownCosts | None, message: AnyMessage) -> AnyMessage:
+    """Fills in a ModelFiles or a NewSamples."""
+    _apply({"known_costs": known_costs}, {"known_costs": "known_costs"}, message)
+    return message
+
+
 def spec_of(options: JobOptions) -> job_spec_pb2.JobSpec:
     """All but the files."""
     _check_keys(options, JobOptions)
@@ -98,6 +107,7 @@ def spec_of(options: JobOptions) -> job_spec_pb2.JobSpec:
     _apply(options, {"name": "name", "seed": "seed"}, spec)
     job = spec.cost_prediction
     _apply(options, CHOICE_FIELDS, job)
+    with_known_costs(options.get("known_costs"), job.models)
     _apply(options, TABLE_FIELDS, job.table_options)
     _apply(options, TRAINING_FIELDS, job.training)
     _apply(options, SOLVE_FIELDS, job.training.solves)

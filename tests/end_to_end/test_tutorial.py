@@ -23,7 +23,7 @@ def follow(commands, checkout):
     """Returns the copy of the examples that they worked in, and what they printed."""
     (checkout / "build").symlink_to(BUILD)
     (checkout / "examples").symlink_to(ROOT / "examples")
-    variables = {"PATH": os.environ["PATH"], "TMPDIR": str(checkout)}
+    variables = {"PATH": os.environ["PATH"], "TMPDIR": str(checkout), "HOME": str(checkout)}
     script = commands.replace("cp -r", "cp -rL")
     done = subprocess.run(
         ["bash", "-euc", script], cwd=checkout, env=variables, capture_output=True, text=True
