@@ -3,6 +3,8 @@ channels:
   - conda-forge
 dependencies:
   - cxx-compiler=2.0.0
+  # The oldest glibc that the programs run on. Unpinned, it would follow the host that builds them.
+  - sysroot_linux-64=2.34
   - cmake=4.4
   - ninja=1.13
   - pkg-config=0.29
