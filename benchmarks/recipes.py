@@ -47,10 +47,10 @@ def energy_rows(folder: Path) -> Iterator[Row]:
             for candidate in result["candidates"]
             if candidate["regrets"]
         }
-        interval = result["decision_focus"]["gain_interval"]
+        interval = result["decision_focus"]["absolute_gain_interval"]
         detail = (
             f"decision-focused {best[True]:.2f}%, solver-free {best[False]:.2f}%; "
-            f"the gain lies in [{100 * interval['low']:.2f}, {100 * interval['high']:.2f}]"
+            f"the gain a day lies in [{interval['low']:.3g}, {interval['high']:.3g}]"
         )
         regret, sound = 100 * result["base_regret"], capacity != 120 or best[True] <= 4.8
         yield Row(
