@@ -4,8 +4,11 @@
 #include <utility>
 
 #include "absl/time/clock.h"
+#include "cli/folders.h"
+#include "common/process.h"
 #include "common/sha256.h"
 #include "common/status_macros.h"
+#include "trainer/files/utf8_text.h"
 #include "trainer/pool/solver_pool.h"
 
 namespace solvent {
@@ -100,7 +103,15 @@ absl::Status Client::Call(absl::FunctionRef<grpc::Status(Stub&, grpc::ClientCont
 
 absl::Status Client::Upload(v1::FileSource& file) {
   if (!file.has_path()) return absl::OkStatus();
-  if (file.name().empty()) file.set_name(Path(file.path()).filename().string());
+  if (file.name().empty())
+    file.set_name((Path(file.path()) / "").parent_path().filename().string());
+  // A message carries only UTF-8, and a name on disk may be any bytes.
+  if (!Utf8Text(file.name()).ok()) file.set_name(Printable(file.name()));
+  if (IsFolder(file.path())) {
+    SOLVENT_RETURN_IF_ERROR(ExpandTableFolder(file));
+    for (v1::FileSource& part : *file.mutable_parts()) SOLVENT_RETURN_IF_ERROR(Upload(part));
+    return absl::OkStatus();
+  }
   v1::UploadFileResponse response;
   absl::Status read;
   bool started = false;

@@ -30,12 +30,23 @@ struct SolveFlags {
   bool relax = false;
 };
 
+// How the user's files are to be read.
+struct ReadingFlags {
+  std::string sense;
+  std::string encoding;
+  std::string sheet;
+  std::string decimal_mark;
+  bool skip_incomplete = false;
+};
+
 struct TrainFlags {
   std::string job_file;
   std::vector<std::string> models;
   std::string data;
   std::string cost_map;
   std::string known_costs;
+  ReadingFlags reading;
+  std::vector<std::string> feature_columns;
   std::vector<std::string> id_columns;
   std::vector<std::string> categorical_columns;
   std::string time_column;
@@ -70,6 +81,7 @@ struct DecisionFlags {
   std::string cost_map;
   std::string known_costs;
   bool allow_extrapolation = false;
+  ReadingFlags reading;
   SolveFlags solves;
   std::string out;
   bool csv = false;

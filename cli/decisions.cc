@@ -20,7 +20,7 @@ template <typename Request>
 absl::StatusOr<std::unique_ptr<Client>> Prepare(const CommonOptions& options,
                                                 const DecisionFlags& flags, Request& request) {
   SOLVENT_ASSIGN_OR_RETURN(*request.mutable_model(), ModelFromFlags(options, flags));
-  *request.mutable_samples() = SamplesFromFlags(flags);
+  SOLVENT_ASSIGN_OR_RETURN(*request.mutable_samples(), SamplesFromFlags(flags));
   *request.mutable_solves() = OverridesFromFlags(flags.solves);
   SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<Client> client,
                            Client::Connect(options, /*run_jobs=*/false));

@@ -6,17 +6,18 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "cli/folders.h"
 #include "common/files.h"
 #include "common/job_files.h"
 #include "common/status_macros.h"
 #include "trainer/files/graphs/graph_files.h"
+#include "trainer/files/programs/model_file.h"
 
 namespace solvent {
 namespace {
 
 bool IsOneGraphFile(std::string_view name) {
-  return absl::EndsWithIgnoreCase(name, ".json") || absl::EndsWithIgnoreCase(name, ".lp") ||
-         absl::EndsWithIgnoreCase(name, ".mps");
+  return absl::EndsWithIgnoreCase(name, ".json") || NamesModelFile(name);
 }
 
 // The data set's name, or nothing if this is not one of its files.
@@ -28,28 +29,10 @@ std::optional<std::string> TuStem(const Path& file) {
   return std::nullopt;
 }
 
-// In order of name, without the hidden ones that macOS adds.
-std::vector<Path> FilesIn(const Path& folder) {
-  std::vector<Path> files;
-  std::error_code ignored;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(folder.empty() ? "." : folder, ignored)) {
-    if (!entry.path().filename().string().starts_with('.'))
-      files.push_back(folder / entry.path().filename());
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
-bool IsFolder(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_directory(path, ignored);
-}
-
 }  // namespace
 
 bool NamesGraphs(const std::string& path) {
-  return IsFolder(path) || IsOneGraphFile(path) || TuStem(path);
+  return IsFolder(path) ? ParquetFilesBelow(path).empty() : IsOneGraphFile(path) || TuStem(path);
 }
 
 absl::Status AddGraphFiles(const std::string& path,

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
@@ -5,8 +6,12 @@
 #include <string>
 
 #include "cli/commands.h"
+#include "cli/folders.h"
+#include "cli/standard_output.h"
 #include "common/status_macros.h"
+#include "trainer/files/programs/model_file.h"
 #include "trainer/flags.h"
+#include "trainer/jobs/state_folder.h"
 
 namespace solvent {
 namespace {
@@ -45,11 +50,47 @@ void AddKnownCostsFlag(CLI::App& app, std::string& known_costs) {
       ->check(CLI::IsMember({"keep", "replace"}));
 }
 
+void AddReadingFlags(CLI::App& app, ReadingFlags& flags) {
+  app.add_option("--sense", flags.sense,
+                 "What the model does, where its exporter did not keep that")
+      ->check(CLI::IsMember({"maximize", "minimize", "max", "min"}));
+  app.add_option("--encoding", flags.encoding,
+                 "The tables' encoding, such as cp1252, if it is not UTF-8")
+      ->type_name("NAME");
+  app.add_option("--sheet", flags.sheet, "The workbook's sheet that holds the data")
+      ->type_name("NAME");
+  app.add_option("--decimal-mark", flags.decimal_mark,
+                 "The tables' decimal mark; the other sets thousands apart")
+      ->check(CLI::IsMember({"point", "comma"}));
+  app.add_flag("--skip-incomplete", flags.skip_incomplete,
+               "Leave out the samples that lack a cost, or give one twice");
+}
+
+// --model takes all the words after it, and so it takes the command's own argument if that follows.
+void TakeBackArgument(std::vector<std::string>& models, std::string& argument) {
+  if (!argument.empty() || models.size() < 2) return;
+  const auto is_model = [](const std::string& path) {
+    return IsFolder(path) ? std::ranges::any_of(
+                                FilesIn(path),
+                                [](const Path& file) { return NamesModelFile(file.string()); }) &&
+                                !std::filesystem::exists(Path(path) / kModelFileName)
+                          : NamesModelFile(path);
+  };
+  const auto found = std::find_if_not(models.begin() + 1, models.end(), is_model);
+  if (found == models.end()) return;
+  argument = *found;
+  models.erase(found);
+}
+
 void AddTableFlags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--cost-map", flags.cost_map, "A table of variable, cost and multiplier")
       ->type_name("FILE");
   AddKnownCostsFlag(app, flags.known_costs);
   app.add_option("--id", flags.id_columns, "A column to carry along and never learn from")
+      ->type_name("COLUMN")
+      ->allow_extra_args(false);
+  app.add_option("--feature", flags.feature_columns,
+                 "A column to learn from, though it looks like a cost")
       ->type_name("COLUMN")
       ->allow_extra_args(false);
   app.add_option("--categorical", flags.categorical_columns, "A column whose numbers are labels")
@@ -93,14 +134,15 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
                  "A JobSpec in Protobuf text format or JSON; flags override it")
       ->type_name("");
   app.add_option("--model", flags.models,
-                 "An LP or MPS file. Repeat it for more tasks; the first is the base task")
-      ->type_name("FILE")
-      ->allow_extra_args(false);
+                 "LP or MPS files, or a folder of them; the first is the base task")
+      ->type_name("FILE");
   app.add_option("--data", flags.data,
-                 "A wide or long table of features and costs: CSV, TSV or Parquet. For a job on "
-                 "sets, its graphs")
+                 "A wide or long table of features and costs: CSV, TSV, XLSX, Parquet or a folder "
+                 "of Parquet "
+                 "parts. For a job on sets, its graphs")
       ->type_name("FILE");
   AddTableFlags(app, flags);
+  AddReadingFlags(app, flags.reading);
   app.add_option("--start-from", flags.initial_model, "An earlier job's folder or model.pb")
       ->type_name("DIR");
   CLI::Option* out =
@@ -139,13 +181,13 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
 void AddDecisionFlags(CLI::App& app, const std::string& data_help, DecisionFlags& flags) {
   app.add_option("DIR", flags.trained,
                  "A job's --out folder, its model.pb or, with --trainer or --state, its id")
-      ->type_name("")
-      ->required();
+      ->type_name("");
   app.add_option("--data", flags.data, data_help)->type_name("FILE")->required();
-  app.add_option("--model", flags.models,
-                 "An LP or MPS file in place of the base task. Repeat it for a column `model`")
-      ->type_name("FILE")
-      ->allow_extra_args(false);
+  app.add_option(
+         "--model", flags.models,
+         "An LP or MPS file in place of the base task; several, or a folder, for a column `model`")
+      ->type_name("FILE");
+  AddReadingFlags(app, flags.reading);
   app.add_option("--cost-map", flags.cost_map, "For those model files, in place of the job's")
       ->type_name("FILE");
   AddKnownCostsFlag(app, flags.known_costs);
@@ -283,6 +325,9 @@ int Main(int argc, char** argv) {
                   DownloadJobCommand);
 
   if (const auto code = ParseFlags(app, argc, argv)) return *code;
+  TakeBackArgument(train_flags.models, train_flags.job_file);
+  TakeBackArgument(decision_flags.models, decision_flags.trained);
+  const GuardedStandardOutput output(options.json);
   const absl::Status status = ChooseTrainer(options);
   return ExitCodeFor(app.get_name(), status.ok() ? chosen() : status);
 }

@@ -144,7 +144,10 @@ std::string DescribeRegrets(const v1::JobResult& result) {
   return text;
 }
 
-std::string JsonText(const Json& json) { return json.dump(2) + "\n"; }
+std::string JsonText(const Json& json) {
+  // A path that the user gave need not be UTF-8.
+  return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n";
+}
 
 std::string WithoutPrefix(std::string_view enum_name, std::string_view prefix) {
   return std::string(absl::StripPrefix(enum_name, prefix));

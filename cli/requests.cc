@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "cli/folders.h"
 #include "cli/graph_paths.h"
 #include "cli/message_file.h"
 #include "common/files.h"
@@ -43,13 +44,42 @@ void Apply(const TrainFlags& flags, v1::TableOptions& table) {
     table.set_date_order(flags.date_order == "day-first" ? v1::DATE_ORDER_DAY_FIRST
                                                          : v1::DATE_ORDER_MONTH_FIRST);
   }
+  table.mutable_feature_columns()->Add(flags.feature_columns.begin(), flags.feature_columns.end());
+  if (flags.reading.skip_incomplete) table.set_skip_incomplete(true);
   if (flags.decisions) table.set_holds_decisions(true);
+}
+
+v1::Sense SenseOf(const ReadingFlags& flags) {
+  if (flags.sense.empty()) return v1::SENSE_UNSPECIFIED;
+  return flags.sense.starts_with("max") ? v1::SENSE_MAXIMIZE : v1::SENSE_MINIMIZE;
+}
+
+// For the data and for the cost map.
+void ApplyToText(const ReadingFlags& flags, v1::FileSource& table) {
+  if (!flags.encoding.empty()) table.set_encoding(flags.encoding);
+  if (!flags.decimal_mark.empty())
+    table.set_decimal_mark(EnumOf<v1::DecimalMark>("DECIMAL_MARK_", flags.decimal_mark));
+}
+
+absl::Status Apply(const ReadingFlags& flags, v1::CostPrediction& job) {
+  if (job.has_table()) {
+    ApplyToText(flags, *job.mutable_table());
+    if (!flags.sheet.empty()) job.mutable_table()->set_sheet(flags.sheet);
+  }
+  if (!job.has_models())
+    return flags.sense.empty() ? absl::OkStatus() : BadInput("--sense needs model files");
+  v1::ModelFiles& models = *job.mutable_models();
+  if (models.has_cost_map()) ApplyToText(flags, *models.mutable_cost_map());
+  if (!flags.sense.empty()) models.set_sense(SenseOf(flags));
+  return ExpandModelFolders(*models.mutable_files());
 }
 
 bool HasCostFlags(const TrainFlags& flags) {
   v1::TableOptions table;
   Apply(flags, table);
-  return table.ByteSizeLong() > 0 || flags.staleness || flags.expected_workers ||
+  const ReadingFlags& reading = flags.reading;
+  return !(reading.sense + reading.encoding + reading.sheet + reading.decimal_mark).empty() ||
+         table.ByteSizeLong() > 0 || flags.staleness || flags.expected_workers ||
          flags.solve_ratio || flags.solves.relax || !flags.known_costs.empty() ||
          !(flags.cost_map + flags.initial_model + flags.method + flags.loss + flags.recipe).empty();
 }
@@ -105,6 +135,7 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
   if (!flags.initial_model.empty())
     SetPath(ModelPath(flags.initial_model), *job.mutable_initial_model());
   Apply(flags, *job.mutable_table_options());
+  SOLVENT_RETURN_IF_ERROR(Apply(flags.reading, job));
   if (!flags.method.empty()) job.set_method(EnumOf<v1::Method>("METHOD_", flags.method));
   if (!flags.recipe.empty()) job.set_recipe(EnumOf<v1::Recipe>("RECIPE_", flags.recipe));
   if (!flags.loss.empty()) job.set_loss(flags.loss);
@@ -130,6 +161,8 @@ absl::StatusOr<v1::SolveRequest> SolveRequestFromFlags(const std::string& file,
 
 absl::StatusOr<v1::ModelSource> ModelFromFlags(const CommonOptions& options,
                                                const DecisionFlags& flags) {
+  if (flags.trained.empty())
+    return BadInput("DIR is required: a job's --out folder, its model.pb or its id");
   std::error_code ignored;
   const std::string path = ModelPath(flags.trained);
   const bool has_jobs = !options.trainer.empty() || !options.hosted.state.empty();
@@ -144,13 +177,19 @@ absl::StatusOr<v1::ModelSource> ModelFromFlags(const CommonOptions& options,
   return source;
 }
 
-v1::NewSamples SamplesFromFlags(const DecisionFlags& flags) {
+absl::StatusOr<v1::NewSamples> SamplesFromFlags(const DecisionFlags& flags) {
   v1::NewSamples samples;
   SetPath(flags.data, *samples.mutable_table());
   for (const std::string& model : flags.models) SetPath(model, *samples.add_models());
   if (!flags.cost_map.empty()) SetPath(flags.cost_map, *samples.mutable_cost_map());
   if (!flags.known_costs.empty())
     samples.set_known_costs(EnumOf<v1::KnownCosts>("KNOWN_COSTS_", flags.known_costs));
+  ApplyToText(flags.reading, *samples.mutable_table());
+  if (samples.has_cost_map()) ApplyToText(flags.reading, *samples.mutable_cost_map());
+  samples.mutable_table()->set_sheet(flags.reading.sheet);
+  samples.set_sense(SenseOf(flags.reading));
+  samples.set_skip_incomplete(flags.reading.skip_incomplete);
+  SOLVENT_RETURN_IF_ERROR(ExpandModelFolders(*samples.mutable_models()));
   return samples;
 }
 

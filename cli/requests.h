@@ -21,7 +21,7 @@ absl::StatusOr<v1::SolveRequest> SolveRequestFromFlags(const std::string& file,
 // These too still hold paths.
 absl::StatusOr<v1::ModelSource> ModelFromFlags(const CommonOptions& options,
                                                const DecisionFlags& flags);
-v1::NewSamples SamplesFromFlags(const DecisionFlags& flags);
+absl::StatusOr<v1::NewSamples> SamplesFromFlags(const DecisionFlags& flags);
 
 v1::SolveOverrides OverridesFromFlags(const SolveFlags& flags);
 

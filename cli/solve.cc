@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "cli/client.h"
+#include "cli/follow.h"
 #include "cli/output.h"
 #include "cli/requests.h"
 #include "common/status_macros.h"
@@ -66,6 +67,7 @@ absl::Status SolveCommand(const CommonOptions& options, const std::string& file,
   if (request.has_file()) SOLVENT_RETURN_IF_ERROR(client->Upload(*request.mutable_file()));
   SOLVENT_ASSIGN_OR_RETURN(const v1::SolveResponse response,
                            client->Call(&Client::Stub::Solve, request));
+  PrintNotes(response.notes());
   std::cout << (options.json ? JsonText(AnswerToJson(response)) : DescribeAnswer(response));
   return absl::OkStatus();
 }

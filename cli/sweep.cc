@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "cli/client.h"
+#include "cli/folders.h"
 #include "cli/sweep_grid.h"
 #include "cli/sweep_table.h"
 #include "common/job_files.h"
@@ -25,6 +26,9 @@ std::string Describe(const SweepGrid::Run& run) {
 absl::Status UploadFiles(Client& client, SweepGrid& grid) {
   std::map<std::string, v1::FileSource> uploads;
   for (SweepGrid::Run& run : grid.runs) {
+    if (v1::JobSpec& spec = run.spec; spec.cost_prediction().has_models())
+      SOLVENT_RETURN_IF_ERROR(
+          ExpandModelFolders(*spec.mutable_cost_prediction()->mutable_models()->mutable_files()));
     for (v1::FileSource* file : FilesOf(run.spec)) {
       const auto [upload, is_new] = uploads.try_emplace(file->SerializeAsString(), *file);
       if (is_new) SOLVENT_RETURN_IF_ERROR(client.Upload(upload->second));

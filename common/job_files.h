@@ -18,7 +18,7 @@ inline google::protobuf::RepeatedPtrField<v1::FileSource>* GraphFilesOf(v1::JobS
   return nullptr;
 }
 
-// Every file that a spec names.
+// Every file that a spec names. The parts of a table come before the table.
 inline std::vector<v1::FileSource*> FilesOf(v1::JobSpec& spec) {
   std::vector<v1::FileSource*> files;
   if (auto* graphs = GraphFilesOf(spec)) {
@@ -36,7 +36,12 @@ inline std::vector<v1::FileSource*> FilesOf(v1::JobSpec& spec) {
     files.push_back(spec.mutable_cost_prediction()->mutable_table());
   if (spec.cost_prediction().has_initial_model())
     files.push_back(spec.mutable_cost_prediction()->mutable_initial_model());
-  return files;
+  std::vector<v1::FileSource*> all;
+  for (v1::FileSource* file : files) {
+    for (v1::FileSource& part : *file->mutable_parts()) all.push_back(&part);
+    all.push_back(file);
+  }
+  return all;
 }
 
 }  // namespace solvent

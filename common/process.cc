@@ -1,6 +1,7 @@
 #include "common/process.h"
 
 #include <sched.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,8 +12,8 @@
 
 #include "absl/log/globals.h"
 #include "absl/log/initialize.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_format.h"
 #include "common/allocator.h"
 
 namespace solvent {
@@ -36,6 +37,13 @@ double CpuQuota() {
     std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
   }
   return quota > 0 && period > 0 ? quota / period : 0;
+}
+
+// The control characters past the space, the separators of lines, and the marks that change the
+// direction of the text after them.
+bool SteersTerminal(int code) {
+  return (code >= 0x7F && code <= 0x9F) || code == 0x61C || code == 0x200E || code == 0x200F ||
+         (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
 
 }  // namespace
@@ -78,8 +86,19 @@ int AvailableCpus() {
 
 std::string Printable(std::string_view text) {
   std::string printable;
-  for (const char c : text) {
-    printable += absl::ascii_iscntrl(c) ? absl::CHexEscape({&c, 1}) : std::string(1, c);
+  while (!text.empty()) {
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t size = utf8proc_iterate(
+        reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    const std::string_view character = text.substr(0, std::max<utf8proc_ssize_t>(size, 1));
+    text.remove_prefix(character.size());
+    if (size < 0 || code < ' ') {
+      printable += absl::CHexEscape(character);
+    } else if (SteersTerminal(code)) {
+      absl::StrAppendFormat(&printable, "\\u%04x", code);
+    } else {
+      printable += character;
+    }
   }
   return printable;
 }

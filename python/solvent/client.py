@@ -13,7 +13,7 @@ from solvent.connection import BadInput, Connection, FilePath
 from solvent.inputs import Data, Tasks, send_data, send_file, send_table, send_tasks
 from solvent.job import Job, Progress
 from solvent.model import MODEL_FILE, Model
-from solvent.options import JobOptions, SolveOptions, spec_of, with_solve_options
+from solvent.options import JobOptions, SolveOptions, saved_as, spec_of, with_solve_options
 from solvent.program import Program
 from solvent.v1 import decisions_pb2, job_spec_pb2, solve_pb2, trainer_service_pb2
 
@@ -124,9 +124,13 @@ class Client:
             return solves.read_program(connection, job.models.files[0]).variable_names
 
         if data is not None:
-            job.table.CopyFrom(send_data(connection, data, variable_names))
+            job.table.CopyFrom(
+                send_data(connection, data, variable_names, saved_as(options, is_data=True))
+            )
         if (cost_map := options.get("cost_map")) is not None:
-            job.models.cost_map.CopyFrom(send_table(connection, "cost_map.csv", cost_map))
+            job.models.cost_map.CopyFrom(
+                send_table(connection, "cost_map.csv", cost_map, saved_as(options, is_data=False))
+            )
         if (start := options.get("start_from")) is not None:
             model = start if isinstance(start, Model) else self.load(start)
             job.initial_model.CopyFrom(connection.upload(MODEL_FILE, model.to_bytes()))

@@ -32,11 +32,21 @@ CHANNEL_OPTIONS = {
 }
 
 
+def printable(text: str) -> str:
+    """With control and direction characters as escapes, which cannot steer a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def utf8_name(name: str) -> str:
+    """A message carries only UTF-8, and a name on disk may be any bytes."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
 class SolventError(Exception):
     """A call or a job failed. `code` is the name of a gRPC status, such as "NOT_FOUND"."""
 
     def __init__(self, message: str, code: str = "UNKNOWN"):
-        super().__init__(message)
+        super().__init__(printable(message))
         self.code = code
 
 
@@ -144,7 +154,7 @@ class Connection:
                 requests = (trainer_service_pb2.UploadFileRequest(chunk=chunk) for chunk in chunks)
                 return str(rpc(requests).upload_id)
 
-        return file_source_pb2.FileSource(name=name, upload_id=self._retrying(attempt))
+        return file_source_pb2.FileSource(name=utf8_name(name), upload_id=self._retrying(attempt))
 
     def download(self, job_id: str, name: str) -> bytes:
         return self.stream(

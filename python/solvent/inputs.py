@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from solvent.connection import CHUNK_BYTES, BadInput, Connection, FilePath
+from solvent.connection import CHUNK_BYTES, BadInput, Connection, FilePath, utf8_name
 from solvent.program import Program
 from solvent.v1.file_source_pb2 import FileSource
 
@@ -49,6 +50,39 @@ def send_file(connection: Connection, path: FilePath) -> FileSource:
     return connection.upload(os.fspath(path), Path(path))
 
 
+def _is_listed(path: Path, folder: Path) -> bool:
+    """The records of Spark begin with an underscore, and those of macOS with a point."""
+    return not any(part.startswith((".", "_")) for part in path.relative_to(folder).parts)
+
+
+def _model_files(path: FilePath) -> list[FilePath]:
+    folder = Path(path)
+    if not folder.is_dir():
+        return [path]
+    endings = (".lp", ".mps", ".lp.gz", ".mps.gz")
+    files = sorted(folder.iterdir())
+    models: list[FilePath] = [
+        file for file in files if file.name.lower().endswith(endings) and file.name[0] != "."
+    ]
+    if not models:
+        raise BadInput(f"{folder} holds no .lp or .mps file")
+    return models
+
+
+def _send_parts(connection: Connection, folder: Path) -> FileSource:
+    if (folder / "_delta_log").is_dir():
+        raise BadInput(f"{folder} is a Delta table, whose files may hold deleted rows; export it")
+    files = [
+        file for file in folder.rglob("*.parquet") if file.is_file() and _is_listed(file, folder)
+    ]
+    if not files:
+        raise BadInput(f"{folder} is a folder, and holds no .parquet file")
+    # Numbers count by their value, so that part-10 follows part-9.
+    files.sort(key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file)))
+    parts = [connection.upload(file.relative_to(folder).as_posix(), file) for file in files]
+    return FileSource(name=utf8_name(str(folder)), parts=parts)
+
+
 def send_text(connection: Connection, name: str, text: str) -> FileSource:
     if len(text) < CHUNK_BYTES:
         return FileSource(name=name, text=text)
@@ -63,32 +97,43 @@ def send_tasks(connection: Connection, tasks: Tasks) -> list[FileSource]:
         named = [("program", tasks)]
     else:
         named = ((f"program{i}", task) for i, task in enumerate(tasks))
-    return [
-        send_text(connection, f"{name.removesuffix('.mps')}.mps", task.to_mps())
-        if isinstance(task, Program)
-        else send_file(connection, task)
-        for name, task in named
-    ]
+    files = []
+    for name, task in named:
+        if isinstance(task, Program):
+            files.append(send_text(connection, f"{name.removesuffix('.mps')}.mps", task.to_mps()))
+        else:
+            files.extend(send_file(connection, path) for path in _model_files(task))
+    return files
 
 
-def send_table(connection: Connection, name: str, table: Table) -> FileSource:
+def send_table(
+    connection: Connection, name: str, table: Table, saved_as: FileSource | None = None
+) -> FileSource:
+    """`saved_as` holds the fields that say how a table on disk was saved."""
     if isinstance(table, str | os.PathLike):
-        return send_file(connection, table)
+        path = Path(table)
+        file = _send_parts(connection, path) if path.is_dir() else send_file(connection, table)
+        file.MergeFrom(saved_as or FileSource())
+        return file
     if isinstance(table, Mapping):
         return send_text(connection, name, _csv_of_columns(table))
-    # An index with a name, such as a date, is one of the columns.
-    return send_text(connection, name, table.to_csv(index=any(table.index.names)))
+    # An index with a name is one of the columns, and so is one of dates.
+    has_dates = table.index.inferred_type in ("date", "datetime", "datetime64", "period")
+    return send_text(connection, name, table.to_csv(index=any(table.index.names) or has_dates))
 
 
 def send_data(
-    connection: Connection, data: Data, variable_names: Callable[[], Sequence[str]]
+    connection: Connection,
+    data: Data,
+    variable_names: Callable[[], Sequence[str]],
+    saved_as: FileSource,
 ) -> FileSource:
     """`variable_names` is called only for arrays that need them."""
     if isinstance(data, np.ndarray) or hasattr(data, "toarray"):
         data = Arrays(data)
     if isinstance(data, Arrays):
         data = _columns_of(data, variable_names)
-    return send_table(connection, "data.csv", data)
+    return send_table(connection, "data.csv", data, saved_as)
 
 
 def _csv_of_columns(columns: Mapping[str, Any]) -> str:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from solvent.connection import Connection, SolventError, error_of
+from solvent.connection import Connection, SolventError, error_of, printable
 from solvent.model import Model
 from solvent.v1 import job_pb2, trainer_service_pb2
 
@@ -57,10 +57,6 @@ class Job:
         self._connection.call("DeleteJob", request, trainer_service_pb2.DeleteJobResponse)
 
 
-def _printable(text: str) -> str:
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
 class _ProgressPrinter:
     """A line for each note, each stage and each tenth of the training."""
 
@@ -70,7 +66,7 @@ class _ProgressPrinter:
 
     def __call__(self, job: job_pb2.Job) -> None:
         for note in job.notes[self._notes_shown :]:
-            print("note:", _printable(note), file=sys.stderr)
+            print("note:", printable(note), file=sys.stderr)
         self._notes_shown = len(job.notes)
         progress = job.progress
         state = job_pb2.JobState.Name(job.state).removeprefix("JOB_STATE_").lower()
@@ -82,7 +78,7 @@ class _ProgressPrinter:
         if (tenths, state) == self._milestone:
             return
         self._milestone = (tenths, state)
-        line = f"job {job.id} [{'#' * tenths:.<10}] {_printable(state)}"
+        line = f"job {job.id} [{'#' * tenths:.<10}] {printable(state)}"
         if progress.last_epoch.HasField("validation_absolute_regret"):
             epoch = progress.last_epoch
             regret = epoch.validation_absolute_regret

@@ -14,7 +14,13 @@ from numpy.typing import NDArray
 
 from solvent.connection import Connection, FilePath
 from solvent.inputs import Data, Table, Tasks, send_data, send_table, send_tasks
-from solvent.options import KnownCosts, SolveOptions, with_known_costs, with_solve_options
+from solvent.options import (
+    KnownCosts,
+    SampleOptions,
+    saved_as,
+    with_known_costs,
+    with_sample_options,
+)
 from solvent.solves import read_program, status_of
 from solvent.v1 import decisions_pb2, history_pb2, job_pb2, stored_model_pb2, trainer_service_pb2
 
@@ -132,15 +138,15 @@ class Model:
         cost_map: Table | None = None,
         known_costs: KnownCosts | None = None,
         allow_extrapolation: bool = False,
-        **options: Unpack[SolveOptions],
+        **options: Unpack[SampleOptions],
     ) -> Decisions:
         """Decides new samples, on the model's base task unless `task` gives another."""
         request = trainer_service_pb2.PredictRequest(
             model=self._source,
-            solves=with_solve_options(options, decisions_pb2.SolveOverrides()),
-            samples=with_known_costs(known_costs, self._samples(data, task, cost_map)),
+            samples=with_known_costs(known_costs, self._samples(data, task, cost_map, options)),
             allow_extrapolation=allow_extrapolation,
         )
+        with_sample_options(options, request)
         return self._connection.stream(
             "Predict", request, trainer_service_pb2.PredictResponse, Decisions
         )
@@ -152,14 +158,14 @@ class Model:
         *,
         cost_map: Table | None = None,
         known_costs: KnownCosts | None = None,
-        **options: Unpack[SolveOptions],
+        **options: Unpack[SampleOptions],
     ) -> job_pb2.JobResult:
         """Scores samples whose costs are known. Those that it trained on are in `trained_on`."""
         request = trainer_service_pb2.EvaluateRequest(
             model=self._source,
-            solves=with_solve_options(options, decisions_pb2.SolveOverrides()),
-            samples=with_known_costs(known_costs, self._samples(data, task, cost_map)),
+            samples=with_known_costs(known_costs, self._samples(data, task, cost_map, options)),
         )
+        with_sample_options(options, request)
         response = self._connection.call("Evaluate", request, trainer_service_pb2.EvaluateResponse)
         result = response.result
         if seen := result.trained_on.samples:
@@ -195,7 +201,7 @@ class Model:
             (folder / name).write_bytes(contents)
 
     def _samples(
-        self, data: Data, task: Tasks | None, cost_map: Table | None
+        self, data: Data, task: Tasks | None, cost_map: Table | None, options: SampleOptions
     ) -> history_pb2.NewSamples:
         files = [] if task is None else send_tasks(self._connection, task)
 
@@ -205,8 +211,12 @@ class Model:
             stored = stored_model_pb2.StoredModel.FromString(self.to_bytes())
             return list(stored.base_task.milp.variable_names)
 
-        table = send_data(self._connection, data, variable_names)
+        table = send_data(self._connection, data, variable_names, saved_as(options, is_data=True))
         samples = history_pb2.NewSamples(table=table, models=files)
         if cost_map is not None:
-            samples.cost_map.CopyFrom(send_table(self._connection, "cost_map.csv", cost_map))
+            samples.cost_map.CopyFrom(
+                send_table(
+                    self._connection, "cost_map.csv", cost_map, saved_as(options, is_data=False)
+                )
+            )
         return samples

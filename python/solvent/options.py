@@ -9,6 +9,7 @@ from google.protobuf.message import Message
 from solvent.connection import BadInput, FilePath
 from solvent.inputs import Table
 from solvent.v1 import job_spec_pb2
+from solvent.v1.file_source_pb2 import FileSource
 
 if TYPE_CHECKING:
     from solvent.model import Model
@@ -26,9 +27,20 @@ class SolveOptions(TypedDict, total=False):
     time_limit: float
 
 
-class JobOptions(SolveOptions, total=False):
+class SampleOptions(SolveOptions, total=False):
+    """How files are read, for a job and for new samples."""
+
+    sense: Literal["maximize", "minimize"]
+    encoding: str
+    sheet: str
+    decimal_mark: Literal["point", "comma"]
+    skip_incomplete: bool
+
+
+class JobOptions(SampleOptions, total=False):
     cost_map: Table
     known_costs: KnownCosts
+    feature_columns: Sequence[str]
     id_columns: Sequence[str]
     categorical_columns: Sequence[str]
     time_column: str
@@ -56,7 +68,15 @@ SOLVE_FIELDS = {
 }
 TABLE_FIELDS = {
     key: key
-    for key in ("id_columns", "categorical_columns", "time_column", "time_gap", "date_order")
+    for key in (
+        "feature_columns",
+        "skip_incomplete",
+        "id_columns",
+        "categorical_columns",
+        "time_column",
+        "time_gap",
+        "date_order",
+    )
 }
 TRAINING_FIELDS = {"epochs": "epochs", "batch_size": "batch_size", "max_time": "max_seconds"}
 CHOICE_FIELDS = {key: key for key in ("method", "loss", "recipe")}
@@ -79,7 +99,15 @@ def _apply(options: Mapping[str, Any], fields: Mapping[str, str], message: Messa
     for key, field in fields.items():
         if (value := options.get(key)) is None:
             continue
-        if key in ("engine", "known_costs", "method", "recipe", "date_order"):
+        if key in (
+            "engine",
+            "known_costs",
+            "method",
+            "recipe",
+            "date_order",
+            "sense",
+            "decimal_mark",
+        ):
             value = f"{key}_{value}".upper().replace("-", "_")
         elif key.endswith("_columns"):
             value = [value] if isinstance(value, str) else list(value)
@@ -99,6 +127,24 @@ def with_known_costs(known_costs: KnownCosts | None, message: AnyMessage) -> Any
     return message
 
 
+def with_sample_options(options: SampleOptions, request: AnyMessage) -> AnyMessage:
+    """Fills in a PredictRequest or an EvaluateRequest, but for its files."""
+    _check_keys(options, SampleOptions)
+    fields: Any = request
+    fields.solves.SetInParent()
+    _apply(options, SOLVE_FIELDS, fields.solves)
+    _apply(options, {"sense": "sense", "skip_incomplete": "skip_incomplete"}, fields.samples)
+    return request
+
+
+def saved_as(options: SampleOptions, *, is_data: bool) -> FileSource:
+    """How the data, or the cost map, was saved."""
+    file = FileSource()
+    keys = ("encoding", "decimal_mark", *(["sheet"] if is_data else []))
+    _apply(options, {key: key for key in keys}, file)
+    return file
+
+
 def spec_of(options: JobOptions) -> job_spec_pb2.JobSpec:
     """All but the files."""
     _check_keys(options, JobOptions)
@@ -108,6 +154,7 @@ def spec_of(options: JobOptions) -> job_spec_pb2.JobSpec:
     job = spec.cost_prediction
     _apply(options, CHOICE_FIELDS, job)
     with_known_costs(options.get("known_costs"), job.models)
+    _apply(options, {"sense": "sense"}, job.models)
     _apply(options, TABLE_FIELDS, job.table_options)
     _apply(options, TRAINING_FIELDS, job.training)
     _apply(options, SOLVE_FIELDS, job.training.solves)

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 import scipy.sparse
 from helpers import endless_job
+from readers import FAULTS
 from test_access import identity, keys  # noqa: F401
 
 from scripts.programs import ROOT, Cluster, solvent_json
@@ -299,3 +300,33 @@ def test_the_manuals_examples_run(site, trainer, tmp_path):
     variables = {"PYTHONPATH": str(site), "SOLVENT_TRAINER": trainer.address}
     assert "2026-02-01" in run(sys.executable, "-c", script, cwd=tmp_path, env=variables)
     assert (tmp_path / "run/report.html").exists()
+
+
+def test_the_options_for_reading_files_reach_the_trainer(solvent, client, tmp_path):
+    lost, tables = FAULTS / "exports" / "sense-lost", FAULTS / "tables"
+    camping, clean = tables / "containers" / "plan.lp", tables / "containers" / "clean.csv"
+
+    def weights(task, data, **options):
+        return client.train(task, data, **QUICK, **options).result.weights_sha256
+
+    with pytest.raises(solvent.BadInput, match="signs oppose"):
+        weights(lost / "python-mip.lp", clean)
+    shutil.copy(lost / "python-mip.lp", tmp_path)
+    assert weights(tmp_path, clean, sense="maximize") == weights(lost / "clean.lp", clean)
+
+    twin = weights(camping, clean)
+    dated = pd.read_csv(clean, index_col="day", parse_dates=True).rename_axis(None)
+    assert weights(camping, dated) == twin
+    assert weights(camping, tables / "containers" / "spark.parquet") == twin
+    assert weights(camping, tables / "containers" / "utf16.txt", encoding="utf-16") == twin
+    with pytest.raises(solvent.BadInput, match="no sheet 'June'"):
+        weights(camping, tables / "containers" / "book.xlsx", sheet="June")
+    assert weights(camping, dated.assign(paid=dated["tent"]), feature_columns=["paid"]) != twin
+
+    gappy = tables / "market-exports" / "dst_empty_cost.csv"
+    model = client.train(camping, gappy, skip_incomplete=True, **QUICK)
+    assert (
+        len(model.predict(tables / "thousands-points" / "points.csv", decimal_mark="comma")) == 30
+    )
+    with pytest.warns(UserWarning, match="of the 29 samples"):
+        model.evaluate(gappy, skip_incomplete=True)

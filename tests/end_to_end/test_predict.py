@@ -211,6 +211,7 @@ def test_a_caller_who_hangs_up_frees_the_pool(trained, method):
     hard = endless_job()["cost_prediction"]["models"]["files"][0]
     hard["text"] = hard["text"].replace("End", "Binary\ntent\nEnd")
     samples = {"table": {"name": "new.csv", "text": table(days(1))}, "models": [hard]}
+    samples["sense"] = "SENSE_MINIMIZE"
     request = {"model": {"job_id": trained.result["job_id"]}, "samples": samples}
     command = ["grpcurl", "-plaintext", "-d", json.dumps(request), trained.trainer.address]
 

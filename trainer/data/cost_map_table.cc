@@ -94,10 +94,10 @@ absl::StatusOr<std::vector<int>> FindCosts(const Table& table, int column, Prici
 
 }  // namespace
 
-absl::Status ReadCostMap(std::string_view bytes, std::int64_t max_values, Pricing& pricing) {
+absl::Status ReadCostMap(TableFile file, std::int64_t max_values, Pricing& pricing) {
   Columns columns;
   const absl::StatusOr<Table> table = ReadTable(
-      {.bytes = std::string(bytes)},
+      std::move(file),
       {.is_expected = [](std::string_view name) { return PartOf(name) < kPartNames.size(); },
        .cells = [&](const auto& header) { return FindColumns(header, columns); },
        .max_cells = max_values});

@@ -2,16 +2,16 @@
 #define SOLVENT_TRAINER_DATA_COST_MAP_TABLE_H_
 
 #include <cstdint>
-#include <string_view>
 
 #include "absl/status/status.h"
 #include "trainer/data/user_tasks.h"
+#include "trainer/files/tables/table.h"
 
 namespace solvent {
 
 // Replaces the variables' terms by those of a table with the columns `variable`, `cost` and
 // `multiplier`. Costs that the pricing lacks are added to it, in order of name.
-absl::Status ReadCostMap(std::string_view bytes, std::int64_t max_values, Pricing& pricing);
+absl::Status ReadCostMap(TableFile file, std::int64_t max_values, Pricing& pricing);
 
 }  // namespace solvent
 

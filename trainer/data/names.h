@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "trainer/files/quote.h"
 
@@ -51,15 +52,23 @@ class NameIndex {
   using Map = absl::flat_hash_map<std::string, Fits>;
 
   const Fits* Lookup(std::string_view name) const;
+  const Fits* LookupSpelling(std::string_view name) const;
 
   std::vector<std::string> names_;
   Map exact_;
   Map lower_case_;
   Map folded_;
+  // The names that have an exporter's number, where the rest of the name tells them apart.
+  absl::flat_hash_set<std::string> numbered_;
 };
 
-// Whether two folded names differ by a slip of the keyboard, or by two if they are long.
-bool IsNearly(std::string_view a, std::string_view b);
+// Whether a column's folded name may be meant as a variable's: it has a slip of the keyboard, or
+// two if it is long, or the word `cost` added. Names that differ in their digits alone are
+// different.
+bool IsMisspelling(std::string_view column, std::string_view variable);
+
+// A name without the number that linopy and CPLEX put after it, as in make(chair,w1)#0.
+std::string_view WithoutExportNumber(std::string_view name);
 
 }  // namespace solvent
 

@@ -98,9 +98,11 @@ void SpellTheRest(std::span<const std::string> examples, Pricing& pricing) {
     taken.insert({variable.name, variable.spelling});
   }
   for (const std::string& example : examples) speller.Learn(example);
+  const NameIndex names(pricing.VariableNames());
   for (Pricing::Variable& variable : pricing.variables) {
     if (is_spelled(variable)) continue;
-    variable.spelling = speller.Spell(variable.name);
+    const std::string stem(WithoutExportNumber(variable.name));
+    variable.spelling = speller.Spell(names.FindExactly(stem) ? stem : variable.name);
     if (!taken.insert(variable.spelling).second) variable.spelling = variable.name;
   }
 }

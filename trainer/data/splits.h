@@ -1,6 +1,7 @@
 #ifndef SOLVENT_TRAINER_DATA_SPLITS_H_
 #define SOLVENT_TRAINER_DATA_SPLITS_H_
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,12 @@ namespace solvent {
 // The time in each of some rows, from a column of dates or numbers.
 absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
                                               std::span<const int> rows, v1::TableOptions& options);
+
+// The column that puts a table in order of time where the user named none, so that a table saved
+// newest first does not train on the future. That is its one column of dates, or a long table's
+// `sample`. Several columns of dates are refused unless the file is in order of one already.
+absl::StatusOr<std::optional<int>> FindTimeColumn(const Table& table, const Layout& layout,
+                                                  v1::DateOrder order);
 
 // Sets the data's splits. `times` is empty, or rises with the samples.
 absl::Status SplitSamples(const Table& table, const Layout& layout, std::span<const int> first_rows,

@@ -9,11 +9,12 @@
 
 #include "absl/strings/match.h"
 #include "common/status_macros.h"
-#include "trainer/data/cost_shapes.h"
 #include "trainer/data/features.h"
+#include "trainer/data/leaks.h"
 #include "trainer/data/splits.h"
 #include "trainer/data/table_layout.h"
 #include "trainer/data/table_notes.h"
+#include "trainer/data/table_rows.h"
 
 namespace solvent {
 namespace {
@@ -36,7 +37,8 @@ absl::StatusOr<int> FindModel(const std::vector<TableRequest::Model>& models,
   for (const TableRequest::Model& model : models) {
     given.push_back(model.name);
     last_parts.push_back(std::filesystem::path(model.name).filename());
-    stems.push_back(std::filesystem::path(model.name).stem());
+    const std::filesystem::path stem = std::filesystem::path(model.name).stem();
+    stems.push_back(absl::EndsWithIgnoreCase(model.name, ".gz") ? stem.stem() : stem);
   }
   const std::string last_part = label.substr(label.find_last_of("/\\") + 1);
   for (const auto& [names, name] :
@@ -53,52 +55,105 @@ absl::StatusOr<int> FindModel(const std::vector<TableRequest::Model>& models,
       "); give it with --model or, if the column is a feature, give that to --categorical");
 }
 
+// A table, and which of its columns plays which part.
+struct LaidOutTable {
+  Table table;
+  Layout layout;
+};
+
+absl::Status CheckUnnamedColumns(const Table& table) {
+  for (int column = 0; column < table.header.size(); ++column) {
+    const Column& cells = table.columns[column];
+    for (int code = 0; table.header[column].empty() && code < cells.labels.size(); ++code) {
+      if (cells.labels[code].empty()) continue;
+      return BadInput("column ", column + 1, " has no name, but has a value on ",
+                      table.Where(cells.RowOf(code)));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<LaidOutTable> ReadAndLayOut(TableFile file, const TableRequest& request,
+                                           const NameIndex& possible_costs) {
+  const bool with_costs = request.use != Use::kDeciding;
+  const LayoutFinder finder(possible_costs, request.options, request.schema, with_costs);
+  Layout layout;
+  const TablePlan plan{
+      .is_expected = [&](std::string_view name) { return finder.IsExpected(name); },
+      .cells = [&](const std::vector<std::string>& header) -> absl::StatusOr<std::vector<Cells>> {
+        SOLVENT_ASSIGN_OR_RETURN(layout, finder.Find(header));
+        if (with_costs && !layout.is_long() && layout.costs.empty()) return NoCostMatches(request);
+        return layout.cells;
+      },
+      .max_cells = request.max_values};
+  absl::StatusOr<Table> table = ReadTable(std::move(file), plan);
+  if (absl::IsNotFound(table.status())) {
+    if (with_costs) return NoCostMatches(request);
+    std::vector<std::string> names;
+    for (const v1::FeatureColumn& column : request.schema->columns())
+      names.push_back(column.name());
+    return BadInput("no header line has the model's features: ", ListSome(names));
+  }
+  SOLVENT_RETURN_IF_ERROR(table.status());
+  NameIndexOfDates(request.schema, *table, layout);
+  SOLVENT_RETURN_IF_ERROR(CheckUnnamedColumns(*table));
+  return LaidOutTable{*std::move(table), std::move(layout)};
+}
+
+// Gathers a table's rows into samples. One reader makes one pass: it either finds the incomplete
+// samples or builds the data set.
 class SampleReader {
  public:
-  SampleReader(const std::string& file_name, const TableRequest& request)
-      : request_(request), possible_costs_(request.possible_costs) {
-    data_.file_name = file_name;
+  SampleReader(const TableRequest& request, const NameIndex& possible_costs, LaidOutTable& source,
+               TableSamples start)
+      : request_(request),
+        possible_costs_(possible_costs),
+        table_(source.table),
+        layout_(source.layout),
+        samples_(std::move(start)) {
     if (request.schema != nullptr) {
       *data_.schema.mutable_columns() = request.schema->columns();
       *data_.schema.mutable_fills() = request.schema->fills();
     }
     *data_.schema.mutable_options() = request.options;
+    // A later call must ask for this itself, or it would drop days unseen.
+    data_.schema.mutable_options()->clear_skip_incomplete();
+    data_.features_per_cost = layout_.is_long();
+    data_.holds_decisions = layout_.holds_decisions && with_costs();
+    data_.line_word = table_.line_word;
   }
 
-  absl::Status Parse(std::string_view bytes) {
-    const LayoutFinder finder(possible_costs_, request_.options, request_.schema, with_costs());
-    const TablePlan plan{
-        .is_expected = [&](std::string_view name) { return finder.IsExpected(name); },
-        .cells = [&](const std::vector<std::string>& header) -> absl::StatusOr<std::vector<Cells>> {
-          SOLVENT_ASSIGN_OR_RETURN(layout_, finder.Find(header));
-          if (with_costs() && !layout_.is_long() && layout_.costs.empty())
-            return NoCostMatches(request_);
-          return layout_.cells;
-        },
-        .max_cells = request_.max_values};
-    absl::StatusOr<Table> table = ReadTable({.bytes = std::string(bytes)}, plan);
-    if (absl::IsNotFound(table.status())) {
-      if (with_costs()) return NoCostMatches(request_);
-      std::vector<std::string> names;
-      for (const v1::FeatureColumn& column : data_.schema.columns()) names.push_back(column.name());
-      return BadInput("no header line has the model's features: ", ListSome(names));
+  // Removes from the table the samples that lack a cost or give one twice, with a note.
+  absl::Status LeaveOutIncomplete(std::vector<std::string>& notes) && {
+    SOLVENT_RETURN_IF_ERROR(FindSamples());
+    NumberSamples();
+    incomplete_.assign(sample_count(), false);
+    SOLVENT_RETURN_IF_ERROR(PlaceCosts());
+    SOLVENT_RETURN_IF_ERROR(ReadForecasts());
+    std::vector<std::string> places;
+    for (int sample = 0; sample < sample_count(); ++sample) {
+      const int row = first_rows_[sample];
+      if (incomplete_[sample])
+        places.push_back(layout_.is_long() ? SampleName(row) : table_.Where(row));
     }
-    SOLVENT_ASSIGN_OR_RETURN(table_, std::move(table));
-    return CheckUnnamedColumns();
+    if (places.empty()) return absl::OkStatus();
+    if (places.size() == incomplete_.size())
+      return BadInput("every sample lacks a cost, or gives one twice");
+    notes.push_back(absl::StrCat(places.size(), " of ", sample_count(),
+                                 " samples are incomplete, and left out: ", ListSome(places)));
+    std::vector<bool> keeps(table_.row_count());
+    for (int row = 0; row < keeps.size(); ++row)
+      keeps[row] = !incomplete_[layout_.is_long() ? SampleOf(row) : row];
+    table_.KeepRows(keeps);
+    return absl::OkStatus();
   }
 
   absl::StatusOr<TableSamples> Build() && {
-    data_.features_per_cost = layout_.is_long();
-    data_.holds_decisions = layout_.holds_decisions && with_costs();
-
-    data_.line_word = table_.line_word;
-    if (request_.has_cost_map) layout_.is_long() ? LeaveOutUnusedRows() : LeaveOutUnusedColumns();
     SOLVENT_RETURN_IF_ERROR(FindSamples());
     SOLVENT_RETURN_IF_ERROR(OrderAndSplit());
-    SOLVENT_RETURN_IF_ERROR(ReadModels());
-    SOLVENT_RETURN_IF_ERROR(ChooseCosts());
-    SOLVENT_RETURN_IF_ERROR(layout_.is_long() ? PlaceRows() : absl::OkStatus());
-    SOLVENT_RETURN_IF_ERROR(ReadCosts());
+    SOLVENT_RETURN_IF_ERROR(PlaceCosts());
+    const bool fit = request_.schema == nullptr;
+    if (fit) SOLVENT_RETURN_IF_ERROR(CheckForLeaks(request_.possible_costs, table_, layout_));
     // The features can then take their memory.
     for (const auto& [cost, column] : layout_.costs)
       table_.columns[column].numbers = std::vector<double>();
@@ -106,7 +161,6 @@ class SampleReader {
     for (const int column : layout_.entries) SOLVENT_RETURN_IF_ERROR(ReadEntry(column));
 
     const std::span<const int> rows = layout_.is_long() ? rows_ : first_rows_;
-    const bool fit = request_.schema == nullptr;
     if (fit) SOLVENT_RETURN_IF_ERROR(FitFeatures(table_, rows, layout_, data_));
     SOLVENT_RETURN_IF_ERROR(
         EncodeFeatures(table_, rows, layout_, fit, request_.max_values, data_, samples_.notes));
@@ -133,41 +187,26 @@ class SampleReader {
     return layout_.is_long() ? rows_[sample * samples_.costs.size() + cost] : first_rows_[sample];
   }
 
-  absl::Status CheckUnnamedColumns() const {
-    for (int column = 0; column < table_.header.size(); ++column) {
-      const Column& cells = table_.columns[column];
-      for (int code = 0; table_.header[column].empty() && code < cells.labels.size(); ++code) {
-        if (cells.labels[code].empty()) continue;
-        return BadInput("column ", column + 1, " has no name, but has a value on ",
-                        table_.Where(cells.RowOf(code)));
-      }
-    }
+  // Marks a sample if this pass looks for incomplete ones, and otherwise refuses it.
+  template <typename... Parts>
+  absl::Status Incomplete(int sample, const Parts&... parts) {
+    if (incomplete_.empty())
+      return BadInput(parts..., ". To leave out such samples, give --skip-incomplete");
+    incomplete_[sample] = true;
     return absl::OkStatus();
   }
 
-  // A misspelled price cannot pass for an unused one: the table then lacks a cost of the map.
-  void LeaveOutUnusedRows() {
-    const Column& names = table_.columns[*layout_.variable];
-    std::vector<bool> is_used;
-    for (const std::string& label : names.labels)
-      is_used.push_back(label.empty() || possible_costs_.Knows(label));
-    if (std::ranges::count(is_used, true) == 0 || std::ranges::count(is_used, false) == 0) return;
-    for (int code = 0; code < is_used.size(); ++code) {
-      if (!is_used[code]) samples_.unused_costs.push_back(names.labels[code]);
-    }
-    std::vector<bool> keeps;
-    for (const int code : names.codes) keeps.push_back(is_used[code]);
-    table_.KeepRows(keeps);
+  absl::Status PlaceCosts() {
+    SOLVENT_RETURN_IF_ERROR(ReadModels());
+    SOLVENT_RETURN_IF_ERROR(ChooseCosts());
+    SOLVENT_RETURN_IF_ERROR(layout_.is_long() ? PlaceRows() : absl::OkStatus());
+    return ReadCosts();
   }
 
-  // An unused price is known no earlier than the others are, so it must not become a feature.
-  void LeaveOutUnusedColumns() {
-    const CostShapes shapes(request_.possible_costs);
-    std::erase_if(request_.schema == nullptr ? layout_.features : layout_.ignored, [&](int column) {
-      if (!shapes.Sibling(table_.header[column])) return false;
-      samples_.unused_costs.push_back(table_.header[column]);
-      return true;
-    });
+  void NumberSamples() {
+    sample_of_code_.resize(layout_.is_long() ? sample_count() : 0);
+    for (int sample = 0; sample < sample_of_code_.size(); ++sample)
+      sample_of_code_[table_.columns[*layout_.sample].codes[first_rows_[sample]]] = sample;
   }
 
   absl::Status FindSamples() {
@@ -217,6 +256,12 @@ class SampleReader {
   }
 
   absl::Status OrderAndSplit() {
+    if (!layout_.time && !layout_.split && request_.use == Use::kTraining) {
+      SOLVENT_ASSIGN_OR_RETURN(layout_.time,
+                               FindTimeColumn(table_, layout_, request_.options.date_order()));
+      if (layout_.time && std::ranges::count(layout_.ids, *layout_.time) == 0)
+        layout_.ids.push_back(*layout_.time);
+    }
     std::vector<double> times;
     if (layout_.time) {
       SOLVENT_ASSIGN_OR_RETURN(times, SampleTimes());
@@ -230,9 +275,7 @@ class SampleReader {
     }
     data_.lines.reserve(sample_count());
     for (const int row : first_rows_) data_.lines.push_back(table_.lines[row]);
-    sample_of_code_.resize(layout_.is_long() ? sample_count() : 0);
-    for (int sample = 0; sample < sample_of_code_.size(); ++sample)
-      sample_of_code_[table_.columns[*layout_.sample].codes[first_rows_[sample]]] = sample;
+    NumberSamples();
     if (request_.use == Use::kTraining)
       return SplitSamples(table_, layout_, first_rows_, times, data_, samples_.notes);
     data_.test.resize(sample_count());
@@ -319,10 +362,11 @@ class SampleReader {
       const int before = std::exchange(rows_[SampleOf(row) * samples_.costs.size() + cost], row);
       if (before == kNoRow) continue;
       const bool alike = names.codes[before] == names.codes[row];
-      return BadInput(table_.line_word, "s ", table_.lines[before], " and ", table_.lines[row],
-                      " both give variable ", Quote(names.Label(before)),
-                      alike ? "" : ", or " + Quote(names.Label(row)) + ",", " of sample ",
-                      Quote(SampleName(row)));
+      SOLVENT_RETURN_IF_ERROR(Incomplete(SampleOf(row), table_.line_word, "s ",
+                                         table_.lines[before], " and ", table_.lines[row],
+                                         " both give variable ", Quote(names.Label(before)),
+                                         alike ? "" : ", or " + Quote(names.Label(row)) + ",",
+                                         " of sample ", Quote(SampleName(row))));
     }
     return absl::OkStatus();
   }
@@ -349,8 +393,9 @@ class SampleReader {
     return table_.columns[*column].numbers[row];
   }
 
-  absl::Status EmptyCell(int row, int column) const {
-    return BadInput(table_.Where(row, column), ": the cell is empty or NaN; it needs a number");
+  absl::Status EmptyCell(int sample, int row, int column) {
+    return Incomplete(sample, table_.Where(row, column),
+                      ": the cell is empty or NaN; it needs a number");
   }
 
   absl::Status ReadCosts() {
@@ -368,11 +413,12 @@ class SampleReader {
           data_.absent[index] = true;
           if (layout_.is_long()) rows_[index] = kNoRow;
         } else if (row == kNoRow) {
-          return BadInput("sample ", Quote(SampleName(first_rows_[sample])), ", from ",
-                          table_.Where(first_rows_[sample]), ", has no row for variable ",
-                          Quote(data_.cost_names[cost]));
+          SOLVENT_RETURN_IF_ERROR(
+              Incomplete(sample, "sample ", Quote(SampleName(first_rows_[sample])), ", from ",
+                         table_.Where(first_rows_[sample]), ", has no row for variable ",
+                         Quote(data_.cost_names[cost])));
         } else {
-          return EmptyCell(row, *columns[cost]);
+          SOLVENT_RETURN_IF_ERROR(EmptyCell(sample, row, *columns[cost]));
         }
       }
     }
@@ -390,9 +436,12 @@ class SampleReader {
         forecasts[sample * columns.size() + cost] = value;
         if (!std::isnan(value)) continue;
         if (layout_.forecasts_are_features) return absl::OkStatus();
-        if (columns[cost]) return EmptyCell(RowOf(sample, cost), *columns[cost]);
-        return BadInput("there is no column ", Quote("forecast:" + data_.cost_names[cost]),
-                        "; a forecast needs every cost");
+        if (!columns[cost]) {
+          return BadInput("there is no column ", Quote("forecast:" + data_.cost_names[cost]),
+                          "; a forecast needs every cost");
+        }
+        if (RowOf(sample, cost) == kNoRow) continue;
+        SOLVENT_RETURN_IF_ERROR(EmptyCell(sample, RowOf(sample, cost), *columns[cost]));
       }
     }
     data_.forecasts = std::move(forecasts);
@@ -445,12 +494,14 @@ class SampleReader {
   }
 
   const TableRequest& request_;
-  const NameIndex possible_costs_;
-  Table table_;
-  Layout layout_;
+  const NameIndex& possible_costs_;
+  Table& table_;
+  Layout& layout_;
   TableSamples samples_;
   Dataset& data_ = samples_.data;
   std::vector<int> first_rows_;
+  // For each sample, in the pass that looks for incomplete ones. Otherwise empty.
+  std::vector<bool> incomplete_;
   // For each possible cost, whether some sample's model uses it.
   std::vector<bool> used_;
   // For a long table: what its labels stand for, and the row of each sample and cost.
@@ -459,14 +510,31 @@ class SampleReader {
   std::vector<int> rows_;
 };
 
+absl::StatusOr<TableSamples> ReadSamplesOf(const std::string& file_name, TableFile file,
+                                           const TableRequest& request) {
+  const NameIndex costs(request.possible_costs);
+  SOLVENT_ASSIGN_OR_RETURN(LaidOutTable source, ReadAndLayOut(std::move(file), request, costs));
+  auto& [table, layout] = source;
+  TableSamples samples{.data = {.file_name = file_name}};
+  LeaveOutSummaryRows(layout, table, samples.notes);
+  if (request.has_cost_map) {
+    samples.unused_costs =
+        layout.is_long()
+            ? LeaveOutUnusedRows(costs, layout, table)
+            : TakeUnusedPrices(costs.names(), table, layout,
+                               request.schema == nullptr ? layout.features : layout.ignored);
+  }
+  if (request.options.skip_incomplete())
+    SOLVENT_RETURN_IF_ERROR(
+        SampleReader(request, costs, source, {}).LeaveOutIncomplete(samples.notes));
+  return SampleReader(request, costs, source, std::move(samples)).Build();
+}
+
 }  // namespace
 
-absl::StatusOr<TableSamples> ReadTableSamples(const std::string& file_name, std::string bytes,
+absl::StatusOr<TableSamples> ReadTableSamples(const std::string& file_name, TableFile file,
                                               const TableRequest& request) {
-  SampleReader reader(file_name, request);
-  SOLVENT_RETURN_IF_ERROR(Within(file_name, reader.Parse(bytes)));
-  std::string().swap(bytes);
-  return Within(file_name, std::move(reader).Build());
+  return Within(file_name, ReadSamplesOf(file_name, std::move(file), request));
 }
 
 }  // namespace solvent

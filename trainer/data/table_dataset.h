@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "trainer/data/dataset.h"
+#include "trainer/files/tables/table.h"
 
 namespace solvent {
 
@@ -58,8 +59,8 @@ struct TableSamples {
 };
 
 // Reads a wide or long table. Its features are sorted by name, so the order of columns is no
-// matter. The bytes are taken so that they can be freed before the data set is built.
-absl::StatusOr<TableSamples> ReadTableSamples(const std::string& file_name, std::string bytes,
+// matter. The file is taken so that its bytes can be freed before the data set is built.
+absl::StatusOr<TableSamples> ReadTableSamples(const std::string& file_name, TableFile file,
                                               const TableRequest& request);
 
 }  // namespace solvent

@@ -8,11 +8,13 @@
 #include "absl/strings/strip.h"
 #include "common/status_macros.h"
 #include "trainer/data/task_entries.h"
+#include "trainer/files/tables/dates.h"
 
 namespace solvent {
 namespace {
 
 constexpr std::string_view kForecastPrefix = "forecast:";
+constexpr std::string_view kNameOfDateIndex = "date";
 
 std::vector<std::string> ColumnNames(const v1::TableSchema* schema) {
   std::vector<std::string> names;
@@ -61,13 +63,13 @@ class LayoutFinder::Search {
   }
 
  private:
-  enum class Declared : std::uint8_t { kNothing, kId, kCategory };
+  enum class Declared : std::uint8_t { kNothing, kId, kCategory, kFeature };
 
   absl::Status ReadOptions() {
     const v1::TableOptions& options = finder_.options_;
     layout_.holds_decisions = options.holds_decisions();
     if (options.id_columns().empty() && options.categorical_columns().empty() &&
-        options.time_column().empty()) {
+        options.feature_columns().empty() && options.time_column().empty()) {
       return absl::OkStatus();
     }
     const NameIndex columns(header_);
@@ -88,6 +90,14 @@ class LayoutFinder::Search {
       if (column && std::exchange(declared_[*column], Declared::kCategory) == Declared::kId)
         return BadInput("column ", Quote(name), " is given to both --id and --categorical");
     }
+    for (const std::string& name : options.feature_columns()) {
+      SOLVENT_ASSIGN_OR_RETURN(const std::optional<int> column, find("--feature", name));
+      if (!column) continue;
+      if (declared_[*column] == Declared::kId)
+        return BadInput("column ", Quote(name), " is given to both --id and --feature");
+      if (declared_[*column] == Declared::kNothing) declared_[*column] = Declared::kFeature;
+      layout_.named_features.insert(*column);
+    }
     if (options.time_column().empty()) return absl::OkStatus();
     SOLVENT_ASSIGN_OR_RETURN(layout_.time, find("--time-column", options.time_column()));
     return absl::OkStatus();
@@ -99,6 +109,10 @@ class LayoutFinder::Search {
     if (name.empty() || IsPandasIndex(lower)) {
       // A spreadsheet may leave empty columns, which are read to see that they are.
       if (name.empty() && column > 0) layout_.cells[column] = Cells::kIds;
+      if ((column == 0 || !name.empty()) && !layout_.index) {
+        layout_.index = column;
+        layout_.cells[column] = Cells::kIdsUnlessNumbers;
+      }
       return absl::OkStatus();
     }
     if (const auto feature = finder_.known_features_.FindExactly(name))
@@ -107,7 +121,7 @@ class LayoutFinder::Search {
       SOLVENT_ASSIGN_OR_RETURN(const bool taken, AssignByModel(column));
       if (taken) return absl::OkStatus();
     }
-    if (declared_[column] != Declared::kCategory) {
+    if (declared_[column] != Declared::kCategory && declared_[column] != Declared::kFeature) {
       if (lower == "sample") {
         layout_.ids.push_back(column);
         return Take(layout_.sample, column, is_long_ ? Cells::kLabels : Cells::kIds);
@@ -209,6 +223,11 @@ class LayoutFinder::Search {
     for (const auto& [name, column] : new_features_) layout_.features.push_back(*column);
     std::ranges::sort(layout_.features, FoldsBefore,
                       [&](int column) -> std::string_view { return header_[column]; });
+    const std::optional<int> date = finder_.known_features_.FindExactly(kNameOfDateIndex);
+    if (date && !known_features_[*date] && layout_.index &&
+        finder_.schema_->columns(*date).kind() == v1::COLUMN_KIND_DATE) {
+      SOLVENT_RETURN_IF_ERROR(TakeKnownFeature(*date, *layout_.index));
+    }
     std::vector<std::string> missing;
     for (int feature = 0; feature < known_features_.size(); ++feature) {
       if (known_features_[feature]) {
@@ -248,6 +267,24 @@ class LayoutFinder::Search {
   bool is_long_ = false;
   Layout layout_;
 };
+
+void NameIndexOfDates(const v1::TableSchema* schema, Table& table, Layout& layout) {
+  if (!layout.index) return;
+  const int column = *layout.index;
+  if (schema == nullptr && HoldsDates(table.columns[column]) &&
+      !NameIndex(table.header).Knows(kNameOfDateIndex)) {
+    const auto place =
+        std::ranges::lower_bound(layout.features, kNameOfDateIndex, FoldsBefore,
+                                 [&](int one) -> std::string_view { return table.header[one]; });
+    layout.features.insert(place, column);
+  }
+  if (std::ranges::count(layout.features, column) == 0) {
+    table.columns[column] = {};
+    return;
+  }
+  table.header[column] = kNameOfDateIndex;
+  layout.index.reset();
+}
 
 LayoutFinder::LayoutFinder(const NameIndex& costs, const v1::TableOptions& options,
                            const v1::TableSchema* schema, bool with_costs)

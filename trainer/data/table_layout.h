@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,8 @@ struct Layout {
   std::optional<int> split;
   std::optional<int> model;
   std::optional<int> time;
+  // The column of row names that pandas and R write, unless it has become a feature.
+  std::optional<int> index;
   bool holds_decisions = false;
   // In a wide table, by the index of the possible cost.
   std::map<int, int> costs;
@@ -34,12 +37,17 @@ struct Layout {
   bool forecasts_are_features = false;
   // In the schema's order if there is one, else in order of name.
   std::vector<int> features;
+  // Those that the user called features.
+  std::set<int> named_features;
   std::vector<int> ids;
   std::vector<int> entries;
   std::vector<int> ignored;
   // What each column is read as.
   std::vector<Cells> cells;
 };
+
+// An index of dates has no name. It becomes the feature `date`, in training and after.
+void NameIndexOfDates(const v1::TableSchema* schema, Table& table, Layout& layout);
 
 class LayoutFinder {
  public:

@@ -7,9 +7,6 @@
 namespace solvent {
 namespace {
 
-constexpr size_t kMostWarnings = 10;
-constexpr size_t kMostComparisons = 5'000'000;
-
 std::string Describe(const v1::FeatureColumn& column) {
   std::vector<std::string> parts(column.categories().begin(), column.categories().end());
   if (column.weekday()) parts.emplace_back("weekday");
@@ -29,32 +26,6 @@ std::vector<std::string> DatesAsNumbers(const Dataset& data) {
       names.push_back(data.feature_names[f]);
   }
   return names;
-}
-
-// A misspelled cost leaves its variable with no cost, and tells the model the answer.
-std::vector<std::string> NearMisses(const TableRequest& request, const TableSamples& samples) {
-  std::vector<std::pair<std::string, int>> uncosted;
-  for (int cost = 0; cost < request.possible_costs.size(); ++cost) {
-    if (!std::ranges::binary_search(samples.costs, cost))
-      uncosted.emplace_back(FoldName(request.possible_costs[cost]), cost);
-  }
-  std::vector<std::string> warnings;
-  size_t comparisons = 0;
-  for (const v1::FeatureColumn& column : samples.data.schema.columns()) {
-    comparisons += uncosted.size();
-    if (warnings.size() == kMostWarnings || comparisons > kMostComparisons) break;
-    const std::string folded = FoldName(column.name());
-    const auto near = std::ranges::find_if(uncosted, [&](const auto& cost) {
-      return IsNearly(folded, cost.first) || folded == "cost_" + cost.first ||
-             folded == cost.first + "_cost";
-    });
-    if (near == uncosted.end()) continue;
-    warnings.push_back(absl::StrCat("warning: the feature ", Quote(column.name()),
-                                    " is nearly the variable ",
-                                    Quote(request.possible_costs[near->second]),
-                                    ", which has no cost; if it is that cost, rename the column"));
-  }
-  return warnings;
 }
 
 }  // namespace
@@ -106,7 +77,6 @@ std::vector<std::string> DescribeColumns(const std::vector<std::string>& header,
   }
   list("warning: these features are read as numbers; if they are dates, write them as 2026-03-01",
        DatesAsNumbers(data));
-  if (!layout.is_long()) std::ranges::move(NearMisses(request, samples), std::back_inserter(notes));
   return notes;
 }
 

@@ -54,7 +54,9 @@ void Pricing::AddOwnCosts() {
   for (Variable& variable : variables) {
     if (variable.terms.empty()) unpriced.push_back(&variable);
   }
-  std::ranges::sort(unpriced, {}, &Variable::name);
+  std::ranges::sort(unpriced, {}, [](const Variable* one) {
+    return std::pair(WithoutExportNumber(one->name), std::string_view(one->name));
+  });
   for (Variable* variable : unpriced) {
     variable->terms = {{static_cast<int>(costs.size()), 1}};
     costs.push_back(variable->name);

@@ -47,6 +47,8 @@ struct NamedProgram {
   std::vector<int> variables;
   // Whether the objective is the known part already, as in a stored task.
   bool keeps_objective = false;
+  // As in ModelFile.
+  bool sense_is_lost = false;
 };
 
 // Sets the programs' `variables`, and adds those that the pricing lacks.

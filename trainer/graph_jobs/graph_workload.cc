@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/validation.h"
+#include "trainer/data/sense.h"
 #include "trainer/data/task_variation.h"
 #include "trainer/graph/program_graph.h"
 #include "trainer/graph/set_problems.h"
@@ -130,10 +131,13 @@ class GraphLoader {
   absl::Status LoadModels(const v1::ValuePrediction& job) {
     if (job.models().has_cost_map())
       return BadInput("models.cost_map: a value job takes each file's own objective");
+    if (job.models().sense() != v1::SENSE_UNSPECIFIED)
+      return BadInput("models.sense: a value job takes each file's own objective");
     SOLVENT_ASSIGN_OR_RETURN(std::vector<Instance> instances, Read(job.models().files()));
     TaskFamily family;
     for (const Instance& instance : instances)
       family.listed.push_back({instance.name, instance.task});
+    workload_.notes.insert(workload_.notes.begin(), DescribeSense(family));
     TaskFamily tests = family;
     SOLVENT_RETURN_IF_ERROR(Within(
         "models.variation", AddVariation(job.models().variation(), family, workload_.notes)));

@@ -18,7 +18,7 @@ enum class Format : std::uint8_t { kProgram, kJson, kTu };
 
 absl::StatusOr<Format> FormatOf(std::string_view name) {
   const auto ends = [&](std::string_view ending) { return absl::EndsWithIgnoreCase(name, ending); };
-  if (ends(".lp") || ends(".mps")) return Format::kProgram;
+  if (NamesModelFile(name)) return Format::kProgram;
   if (ends(".json")) return Format::kJson;
   if (ends(".txt")) return Format::kTu;
   return BadInput(name,
@@ -85,12 +85,13 @@ absl::StatusOr<std::vector<Instance>> ReadInstances(const FileSources& sources,
     if (format != first)
       return BadInput(source.name(), " and ", sources[0].name(), " are of different formats");
     if (format == Format::kProgram) {
-      SOLVENT_ASSIGN_OR_RETURN(v1::Milp milp, files.ReadProgram(source));
+      SOLVENT_ASSIGN_OR_RETURN(ModelFile file, files.ReadModel(source));
+      v1::Milp& milp = file.milp;
       values +=
           milp.matrix().values_size() + kProgramFeatures * (VariableCount(milp) + RowCount(milp));
       instances.push_back(ProgramInstance(source.name(), std::move(milp)));
     } else {
-      SOLVENT_ASSIGN_OR_RETURN(std::string bytes, files.ReadTable(source));
+      SOLVENT_ASSIGN_OR_RETURN(std::string bytes, files.ReadBytes(source));
       // Parsed, a file takes about this many numbers' room for each of its bytes.
       values += (format == Format::kJson ? 4 : 1) * std::ssize(bytes);
       texts.push_back({source.name(), std::move(bytes)});

@@ -28,7 +28,7 @@ absl::StatusOr<ModelCache::Model> ModelCache::Get(const v1::ModelSource& source)
 
   SOLVENT_ASSIGN_OR_RETURN(
       const std::string bytes,
-      of_job ? ReadJobModel(source.job_id()) : workshop_.uploads.ReadTable(source.file()));
+      of_job ? ReadJobModel(source.job_id()) : workshop_.uploads.ReadBytes(source.file()));
   SOLVENT_ASSIGN_OR_RETURN(v1::StoredModel stored,
                            Within(of_job ? key : source.file().name(), ParseStoredModel(bytes)));
   const Device device = workshop_.devices.For(stored);

@@ -18,6 +18,12 @@ absl::Status CheckSize(std::uintmax_t bytes, std::int64_t max_mb, std::string_vi
   return BadInput("the file is larger than the trainer's ", flag, " of ", max_mb);
 }
 
+absl::StatusOr<std::string> Decode(std::string bytes, const v1::FileSource& file,
+                                   const SizeLimit& limit) {
+  SOLVENT_ASSIGN_OR_RETURN(bytes, Decompress(std::move(bytes), limit));
+  return ToUtf8(std::move(bytes), file.encoding(), limit);
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> Uploads::Store(
@@ -49,21 +55,50 @@ absl::Status Uploads::StoreText(v1::FileSource& file) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> Uploads::ReadTable(const v1::FileSource& file) const {
-  return Read(file, limits_.max_upload_mb, "--max-upload-mb");
+absl::StatusOr<std::string> Uploads::ReadBytes(const v1::FileSource& file) const {
+  const SizeLimit limit{limits_.max_upload_mb, "--max-upload-mb"};
+  SOLVENT_ASSIGN_OR_RETURN(std::string bytes, Read(file, limit));
+  return Within(file.name(), Decode(std::move(bytes), file, limit));
+}
+
+absl::StatusOr<TableFile> Uploads::ReadTable(const v1::FileSource& file) const {
+  TableFile table{.encoding = file.encoding(),
+                  .sheet = file.sheet(),
+                  .decimal_mark = file.decimal_mark(),
+                  .limit = {limits_.max_upload_mb, "--max-upload-mb"}};
+  if (file.parts().empty()) {
+    SOLVENT_ASSIGN_OR_RETURN(table.bytes, Read(file, table.limit));
+  } else if (file.source_case() != v1::FileSource::SOURCE_NOT_SET) {
+    return BadInput(file.name(), ": a table with parts has no contents of its own");
+  }
+  std::uintmax_t size = 0;
+  for (const v1::FileSource& part : file.parts()) {
+    SOLVENT_ASSIGN_OR_RETURN(std::string bytes, Within(file.name(), Read(part, table.limit)));
+    SOLVENT_RETURN_IF_ERROR(Within(
+        file.name(), CheckSize(size += bytes.size(), table.limit.megabytes, table.limit.flag)));
+    table.parts.push_back({part.name(), std::move(bytes)});
+  }
+  return table;
+}
+
+absl::StatusOr<ModelFile> Uploads::ReadModel(const v1::FileSource& file) const {
+  const SizeLimit limit{limits_.max_model_file_mb, "--max-model-file-mb"};
+  SOLVENT_ASSIGN_OR_RETURN(std::string bytes, Read(file, limit));
+  SOLVENT_ASSIGN_OR_RETURN(bytes, Within(file.name(), Decode(std::move(bytes), file, limit)));
+  SOLVENT_ASSIGN_OR_RETURN(ModelFile model, ParseModelFile(file.name(), bytes));
+  SOLVENT_RETURN_IF_ERROR(
+      Within(file.name(), CheckNonzeros(model.milp.matrix().values_size(), limits_.max_nonzeros)));
+  return model;
 }
 
 absl::StatusOr<v1::Milp> Uploads::ReadProgram(const v1::FileSource& file) const {
-  SOLVENT_ASSIGN_OR_RETURN(const std::string bytes,
-                           Read(file, limits_.max_model_file_mb, "--max-model-file-mb"));
-  SOLVENT_ASSIGN_OR_RETURN(v1::Milp milp, ReadModelFile(file.name(), bytes));
-  SOLVENT_RETURN_IF_ERROR(
-      Within(file.name(), CheckNonzeros(milp.matrix().values_size(), limits_.max_nonzeros)));
-  return milp;
+  SOLVENT_ASSIGN_OR_RETURN(ModelFile model, ReadModel(file));
+  return std::move(model.milp);
 }
 
-absl::StatusOr<std::string> Uploads::Read(const v1::FileSource& file, std::int64_t max_mb,
-                                          std::string_view flag) const {
+absl::StatusOr<std::string> Uploads::Read(const v1::FileSource& file,
+                                          const SizeLimit& limit) const {
+  const auto& [max_mb, flag] = limit;
   if (file.has_path()) {
     return BadInput("the trainer opens no path that a client names: upload '", file.path(),
                     "' and give its upload_id, or give its text");

@@ -24,15 +24,17 @@ class Uploads : public FileReader {
   // Replaces text by an upload id, so that a job's record stays small.
   absl::Status StoreText(v1::FileSource& file) const;
 
-  absl::StatusOr<std::string> ReadTable(const v1::FileSource& file) const override;
-  absl::StatusOr<v1::Milp> ReadProgram(const v1::FileSource& file) const override;
+  absl::StatusOr<std::string> ReadBytes(const v1::FileSource& file) const override;
+  absl::StatusOr<TableFile> ReadTable(const v1::FileSource& file) const override;
+  absl::StatusOr<ModelFile> ReadModel(const v1::FileSource& file) const override;
+  // The model file's program alone.
+  absl::StatusOr<v1::Milp> ReadProgram(const v1::FileSource& file) const;
 
   // Spares uploads of the last day, which a submission may be about to name.
   void RemoveAllBut(const absl::flat_hash_set<std::string>& ids) const;
 
  private:
-  absl::StatusOr<std::string> Read(const v1::FileSource& file, std::int64_t max_mb,
-                                   std::string_view flag) const;
+  absl::StatusOr<std::string> Read(const v1::FileSource& file, const SizeLimit& limit) const;
 
   const Path directory_;
   const ResourceLimits limits_;

@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "trainer/data/cost_map_table.h"
+#include "trainer/data/export_artifacts.h"
 #include "trainer/data/known_costs.h"
 #include "trainer/data/names.h"
 #include "trainer/data/own_tasks.h"
+#include "trainer/data/sense.h"
 #include "trainer/data/spelling.h"
 #include "trainer/data/synthetic.h"
 #include "trainer/data/table_dataset.h"
@@ -41,11 +43,14 @@ class Loader {
     if (job.has_models()) ChooseKnownCosts(*job.mutable_models());
     SOLVENT_RETURN_IF_ERROR(job.has_models() ? LoadUserProblem(job) : LoadBuiltInProblem(spec));
     if (!job.has_table()) {
+      const v1::TableSchema schema = samples_.data.schema;
       SOLVENT_ASSIGN_OR_RETURN(
           samples_.data,
           Within("synthetic", MakeSyntheticData(*job.mutable_synthetic(), inputs_.family,
                                                 spec.seed(), limits_.max_data_values)));
+      samples_.data.schema.MergeFrom(schema);
     }
+    samples_.notes.insert(samples_.notes.begin(), DescribeSense(inputs_.family));
     if (job.has_models()) {
       pricing_.Store(samples_.data.schema);
       RecordTaskColumns(static_cast<int>(inputs_.family.listed.size()), samples_);
@@ -64,6 +69,7 @@ class Loader {
     SOLVENT_RETURN_IF_ERROR(Adopt(model));
     known_costs_ = samples.known_costs() == v1::KNOWN_COSTS_UNSPECIFIED ? KnownCostsOf(model)
                                                                         : samples.known_costs();
+    request_.options.set_skip_incomplete(samples.skip_incomplete());
     request_.use = with_costs ? Use::kScoring : Use::kDeciding;
     const bool takes_any_costs = model.shared_head() && model.features_per_cost();
     request_.keep_unused_costs = !takes_any_costs;
@@ -79,6 +85,12 @@ class Loader {
     if (!takes_any_costs) SOLVENT_RETURN_IF_ERROR(CheckKnowsCosts(model));
     SOLVENT_RETURN_IF_ERROR(ReadSamples(samples.table()));
     SOLVENT_RETURN_IF_ERROR(Within(samples.table().name(), CheckShape(model)));
+    if (!samples.models().empty()) {
+      SOLVENT_RETURN_IF_ERROR(FollowTrainedSense({samples.sense(), known_costs_}, model.schema(),
+                                                 pricing_, programs_, samples_.notes));
+    } else if (samples.sense() != v1::SENSE_UNSPECIFIED) {
+      return BadInput("--sense is for the files of --model, and none is given");
+    }
     SOLVENT_RETURN_IF_ERROR(MakeTasks(/*say_unpriced=*/!samples.models().empty()));
     if (samples.models().empty()) {
       SOLVENT_RETURN_IF_ERROR(
@@ -90,7 +102,7 @@ class Loader {
 
  private:
   absl::Status ReadInitialModel(const v1::FileSource& file) {
-    SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, files_.ReadTable(file));
+    SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, files_.ReadBytes(file));
     SOLVENT_ASSIGN_OR_RETURN(inputs_.initial_model, Within(file.name(), ParseStoredModel(bytes)));
     return absl::OkStatus();
   }
@@ -130,10 +142,20 @@ class Loader {
     }
     if (job.has_table()) SOLVENT_RETURN_IF_ERROR(ReadSamples(job.table()));
     if (samples_.data.holds_decisions) SOLVENT_RETURN_IF_ERROR(CheckDecisions(models));
+    SOLVENT_RETURN_IF_ERROR(ChooseSense(models));
     SOLVENT_RETURN_IF_ERROR(MakeTasks(/*say_unpriced=*/true));
     if (job.has_table()) WarnOfSurprises(inputs_.family, samples_);
     return Within("models.variation",
                   AddVariation(models.variation(), inputs_.family, samples_.notes));
+  }
+
+  // A job that starts from a model reads its files as that model's job was told to.
+  absl::Status ChooseSense(const v1::ModelFiles& models) {
+    SenseRequest request{models.sense(), known_costs_, models.variation().ByteSizeLong() > 0};
+    if (request.sense == v1::SENSE_UNSPECIFIED && inputs_.initial_model &&
+        inputs_.initial_model->schema().turns_sense())
+      request.sense = inputs_.initial_model->schema().sense();
+    return SettleSense(request, pricing_, programs_, samples_);
   }
 
   absl::Status LoadBuiltInProblem(v1::JobSpec& spec) {
@@ -155,21 +177,31 @@ class Loader {
   absl::Status ReadPrograms(const google::protobuf::RepeatedPtrField<v1::FileSource>& files) {
     std::int64_t values = 0;
     for (const v1::FileSource& file : files) {
-      SOLVENT_ASSIGN_OR_RETURN(v1::Milp milp, files_.ReadProgram(file));
-      values += milp.matrix().values_size() + VariableCount(milp);
+      SOLVENT_ASSIGN_OR_RETURN(ModelFile model, files_.ReadModel(file));
+      values += model.milp.matrix().values_size() + VariableCount(model.milp);
       if (values > limits_.max_data_values) {
         return BadInput("the model files together pass the trainer's --max-data-values of ",
                         limits_.max_data_values);
       }
-      programs_.push_back({file.name(), WithoutPyomoConstant(std::move(milp))});
+      programs_.push_back({.name = file.name(),
+                           .milp = WithoutExportArtifacts(std::move(model.milp)),
+                           .sense_is_lost = model.sense_is_lost});
+      std::ranges::move(model.notes, std::back_inserter(file_notes_));
+    }
+    // A year of daily files would say the same thing for each day.
+    if (constexpr size_t kMostNotes = 5; file_notes_.size() > kMostNotes + 1) {
+      const size_t others = file_notes_.size() - kMostNotes;
+      file_notes_.resize(kMostNotes);
+      file_notes_.push_back(
+          absl::StrCat("there are ", others, " more notes on how the model files were read"));
     }
     return MatchVariables(programs_, pricing_);
   }
 
   absl::Status ReadCosts(const v1::FileSource& file) {
-    SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, files_.ReadTable(file));
+    SOLVENT_ASSIGN_OR_RETURN(TableFile table, files_.ReadTable(file));
     SOLVENT_RETURN_IF_ERROR(
-        Within(file.name(), ReadCostMap(bytes, limits_.max_data_values, pricing_)));
+        Within(file.name(), ReadCostMap(std::move(table), limits_.max_data_values, pricing_)));
     request_.needed_costs = static_cast<int>(pricing_.costs.size());
     return absl::OkStatus();
   }
@@ -185,8 +217,8 @@ class Loader {
                       " has none of the variables that the model predicts costs for (",
                       ListSome(pricing_.VariableNames()), "). ", kHowToExportNames);
     }
-    SOLVENT_ASSIGN_OR_RETURN(std::string bytes, files_.ReadTable(file));
-    SOLVENT_ASSIGN_OR_RETURN(samples_, ReadTableSamples(file.name(), std::move(bytes), request_));
+    SOLVENT_ASSIGN_OR_RETURN(TableFile table, files_.ReadTable(file));
+    SOLVENT_ASSIGN_OR_RETURN(samples_, ReadTableSamples(file.name(), std::move(table), request_));
     pricing_.KeepCosts(samples_.costs, samples_.data.cost_names);
     return absl::OkStatus();
   }
@@ -273,6 +305,7 @@ class Loader {
   Inputs Finish() && {
     inputs_.data = std::move(samples_.data);
     inputs_.notes = std::move(samples_.notes);
+    std::ranges::move(file_notes_, std::back_inserter(inputs_.notes));
     return std::move(inputs_);
   }
 
@@ -282,6 +315,7 @@ class Loader {
   Pricing pricing_;
   v1::KnownCosts known_costs_ = v1::KNOWN_COSTS_AUTO;
   std::vector<NamedProgram> programs_;
+  std::vector<std::string> file_notes_;
   TableRequest request_;
   TableSamples samples_;
   Inputs inputs_;

@@ -9,6 +9,8 @@
 #include "solvent/v1/job_spec.pb.h"
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/data/dataset.h"
+#include "trainer/files/programs/model_file.h"
+#include "trainer/files/tables/table.h"
 #include "trainer/problems/task_family.h"
 #include "trainer/training/resource_limits.h"
 
@@ -18,8 +20,9 @@ namespace solvent {
 class FileReader {
  public:
   virtual ~FileReader() = default;
-  virtual absl::StatusOr<std::string> ReadTable(const v1::FileSource& file) const = 0;
-  virtual absl::StatusOr<v1::Milp> ReadProgram(const v1::FileSource& file) const = 0;
+  virtual absl::StatusOr<std::string> ReadBytes(const v1::FileSource& file) const = 0;
+  virtual absl::StatusOr<TableFile> ReadTable(const v1::FileSource& file) const = 0;
+  virtual absl::StatusOr<ModelFile> ReadModel(const v1::FileSource& file) const = 0;
 };
 
 // Tasks and data, over the same costs.

@@ -10,6 +10,8 @@ ITEMS, WEEKS = ["chair", "table"], ["w1", "w2"]
 PAIRS = list(product(ITEMS, WEEKS))
 PROFITS = dict(zip(PAIRS, [5, 4, 8, 7], strict=True))
 HOURS = {"chair": 2, "table": 3}
+# Some tools drop all names from an LP file if one has square brackets.
+ROUND = "make({},{})"
 
 
 def state(make, inflow, is_open):
@@ -20,8 +22,8 @@ def state(make, inflow, is_open):
     return objective, rows, sum(make[p] for p in PAIRS)
 
 
-def named(add):
-    return {(item, week): add(f"make[{item},{week}]") for item, week in PAIRS}
+def named(add, pattern="make[{},{}]"):
+    return {pair: add(pattern.format(*pair)) for pair in PAIRS}
 
 
 def pulp(stem):
@@ -73,7 +75,7 @@ def mip(stem):
     import mip
 
     model = mip.Model("plan", sense=mip.MAXIMIZE, solver_name=mip.CBC)
-    make = named(lambda name: model.add_var(name, var_type=mip.INTEGER))
+    make = named(lambda name: model.add_var(name, var_type=mip.INTEGER), ROUND)
     inflow, is_open = model.add_var("inflow", ub=5), model.add_var("open", var_type=mip.BINARY)
     model.objective, rows, total = state(make, inflow, is_open)
     for name, row in (rows | {"least": total >= 3, "most": total <= 9}).items():
@@ -116,7 +118,7 @@ def highspy(stem):
     import highspy
 
     model = highspy.Highs()
-    make = named(lambda name: model.addIntegral(name=name))
+    make = named(lambda name: model.addIntegral(name=name), ROUND)
     inflow, is_open = model.addVariable(ub=5, name="inflow"), model.addBinary(name="open")
     objective, rows, total = state(make, inflow, is_open)
     for name, row in (rows | {"total": total == [3, 9]}).items():

@@ -18,7 +18,7 @@ using ::testing::IsEmpty;
 using ::testing::Not;
 
 absl::StatusOr<TableSamples> ReadAll(const std::string& text, const std::string& options = "") {
-  return ReadTableSamples("t.csv", text,
+  return ReadTableSamples("t.csv", {.bytes = text},
                           {.possible_costs = {"a", "b", "c", "stove"},
                            .options = Parse<v1::TableOptions>(options),
                            .max_values = text.size() > 10000 ? 1000000 : 1000});
@@ -171,11 +171,9 @@ TEST(TableDatasetTest, AForecastIsAFeatureTooUnlessItHasAColon) {
   EXPECT_THAT(Read("a_forecast,a,b\n1,2,3\n3,4,5\n")->forecasts, IsEmpty());
 }
 
-TEST(TableDatasetTest, AMisspelledCostAndADateAsANumberAreWarnedOf) {
+TEST(TableDatasetTest, ADateAsANumberIsWarnedOf) {
   EXPECT_THAT(ReadAll("Date,a\n46082,2\n46083,5\n")->notes,
               Contains(HasSubstr("2026-03-01: Date")));
-  EXPECT_THAT(ReadAll("x,a,stvoe\n1,2,3\n4,5,6\n")->notes,
-              Contains(HasSubstr("'stvoe' is nearly the variable 'stove'")));
   EXPECT_THAT(ReadAll(kWide)->notes, Not(Contains(HasSubstr("warning"))));
 }
 
@@ -201,6 +199,7 @@ TEST(TableDatasetTest, ParquetGivesWhatCsvGives) {
 TEST(TableDatasetTest, RefusalsNameTheLineTheColumnAndTheCause) {
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
            {"", "t.csv: the file is empty"},
+           {"x,a,stvoe\n1,2,3\n4,5,6\n", "'stvoe' is nearly the variable 'stove'"},
            {"x,a\n", "no rows under the header"},
            {"x,y\n1,2\n",
             "no header line has a column named after a variable of the model (a, b, c, stove)"},
