@@ -41,8 +41,9 @@ auto HangUpOf(grpc::ServerContext* context) {
 
 template <typename Response>
 absl::Status Answer(absl::StatusOr<Response> answer, Response* response) {
-  if (answer.ok()) *response = *std::move(answer);
-  return answer.status();
+  if (!answer.ok()) return answer.status();
+  *response = *std::move(answer);
+  return absl::OkStatus();
 }
 
 // Every call goes through this. gRPC would answer an exception without its cause, and log nothing.
@@ -152,8 +153,9 @@ v1::Job TrainerService::Present(v1::Job job) {
 }
 
 absl::Status TrainerService::Reply(absl::StatusOr<v1::Job> job, v1::Job& reply) {
-  if (job.ok()) reply = Present(*std::move(job));
-  return job.status();
+  if (!job.ok()) return job.status();
+  reply = Present(*std::move(job));
+  return absl::OkStatus();
 }
 
 absl::Status TrainerService::Watch(Context* context, const v1::WatchJobRequest& request,
