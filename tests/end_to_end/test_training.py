@@ -34,7 +34,7 @@ def test_electricity_prices_through_a_trainer_and_two_workers(cluster, outside_d
     assert json.loads((cluster.folder / "out" / "result.json").read_text()) == result
 
 
-@pytest.mark.parametrize("folder", ["miplib", "models"])
+@pytest.mark.parametrize("folder", ["miplib", "models", "public-models"])
 def test_solve_gives_the_known_answers(outside_data, folder):
     cases = list(csv.DictReader((outside_data / folder / "expected.csv").open()))
     assert len(cases) >= 12

@@ -15,11 +15,11 @@
 namespace solvent {
 namespace {
 
-std::string ComposedAfter(std::string_view text, utf8proc_custom_func change) {
+std::string ComposedAfter(std::string_view text, int options, utf8proc_custom_func change) {
   utf8proc_uint8_t* result = nullptr;
-  const utf8proc_ssize_t size =
-      utf8proc_map_custom(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
-                          &result, utf8proc_option_t{UTF8PROC_COMPOSE}, change, nullptr);
+  const utf8proc_ssize_t size = utf8proc_map_custom(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &result,
+      static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | options), change, nullptr);
   const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, &std::free);
   return size < 0 ? std::string(text) : std::string(result, result + size);
 }
@@ -40,12 +40,12 @@ absl::StatusOr<std::string> Utf8Lines(std::string_view bytes) {
 
 std::string Composed(std::string_view text) {
   if (std::ranges::all_of(text, absl::ascii_isascii)) return std::string(text);
-  return ComposedAfter(text, nullptr);
+  return ComposedAfter(text, 0, nullptr);
 }
 
 std::string LowerCase(std::string_view text) {
   if (std::ranges::all_of(text, absl::ascii_isascii)) return absl::AsciiStrToLower(text);
-  return ComposedAfter(text,
+  return ComposedAfter(text, UTF8PROC_COMPAT,
                        [](utf8proc_int32_t letter, void*) { return utf8proc_tolower(letter); });
 }
 

@@ -17,7 +17,7 @@ absl::StatusOr<std::string> Utf8Lines(std::string_view bytes);
 // In Unicode's composed form, in which each letter has one spelling. The text is UTF-8.
 std::string Composed(std::string_view text);
 
-// Composed, and in lower case in every script.
+// Composed, in lower case in every script, and with plain letters for full-width ones and the like.
 std::string LowerCase(std::string_view text);
 
 }  // namespace solvent

@@ -97,7 +97,8 @@ TEST(TableDatasetTest, LinesAreCountedAcrossBlocks) {
 TEST(TableDatasetTest, WhatIsMissingOrUnseenTakesTheTrainingMean) {
   const TableSamples samples = *ReadAll(
       "split,sky,wind,a\n"
-      "train,Sun,NA,1\ntrain,rain,1,1\ntrain,sun ,2,1\ntrain,sun,6,1\ntest,snow,,1\ntest,,100,1\n");
+      "train,Sun,NA,1\ntrain,rain,1,1\ntrain,sun "
+      ",2,1\ntrain,ＳＵＮ,6,1\ntest,snow,,1\ntest,,100,1\n");
   EXPECT_THAT(samples.data.feature_names, ElementsAre("sky=rain", "sky=sun", "wind"));
   EXPECT_THAT(samples.data.Features(0), ElementsAre(0, 1, 3));
   EXPECT_THAT(samples.data.Features(4), ElementsAre(0.25, 0.75, 3));
