@@ -11,6 +11,9 @@ add_executable(load-table EXCLUDE_FROM_ALL load_table.cc)
 target_link_libraries(load-table
   PRIVATE solvent_jobs Arrow::arrow_shared Parquet::parquet_shared nlohmann_json::nlohmann_json)
 
-set_target_properties(solve-bench export-job load-table simulated-workers PROPERTIES
+add_executable(read-model EXCLUDE_FROM_ALL read_model.cc)
+target_link_libraries(read-model PRIVATE solvent_files highs::highs nlohmann_json::nlohmann_json)
+
+set_target_properties(read-model solve-bench export-job load-table simulated-workers PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_target(benchmarks DEPENDS solve-bench export-job load-table simulated-workers)
+add_custom_target(benchmarks DEPENDS read-model solve-bench export-job load-table simulated-workers)
