@@ -38,7 +38,8 @@ absl::Status CheckCostLikeNames(std::span<const std::string> possible_costs, con
   for (const int column : suspects) {
     const std::string& name = table.header[column];
     const std::string folded = FoldName(name);
-    if ((comparisons += uncosted.size()) > kMostNameComparisons) uncosted.clear();
+    comparisons += uncosted.size();
+    if (comparisons > kMostNameComparisons) uncosted.clear();
     for (const auto& [variable, cost] : uncosted) {
       if (!IsMisspelling(folded, variable)) continue;
       return RefuseLeak(name, absl::StrCat("is nearly the variable ", Quote(possible_costs[cost]),
@@ -88,9 +89,7 @@ absl::Status CheckForLeaks(std::span<const std::string> possible_costs, const Ta
   if (!layout.is_long())
     SOLVENT_RETURN_IF_ERROR(CheckCostLikeNames(possible_costs, table, layout, suspects));
 
-  std::vector<int> cost_columns;
-  for (const auto& [cost, column] : layout.costs) cost_columns.push_back(column);
-  if (layout.cost) cost_columns.push_back(*layout.cost);
+  const std::vector<int> cost_columns = layout.CostColumns();
   for (const int column : suspects) {
     // Sparse columns agree on their zeros, so the comparison begins where the feature is not zero.
     const Doubles numbers = table.columns[column].numbers;

@@ -1,6 +1,7 @@
 #include "trainer/data/table_layout.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -33,6 +34,12 @@ bool IsIdByName(std::string_view folded, int column) {
 }
 
 }  // namespace
+
+std::vector<int> Layout::CostColumns() const {
+  if (cost) return {*cost};
+  const auto columns = std::views::values(costs);
+  return {columns.begin(), columns.end()};
+}
 
 class LayoutFinder::Search {
  public:

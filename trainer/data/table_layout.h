@@ -18,6 +18,8 @@ namespace solvent {
 // Which column of a table of samples plays which part.
 struct Layout {
   bool is_long() const { return variable.has_value(); }
+  // A wide table's columns of costs, or a long table's one.
+  std::vector<int> CostColumns() const;
 
   std::optional<int> sample;
   std::optional<int> variable;

@@ -24,11 +24,8 @@ bool AddsUpTheOthers(const Layout& layout, const Table& table, int row) {
   // With fewer rows, a sample may be such a sum by chance.
   constexpr int kFewestRows = 10;
   if (layout.holds_decisions || table.row_count() < kFewestRows) return false;
-  std::vector<int> columns;
-  for (const auto& [cost, column] : layout.costs) columns.push_back(column);
-  if (layout.cost) columns.push_back(*layout.cost);
   bool stands_out = false;
-  for (const int column : columns) {
+  for (const int column : layout.CostColumns()) {
     const std::vector<double>& numbers = table.columns[column].numbers;
     if (numbers.empty() || std::isnan(numbers[row])) return false;
     double sum = 0;

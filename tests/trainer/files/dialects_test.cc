@@ -1,6 +1,7 @@
 // Random programs, written as each tool writes them, must be read back as they were.
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <set>
 
 #include "absl/strings/str_format.h"
@@ -205,7 +206,7 @@ std::string WriteLp(const v1::Milp& milp, const LpDialect& dialect) {
   return absl::StrCat(text, dialect.headings[6], "\n");
 }
 
-enum class MpsDialect { kFixedWithSpaces, kFree, kTabsAndNoSets, kSenseInComment };
+enum class MpsDialect : std::uint8_t { kFixedWithSpaces, kFree, kTabsAndNoSets, kSenseInComment };
 
 std::string WriteMps(const v1::Milp& milp, MpsDialect dialect, KeyedRandom& random) {
   const bool maximize = MinimizingSign(milp) < 0;

@@ -33,7 +33,7 @@ std::span<Term> Consolidate(std::span<Term> terms) {
   size_t kept = 0;
   for (size_t i = 0; i < terms.size();) {
     Term sum = terms[i];
-    while (++i < terms.size() && terms[i].column == sum.column) sum.value += terms[i].value;
+    for (++i; i < terms.size() && terms[i].column == sum.column; ++i) sum.value += terms[i].value;
     if (sum.value != 0) terms[kept++] = sum;
   }
   return terms.first(kept);
