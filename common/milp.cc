@@ -17,6 +17,20 @@ bool InRange(double lower, double value, double upper, double magnitude) {
   return std::isfinite(value) && value >= lowest && value <= highest;
 }
 
+// The size of the terms that a row's tolerance grows with. A big-M times a whole number is exact
+// but for rounding. If it counted in full, a row with an M of 1e9 could be missed by a whole unit.
+double InexactMagnitude(const v1::Milp& milp, int row, Doubles point) {
+  constexpr double kLargestOrdinaryEntry = 1e4;
+  constexpr double kShareOfExactTerms = 1e-6;
+  double magnitude = 0;
+  ForEachEntry(milp.matrix(), row, [&](int j, double value) {
+    const bool exact = std::abs(value) > kLargestOrdinaryEntry && milp.integer(j) &&
+                       point[j] == std::rint(point[j]);
+    magnitude += std::abs(value * point[j]) * (exact ? kShareOfExactTerms : 1);
+  });
+  return magnitude;
+}
+
 }  // namespace
 
 void AppendRow(std::span<const Term> terms, v1::SparseMatrix& matrix) {
@@ -68,12 +82,14 @@ bool IsFeasible(const v1::Milp& milp, Doubles point, bool relax) {
 bool MeetsRows(const v1::Milp& milp, Doubles point) {
   for (int row = 0; row < RowCount(milp); ++row) {
     double activity = 0;
-    double magnitude = 0;
-    ForEachEntry(milp.matrix(), row, [&](int column, double value) {
-      activity += value * point[column];
-      magnitude += std::abs(value * point[column]);
-    });
-    if (!InRange(milp.row_lower(row), activity, milp.row_upper(row), magnitude)) return false;
+    ForEachEntry(milp.matrix(), row,
+                 [&](int column, double value) { activity += value * point[column]; });
+    const double lower = milp.row_lower(row);
+    const double upper = milp.row_upper(row);
+    if (!InRange(lower, activity, upper, 0) &&
+        !InRange(lower, activity, upper, InexactMagnitude(milp, row, point))) {
+      return false;
+    }
   }
   return true;
 }

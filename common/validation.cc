@@ -155,6 +155,8 @@ absl::Status ValidateTask(const v1::Task& task) {
 
 absl::Status ValidateSolveOptions(const v1::SolveOptions& options) {
   if (!v1::Engine_IsValid(options.engine())) return BadInput("unknown engine ", options.engine());
+  if (!v1::Tier_IsValid(options.first_tier()))
+    return BadInput("unknown first_tier ", options.first_tier());
   if (!(options.relative_gap() >= 0 && options.relative_gap() < 1)) {
     return BadInput("relative_gap is ", options.relative_gap(),
                     "; it must be a fraction in [0, 1), such as 0.01 for 1%");

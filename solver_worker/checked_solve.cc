@@ -1,47 +1,62 @@
 #include "solver_worker/checked_solve.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "CoinError.hpp"
 #include "absl/strings/str_cat.h"
-#include "solver_worker/engines/engines.h"
+#include "absl/strings/str_format.h"
+#include "solver_worker/escalation.h"
 #include "solver_worker/search.h"
 
 namespace solvent {
 namespace {
 
-// Costs below this share of the largest come near Clp's tolerances once scaled.
-constexpr double kNegligibleShare = 0x1p-24;
+// Why a search that no limit stopped has no answer. `left` is the big-M that tightening left.
+std::string FailureDetail(const v1::Milp& milp, const BigM& left) {
+  if (left.row < 0) return "no engine found an answer that passes the checks; rescale the rows";
+  const std::string row =
+      left.row < milp.row_names_size() ? milp.row_names(left.row) : absl::StrCat(left.row);
+  return absl::StrFormat(
+      "no engine can prove an answer: in row %s, the coefficient of %s is %.3g times that of the "
+      "quantities that it switches. Use a smaller big-M, or give those quantities bounds",
+      row, VariableName(milp, left.variable), left.ratio);
+}
 
-struct Tier {
-  v1::Tier name;
-  Verdict (*solve)(Search&);
-};
+bool IsLost(double cost, double largest) {
+  return cost != 0 && std::abs(cost) < Search::kNegligibleShare * largest;
+}
 
-constexpr std::array<Tier, 4> kAutoTiers = {{{v1::TIER_KNAPSACK, SolveKnapsack},
-                                             {v1::TIER_NETWORK_FLOW, SolveNetworkFlow},
-                                             {v1::TIER_DEPTH_FIRST, SolveDepthFirst},
-                                             {v1::TIER_FULL_CBC, SolveWithFullCbc}}};
-constexpr std::array<Tier, 2> kCbcTiers = {
-    {{v1::TIER_LIGHT_CBC, SolveWithLightCbc}, {v1::TIER_FULL_CBC, SolveWithFullCbc}}};
-
-std::span<const Tier> TiersOf(v1::Engine engine) {
-  if (engine == v1::ENGINE_CBC) return kCbcTiers;
-  return engine == v1::ENGINE_GENERAL ? std::span(kAutoTiers).last(2)
-                                      : std::span<const Tier>(kAutoTiers);
+// Among thousands of predicted costs, a few come close to zero by chance. The engines still tell
+// those apart to 1e-15 of the largest, which is enough unless the point's own costs are that small.
+bool LosesCostsThatMatter(Doubles costs, Doubles point) {
+  const double largest = LargestMagnitude(costs);
+  // Unlike none_of, a count is vectorized.
+  const auto lost =
+      std::ranges::count_if(costs, [&](double cost) { return IsLost(cost, largest); });
+  if (lost == 0) return false;
+  constexpr int kCostsForEachByChance = 50;
+  if (kCostsForEachByChance * lost > std::ssize(costs) - std::ranges::count(costs, 0)) return true;
+  double paid = 0;
+  double amount = 0;
+  for (int j = 0; j < costs.size(); ++j) {
+    paid += std::abs(costs[j] * point[j]);
+    if (costs[j] != 0) amount += std::abs(point[j]);
+  }
+  return paid <= Search::kNegligibleShare * largest * amount;
 }
 
 class Solve {
  public:
-  Solve(const v1::SolveOptions& options, const std::atomic<bool>& cancelled)
-      : options_(options), limits_(options, cancelled) {}
+  Solve(const v1::SolveOptions& options, Basis& basis, const std::atomic<bool>& cancelled)
+      : options_(options), limits_(options, cancelled), basis_(basis) {}
 
   v1::SolveResult Run(const PreparedMilp& program, Doubles coefficients, Doubles incumbent) {
-    v1::SolveResult result = Escalate(program, coefficients, incumbent);
+    v1::SolveResult result = SearchOnce(program, coefficients, incumbent, basis_);
     if (result.status() == v1::SOLVE_STATUS_UNBOUNDED) result = ConfirmUnbounded(program, result);
     if (result.status() == v1::SOLVE_STATUS_OPTIMAL) {
       RefineSmallCosts(program.milp, coefficients, result);
@@ -56,6 +71,7 @@ class Solve {
           "the program is infeasible by less than the tolerance that its incumbent meets");
     }
     result.set_nodes(limits_.nodes());
+    result.set_work(limits_.work());
     return result;
   }
 
@@ -63,7 +79,8 @@ class Solve {
   bool IsExact() const { return options_.relative_gap() == 0 && options_.absolute_gap() == 0; }
 
   // UNBOUNDED here means only that the relaxation is.
-  v1::SolveResult Escalate(const PreparedMilp& program, Doubles coefficients, Doubles incumbent) {
+  v1::SolveResult SearchOnce(const PreparedMilp& program, Doubles coefficients, Doubles incumbent,
+                             Basis& basis) {
     v1::SolveResult result;
     if (program.infeasible) {
       result.set_status(v1::SOLVE_STATUS_INFEASIBLE);
@@ -71,12 +88,10 @@ class Solve {
     }
     Search search(program, coefficients, options_, limits_);
     if (!incumbent.empty()) search.Offer(incumbent);
-    Verdict verdict = Verdict::kUndecided;
-    for (const Tier& tier : TiersOf(options_.engine())) {
-      if (verdict != Verdict::kUndecided || limits_.Reached()) break;
-      result.set_tier(tier.name);
-      verdict = tier.solve(search);
-    }
+    search.set_basis(std::move(basis));
+    const auto [verdict, tier] = Escalate(options_, search);
+    basis = search.basis();
+    result.set_tier(tier);
 
     if (verdict == Verdict::kUnboundedRelaxation) {
       result.set_status(v1::SOLVE_STATUS_UNBOUNDED);
@@ -84,9 +99,7 @@ class Solve {
       result.set_status(v1::SOLVE_STATUS_INFEASIBLE);
     } else if (verdict == Verdict::kUndecided && !limits_.Reached()) {
       result.set_status(v1::SOLVE_STATUS_FAILED);
-      result.set_detail(
-          "no engine found an answer that passes the checks; rescale the rows or "
-          "use a smaller big-M");
+      result.set_detail(FailureDetail(program.milp, search.program().big_m));
     } else {
       const bool proven = verdict == Verdict::kProven;
       result.set_status(proven ? v1::SOLVE_STATUS_OPTIMAL : v1::SOLVE_STATUS_LIMIT);
@@ -105,7 +118,9 @@ class Solve {
 
   // With an unbounded relaxation, a program is unbounded if it has any point at all.
   v1::SolveResult ConfirmUnbounded(const PreparedMilp& program, const v1::SolveResult& unbounded) {
-    v1::SolveResult any_point = Escalate(program, std::vector<double>(program.variables()), {});
+    Basis no_start;
+    v1::SolveResult any_point =
+        SearchOnce(program, std::vector<double>(program.variables()), {}, no_start);
     if (!any_point.values().empty()) return unbounded;
     if (any_point.status() == v1::SOLVE_STATUS_LIMIT) {
       any_point.set_bound(-MinimizingSign(program.milp) * kInfinity);
@@ -113,34 +128,32 @@ class Solve {
     return any_point;
   }
 
-  // One huge cost, such as a penalty, pushes the others below the tolerances. So hold the large
+  // A cost that is over 1e10 times another pushes that one below the tolerances. So hold the large
   // costs' total where it is, by a row, and optimize the small ones on their own scale.
   void RefineSmallCosts(const v1::Milp& milp, Doubles coefficients, v1::SolveResult& result) {
-    const auto is_lost = [](double cost, double largest) {
-      return cost != 0 && std::abs(cost) < kNegligibleShare * largest;
-    };
     std::vector<double> remaining;
     std::optional<v1::Milp> held;
+    Basis basis;
     for (Doubles costs = coefficients;; costs = remaining) {
+      if (!LosesCostsThatMatter(costs, View(result.values()))) return;
       const double largest = LargestMagnitude(costs);
-      // Unlike none_of, a count is vectorized.
-      if (std::ranges::count_if(costs, [&](double cost) { return is_lost(cost, largest); }) == 0)
-        return;
       if (!held) {
         remaining.assign(costs.begin(), costs.end());
         held.emplace(milp).clear_row_names();
+        basis = basis_;
       }
       const double row_scale = MinimizingSign(milp) * std::ldexp(1.0, -std::ilogb(largest));
       std::vector<Term> large;
       double total = 0;
       for (int j = 0; j < remaining.size(); ++j) {
-        if (remaining[j] == 0 || is_lost(remaining[j], largest)) continue;
+        if (remaining[j] == 0 || IsLost(remaining[j], largest)) continue;
         large.push_back({j, row_scale * std::exchange(remaining[j], 0)});
         total += large.back().value * result.values(j);
       }
       AddConstraint(-kInfinity, large, total, *held);
-      const v1::SolveResult refined =
-          Escalate(PreparedMilp(*held, options_.relax()), remaining, View(result.values()));
+      if (!basis.empty()) basis.push_back(BasisStatus::kBasic);
+      const v1::SolveResult refined = SearchOnce(PreparedMilp(*held, options_.relax()), remaining,
+                                                 View(result.values()), basis);
       if (refined.status() == v1::SOLVE_STATUS_LIMIT ||
           refined.status() == v1::SOLVE_STATUS_UNBOUNDED) {
         result.set_status(refined.status());
@@ -161,14 +174,16 @@ class Solve {
 
   const v1::SolveOptions& options_;
   Limits limits_;
+  Basis& basis_;
 };
 
 }  // namespace
 
 v1::SolveResult CheckedSolve(const PreparedMilp& program, const v1::Objective& objective,
-                             const v1::SolveOptions& options, const std::atomic<bool>& cancelled) {
+                             const v1::SolveOptions& options, Basis& basis,
+                             const std::atomic<bool>& cancelled) {
   try {
-    return Solve(options, cancelled)
+    return Solve(options, basis, cancelled)
         .Run(program, View(objective.coefficients()), View(objective.incumbent()));
   } catch (const CoinError& error) {
     v1::SolveResult result;

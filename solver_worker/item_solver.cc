@@ -5,6 +5,7 @@
 
 #include "common/validation.h"
 #include "solver_worker/checked_solve.h"
+#include "solver_worker/engines/engines.h"
 
 namespace solvent {
 
@@ -24,12 +25,18 @@ v1::ItemResult ItemSolver::Solve(const std::shared_ptr<const v1::Milp>& milp,
   }
 
   v1::ItemResult item;
+  Basis basis;
   for (const v1::Objective& objective : objectives) {
     absl::Status status = item_status;
     status.Update(ValidateObjective(objective, VariableCount(*milp)));
     v1::SolveResult& result = *item.add_results();
     if (status.ok() && prepared_) {
-      result = CheckedSolve(*prepared_, objective, options, cancelled);
+      if (!objective.starts_from_previous() || basis.empty())
+        basis = UnpackBasis(objective.basis(), prepared_->variables(), prepared_->rows());
+      result = CheckedSolve(*prepared_, objective, options, basis, cancelled);
+      // A start would save such a program less than it takes to send one.
+      if (FitsTableau(*prepared_)) basis.clear();
+      if (options.return_basis() && !basis.empty()) result.set_basis(PackBasis(basis));
     } else {
       result.set_status(v1::SOLVE_STATUS_INVALID);
       result.set_detail(status.message());

@@ -1,6 +1,7 @@
 #ifndef SOLVENT_SOLVER_WORKER_PREPARED_MILP_H_
 #define SOLVENT_SOLVER_WORKER_PREPARED_MILP_H_
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -8,6 +9,18 @@
 #include "solvent/v1/task.pb.h"
 
 namespace solvent {
+
+// A value this close to a whole number counts as one.
+inline constexpr double kIntegerTolerance = 1e-9;
+// A larger implied bound would do the simplex method more harm than an infinite one.
+inline constexpr double kLargestImpliedBound = 1e7;
+// From this ratio up, an integer variable's entry is a big-M.
+inline constexpr double kSmallestBigM = 1e3;
+
+// The work of one simplex iteration, in the units of SolveResult.work.
+inline std::int64_t IterationWork(std::int64_t rows, std::int64_t nonzeros) {
+  return 5 + rows / 200 + nonzeros / 1000;
+}
 
 // A program of one one-sided row over binaries, some perhaps fixed, written as weights . z <=
 // limit.
@@ -28,6 +41,14 @@ struct KnapsackRow {
   std::vector<int> weightless;
 };
 
+// An integer variable's entry that dwarfs the quantities in its row, as the M of x <= M y does.
+struct BigM {
+  // The entry's magnitude over the row's unit.
+  double ratio = 0;
+  int row = -1;
+  int variable = -1;
+};
+
 // A valid program's constraints as the engines want them, worked out once for all its objectives.
 struct PreparedMilp {
   // `milp` must outlive this.
@@ -43,6 +64,11 @@ struct PreparedMilp {
       visit(entry_rows[entry], entry_values[entry]);
     }
   }
+
+  // The entry by which a row's others are judged: the largest of its continuous variables, else the
+  // smallest of its general integers, else of its binaries. Fixed variables do not count.
+  double UnitOf(int row) const;
+  std::int64_t iteration_work() const { return IterationWork(rows(), std::ssize(entry_values)); }
 
   // Whether the variables' bounds alone keep `cost` from falling for ever.
   bool BoundsLimit(Doubles cost) const;
@@ -66,9 +92,9 @@ struct PreparedMilp {
   bool infeasible = false;
   // Whether the simplex method can be trusted on the matrix without scaling it.
   bool well_scaled = true;
-  // A value this close to a whole number counts as one. It shrinks as integer variables' entries
-  // grow, so that a big-M cannot open a variable that still counts as zero.
-  double integer_tolerance = 1e-9;
+  // The largest. A row of binaries alone is a knapsack, whose entries may differ in any way, so it
+  // counts only while one of them is larger than the others could ever need.
+  BigM big_m;
 };
 
 }  // namespace solvent

@@ -24,6 +24,11 @@ Limits::Limits(const v1::SolveOptions& options, const std::atomic<bool>& cancell
   }
 }
 
+double Limits::seconds_left() const {
+  if (!deadline_) return kInfinity;
+  return std::chrono::duration<double>(*deadline_ - std::chrono::steady_clock::now()).count();
+}
+
 bool Limits::Interrupted() {
   if (cancelled_.load(std::memory_order_relaxed)) {
     fired_ = v1::LIMIT_CANCELLED;
@@ -41,16 +46,27 @@ bool Limits::Reached() {
 
 Search::Search(const PreparedMilp& program, Doubles coefficients, const v1::SolveOptions& options,
                Limits& limits)
-    : program_(program),
+    : original_(program),
       limits_(limits),
       cost_(coefficients.begin(), coefficients.end()),
       relative_gap_(options.relative_gap()) {
   const double largest = LargestMagnitude(cost_);
-  if (largest > 0) scale_ = std::ldexp(1.0, std::min(19 - std::ilogb(largest), 600));
+  if (largest > 0) {
+    // Unlike any_of, a count is vectorized.
+    const bool wide = std::ranges::count_if(cost_, [&](double cost) {
+                        return cost != 0 && std::abs(cost) < 0x1p-24 * largest;
+                      }) > 0;
+    scale_ = std::ldexp(1.0, std::min((wide ? 25 : 19) - std::ilogb(largest), 600));
+  }
   absolute_gap_ = options.absolute_gap() * scale_;
   scale_ *= MinimizingSign(program.milp);
   for (double& cost : cost_) cost *= scale_;
   constant_ = program.milp.objective_constant() * scale_;
+}
+
+void Search::Restrict(v1::Milp tightened) {
+  restriction_ = std::make_unique<const Restriction>(std::move(tightened));
+  program_ = &restriction_->prepared;
 }
 
 // Unlike Dot, this may add in any order, and so need not wait for each sum.
@@ -63,21 +79,27 @@ bool Search::Offer(Doubles point) {
   // Most points are of zeros and ones, and testing for that is quicker than rounding.
   const auto is_binary = [](double value) { return value * value == value; };
   if (std::ranges::count_if(point, is_binary) < std::ssize(point)) {
-    for (const int j : program_.integers) candidate_[j] = std::rint(candidate_[j]);
+    for (const int j : original_.integers) candidate_[j] = std::rint(candidate_[j]);
   }
   for (size_t j = 0; j < candidate_.size(); ++j) {
     // Adding zero turns -0 into 0.
-    candidate_[j] = std::min(std::max(candidate_[j], program_.lower[j]), program_.upper[j]) + 0.0;
+    candidate_[j] = std::min(std::max(candidate_[j], original_.lower[j]), original_.upper[j]) + 0.0;
   }
   const double value = ValueOf(candidate_);
   // An entry that is not finite shows in the value, even if it costs nothing.
-  if (!std::isfinite(value) || !MeetsRows(program_.milp, candidate_)) return false;
+  if (!std::isfinite(value) || !MeetsRows(original_.milp, candidate_)) return false;
   if (Improves(value)) {
     cutoff_ = CutoffWith(value);
     incumbent_.swap(candidate_);
     incumbent_value_ = value;
   }
   return true;
+}
+
+bool Search::Matches(double claimed_value) const {
+  // A variable may be off by its feasibility tolerance, and its cost is up to a million.
+  constexpr double kSlack = 1;
+  return incumbent_value_ <= claimed_value + kSlack + 1e-9 * std::abs(claimed_value);
 }
 
 double Search::CutoffWith(double value) const {
@@ -89,7 +111,7 @@ void Search::RaiseBound(double bound) { bound_ = std::max(bound_, bound); }
 
 double Search::UnscaledBound(Verdict verdict) const {
   const double bound = verdict == Verdict::kProven ? std::max(bound_, cutoff_) : bound_;
-  return std::min(bound, incumbent_value_) / scale_ + program_.milp.objective_constant();
+  return std::min(bound, incumbent_value_) / scale_ + original_.milp.objective_constant();
 }
 
 }  // namespace solvent

@@ -4,11 +4,14 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "common/milp.h"
 #include "solvent/v1/solve.pb.h"
+#include "solver_worker/basis.h"
 #include "solver_worker/prepared_milp.h"
 
 namespace solvent {
@@ -24,6 +27,11 @@ class Limits {
   void CountNodes(std::int64_t count) { nodes_ += count; }
   std::int64_t nodes() const { return nodes_; }
   std::int64_t nodes_left() const { return node_limit_ - nodes_; }
+  // In the units of SolveResult.work.
+  void CountWork(std::int64_t work) { work_ += work; }
+  std::int64_t work() const { return work_; }
+  // Infinite without a time limit.
+  double seconds_left() const;
 
   // Whether the clock or a cancellation has ended the solve. Once true, it stays true.
   bool Interrupted();
@@ -36,6 +44,7 @@ class Limits {
   const std::int64_t node_limit_;
   std::optional<std::chrono::steady_clock::time_point> deadline_;
   std::int64_t nodes_ = 0;
+  std::int64_t work_ = 0;
   v1::Limit fired_ = v1::LIMIT_UNSPECIFIED;
 };
 
@@ -49,18 +58,26 @@ enum class Verdict : std::uint8_t {
   kUndecided,
 };
 
-// One objective as the engines see it, with the best point and bound that they hand each other.
-// Costs are turned to minimize and scaled by a power of two to a maximum near 2^20, because Clp's
-// tolerances are absolute. All values here are in those units.
+// One objective as the engines see it, with the best point, bound and basis that they hand each
+// other. Costs are turned to minimize and scaled by a power of two, because Clp's tolerances are
+// absolute: to a maximum near 2^20, or up to 2^26 where that lifts the smallest clear of them. All
+// values here are in those units.
 class Search {
  public:
   // Objectives closer than this count as tied.
   static constexpr double kTolerance = 1e-6;
+  // Costs below this share of the largest come near Clp's tolerances even when scaled.
+  static constexpr double kNegligibleShare = 0x1p-34;
 
   Search(const PreparedMilp& program, Doubles coefficients, const v1::SolveOptions& options,
          Limits& limits);
 
-  const PreparedMilp& program() const { return program_; }
+  // What the engines work on: the caller's program, or the latest that Restrict was given.
+  const PreparedMilp& program() const { return *program_; }
+  // Goes on with a program of the same shape, which keeps an optimal point. The incumbent
+  // need not be in it.
+  // Points are still checked against the caller's program.
+  void Restrict(v1::Milp tightened);
   Limits& limits() { return limits_; }
   const std::vector<double>& cost() const { return cost_; }
   double ValueOf(Doubles point) const;
@@ -71,6 +88,9 @@ class Search {
   // Rounds the integer variables, and keeps the point if it is feasible and the best so far.
   // Returns whether it is feasible. No other way sets the incumbent, so every answer is checked.
   bool Offer(Doubles point);
+  // Whether the incumbent is as good as an engine says its own best point is. A point that was only
+  // nearly whole can lose its value in rounding, and then the engine's proof is about another one.
+  bool Matches(double claimed_value) const;
   bool has_incumbent() const { return !incumbent_.empty(); }
   const std::vector<double>& incumbent() const { return incumbent_; }
   // Infinite without an incumbent.
@@ -81,12 +101,26 @@ class Search {
   bool Improves(double value) const { return value < incumbent_value_ - kTolerance; }
   double CutoffWith(double value) const;
 
+  // Where the simplex method starts: the request's basis, then that of the relaxation's optimum.
+  const Basis& basis() const { return basis_; }
+  void set_basis(Basis basis) { basis_ = std::move(basis); }
+
   void RaiseBound(double bound);
+  // Whether some engine has shown that the objective cannot fall for ever.
+  bool has_bound() const { return bound_ > -kInfinity; }
   // The best bound in the caller's units and sense, given how the search ended.
   double UnscaledBound(Verdict verdict) const;
 
  private:
-  const PreparedMilp& program_;
+  struct Restriction {
+    explicit Restriction(v1::Milp tightened) : milp(std::move(tightened)) {}
+    const v1::Milp milp;
+    const PreparedMilp prepared{milp, /*relax=*/false};
+  };
+
+  const PreparedMilp& original_;
+  std::unique_ptr<const Restriction> restriction_;
+  const PreparedMilp* program_ = &original_;
   Limits& limits_;
   double scale_ = 1;
   std::vector<double> cost_;
@@ -98,6 +132,7 @@ class Search {
   double incumbent_value_ = kInfinity;
   double cutoff_ = kInfinity;
   double bound_ = -kInfinity;
+  Basis basis_;
 };
 
 }  // namespace solvent

@@ -13,25 +13,35 @@
 #include "solver_worker/engines/cbc_strategy.h"
 #include "solver_worker/engines/clp_setup.h"
 #include "solver_worker/engines/engines.h"
-#include "solver_worker/engines/rounding.h"
+#include "solver_worker/tightening.h"
 
 namespace solvent {
 namespace {
 
 constexpr std::int64_t kMostLightNodes = 1000;
 constexpr std::int64_t kLightNodesTimesSize = 250'000;
+// In the units of SolveResult.work. HiGHS takes several times this on all but the easiest programs.
+constexpr std::int64_t kBudget = 100'000;
 
 enum class Effort : std::uint8_t { kLight, kFullWithoutCuts, kFull };
 
-// Stops the tree on time or cancellation, and records its bound until then. Afterwards CBC takes
-// interrupted LPs for infeasible ones, so its bound means nothing.
+std::int64_t CutRoundWork(std::int64_t nonzeros) { return 2 * nonzeros; }
+
+// Stops the tree on time, cancellation or a spent budget, and records its bound until then.
+// Afterwards CBC takes interrupted LPs for infeasible ones, so its bound means nothing.
 class TreeObserver : public CbcEventHandler {
  public:
-  TreeObserver(Search& search, double offset) : search_(&search), offset_(offset) {}
+  TreeObserver(Search& search, IterationBudget& budget, double offset)
+      : search_(&search), budget_(&budget), offset_(offset) {}
 
   CbcAction event(CbcEvent event) override {
+    // Cuts and a node's heuristics take time in proportion to the matrix, earlier cuts included.
+    Limits& limits = search_->limits();
+    if (event == generatedCuts) limits.CountWork(CutRoundWork(model_->getNumElements()));
+    if (event == node) limits.CountWork(50 + model_->getNumElements() / 4);
     if (event != node && event != treeStatus) return noAction;
-    if (search_->limits().Interrupted()) return stop;
+    budget_->spent |= limits.work() > budget_->most_work;
+    if (budget_->spent || limits.Interrupted()) return stop;
     if (event == treeStatus && model_->parentModel() == nullptr) {
       search_->RaiseBound(model_->getBestPossibleObjValue() - offset_);
     }
@@ -41,13 +51,15 @@ class TreeObserver : public CbcEventHandler {
 
  private:
   Search* search_;
+  IterationBudget* budget_;
   double offset_;
 };
 
 class CbcRun {
  public:
-  explicit CbcRun(Search& search) : search_(search), lp_(*solver_.getModelPtr()) {
-    LoadRelaxation(search, lp_);
+  CbcRun(Search& search, IterationBudget budget)
+      : search_(search), budget_(budget), lp_(*solver_.getModelPtr()) {
+    LoadRelaxation(search, budget_, lp_);
     solver_.messageHandler()->setLogLevel(0);
     solver_.setHintParam(OsiDoReducePrint, true, OsiHintTry);
     // Otherwise initialSolve() installs a signal handler around a global pointer.
@@ -60,8 +72,8 @@ class CbcRun {
     TuneForSmallPrograms(lp_);
     solver_.setHintParam(OsiDoScale, false, OsiHintDo);
     lp_.dual();
-    if (!lp_.isProvenOptimal()) return Verdict::kUndecided;
-    if (RootSettlesIt()) return Verdict::kProven;
+    if (budget_.spent || !lp_.isProvenOptimal()) return Verdict::kUndecided;
+    if (RootSettles(lp_, search_)) return Verdict::kProven;
     const std::int64_t size = lp_.numberColumns() + lp_.getNumElements();
     const Verdict verdict =
         Branch(std::min(kMostLightNodes, kLightNodesTimesSize / size), Effort::kLight);
@@ -74,43 +86,14 @@ class CbcRun {
       lp_.scaling(0);
       solver_.setHintParam(OsiDoScale, false, OsiHintDo);
     }
-    if (const std::optional<Verdict> verdict = SolveRootWithCare()) return *verdict;
-    if (RootSettlesIt()) return Verdict::kProven;
+    if (const auto verdict = SolveRelaxation(search_.program(), search_, budget_, lp_))
+      return *verdict;
+    if (RootSettles(lp_, search_)) return Verdict::kProven;
     if (search_.program().integers.empty()) return Verdict::kUndecided;
     return Branch(INT_MAX, effort);
   }
 
  private:
-  // Returns nothing if the relaxation has an optimum.
-  std::optional<Verdict> SolveRootWithCare() {
-    if (search_.program().BoundsLimit(search_.cost())) {
-      lp_.dual();
-      if (lp_.isProvenOptimal()) return std::nullopt;
-    }
-    // With costs, Clp confuses infeasible with unbounded, and its dual simplex calls a point on
-    // its artificial bounds optimal. So find a feasible point first, and go on by the primal.
-    const std::vector<double> zeros(lp_.numberColumns());
-    lp_.chgObjCoefficients(zeros.data());
-    lp_.allSlackBasis(true);
-    lp_.primal();
-    if (lp_.isProvenPrimalInfeasible() && !search_.has_incumbent()) return Verdict::kProven;
-    if (!lp_.isProvenOptimal()) return Verdict::kUndecided;
-    lp_.chgObjCoefficients(search_.cost().data());
-    lp_.primal();
-    if (lp_.isProvenOptimal()) return std::nullopt;
-    return lp_.isProvenDualInfeasible() ? Verdict::kUnboundedRelaxation : Verdict::kUndecided;
-  }
-
-  bool RootSettlesIt() {
-    const Doubles point = PrimalPoint(lp_);
-    const double value = Dot(search_.cost(), point);
-    search_.RaiseBound(value);
-    if (value >= search_.cutoff()) return true;
-    if (IsIntegral(search_.program(), point) && search_.Offer(point)) return true;
-    OfferRounded(point, search_);
-    return value >= search_.cutoff();
-  }
-
   Verdict Branch(std::int64_t budget, Effort effort) {
     Limits& limits = search_.limits();
     for (const int j : search_.program().integers) solver_.setInteger(j);
@@ -121,16 +104,19 @@ class CbcRun {
 
     CbcModel model(solver_);
     model.setLogLevel(0);
+    // Otherwise analyzeObjective() may draw an objective from a generator that all threads share.
+    constexpr int kNoFakeObjective = 1 << 29;
+    model.setMoreSpecialOptions(model.moreSpecialOptions() | kNoFakeObjective);
     // CBC reads its clock at every node, and this one needs no system call.
     model.setUseElapsedTime(true);
     model.setMaximumNodes(static_cast<int>(std::min(budget, limits.nodes_left())));
-    model.setIntegerTolerance(search_.program().integer_tolerance);
+    model.setIntegerTolerance(kIntegerTolerance);
     model.setCutoffIncrement(Search::kTolerance);
     model.setAllowableGap(std::max(search_.absolute_gap(), Search::kTolerance));
     // CBC divides by the larger of the objective and the bound.
     const double gap = search_.relative_gap();
     model.setAllowableFractionGap(lp_.objectiveValue() >= 0 ? gap : gap / (1 + gap));
-    const TreeObserver observer(search_, offset);
+    const TreeObserver observer(search_, budget_, offset);
     model.passInEventHandler(&observer);
     if (search_.has_incumbent()) {
       model.setBestSolution(search_.incumbent().data(), lp_.numberColumns(),
@@ -149,51 +135,69 @@ class CbcRun {
     model.branchAndBound();
 
     limits.CountNodes(model.getNodeCount());
-    const bool checks_out = model.bestSolution() == nullptr || OfferPolished(model.bestSolution());
-    if (limits.Interrupted() || !checks_out) return Verdict::kUndecided;
+    const double* best = model.bestSolution();
+    const bool checks_out =
+        best == nullptr || (OfferPolished({best, search_.cost().size()}, search_) &&
+                            search_.Matches(model.getObjValue() - offset));
+    if (budget_.spent || limits.Interrupted() || !checks_out) return Verdict::kUndecided;
     if (model.status() == 0 || model.isNodeLimitReached()) {
       search_.RaiseBound(model.getBestPossibleObjValue() - offset);
     }
     return model.status() == 0 ? Verdict::kProven : Verdict::kUndecided;
   }
 
-  // Where a point is feasible only after scaling, works out its continuous part again.
-  bool OfferPolished(const double* point) {
-    if (search_.Offer({point, search_.cost().size()})) return true;
-    for (const int j : search_.program().integers) {
-      lp_.setColumnBounds(j, std::rint(point[j]), std::rint(point[j]));
-    }
-    lp_.scaling(0);
-    lp_.allSlackBasis(true);
-    lp_.primal();
-    return lp_.isProvenOptimal() && search_.Offer(PrimalPoint(lp_));
-  }
-
   Search& search_;
+  IterationBudget budget_;
   OsiClpSolverInterface solver_;
   ClpSimplex& lp_;
 };
 
-Verdict TryFullCbc(Search& search, bool scale) {
+Verdict TryFullCbc(Search& search, IterationBudget budget, bool scale) {
   try {
-    return CbcRun(search).RunFull(scale, Effort::kFull);
+    return CbcRun(search, budget).RunFull(scale, Effort::kFull);
   } catch (const CoinError&) {
     // CglKnapsackCover can throw on a tight row whose entries differ by many orders of magnitude.
-    return CbcRun(search).RunFull(scale, Effort::kFullWithoutCuts);
+    return CbcRun(search, budget).RunFull(scale, Effort::kFullWithoutCuts);
   }
+}
+
+// CglPreProcess will not do: it draws from a generator that all threads share, and its probing cuts
+// off optima.
+void Preprocess(Search& search) {
+  if (!search.program().integers.empty())
+    search.Restrict(Tighten(search.program(), search.cost(), kInfinity));
 }
 
 }  // namespace
 
 Verdict SolveWithLightCbc(Search& search) {
   if (!SuitsUnscaledDualSimplex(search)) return Verdict::kUndecided;
-  return CbcRun(search).RunLight();
+  // These settings do cycle, so they get little time.
+  return CbcRun(search, {.each = 200 + 4 * search.program().rows()}).RunLight();
+}
+
+Verdict SolveWithBudgetedCbc(Search& search) {
+  const PreparedMilp& program = search.program();
+  // The simplex tier has had its turn at such a program.
+  if (program.integers.empty() && !FitsTableau(program)) return Verdict::kUndecided;
+  // The budget would end within the first rounds of cuts, and all of it would be lost.
+  constexpr int kFewestRounds = 4;
+  if (!program.integers.empty() &&
+      kFewestRounds * CutRoundWork(std::ssize(program.entry_values)) > kBudget) {
+    return Verdict::kUndecided;
+  }
+  IterationBudget budget = IterationBudget::AgainstCycling(program);
+  budget.most_work = search.limits().work() + kBudget;
+  Preprocess(search);
+  return TryFullCbc(search, budget, /*scale=*/true);
 }
 
 Verdict SolveWithFullCbc(Search& search) {
-  const Verdict verdict = TryFullCbc(search, /*scale=*/true);
+  Preprocess(search);
+  const IterationBudget budget = IterationBudget::AgainstCycling(search.program());
+  const Verdict verdict = TryFullCbc(search, budget, /*scale=*/true);
   if (verdict != Verdict::kUndecided || search.limits().Reached()) return verdict;
-  return TryFullCbc(search, /*scale=*/false);
+  return TryFullCbc(search, budget, /*scale=*/false);
 }
 
 }  // namespace solvent

@@ -15,7 +15,6 @@
 #include "CglGomory.hpp"
 #include "CglKnapsackCover.hpp"
 #include "CglMixedIntegerRounding2.hpp"
-#include "CglProbing.hpp"
 #include "solver_worker/engines/rounding.h"
 
 namespace solvent {
@@ -73,16 +72,7 @@ class RootDive : public CbcHeuristic {
 void AddCuts(CbcModel& model) {
   // At the root, and in the tree if they proved useful there. The model copies each generator.
   constexpr int kWhereUseful = -1;
-  CglProbing probing;
-  probing.setUsingObjective(1);
-  probing.setMaxPass(1);
-  probing.setMaxPassRoot(1);
-  probing.setMaxProbe(10);
-  probing.setMaxProbeRoot(50);
-  probing.setMaxLook(10);
-  probing.setMaxLookRoot(10);
-  probing.setRowCuts(3);
-  model.addCutGenerator(&probing, kWhereUseful, "probing");
+  // There is no CglProbing: together with other cuts, it cuts off optima of big-M programs.
   CglGomory gomory;
   gomory.setLimitAtRoot(1000);
   gomory.setLimit(50);

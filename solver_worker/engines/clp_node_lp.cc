@@ -14,8 +14,9 @@ constexpr int kKeepWorkArrays = 1 | 2 | 4;
 
 class ClpNodeLp : public NodeLp {
  public:
-  explicit ClpNodeLp(Search& search) : size_(search.cost().size()) {
-    LoadRelaxation(search, lp_);
+  explicit ClpNodeLp(Search& search)
+      : size_(search.cost().size()), budget_{.each = 200 + 4 * search.program().rows()} {
+    LoadRelaxation(search, budget_, lp_);
     TuneForSmallPrograms(lp_);
     lp_.setSpecialOptions(kBranchAndBoundOptions);
   }
@@ -29,6 +30,7 @@ class ClpNodeLp : public NodeLp {
   Outcome Solve(double cutoff) override {
     lp_.setDualObjectiveLimit(std::min(cutoff, COIN_DBL_MAX));
     lp_.dual(0, kKeepWorkArrays);
+    if (budget_.spent) return Outcome::kTrouble;
     if (lp_.isProvenOptimal()) return Outcome::kOptimal;
     return lp_.isProvenPrimalInfeasible() ? Outcome::kPruned : Outcome::kTrouble;
   }
@@ -37,6 +39,8 @@ class ClpNodeLp : public NodeLp {
 
  private:
   const size_t size_;
+  // Small, since these settings do cycle, and the root was solved before with safer ones.
+  IterationBudget budget_;
   ClpSimplex lp_;
 };
 

@@ -1,17 +1,53 @@
 #ifndef SOLVENT_SOLVER_WORKER_ENGINES_CLP_SETUP_H_
 #define SOLVENT_SOLVER_WORKER_ENGINES_CLP_SETUP_H_
 
+#include <cstdint>
+#include <optional>
+
 #include "ClpSimplex.hpp"
 #include "solver_worker/search.h"
 
 namespace solvent {
 
-// Loads a search's relaxation into a new `lp`, which is made silent and obedient to the search's
-// limits. A used one will not do: Clp keeps tolerances and pivoting state that break ties.
-void LoadRelaxation(Search& search, ClpSimplex& lp);
+// What the LP solves on one ClpSimplex, and on the copies that CBC makes of it, may spend. The
+// simplex method can cycle on a degenerate program, so every solve has a budget.
+struct IterationBudget {
+  // Far more than a solve that makes progress needs.
+  static IterationBudget AgainstCycling(const PreparedMilp& program) {
+    return {.each = 1000 + 10 * std::int64_t{program.rows() + program.variables()}};
+  }
+
+  // For one solve.
+  std::int64_t each = 0;
+  // The value of Limits::work at which all solves stop.
+  std::int64_t most_work = INT64_MAX;
+  // Set once either has stopped a solve. That solve's status means nothing.
+  bool spent = false;
+};
+
+// Loads a search's relaxation and basis into a new `lp`, which is made silent and obedient to the
+// search's limits and to the budget. A used one will not do: Clp keeps tolerances and pivoting
+// state that break ties. The budget must outlive `lp`.
+void LoadRelaxation(Search& search, IterationBudget& budget, ClpSimplex& lp);
+// The same for any program over the search's variables, with no basis.
+void LoadProgram(const PreparedMilp& program, Search& search, IterationBudget& budget,
+                 ClpSimplex& lp);
 
 // Sets the pricing and factorization that are quickest on small programs.
 void TuneForSmallPrograms(ClpSimplex& lp);
+
+// Solves a loaded relaxation that may be infeasible or unbounded. Returns nothing if it has an
+// optimum, and kProven only if it is infeasible.
+std::optional<Verdict> SolveRelaxation(const PreparedMilp& program, const Search& search,
+                                       const IterationBudget& budget, ClpSimplex& lp);
+
+// Takes the bound, the basis and any integer point from the relaxation's optimum. Returns whether
+// that leaves nothing to search for.
+bool RootSettles(const ClpSimplex& lp, Search& search);
+
+// Offers another solver's point. If rounding its integers breaks a row, works out the continuous
+// variables again. Returns whether that gave a feasible point.
+bool OfferPolished(Doubles point, Search& search);
 
 inline Doubles PrimalPoint(const ClpSimplex& lp) {
   return {lp.getColSolution(), static_cast<size_t>(lp.numberColumns())};

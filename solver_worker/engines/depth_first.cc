@@ -10,13 +10,12 @@
 namespace solvent {
 namespace {
 
-// Past this many entries, Clp's sparse factorization beats a dense tableau.
-constexpr std::int64_t kLargestTableau = 20'000;
-
 // A node costs roughly the size of the program. A small program gets many nodes, and a large one
 // few, since cuts will serve it better.
 constexpr std::int64_t kMostNodes = 5000;
-constexpr std::int64_t kNodesTimesSize = 1'000'000;
+constexpr std::int64_t kNodesTimesSize = 3'000'000;
+// For programs whose nodes take many iterations each.
+constexpr std::int64_t kMostWork = 40'000;
 
 class DepthFirstSearch {
  public:
@@ -26,8 +25,11 @@ class DepthFirstSearch {
   Verdict Run() {
     const std::int64_t size = program_.variables() + std::ssize(program_.entry_values);
     const std::int64_t budget = std::clamp<std::int64_t>(kNodesTimesSize / size, 1, kMostNodes);
+    const std::int64_t most_work = search_.limits().work() + kMostWork;
     for (std::int64_t node = 0; node < budget && !search_.limits().Reached(); ++node) {
+      if (search_.limits().work() > most_work) break;
       if (node > 0) search_.limits().CountNodes(1);
+      search_.limits().CountWork(2 + program_.variables() / 10);
       if (!Visit(node == 0)) return Verdict::kUndecided;
       // A claim of infeasibility cannot be checked, so it is left for CBC to confirm.
       if (!EnterNextBranch())
@@ -78,7 +80,7 @@ class DepthFirstSearch {
     double best_score = 0;
     for (const int j : program_.integers) {
       const double fractionality = Fractionality(point[j]);
-      if (fractionality <= program_.integer_tolerance) continue;
+      if (fractionality <= kIntegerTolerance) continue;
       const double score = fractionality * (1 + std::abs(search_.cost()[j]));
       if (score > best_score) {
         best = j;
@@ -132,7 +134,9 @@ class DepthFirstSearch {
 
 Verdict SolveDepthFirst(Search& search) {
   if (!SuitsUnscaledDualSimplex(search)) return Verdict::kUndecided;
-  const bool small = std::ssize(search.cost()) * search.program().rows() <= kLargestTableau;
+  const bool small = FitsTableau(search.program());
+  // The simplex tier has given up on the root, so it is beyond this one too.
+  if (!small && !search.has_bound()) return Verdict::kUndecided;
   return DepthFirstSearch(search, *(small ? MakeTableauNodeLp(search) : MakeClpNodeLp(search)))
       .Run();
 }

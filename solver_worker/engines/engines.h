@@ -3,6 +3,8 @@
 #ifndef SOLVENT_SOLVER_WORKER_ENGINES_ENGINES_H_
 #define SOLVENT_SOLVER_WORKER_ENGINES_ENGINES_H_
 
+#include <cstdint>
+
 #include "solver_worker/search.h"
 
 namespace solvent {
@@ -13,11 +15,20 @@ inline bool SuitsUnscaledDualSimplex(const Search& search) {
   return program.well_scaled && !program.entry_values.empty() && program.BoundsLimit(search.cost());
 }
 
+// Past this many entries, Clp's sparse factorization beats a dense tableau.
+inline bool FitsTableau(const PreparedMilp& program) {
+  return std::int64_t{program.variables()} * program.rows() <= 20'000;
+}
+
 // For one row, bounded on one side, over binary variables or their relaxation.
 Verdict SolveKnapsack(Search& search);
 
 // For whole-numbered programs whose columns each hold at most one 1 and one -1.
 Verdict SolveNetworkFlow(Search& search);
+
+// Solves the relaxation of a program that is too large for a tableau, from the search's basis if it
+// has one. That settles a linear program, and gives the later engines their root.
+Verdict SolveWithSimplex(Search& search);
 
 // Branch and bound on the dual simplex method, for well-scaled programs that cannot be unbounded.
 Verdict SolveDepthFirst(Search& search);
@@ -25,8 +36,23 @@ Verdict SolveDepthFirst(Search& search);
 // CBC with no scaling, cuts, heuristics or strong branching, for the same programs.
 Verdict SolveWithLightCbc(Search& search);
 
-// CBC with all of those, for any program and with no budget.
+// CBC with all of those on the preprocessed program, for as long as HiGHS would need to get going.
+Verdict SolveWithBudgetedCbc(Search& search);
+// The same with no budget for the whole search, for any program.
 Verdict SolveWithFullCbc(Search& search);
+
+// HiGHS, with no budget for the whole search. A linear program gets its simplex method.
+Verdict SolveWithHighs(Search& search);
+// The same, but a linear program gets the interior point method, since Clp's simplex was slow on
+// it.
+Verdict SolveWithHighsAfterSimplex(Search& search);
+// Takes the best point of a short search by HiGHS and none of its claims, for numbers on which it
+// may prune in error. Returns whether it took that point for optimal.
+bool AskHighsForPoint(Search& search);
+
+// Branch and bound that keeps big-M entries out of the simplex method, and so is right for any M.
+// It has no cuts, and is slow. With `until_first_point`, it stops once there is an incumbent.
+Verdict SolveWithExactBigM(Search& search, std::int64_t most_nodes, bool until_first_point);
 
 }  // namespace solvent
 

@@ -48,9 +48,8 @@ class Walk {
 }  // namespace
 
 bool IsIntegral(const PreparedMilp& program, Doubles point) {
-  return std::ranges::all_of(program.integers, [&](int j) {
-    return Fractionality(point[j]) <= program.integer_tolerance;
-  });
+  return std::ranges::all_of(program.integers,
+                             [&](int j) { return Fractionality(point[j]) <= kIntegerTolerance; });
 }
 
 void OfferRounded(Doubles relaxed_point, Search& search) {
@@ -58,7 +57,7 @@ void OfferRounded(Doubles relaxed_point, Search& search) {
   const std::vector<double>& cost = search.cost();
   Walk walk(program, relaxed_point);
   for (const int j : program.integers) {
-    if (Fractionality(relaxed_point[j]) <= program.integer_tolerance) continue;
+    if (Fractionality(relaxed_point[j]) <= kIntegerTolerance) continue;
     double cheaper = std::floor(relaxed_point[j]);
     double dearer = cheaper + 1;
     if (cost[j] < 0) std::swap(cheaper, dearer);

@@ -1,8 +1,5 @@
-// Every engine against enumeration and HiGHS, on seeded programs. SOLVENT_TRIALS multiplies their
-// number, for a longer hunt.
+// Every engine against enumeration and HiGHS, on seeded programs.
 #include <cmath>
-#include <cstdlib>
-#include <functional>
 
 #include "common/cost_map.h"
 #include "gtest/gtest.h"
@@ -12,19 +9,10 @@
 namespace solvent {
 namespace {
 
-void ForSeeds(int count, const std::function<void(KeyedRandom&)>& trial) {
-  const char* factor = std::getenv("SOLVENT_TRIALS");
-  for (int seed = 0; seed < count * (factor != nullptr ? std::stoi(factor) : 1); ++seed) {
-    SCOPED_TRACE(testing::Message() << "seed " << seed);
-    KeyedRandom random(seed, Purpose::kTestTask);
-    trial(random);
-  }
-}
-
 // `unit` is the size of a typical cost.
 void ExpectEveryEngineGives(const Reference& expected, const v1::Milp& milp, double unit = 1,
                             bool relax = false) {
-  for (const v1::Engine engine : {v1::ENGINE_AUTO, v1::ENGINE_GENERAL, v1::ENGINE_CBC}) {
+  for (const v1::Engine engine : kEngines) {
     v1::SolveOptions options = WithEngine(engine);
     options.set_relax(relax);
     const v1::SolveResult result = SolveProgram(milp, options);
@@ -80,7 +68,7 @@ TEST(AgreementTest, OneHugeCostDoesNotHideTheOthers) {
     }
     const Reference expected = Enumerate(milp);
     if (expected.status != v1::SOLVE_STATUS_OPTIMAL) return;
-    for (const v1::Engine engine : {v1::ENGINE_AUTO, v1::ENGINE_GENERAL, v1::ENGINE_CBC}) {
+    for (const v1::Engine engine : kEngines) {
       ASSERT_EQ(SolveProgram(milp, WithEngine(engine)).objective(), expected.objective)
           << milp.ShortDebugString();
     }
@@ -200,7 +188,8 @@ TEST(AgreementTest, ProgramsTooLargeForTheTableauMatchHighs) {
       }
     }
     ExpectEveryEngineGives(SolveWithHighs(milp), milp);
-    searched += SolveProgram(milp).tier() == v1::TIER_DEPTH_FIRST ? 1 : 0;
+    const v1::Tier tier = SolveProgram(milp).tier();
+    searched += tier == v1::TIER_SIMPLEX || tier == v1::TIER_DEPTH_FIRST ? 1 : 0;
   });
   EXPECT_GT(searched, 30);
 }
@@ -218,7 +207,8 @@ TEST(AgreementTest, ProgramsThatOutlastTheCheapTiersMatchHighs) {
     const std::vector<double> objective = ObjectiveFor(task, costs);
     milp.mutable_objective()->Assign(objective.begin(), objective.end());
     ExpectEveryEngineGives(SolveWithHighs(milp), milp);
-    escalated += SolveProgram(milp).tier() == v1::TIER_FULL_CBC ? 1 : 0;
+    const v1::Tier tier = SolveProgram(milp).tier();
+    escalated += tier == v1::TIER_FULL_CBC || tier == v1::TIER_HIGHS ? 1 : 0;
   });
   EXPECT_GT(escalated, 1);
 }
@@ -229,7 +219,7 @@ TEST(AgreementTest, GapsHoldAndBoundsAreTrue) {
     milp.set_objective_constant(random.Normal(0, 10));
     const Reference expected = Enumerate(milp);
     if (expected.status != v1::SOLVE_STATUS_OPTIMAL) return;
-    v1::SolveOptions options = WithEngine(static_cast<v1::Engine>(1 + random.Index(3)));
+    v1::SolveOptions options = WithEngine(kEngines[random.Index(kEngines.size())]);
     options.set_relative_gap(random.Index(2) * 0.3);
     options.set_absolute_gap(random.Index(2) * 1.5);
     const v1::SolveResult result = SolveProgram(milp, options);

@@ -45,12 +45,22 @@ class WrongAnswersTest : public testing::TestWithParam<v1::Engine> {
         AddDenseRow(row, milp);
       }
     }
+    // Over 100 rows and few costed integers: CBC would draw an objective from a shared generator.
+    for (int i = 0; i < 2; ++i) {
+      v1::Milp& milp = programs.emplace_back();
+      for (int j = 0; j < 60; ++j) AddVariable(0, 1, true, j == 0 ? 1 : 0, milp);
+      for (int row = 0; row < 110; ++row) {
+        DenseRow pair{1, std::vector<double>(60), kInfinity};
+        for (int k = 0; k < 3; ++k) pair.coefficients[random.Index(60)] = 1;
+        if (row % 4 == 0) pair.upper = 1;
+        AddDenseRow(pair, milp);
+      }
+    }
     return programs;
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Engines, WrongAnswersTest,
-                         testing::Values(v1::ENGINE_AUTO, v1::ENGINE_GENERAL, v1::ENGINE_CBC),
+INSTANTIATE_TEST_SUITE_P(Engines, WrongAnswersTest, testing::ValuesIn(kEngines),
                          [](const auto& info) { return v1::Engine_Name(info.param); });
 
 TEST_P(WrongAnswersTest, ThreadsAndHistoryChangeNoAnswerEvenAmongTies) {
@@ -242,6 +252,20 @@ TEST(TiersTest, TheEngineOptionChoosesTheFirstTier) {
   EXPECT_EQ(SolveProgram(TinyKnapsack(), WithEngine(v1::ENGINE_GENERAL)).tier(),
             v1::TIER_DEPTH_FIRST);
   EXPECT_EQ(SolveProgram(TinyKnapsack(), WithEngine(v1::ENGINE_CBC)).tier(), v1::TIER_LIGHT_CBC);
+  EXPECT_EQ(SolveProgram(TinyKnapsack(), WithEngine(v1::ENGINE_HIGHS)).tier(), v1::TIER_HIGHS);
+}
+
+TEST(TiersTest, FirstTierSkipsThoseBeforeIt) {
+  v1::SolveOptions options;
+  for (const v1::Tier tier : {v1::TIER_DEPTH_FIRST, v1::TIER_FULL_CBC, v1::TIER_HIGHS}) {
+    options.set_first_tier(tier);
+    const v1::SolveResult result = SolveProgram(TinyKnapsack(), options);
+    EXPECT_EQ(result.tier(), tier);
+    EXPECT_EQ(result.objective(), 11);
+  }
+  // The default engine has no such tier.
+  options.set_first_tier(v1::TIER_LIGHT_CBC);
+  EXPECT_EQ(SolveProgram(TinyKnapsack(), options).tier(), v1::TIER_KNAPSACK);
 }
 
 TEST(TiersTest, AKnapsackTellsApartRatiosThatAreEqualInSinglePrecision) {

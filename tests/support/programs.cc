@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <memory>
 
 #include "Highs.h"
+#include "gtest/gtest.h"
 #include "solver_worker/item_solver.h"
 
 namespace solvent {
@@ -153,6 +155,15 @@ v1::SolveOptions WithEngine(v1::Engine engine) {
   v1::SolveOptions options;
   options.set_engine(engine);
   return options;
+}
+
+void ForSeeds(int count, const std::function<void(KeyedRandom&)>& trial) {
+  const char* factor = std::getenv("SOLVENT_TRIALS");
+  for (int seed = 0; seed < count * (factor != nullptr ? std::stoi(factor) : 1); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    KeyedRandom random(seed, Purpose::kTestTask);
+    trial(random);
+  }
 }
 
 Reference Enumerate(const v1::Milp& milp) {

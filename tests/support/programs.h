@@ -2,6 +2,8 @@
 #ifndef SOLVENT_TESTS_SUPPORT_PROGRAMS_H_
 #define SOLVENT_TESTS_SUPPORT_PROGRAMS_H_
 
+#include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -35,6 +37,11 @@ v1::Milp MarketSplit();
 v1::SolveResult SolveProgram(const v1::Milp& milp, const v1::SolveOptions& options = {},
                              Doubles incumbent = {});
 v1::SolveOptions WithEngine(v1::Engine engine);
+inline constexpr std::array kEngines = {v1::ENGINE_AUTO, v1::ENGINE_GENERAL, v1::ENGINE_CBC,
+                                        v1::ENGINE_HIGHS};
+
+// Runs a trial on each of `count` seeds. SOLVENT_TRIALS multiplies their number, for a longer hunt.
+void ForSeeds(int count, const std::function<void(KeyedRandom&)>& trial);
 
 struct Reference {
   // Unspecified where the reference gave up.

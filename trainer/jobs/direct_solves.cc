@@ -60,6 +60,7 @@ absl::StatusOr<v1::SolveResponse> SolveOne(Workshop& workshop, const v1::SolveRe
   WorkItem item{TaskOf(std::move(program)), request.options()};
   const v1::Milp& milp = item.task->milp();
   AddObjective(View(milp.objective()), View(request.incumbent()), item);
+  item.objectives[0].set_basis(request.basis());
   SOLVENT_RETURN_IF_ERROR(ValidateObjective(item.objectives[0], VariableCount(milp)));
   SOLVENT_ASSIGN_OR_RETURN(const v1::SolveManyResponse solved,
                            SolveItems(workshop, {item}, abandoned));
