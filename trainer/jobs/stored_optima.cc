@@ -4,6 +4,7 @@
 
 #include "absl/log/absl_log.h"
 #include "absl/synchronization/mutex.h"
+#include "common/solver_version.h"
 #include "trainer/jobs/database.h"
 
 namespace solvent {
@@ -52,6 +53,15 @@ class SqliteOptima : public OptimumStore {
   const std::int64_t max_bytes_;
 };
 
+// Another version of the solver may have broken ties differently or, like the first, have called a
+// worse point optimal. SQLite's application id holds the version that made the stored answers.
+absl::Status PurgeOtherVersions(Database& database) {
+  SOLVENT_ASSIGN_OR_RETURN(const Database::Rows maker, database.Query("PRAGMA application_id"));
+  if (maker[0][0] == absl::StrCat(kSolverVersion)) return absl::OkStatus();
+  SOLVENT_RETURN_IF_ERROR(database.Execute("DELETE FROM optima"));
+  return database.Execute(absl::StrCat("PRAGMA application_id = ", kSolverVersion));
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<OptimumStore>> OpenOptimumStore(const Path& path,
@@ -60,6 +70,7 @@ absl::StatusOr<std::unique_ptr<OptimumStore>> OpenOptimumStore(const Path& path,
                            Database::Open(path, kFormatVersion,
                                           "CREATE TABLE optima (key BLOB PRIMARY KEY, checksum "
                                           "BLOB NOT NULL, result BLOB NOT NULL)"));
+  SOLVENT_RETURN_IF_ERROR(PurgeOtherVersions(database));
   return std::make_unique<SqliteOptima>(std::move(database), max_bytes);
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/cost_map.h"
-#include "common/process.h"
 
 namespace solvent {
 namespace {
@@ -15,10 +14,8 @@ constexpr double kQuickestStoredSeconds = 5e-3;
 constexpr double kMostRememberedValues = 2.5e8;
 constexpr int kValuesOfOverhead = 32;
 
-// Another version may break ties differently, so it has its own keys.
 std::string KeyOf(const WorkItem& item) {
-  return Sha256(absl::StrCat(Version(), "/", item.task->milp_hash(),
-                             Sha256(item.options.SerializeAsString()),
+  return Sha256(absl::StrCat(item.task->milp_hash(), Sha256(item.options.SerializeAsString()),
                              item.objectives[0].SerializeAsString()));
 }
 

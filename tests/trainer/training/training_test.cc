@@ -5,6 +5,7 @@
 #include "tests/support/programs.h"
 #include "tests/support/spoil.h"
 #include "tests/support/workloads.h"
+#include "trainer/jobs/database.h"
 #include "trainer/jobs/stored_optima.h"
 #include "trainer/training/known_solutions.h"
 #include "trainer/training/regret.h"
@@ -127,6 +128,17 @@ TEST(TrainingTest, LimitedSolvesAreUsedCountedAndGiveAnInterval) {
   const v1::Regrets& loose = trained->result.regrets();
   EXPECT_LE(loose.base_regret_interval().low(), loose.base_regret());
   EXPECT_GT(loose.base_regret_interval().high(), loose.base_regret());
+}
+
+TEST(TrainingTest, OptimaThatAnotherSolverVersionStoredArePurged) {
+  const TemporaryDirectory folder = *TemporaryDirectory::Create();
+  const Path path = folder.path() / "optima.db";
+  const v1::SolveResult answer = Parse<v1::SolveResult>("objective: 7");
+  (*OpenOptimumStore(path, 1 << 20))->Keep({{"key", &answer}});
+  EXPECT_TRUE((*OpenOptimumStore(path, 1 << 20))->Find("key").has_value());
+  // As the first release left it.
+  ASSERT_THAT(Database::Open(path, 1, "")->Execute("PRAGMA application_id = 0"), IsOk());
+  EXPECT_FALSE((*OpenOptimumStore(path, 1 << 20))->Find("key").has_value());
 }
 
 TEST(TrainingTest, ALaterJobReusesStoredOptimaAndGetsTheSameWeights) {
