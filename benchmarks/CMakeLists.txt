@@ -14,6 +14,10 @@ target_link_libraries(load-table
 add_executable(read-model EXCLUDE_FROM_ALL read_model.cc)
 target_link_libraries(read-model PRIVATE solvent_files highs::highs nlohmann_json::nlohmann_json)
 
-set_target_properties(read-model solve-bench export-job load-table simulated-workers PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_target(benchmarks DEPENDS read-model solve-bench export-job load-table simulated-workers)
+add_executable(against-highs EXCLUDE_FROM_ALL against_highs.cc)
+target_link_libraries(against-highs
+  PRIVATE solvent_files solvent_solver highs::highs nlohmann_json::nlohmann_json)
+
+set(tools against-highs read-model solve-bench export-job load-table simulated-workers)
+set_target_properties(${tools} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(benchmarks DEPENDS ${tools})
