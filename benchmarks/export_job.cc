@@ -49,7 +49,9 @@ absl::StatusOr<Json> Gradients(const Workload& workload) {
   std::vector<Case> cases;
   cases.reserve(workload.data.train.size());
   for (const int sample : workload.data.train) cases.push_back({sample, task});
-  TrueOptima optima(workload, workload.training().solves(), solves, nullptr, /*remember=*/false);
+  JobObserver silent;
+  TrueOptima optima(workload, workload.training().solves(), solves, {.observer = silent},
+                    /*remember=*/false);
   TrueOptima::Request truth = optima.Start(cases, Urgency::kNow);
   SOLVENT_RETURN_IF_ERROR(optima.Await(truth));
 

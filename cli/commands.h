@@ -27,7 +27,7 @@ struct SolveFlags {
   std::optional<double> absolute_gap;
   std::optional<std::int64_t> node_limit;
   std::optional<double> time_limit;
-  bool relax = false;
+  std::optional<bool> relax;
 };
 
 // How the user's files are to be read.

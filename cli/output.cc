@@ -93,7 +93,7 @@ Json ResultToJson(const v1::JobResult& result) {
   for (const char* key :
        {"weights_sha256", "device", "zero_optima", "solves", "timing", "comparisons",
         "decision_focus", "candidates", "out_of_time", "task_distances",
-        "distance_regret_correlation", "distance_notes", "graph_scores"}) {
+        "distance_regret_correlation", "distance_notes", "graph_scores", "strategy"}) {
     json[key] = whole.value(key, Json());
   }
   for (int i = 0; i < result.candidates_size(); ++i) {

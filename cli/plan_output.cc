@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/output.h"
+#include "common/durations.h"
 #include "common/process.h"
 
 namespace solvent {
@@ -14,13 +15,6 @@ namespace {
 
 std::string Line(std::string_view label, std::string_view text) {
   return absl::StrFormat("%-10s%s\n", label, Printable(text));
-}
-
-std::string Duration(double seconds) {
-  if (seconds < 1) return absl::StrFormat("%.3g ms", seconds * 1e3);
-  if (seconds < 120) return absl::StrFormat("%.3g s", seconds);
-  if (seconds < 7200) return absl::StrFormat("%.0f min", seconds / 60);
-  return absl::StrFormat("%.1f h", seconds / 3600);
 }
 
 std::string DescribeTask(const v1::TaskSummary& task) {
@@ -63,21 +57,23 @@ std::string DescribeWork(const v1::JobPlan& plan) {
   const v1::WorkEstimate& work = plan.estimate();
   const v1::TimedSolve& slowest =
       *std::ranges::max_element(plan.timed_solves(), {}, &v1::TimedSolve::seconds);
-  std::string text =
-      Line("solves", absl::StrFormat("%d timed: %s on average, and %s for the slowest (%s)",
-                                     plan.timed_solves_size(), Duration(work.seconds_a_solve()),
-                                     Duration(slowest.seconds()), slowest.sample()));
-  text += Line("work", absl::StrFormat("at most %.0f solves, and %.0f steps of %s", work.solves(),
-                                       work.steps(), Duration(work.seconds_a_step())));
+  std::string text = Line(
+      "solves", absl::StrFormat("%d timed: %s on average, and %s for the slowest (%s)",
+                                plan.timed_solves_size(), RoughDuration(work.seconds_a_solve()),
+                                RoughDuration(slowest.seconds()), slowest.sample()));
   text +=
-      Line("estimate", absl::StrFormat("%s %.2g CPU hours; %s with %d worker thread%s",
-                                       work.lower_bound() ? "over" : "about", work.cpu_hours(),
-                                       Duration(work.elapsed_hours() * 3600), work.worker_threads(),
-                                       work.worker_threads() == 1 ? "" : "s"));
+      Line("work", absl::StrFormat("up to about %.0f solves, and %.0f steps of %s", work.solves(),
+                                   work.steps(), RoughDuration(work.seconds_a_step())));
+  text += Line("estimate",
+               absl::StrFormat("%s %.2g CPU hours; %s with %d worker thread%s",
+                               work.lower_bound() ? "over" : "about", work.cpu_hours(),
+                               RoughDuration(work.elapsed_hours() * 3600), work.worker_threads(),
+                               work.worker_threads() == 1 ? "" : "s"));
   if (work.lower_bound())
     text += Line("", "a timed solve was cut short; --gap or --node-limit would shorten solves");
   if (const double limit = plan.spec().cost_prediction().training().max_seconds(); limit > 0)
-    text += Line("", absl::StrCat("training ends after ", Duration(limit), "; testing follows"));
+    text +=
+        Line("", absl::StrCat("training ends after ", RoughDuration(limit), "; testing follows"));
   return text;
 }
 

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <iostream>
 #include <utility>
@@ -9,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/output.h"
+#include "common/durations.h"
 #include "common/process.h"
 #include "trainer/report/result_text.h"
 
@@ -26,6 +29,38 @@ std::string_view Phase(const v1::Job& job) {
   return progress.stage();
 }
 
+std::string Pace(const v1::Progress& progress) {
+  std::string text;
+  if (progress.solves() > 0) {
+    absl::StrAppend(&text, "  ", progress.solves_done(), "/",
+                    std::max(progress.solves(), progress.solves_done()), " solves");
+  }
+  if (progress.has_seconds_left())
+    absl::StrAppend(&text, "  up to ", RoughDuration(std::ceil(progress.seconds_left() + 1e-3)),
+                    " left");
+  return text;
+}
+
+std::string LatestScore(const v1::EpochReport& epoch) {
+  if (epoch.has_validation_absolute_regret())
+    return "  validation regret " + Amount(epoch.validation_absolute_regret());
+  if (epoch.has_validation_value_error())
+    return "  validation error " + Percent(epoch.validation_value_error());
+  if (!epoch.has_validation_share_of_greedy()) return "";
+  return absl::StrFormat("  validation sets %.1f%% of the greedy rule's",
+                         100 * epoch.validation_share_of_greedy());
+}
+
+// A log gets a line for each tenth of the steps, and for each fifth of a slow stage's solves.
+std::string Milestone(const v1::Job& job, std::int64_t filled) {
+  const v1::Progress& progress = job.progress();
+  const bool counts_solves = progress.has_seconds_left() && !progress.stage().empty();
+  const std::int64_t fifths =
+      5 * progress.solves_done() / std::max<std::int64_t>(progress.solves(), 1);
+  return absl::StrCat(filled / 2, Phase(job),
+                      counts_solves ? std::min<std::int64_t>(fifths, 5) : -1);
+}
+
 }  // namespace
 
 ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
@@ -40,24 +75,17 @@ void ProgressBar::Update(const v1::Job& job) {
       progress.steps() > 0 ? kWidth * progress.steps_done() / progress.steps() : 0;
   std::string line = absl::StrCat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'),
                                   "] epoch ", EpochsDone(job));
-  if (!Phase(job).empty()) {
-    absl::StrAppend(&line, "  ", Printable(Phase(job)));
-  } else if (progress.last_epoch().has_validation_absolute_regret()) {
-    absl::StrAppend(&line, "  validation regret ",
-                    Amount(progress.last_epoch().validation_absolute_regret()));
-  } else if (progress.last_epoch().has_validation_value_error()) {
-    absl::StrAppendFormat(&line, "  validation error %.3f%%",
-                          100 * progress.last_epoch().validation_value_error());
-  } else if (progress.last_epoch().has_validation_share_of_greedy()) {
-    absl::StrAppendFormat(&line, "  validation sets %.1f%% of the greedy rule's",
-                          100 * progress.last_epoch().validation_share_of_greedy());
-  }
+  if (!Phase(job).empty()) absl::StrAppend(&line, "  ", Printable(Phase(job)));
+  if (job.state() == v1::JOB_STATE_RUNNING) line += Pace(progress);
+  // The epochs of a job that trained on the relaxation have no regret of real decisions.
+  if (Phase(job).empty() && !job.result().strategy().relaxed())
+    line += LatestScore(progress.last_epoch());
   if (on_terminal_) {
     std::cerr << '\r' << line << "\x1b[K";
     line_open_ = true;
     return;
   }
-  const std::string milestone = absl::StrCat(filled / 2, Phase(job));
+  const std::string milestone = Milestone(job, filled);
   if (std::exchange(last_milestone_, milestone) != milestone) std::cerr << line << '\n';
 }
 

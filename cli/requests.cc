@@ -30,7 +30,7 @@ void Apply(const TrainFlags& flags, v1::TrainingSpec& training) {
   if (flags.expected_workers) training.set_expected_workers(*flags.expected_workers);
   if (flags.solve_ratio) training.set_solve_ratio(*flags.solve_ratio);
   if (flags.max_seconds) training.set_max_seconds(*flags.max_seconds);
-  if (flags.solves.relax) training.mutable_solves()->set_relax(true);
+  if (flags.solves.relax) training.mutable_solves()->set_relax(*flags.solves.relax);
   Apply(flags.solves, *training.mutable_solves());
 }
 
@@ -155,7 +155,7 @@ absl::StatusOr<v1::SolveRequest> SolveRequestFromFlags(const std::string& file,
     SetPath(file, *request.mutable_file());
   }
   Apply(flags, *request.mutable_options());
-  if (flags.relax) request.mutable_options()->set_relax(true);
+  if (flags.relax) request.mutable_options()->set_relax(*flags.relax);
   return request;
 }
 

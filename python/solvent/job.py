@@ -79,6 +79,10 @@ class _ProgressPrinter:
             return
         self._milestone = (tenths, state)
         line = f"job {job.id} [{'#' * tenths:.<10}] {printable(state)}"
+        if progress.solves:
+            line += f", {progress.solves_done}/{max(progress.solves, progress.solves_done)} solves"
+        if progress.HasField("seconds_left"):
+            line += f", up to {progress.seconds_left:.0f} s left"
         if progress.last_epoch.HasField("validation_absolute_regret"):
             epoch = progress.last_epoch
             regret = epoch.validation_absolute_regret

@@ -68,13 +68,31 @@ class Chaos:
             self.faults["(workers added)"] += 1
 
 
-@pytest.mark.parametrize(
-    "training", [{}, {"staleness": 3, "solve_ratio": 0.5}, {"recipe": "RECIPE_AUTO"}]
-)
-def test_chaos_leaves_the_weights_as_they_would_have_been(cluster, training):
+def warm_started_job(recipe, **training):
+    """On a program large enough for solves to start from the sample's last basis and point."""
+    job = {
+        "facility_location": {"facilities": 12, "customers": 40},
+        "synthetic": {"train_samples": 64, "validation_samples": 8, "test_samples": 8},
+        "recipe": recipe,
+        "training": {"epochs": 12, "batch_size": 16, **training},
+    }
+    return {"cost_prediction": job}
+
+
+CHAOS_JOBS = {
+    "plain": knapsack_job(epochs=15, method="METHOD_EXPLICIT"),
+    "stale": knapsack_job(epochs=15, method="METHOD_EXPLICIT", staleness=3, solve_ratio=0.5),
+    "auto": knapsack_job(epochs=15, method="METHOD_EXPLICIT", recipe="RECIPE_AUTO"),
+    "warm starts": warm_started_job("RECIPE_LINEAR", staleness=2),
+    "warm starts, auto": warm_started_job("RECIPE_AUTO"),
+}
+
+
+@pytest.mark.parametrize(("name", "seed"), list(zip(CHAOS_JOBS, [0, 2, 1, 0, 2], strict=True)))
+def test_chaos_leaves_the_weights_as_they_would_have_been(cluster, name, seed):
     faults = int(os.environ.get("SOLVENT_CHAOS_FAULTS", "12"))
-    spec = knapsack_job(epochs=15, method="METHOD_EXPLICIT", **training)
-    chaos = Chaos(cluster, seed=len(training))
+    spec = CHAOS_JOBS[name]
+    chaos = Chaos(cluster, seed)
     undisturbed = weights_of(chaos.trainer, submit(chaos.trainer, spec))
     jobs = [submit(chaos.trainer, spec)]
     for _ in range(faults):

@@ -67,8 +67,8 @@ def test_model_files_pins_and_limits(cluster, remote):
 
 
 def test_predict_and_evaluate_say_how_far_a_task_is(cluster, remote):
-    def history(name, capacities):
-        rows = (f"{i % 7},{c},{1 + i % 7},{9 - i % 5}\n" for i, c in enumerate(capacities))
+    def history(name, capacities, warmer=0):
+        rows = (f"{i % 7 + warmer},{c},{1 + i % 7},{9 - i % 5}\n" for i, c in enumerate(capacities))
         return cluster.write(name, "heat,rhs:load,a,b\n" + "".join(rows))
 
     model = cluster.write("pack.lp", knapsack({"a": 5, "b": 3}, 6))
@@ -79,7 +79,8 @@ def test_predict_and_evaluate_say_how_far_a_task_is(cluster, remote):
     assert len(trained["task_distances"]) == 20
     assert "Regret by distance" in (out / "report.html").read_text()
 
-    new = history("new.csv", [6.2, 60])
+    # With the features and costs of a training sample, these would be scored apart.
+    new = history("new.csv", [6.2, 60], warmer=0.5)
     predicted = solvent_json("predict", out, "--data", new, *remote)
     usual, odd = (decision["task_distance"] for decision in predicted["decisions"])
     assert (usual["beyond_training"], odd["beyond_training"]) == (False, True)

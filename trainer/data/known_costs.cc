@@ -44,10 +44,43 @@ struct PriceEquations {
   std::vector<int> variables;
 };
 
+// An equality over mapped variables alone, such as "each job starts once", makes any multiple of
+// its row a constant. Such a part of the objective changes no decision, whether it is a fee or a
+// placeholder, so each of these rows may explain coefficients as a price does. Returns their
+// number.
+int AddEqualitiesAsPrices(const v1::Milp& milp, int first_price,
+                          std::vector<std::vector<Term>>& terms) {
+  int price = first_price;
+  for (int row = 0; row < RowCount(milp); ++row) {
+    if (milp.row_lower(row) != milp.row_upper(row)) continue;
+    bool all_mapped = true;
+    double largest_multiplier = 0;
+    double largest_entry = 0;
+    ForEachEntry(milp.matrix(), row, [&](int j, double value) {
+      all_mapped = all_mapped && !terms[j].empty();
+      if (!all_mapped) return;
+      largest_multiplier = std::max(largest_multiplier, std::abs(terms[j].front().value));
+      largest_entry = std::max(largest_entry, std::abs(value));
+    });
+    if (!all_mapped || largest_entry == 0) continue;
+    // On the scale of the multipliers, so that the fit converges.
+    ForEachEntry(milp.matrix(), row, [&](int j, double value) {
+      terms[j].push_back({price, value * largest_multiplier / largest_entry});
+    });
+    ++price;
+  }
+  return price - first_price;
+}
+
 PriceEquations PriceEquationsOf(const NamedProgram& program, const Pricing& pricing) {
+  std::vector<std::vector<Term>> terms;
+  terms.reserve(program.variables.size());
+  for (const int variable : program.variables) terms.push_back(pricing.variables[variable].terms);
   PriceEquations equations{.price_count = pricing.costs.size()};
+  equations.price_count +=
+      AddEqualitiesAsPrices(program.milp, static_cast<int>(pricing.costs.size()), terms);
   for (int j = 0; j < VariableCount(program.milp); ++j) {
-    std::vector<Term> row = pricing.variables[program.variables[j]].terms;
+    std::vector<Term>& row = terms[j];
     if (row.empty()) continue;
     double length = 0;
     for (const Term& term : row) length = std::hypot(length, term.value);

@@ -13,6 +13,7 @@
 #include "trainer/models/stored_model.h"
 #include "trainer/training/checkpoint.h"
 #include "trainer/training/recipe.h"
+#include "trainer/training/time_budget.h"
 
 namespace solvent {
 namespace {
@@ -209,18 +210,18 @@ absl::StatusOr<TrainedGraphModel> RunGraphJob(const GraphWorkload& workload, Poo
   const auto elapsed = [&] { return absl::ToDoubleSeconds(absl::Now() - start); };
   JobSolves solves(lane);
   TrainedGraphModel trained{workload.model};
-  context.observer.OnStage("labelling");
+  std::optional<TimeBudget> budget(std::in_place, workload.training().max_seconds(),
+                                   context.directory);
+  context.observer.OnStage({"labelling"});
   SOLVENT_ASSIGN_OR_RETURN(const Labels labels, LabelsOf(workload, solves));
   if (const double scale = MeanOf(labels.train, [](double label) { return std::abs(label); });
       scale > 0)
     trained.model.mutable_graph()->set_value_scale(scale);
-  context.observer.OnStage("");
+  context.observer.OnStage({});
 
   const double labelling_seconds = elapsed();
-  const double limit = workload.training().max_seconds();
-  SOLVENT_RETURN_IF_ERROR(
-      GraphLoop(workload, labels, context, trained)
-          .Run(limit > 0 ? start + absl::Seconds(limit) : absl::InfiniteFuture()));
+  SOLVENT_RETURN_IF_ERROR(GraphLoop(workload, labels, context, trained).Run(budget->Deadline()));
+  budget.reset();
   v1::Timing& timing = *trained.result.mutable_timing();
   timing.set_training_seconds(elapsed());
   timing.set_network_seconds(timing.training_seconds() - labelling_seconds);
@@ -228,9 +229,8 @@ absl::StatusOr<TrainedGraphModel> RunGraphJob(const GraphWorkload& workload, Poo
   timing.set_solving_seconds(lane.solving_seconds());
   timing.set_worker_threads(lane.pool_threads());
 
-  context.observer.OnStage("testing");
+  context.observer.OnStage({"testing"});
   SOLVENT_RETURN_IF_ERROR(TestGraphs(workload, labels, solves, context, trained));
-  context.observer.OnStage("");
   timing.set_total_seconds(elapsed());
   timing.set_more_workers_would_help(lane.waiting_seconds() >= 0.3 * timing.total_seconds());
   timing.set_advice(timing.more_workers_would_help()

@@ -54,10 +54,16 @@ absl::StatusOr<v1::SolveManyResponse> SolveItems(Workshop& workshop, std::vector
 absl::StatusOr<v1::SolveResponse> SolveOne(Workshop& workshop, const v1::SolveRequest& request,
                                            Abandoned abandoned) {
   SOLVENT_RETURN_IF_ERROR(ValidateSolveOptions(request.options()));
-  SOLVENT_ASSIGN_OR_RETURN(v1::Milp program, request.has_file()
-                                                 ? workshop.uploads.ReadProgram(request.file())
-                                                 : Checked(workshop, request.milp()));
-  WorkItem item{TaskOf(std::move(program)), request.options()};
+  ModelFile file;
+  if (request.has_file()) {
+    SOLVENT_ASSIGN_OR_RETURN(file, workshop.uploads.ReadModel(request.file()));
+  } else {
+    SOLVENT_ASSIGN_OR_RETURN(file.milp, Checked(workshop, request.milp()));
+  }
+  if (file.sense_is_lost)
+    file.notes.push_back(request.file().name() +
+                         " does not say whether to maximize, so it is minimized");
+  WorkItem item{TaskOf(std::move(file.milp)), request.options()};
   const v1::Milp& milp = item.task->milp();
   AddObjective(View(milp.objective()), View(request.incumbent()), item);
   item.objectives[0].set_basis(request.basis());
@@ -65,6 +71,7 @@ absl::StatusOr<v1::SolveResponse> SolveOne(Workshop& workshop, const v1::SolveRe
   SOLVENT_ASSIGN_OR_RETURN(const v1::SolveManyResponse solved,
                            SolveItems(workshop, {item}, abandoned));
   v1::SolveResponse response;
+  response.mutable_notes()->Assign(file.notes.begin(), file.notes.end());
   *response.mutable_result() = solved.results(0);
   for (int j = 0; j < VariableCount(milp); ++j) response.add_variable_names(VariableName(milp, j));
   return response;

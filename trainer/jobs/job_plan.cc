@@ -9,6 +9,7 @@
 #include "trainer/training/candidate_plans.h"
 #include "trainer/training/initial_model.h"
 #include "trainer/training/job_size.h"
+#include "trainer/training/solve_strategy.h"
 #include "trainer/training/true_optima.h"
 
 namespace solvent {
@@ -49,21 +50,6 @@ v1::DataSummary Summary(const Dataset& data) {
   return summary;
 }
 
-// Up to `count`, spread evenly over the training samples.
-absl::StatusOr<std::vector<Case>> SomeCases(const Workload& workload, size_t count) {
-  const std::vector<int>& train = workload.data.train;
-  count = std::min(count, train.size());
-  std::vector<Case> cases;
-  for (size_t i = 0; i < count; ++i) {
-    const int sample = train[i * train.size() / count];
-    SOLVENT_ASSIGN_OR_RETURN(
-        TaskPtr task,
-        workload.family.ForTraining(sample, {workload.spec.seed(), Purpose::kTestTask, 0, i}));
-    cases.push_back({sample, std::move(task)});
-  }
-  return cases;
-}
-
 // A table of decisions has no costs, so some are made up.
 std::vector<double> CostsToTime(const Dataset& data, int sample) {
   std::vector<double> costs(data.Costs(sample).begin(), data.Costs(sample).end());
@@ -79,7 +65,7 @@ absl::Status TimeSolves(const Workload& workload, PoolLane& lane, Abandoned aban
   const bool own_limit =
       options.time_limit_seconds() > 0 && options.time_limit_seconds() <= kTimingSeconds;
   if (!own_limit) options.set_time_limit_seconds(kTimingSeconds);
-  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases, SomeCases(workload, kTimedSolves));
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases, SpreadCases(workload, kTimedSolves));
   double seconds = 0;
   for (const Case& one : cases) {
     WorkItem item{one.task, options};
@@ -114,7 +100,7 @@ v1::StoredModel ModelToTime(const Workload& workload) {
 // The quickest of three passes, since the first also wakes LibTorch.
 absl::StatusOr<double> TimeStep(const Workload& workload, Device device) {
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases,
-                           SomeCases(workload, workload.training().batch_size()));
+                           SpreadCases(workload, workload.training().batch_size()));
   const v1::StoredModel model = ModelToTime(workload);
   const Network network(model, device);
   const DeviceVector weights(FlattenParameters(model), device);
@@ -138,13 +124,25 @@ absl::StatusOr<v1::JobPlan> MakePlan(const Workload& workload, PoolLane& lane, D
   SOLVENT_RETURN_IF_ERROR(TimeSolves(workload, lane, abandoned, plan));
   SOLVENT_ASSIGN_OR_RETURN(const double seconds_a_step, TimeStep(workload, device));
 
-  const ExpectedWork work = ExpectedWorkOf(workload);
+  // The timed solves are as training is told to make them, but the job may choose cheaper ones.
+  SOLVENT_ASSIGN_OR_RETURN(
+      const Probe probe,
+      ProbeSolves(workload, lane, absl::Now() + absl::Seconds(kTimingSeconds), [&](double) {
+        return abandoned() ? absl::CancelledError("the client left") : absl::OkStatus();
+      }));
+  const ExpectedWork work = ExpectedWorkOf(workload, probe.strategy);
   v1::WorkEstimate& estimate = *plan.mutable_estimate();
-  estimate.set_solves(work.solves);
+  const double exact_solves = work.choice_solves + work.test_solves;
+  estimate.set_solves(work.training_solves + exact_solves);
   estimate.set_steps(work.steps);
   estimate.set_seconds_a_step(seconds_a_step);
   estimate.set_worker_threads(lane.pool_threads());
-  const double solving = estimate.solves() * estimate.seconds_a_solve() / kSecondsInHour;
+  const double timed = estimate.seconds_a_solve();
+  const bool relaxes = probe.strategy.relaxed_work() > 0 &&
+                       (probe.strategy.relaxed() || workload.training().solves().relax());
+  const double solving = (work.training_solves * (relaxes ? probe.training_seconds : timed) +
+                          exact_solves * (relaxes ? std::max(timed, probe.exact_seconds) : timed)) /
+                         kSecondsInHour;
   const double stepping = estimate.steps() * seconds_a_step / kSecondsInHour;
   const auto busy_threads = static_cast<double>(
       std::clamp<std::int64_t>(estimate.worker_threads(), 1, SamplesInFlight(workload)));

@@ -59,6 +59,7 @@ std::vector<std::string> SaveRequests(const v1::SolveItem& item, const Path& dir
     *request.mutable_milp() = item.milp();
     *request.mutable_milp()->mutable_objective() = objective.coefficients();
     *request.mutable_incumbent() = objective.incumbent();
+    request.set_basis(objective.basis());
     *request.mutable_options() = item.options();
     google::protobuf::TextFormat::Printer printer;
     printer.SetUseShortRepeatedPrimitives(true);

@@ -24,6 +24,13 @@ void SetFailure(const absl::Status& status, v1::Job& job) {
   job.mutable_error()->set_message(status.message());
 }
 
+void SetStage(const Stage& stage, v1::Progress& progress) {
+  progress.set_stage(stage.name);
+  progress.set_solves(static_cast<std::int64_t>(stage.solves));
+  progress.clear_solves_done();
+  progress.clear_seconds_left();
+}
+
 }  // namespace
 
 class Scheduler::Observer : public JobObserver {
@@ -43,9 +50,16 @@ class Scheduler::Observer : public JobObserver {
     *(is_new ? record_.add_epochs() : record_.mutable_epochs(report.epoch() - 1)) = report;
   }
 
-  void OnStage(const std::string& stage) override {
+  void OnStage(const Stage& stage) override {
     const absl::MutexLock lock(scheduler_.mutex_);
-    record_.mutable_job()->mutable_progress()->set_stage(stage);
+    SetStage(stage, *record_.mutable_job()->mutable_progress());
+  }
+
+  void OnPace(std::int64_t solves_done, std::optional<double> seconds_left) override {
+    const absl::MutexLock lock(scheduler_.mutex_);
+    v1::Progress& progress = *record_.mutable_job()->mutable_progress();
+    progress.set_solves_done(solves_done);
+    if (seconds_left) progress.set_seconds_left(*seconds_left);
   }
 
   void OnCheckpoint() override {
@@ -156,7 +170,7 @@ absl::StatusOr<v1::Job> Scheduler::Cancel(const std::string& id) {
        live = FindLive(id)) {
     live->cancel_requested = true;
     if (live->record.job().state() == v1::JOB_STATE_QUEUED) {
-      const absl::Status ended = End(*live, {absl::CancelledError("cancelled")});
+      absl::Status ended = End(*live, {absl::CancelledError("cancelled")});
       if (ended.ok()) continue;
       live->cancel_requested = false;
       return ended;
@@ -268,6 +282,7 @@ absl::Status Scheduler::End(Live& live, const JobOutcome& outcome) {
   const std::string id = job.id();
   live.record.set_starts_without_checkpoint(0);
   job.mutable_files()->Assign(outcome.files.begin(), outcome.files.end());
+  if (job.has_progress()) SetStage({}, *job.mutable_progress());
   if (outcome.result.ok()) {
     job.set_state(v1::JOB_STATE_SUCCEEDED);
     *job.mutable_result() = *outcome.result;

@@ -48,17 +48,25 @@ absl::Status Cancelled() { return absl::CancelledError("cancelled"); }
 
 }  // namespace
 
-Lane& Dispatcher::OpenLane(std::string name) {
+Lane& Dispatcher::OpenLane(std::string name, Lane* parent) {
   const absl::MutexLock lock(mutex_);
   Lane& lane = lanes_.emplace_back();
   lane.id = ++last_lane_id_;
   lane.name = std::move(name);
+  lane.parent = parent;
   return lane;
 }
 
 void Dispatcher::CancelLane(Lane& lane) {
+  {
+    const absl::MutexLock lock(mutex_);
+    lane.cancelled = true;
+  }
+  DropWork(lane);
+}
+
+void Dispatcher::DropWork(Lane& lane) {
   const absl::MutexLock lock(mutex_);
-  lane.cancelled = true;
   const auto fail = [&](const auto& slots) {
     for (const Slot& slot : slots) {
       if (!slot.settled() && slot.ticket->lane == &lane) Fail(*slot.ticket, Cancelled());
@@ -149,6 +157,11 @@ double Dispatcher::MeanSolveSeconds(const Lane& lane) {
   return lane.solve_seconds;
 }
 
+std::int64_t Dispatcher::SolvesDone(const Lane& lane) {
+  const absl::MutexLock lock(mutex_);
+  return lane.solves;
+}
+
 double Dispatcher::TotalSolveSeconds(const Lane& lane) {
   const absl::MutexLock lock(mutex_);
   return lane.total_seconds;
@@ -198,6 +211,8 @@ void Dispatcher::Deliver(Worker& worker, Batch& batch, v1::BatchResult result) {
     if (slot.settled()) continue;
     if (IsAnswered(result.items(i))) {
       worker.status.solves += result.items(i).results_size();
+      for (Lane* lane = slot.ticket->lane; lane != nullptr; lane = lane->parent)
+        lane->solves += result.items(i).results_size();
       slot.ticket->lane->charge += result.items(i).seconds();
       Accept(slot, std::move(*result.mutable_items(i)));
     } else {

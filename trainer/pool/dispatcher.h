@@ -68,7 +68,10 @@ class Dispatcher {
   explicit Dispatcher(Metrics& metrics) : metrics_(metrics) {}
 
   // For jobs.
-  Lane& OpenLane(std::string name);
+  // A parent must outlive the lane.
+  Lane& OpenLane(std::string name, Lane* parent = nullptr);
+  // Fails the lane's open tickets and stops their solves. It may submit more.
+  void DropWork(Lane& lane);
   // Fails the lane's tickets, now and later, and stops their solves.
   void CancelLane(Lane& lane);
   void CloseLane(Lane& lane);
@@ -77,6 +80,7 @@ class Dispatcher {
   absl::Status Wait(Ticket& ticket, absl::Time deadline = absl::InfiniteFuture());
   double MeanSolveSeconds(const Lane& lane);
   double TotalSolveSeconds(const Lane& lane);
+  std::int64_t SolvesDone(const Lane& lane);
 
   // For workers. Returns null if the worker is already here, under another address.
   std::shared_ptr<Worker> AddWorker(WorkerInfo info);

@@ -1,5 +1,7 @@
 #include "trainer/pool/solver_pool.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "common/status_macros.h"
@@ -42,13 +44,14 @@ absl::Status SolverPool::AwaitWorker(absl::Duration timeout) {
 }
 
 PoolLane::PoolLane(SolverPool& pool, std::string name, const std::stop_token& stop)
-    : PoolLane(pool.dispatcher(), std::move(name), stop) {}
+    : PoolLane(pool.dispatcher(), nullptr, std::move(name), stop) {}
 
 PoolLane::PoolLane(const PoolLane& beside, std::string name, const std::stop_token& stop)
-    : PoolLane(beside.dispatcher_, std::move(name), stop) {}
+    : PoolLane(beside.dispatcher_, &beside.lane_, std::move(name), stop) {}
 
-PoolLane::PoolLane(Dispatcher& dispatcher, std::string name, const std::stop_token& stop)
-    : dispatcher_(dispatcher), lane_(dispatcher_.OpenLane(std::move(name))) {
+PoolLane::PoolLane(Dispatcher& dispatcher, Lane* parent, std::string name,
+                   const std::stop_token& stop)
+    : dispatcher_(dispatcher), lane_(dispatcher_.OpenLane(std::move(name), parent)) {
   on_stop_.emplace(stop, [this] { dispatcher_.CancelLane(lane_); });
 }
 
@@ -59,7 +62,7 @@ PoolLane::~PoolLane() {
 
 absl::Status PoolLane::Wait(Ticket& ticket, absl::Time deadline) {
   const absl::Time start = absl::Now();
-  absl::Status status = dispatcher_.Wait(ticket, deadline);
+  absl::Status status = dispatcher_.Wait(ticket, std::min(deadline, deadline_));
   waited_ += absl::Now() - start;
   return status;
 }

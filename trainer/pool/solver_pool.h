@@ -52,7 +52,7 @@ class SolverPool {
 class PoolLane {
  public:
   PoolLane(SolverPool& pool, std::string name, const std::stop_token& stop);
-  // A further lane of the same pool, for another thread.
+  // A further lane of the same job, for another thread. `beside` must outlive it.
   PoolLane(const PoolLane& beside, std::string name, const std::stop_token& stop);
   ~PoolLane();
 
@@ -62,19 +62,26 @@ class PoolLane {
   bool HasEnded(const Ticket& ticket) { return dispatcher_.HasEnded(ticket); }
   // With no worker left, it waits for one to come.
   absl::Status Wait(Ticket& ticket, absl::Time deadline = absl::InfiniteFuture());
+  // From then on, every wait for solves that are not done ends with DEADLINE_EXCEEDED.
+  void set_deadline(absl::Time deadline) { deadline_ = deadline; }
+  // Gives up all that was submitted, so that it does not hold up what comes next.
+  void DropWork() { dispatcher_.DropWork(lane_); }
 
   int pool_threads() { return dispatcher_.capacity(); }
   // Zero until a solve has come back.
   double mean_solve_seconds() { return dispatcher_.MeanSolveSeconds(lane_); }
   double solving_seconds() { return dispatcher_.TotalSolveSeconds(lane_); }
+  // With those of the lanes beside it. Any thread may ask.
+  std::int64_t solves_done() { return dispatcher_.SolvesDone(lane_); }
   double waiting_seconds() const { return absl::ToDoubleSeconds(waited_); }
 
  private:
-  PoolLane(Dispatcher& dispatcher, std::string name, const std::stop_token& stop);
+  PoolLane(Dispatcher& dispatcher, Lane* parent, std::string name, const std::stop_token& stop);
 
   Dispatcher& dispatcher_;
   Lane& lane_;
   absl::Duration waited_;
+  absl::Time deadline_ = absl::InfiniteFuture();
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;
 };
 

@@ -73,6 +73,10 @@ struct Lane {
   // A moving mean of the time of one solve; zero until one is measured.
   double solve_seconds = 0;
   double total_seconds = 0;
+  // The job's first lane, or null for that one.
+  Lane* parent = nullptr;
+  // Objectives solved for this lane and for those whose parent it is.
+  std::int64_t solves = 0;
   // Worker time given to this lane, starting level with the others. The lowest goes next.
   double charge = 0;
   bool cancelled = false;

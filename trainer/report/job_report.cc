@@ -35,9 +35,12 @@ std::string Verdict(const TrainedModel& trained) {
 }
 
 std::string LearningCurves(const TrainedModel& trained) {
+  const char* regret_title = trained.result.strategy().relaxed()
+                                 ? "Validation regret of the relaxation"
+                                 : "Validation regret";
   const bool by_distance = trained.result.regrets().has_decision_error();
   Chart chart{.x_title = "Epoch",
-              .y_title = by_distance ? "Distance from the recorded decisions" : "Validation regret",
+              .y_title = by_distance ? "Distance from the recorded decisions" : regret_title,
               .percent = by_distance};
   for (const auto& [name, epochs] : trained.curves) {
     Chart::Series series{.name = name, .joined = true};

@@ -92,6 +92,8 @@ std::string WithFailures(std::string cell, std::int64_t failures) {
 
 std::string ValidationCell(const v1::Candidate& candidate) {
   std::string cell(kNoFigure);
+  if (candidate.has_relaxed_validation_regret())
+    cell = absl::StrCat("(relaxed: ", Amount(candidate.relaxed_validation_regret()), ")");
   if (candidate.has_validation_regret()) cell = Percent(candidate.validation_regret());
   if (candidate.has_validation_absolute_regret())
     cell = Amount(candidate.validation_absolute_regret());
@@ -152,11 +154,13 @@ TextTable TrainedOnTable(const v1::TrainedOnScores& scores) {
 TextTable CandidateTable(const v1::JobResult& result) {
   const bool by_distance = result.regrets().has_decision_error();
   TextTable table = {{"candidate", by_distance ? "validation" : "validation regret",
-                      by_distance ? "test" : "test regret", "best of"}};
+                      by_distance ? "test" : "test regret", "outcome"}};
   for (const v1::Candidate& candidate : result.candidates()) {
     std::string rank;
     if (candidate.has_regrets())
-      rank = candidate.decision_focused() ? "decision-focused" : "solver-free";
+      rank = candidate.decision_focused() ? "best decision-focused" : "best solver-free";
+    if (candidate.dropped_after_epoch() > 0)
+      rank = absl::StrCat("dropped after epoch ", candidate.dropped_after_epoch());
     if (candidate.chosen()) rank += ", chosen";
     table.push_back(
         {candidate.name(), ValidationCell(candidate), TestCell(candidate.regrets()), rank});
@@ -183,6 +187,7 @@ std::vector<std::string> Caveats(const v1::JobResult& result) {
   const auto add = [&](std::int64_t count, std::string_view what) {
     if (count > 0) caveats.push_back(absl::StrCat(count, " ", what));
   };
+  if (!result.strategy().summary().empty()) caveats.push_back(result.strategy().summary());
   const v1::SolveCounts& solves = result.solves();
   // Where the optima are known to be near zero, no relative regret is shown.
   if (!result.regrets().optima_near_zero()) {

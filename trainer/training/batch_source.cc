@@ -19,13 +19,13 @@ int SpareSteps(double step_seconds, std::int64_t step_bytes) {
 }
 
 BatchSource::BatchSource(const Workload& workload, const JobShape& shape, bool needs_optima,
-                         JobSolves& solves, OptimumStore* store)
+                         JobSolves& solves, const JobContext& context)
     : workload_(workload),
       shape_(shape),
       needs_optima_(needs_optima),
       solves_optima_(needs_optima && !workload.data.holds_decisions),
       solves_(solves),
-      optima_(workload, workload.training().solves(), solves, store,
+      optima_(workload, workload.training().solves(), solves, context,
               /*remember=*/!workload.samples_tasks() || workload.family.generate == nullptr) {}
 
 absl::StatusOr<TrueOptima::Request> BatchSource::Take(std::int64_t step) {

@@ -19,7 +19,7 @@ int SpareSteps(double step_seconds, std::int64_t step_bytes);
 class BatchSource {
  public:
   BatchSource(const Workload& workload, const JobShape& shape, bool needs_optima, JobSolves& solves,
-              OptimumStore* store);
+              const JobContext& context);
 
   // Steps are taken in order, from any first one.
   absl::StatusOr<TrueOptima::Request> Take(std::int64_t step);

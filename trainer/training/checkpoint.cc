@@ -56,11 +56,18 @@ bool Fits(const v1::Checkpoint& checkpoint, const JobShape& shape) {
                        checkpoint.validation().report().epoch() == checkpoint.epochs_size() + 1));
 }
 
+std::string WithChecksum(const google::protobuf::Message& message) {
+  const std::string body = message.SerializeAsString();
+  return Sha256(body) + body;
+}
+
+bool ChecksumHolds(std::string_view bytes) {
+  return bytes.size() >= kSha256Bytes &&
+         Sha256(bytes.substr(kSha256Bytes)) == bytes.substr(0, kSha256Bytes);
+}
+
 absl::StatusOr<v1::Checkpoint> Decode(std::string_view bytes, const JobShape& shape) {
-  if (bytes.size() < kSha256Bytes ||
-      Sha256(bytes.substr(kSha256Bytes)) != bytes.substr(0, kSha256Bytes)) {
-    return absl::DataLossError("its checksum is wrong");
-  }
+  if (!ChecksumHolds(bytes)) return absl::DataLossError("its checksum is wrong");
   v1::Checkpoint checkpoint;
   const bool parsed = checkpoint.ParseFromString(bytes.substr(kSha256Bytes));
   if (checkpoint.format_version() > kCheckpointFormatVersion) {
@@ -80,10 +87,9 @@ void CopyTo(const DeviceVector& from, v1::FlatVector& to) {
 }
 
 absl::Status SaveCheckpoint(const Path& directory, const v1::Checkpoint& checkpoint) {
-  const std::string body = checkpoint.SerializeAsString();
   const Path path = directory / absl::StrFormat("%s%015d", kPrefix, checkpoint.steps_done());
   SOLVENT_RETURN_IF_ERROR(
-      Within("the checkpoint failed", WriteFileAtomically(path, Sha256(body) + body)));
+      Within("the checkpoint failed", WriteFileAtomically(path, WithChecksum(checkpoint))));
   std::ranges::for_each(NewestFirst(directory) | std::views::drop(kKept), Remove);
   return absl::OkStatus();
 }
@@ -104,7 +110,19 @@ absl::StatusOr<std::optional<v1::Checkpoint>> LoadCheckpoint(
   return std::nullopt;
 }
 
+absl::Status SaveSideFile(const Path& path, const google::protobuf::Message& message) {
+  return Within("the checkpoint failed", WriteFileAtomically(path, WithChecksum(message)));
+}
+
+bool LoadSideFile(const Path& path, google::protobuf::Message& message) {
+  const absl::StatusOr<std::string> bytes = ReadFile(path);
+  return bytes.ok() && ChecksumHolds(*bytes) &&
+         message.ParseFromString(bytes->substr(kSha256Bytes));
+}
+
 void RemoveCheckpoints(const Path& directory) {
+  Remove(directory / kTimeUsedFile);
+  Remove(directory / kChoicesFile);
   std::ranges::for_each(NewestFirst(directory), Remove);
   std::error_code ignored;
   std::filesystem::remove_all(directory / kCandidatesFolder, ignored);

@@ -18,6 +18,9 @@ namespace solvent {
 inline constexpr int kCheckpointFormatVersion = 1;
 // In a job's folder, with a folder of checkpoints for each candidate that it trains.
 inline constexpr std::string_view kCandidatesFolder = "candidates";
+// Side files in a job's folder: a TimeUsed and a JobChoices.
+inline constexpr std::string_view kTimeUsedFile = "time-used";
+inline constexpr std::string_view kChoicesFile = "choices";
 
 // What a checkpoint has to fit.
 struct JobShape {
@@ -39,6 +42,11 @@ absl::Status SaveCheckpoint(const Path& directory, const v1::Checkpoint& checkpo
 absl::StatusOr<std::optional<v1::Checkpoint>> LoadCheckpoint(
     const Path& directory, const JobShape& shape, absl::FunctionRef<void(const std::string&)> warn);
 
+// Small messages that go with a job's checkpoints. One that is missing or damaged reads as false.
+absl::Status SaveSideFile(const Path& path, const google::protobuf::Message& message);
+bool LoadSideFile(const Path& path, google::protobuf::Message& message);
+
+// With their side files.
 void RemoveCheckpoints(const Path& directory);
 
 }  // namespace solvent

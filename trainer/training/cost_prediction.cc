@@ -7,12 +7,16 @@
 #include "absl/time/clock.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/training/auto_recipe.h"
+#include "trainer/training/checkpoint.h"
 #include "trainer/training/familiarity.h"
 #include "trainer/training/forecast.h"
 #include "trainer/training/initial_model.h"
 #include "trainer/training/job_loss.h"
 #include "trainer/training/job_size.h"
 #include "trainer/training/seen_samples.h"
+#include "trainer/training/solve_strategy.h"
+#include "trainer/training/stage_tracker.h"
+#include "trainer/training/time_budget.h"
 #include "trainer/training/training_loop.h"
 
 namespace solvent {
@@ -22,14 +26,17 @@ double SecondsSince(absl::Time start) { return absl::ToDoubleSeconds(absl::Now()
 
 std::string Percent(double share) { return absl::StrCat(std::lround(100 * share), "%"); }
 
-void Advise(const Workload& workload, v1::Timing& timing) {
-  const double waiting = timing.waiting_seconds() / timing.training_seconds();
-  const double busy =
-      timing.solving_seconds() / (timing.training_seconds() * std::max(timing.worker_threads(), 1));
+// Over the whole job, since the test's exact solves can take far longer than training did.
+void Advise(const Workload& workload, double test_waiting, double test_solving,
+            v1::Timing& timing) {
+  const double waiting = (timing.waiting_seconds() + test_waiting) / timing.total_seconds();
+  const double busy = (timing.solving_seconds() + test_solving) /
+                      (timing.total_seconds() * std::max(timing.worker_threads(), 1));
   const std::string facts =
       absl::StrCat("the trainer waited ", Percent(waiting), " of the time and the workers were ",
                    Percent(busy), " busy");
-  const bool has_work_for_more = timing.worker_threads() < SamplesInFlight(workload);
+  const bool has_work_for_more = timing.worker_threads() < SamplesInFlight(workload) ||
+                                 test_waiting > timing.waiting_seconds();
   timing.set_more_workers_would_help(waiting >= 0.3 && busy >= 0.6 && has_work_for_more);
   if (timing.more_workers_would_help()) {
     timing.set_advice("More workers would help: " + facts + ".");
@@ -41,10 +48,60 @@ void Advise(const Workload& workload, v1::Timing& timing) {
   }
 }
 
+std::string Remedies(const Workload& workload) {
+  const bool exact = HasIntegers(workload.family.base()->milp(), {}) &&
+                     workload.job().evaluation().solves().relative_gap() == 0;
+  return absl::StrCat("more workers, ", exact ? "--gap 0.01, " : "",
+                      workload.training().max_seconds() == 0 ? "--max-time, " : "",
+                      "fewer --epochs or fewer test samples would shorten it");
+}
+
+// From the solves alone.
+double EstimatedSeconds(const Workload& workload, const Probe& probe, int pool_threads) {
+  const ExpectedWork work = ExpectedWorkOf(workload, probe.strategy);
+  const double threads = std::max(pool_threads, 1);
+  const double limit = workload.training().max_seconds();
+  const double training = work.training_solves * probe.training_seconds /
+                              std::min(threads, static_cast<double>(SamplesInFlight(workload))) +
+                          work.choice_solves * probe.exact_seconds / threads;
+  return (limit > 0 ? std::min(limit, training) : training) +
+         work.test_solves * probe.exact_seconds / threads;
+}
+
+// What an earlier start of the job chose or, without one, what the first solves suggest.
+absl::StatusOr<v1::JobChoices> ChooseStrategy(const Workload& workload, const TimeBudget& budget,
+                                              PoolLane& lane, const JobContext& context) {
+  v1::JobChoices choices;
+  const Path path = context.directory / kChoicesFile;
+  if (!context.directory.empty() && LoadSideFile(path, choices)) return choices;
+  context.observer.OnStage({"trying the first solves"});
+  const auto warn_early = [&](double seconds) {
+    // Solves this slow are not worth waiting for before the user hears of it.
+    constexpr double kSlowSeconds = 5;
+    if (seconds >= kSlowSeconds)
+      context.observer.OnEstimate(
+          EstimatedSeconds(workload, {.exact_seconds = seconds}, lane.pool_threads()));
+    return absl::OkStatus();
+  };
+  constexpr double kShareOfTime = 0.25;
+  SOLVENT_ASSIGN_OR_RETURN(const Probe probe,
+                           ProbeSolves(workload, lane, budget.Deadline(kShareOfTime), warn_early));
+  context.observer.OnEstimate(EstimatedSeconds(workload, probe, lane.pool_threads()));
+  *choices.mutable_strategy() = probe.strategy;
+  if (!context.directory.empty() && !probe.strategy.summary().empty())
+    SOLVENT_RETURN_IF_ERROR(SaveSideFile(path, choices));
+  return choices;
+}
+
 // The other recipes are a contest of one.
-absl::StatusOr<Contest> RunRecipe(const Workload& workload, JobSolves& solves,
-                                  const JobContext& context) {
-  if (workload.job().recipe() == v1::RECIPE_AUTO) return RunAutoRecipe(workload, solves, context);
+absl::StatusOr<Contest> RunRecipe(const Workload& workload, const v1::JobChoices& choices,
+                                  const TimeBudget& budget, JobSolves& solves, JobContext context) {
+  if (workload.job().recipe() == v1::RECIPE_AUTO)
+    return RunAutoRecipe(workload, choices, budget, solves, context);
+  context.deadline = budget.Deadline();
+  const ExpectedWork work = ExpectedWorkOf(workload, choices.strategy());
+  context.observer.OnStage(
+      {.solves = work.training_solves, .steps = work.steps, .deadline = context.deadline});
   Contest contest;
   Contender& only = contest.contenders.emplace_back();
   only.summary.set_name("the model");
@@ -55,8 +112,7 @@ absl::StatusOr<Contest> RunRecipe(const Workload& workload, JobSolves& solves,
   return contest;
 }
 
-v1::Timing TimingOf(const Workload& workload, const v1::Timing& effort, PoolLane& lane,
-                    double seconds) {
+v1::Timing TimingOf(const v1::Timing& effort, PoolLane& lane, double seconds) {
   // Candidates that run side by side share the elapsed time in proportion.
   const double share =
       seconds / std::max(seconds, effort.training_seconds() + lane.waiting_seconds());
@@ -66,7 +122,6 @@ v1::Timing TimingOf(const Workload& workload, const v1::Timing& effort, PoolLane
   timing.set_waiting_seconds(share * (effort.waiting_seconds() + lane.waiting_seconds()));
   timing.set_solving_seconds(effort.solving_seconds() + lane.solving_seconds());
   timing.set_worker_threads(lane.pool_threads());
-  Advise(workload, timing);
   return timing;
 }
 
@@ -152,21 +207,40 @@ absl::StatusOr<TrainedModel> Test(const Workload& workload, const Contest& conte
 
 }  // namespace
 
-absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& workload, PoolLane& lane,
-                                               const JobContext& context) {
+absl::StatusOr<TrainedModel> RunCostPrediction(const Workload& given, PoolLane& lane,
+                                               const JobContext& caller) {
   const absl::Time start = absl::Now();
-  JobContext limited = context;
-  if (const double seconds = workload.training().max_seconds(); seconds > 0)
-    limited.deadline = start + absl::Seconds(seconds);
+  StageTracker tracker(caller.observer, lane, Remedies(given));
+  JobContext context{tracker,          caller.device,
+                     caller.stop,      caller.stored_optima,
+                     caller.directory, caller.checkpoint_interval};
+  std::optional<TimeBudget> budget(std::in_place, given.training().max_seconds(),
+                                   context.directory);
+  SOLVENT_ASSIGN_OR_RETURN(const v1::JobChoices choices,
+                           ChooseStrategy(given, *budget, lane, context));
+  const std::int64_t probed = lane.solves_done();
+  const Workload workload = WithFirstTiers(given, choices.strategy());
+  SharedOptima shared_optima;
+  if (choices.strategy().dear()) context.shared_optima = &shared_optima;
   JobSolves solves(lane);
-  SOLVENT_ASSIGN_OR_RETURN(const Contest contest, RunRecipe(workload, solves, limited));
-  v1::Timing timing = TimingOf(workload, contest.effort, lane, SecondsSince(start));
+  SOLVENT_ASSIGN_OR_RETURN(const Contest contest,
+                           RunRecipe(workload, choices, *budget, solves, context));
+  // The limit is on training alone, and what training asked for ahead of need is of no more use.
+  budget.reset();
+  lane.set_deadline(absl::InfiniteFuture());
+  lane.DropWork();
+  v1::Timing timing = TimingOf(contest.effort, lane, SecondsSince(start));
+  const double waited = lane.waiting_seconds();
+  const double solved = lane.solving_seconds();
 
-  context.observer.OnStage("testing");
+  tracker.OnStage({"testing", ExpectedWorkOf(workload, choices.strategy()).test_solves});
   SOLVENT_ASSIGN_OR_RETURN(TrainedModel trained, Test(workload, contest, solves, context));
-  context.observer.OnStage("");
+  if (!workload.data.holds_decisions) *trained.result.mutable_strategy() = choices.strategy();
+  if (contest.out_of_time) trained.result.set_out_of_time(true);
   timing.set_total_seconds(SecondsSince(start));
+  Advise(workload, lane.waiting_seconds() - waited, lane.solving_seconds() - solved, timing);
   *trained.result.mutable_timing() = timing;
+  solves.counts().set_solved(solves.counts().solved() + probed);
   *trained.result.mutable_solves() = solves.counts();
   trained.result.set_weights_sha256(WeightsSha256(trained.model));
   trained.result.set_device(DeviceName(context.device));

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_TRAINING_JOB_CONTEXT_H_
 
 #include <cstdint>
+#include <optional>
 #include <stop_token>
 #include <string>
 
@@ -13,6 +14,17 @@
 namespace solvent {
 
 class OptimumStore;
+class SharedOptima;
+
+// A part of a job, and the most that it will do.
+struct Stage {
+  // For people. Empty for a job's only training loop.
+  std::string name;
+  double solves = 0;
+  double steps = 0;
+  // When it is cut short.
+  absl::Time deadline = absl::InfiniteFuture();
+};
 
 // Hears from a running job, on one thread at a time.
 class JobObserver {
@@ -21,8 +33,11 @@ class JobObserver {
   virtual void OnStep(std::int64_t /*steps_done*/, std::int64_t /*steps*/) {}
   // In order. After a restart, from the first epoch again.
   virtual void OnEpoch(const v1::EpochReport& /*report*/) {}
-  // Work outside the training loop, for people. Empty once it is over.
-  virtual void OnStage(const std::string& /*stage*/) {}
+  virtual void OnStage(const Stage& /*stage*/) {}
+  // Of the latest stage.
+  virtual void OnPace(std::int64_t /*solves_done*/, std::optional<double> /*seconds_left*/) {}
+  // How long the rest of the job is expected to take.
+  virtual void OnEstimate(double /*seconds*/) {}
   virtual void OnCheckpoint() {}
   virtual void OnWarning(const std::string& /*warning*/) {}
 };
@@ -39,6 +54,8 @@ struct JobContext {
   absl::Duration checkpoint_interval = absl::Seconds(5);
   // When `max_seconds` runs out: the one thing here that does affect the weights.
   absl::Time deadline = absl::InfiniteFuture();
+  // The true optima that all parts of the job share. May be null.
+  SharedOptima* shared_optima = nullptr;
 };
 
 }  // namespace solvent

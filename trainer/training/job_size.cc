@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "trainer/models/least_squares.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/training/candidate_plans.h"
 #include "trainer/training/initial_model.h"
 #include "trainer/training/job_loss.h"
+#include "trainer/training/solve_strategy.h"
 
 namespace solvent {
 namespace {
@@ -67,39 +69,61 @@ std::int64_t SamplesInFlight(const Workload& workload) {
          (workload.training().staleness() + 1);
 }
 
-ExpectedWork ExpectedWorkOf(const Workload& workload) {
+double SolvesInEpoch(const Workload& workload) {
+  if (workload.solver_free) return 0;
+  const double per_sample = SolvesPerSample(workload);
+  const bool new_optima =
+      per_sample > 0 && workload.family.generate != nullptr && workload.samples_tasks();
+  return static_cast<double>(workload.data.train.size()) * (per_sample + (new_optima ? 1 : 0)) +
+         static_cast<double>(workload.data.validation.size());
+}
+
+ExpectedWork ExpectedWorkOf(const Workload& workload, const v1::SolveStrategy& strategy) {
   const TaskFamily& family = workload.family;
-  const auto train = static_cast<double>(workload.data.train.size());
-  const auto validation = static_cast<double>(workload.data.validation.size());
+  const Dataset& data = workload.data;
+  const auto train = static_cast<double>(data.train.size());
   const double epochs = workload.training().epochs();
+  ExpectedWork work;
   double loops = 1;
   double regressions = 0;
-  // On a test case: the optimum, the model and up to three baselines.
-  double test_solves = 5;
-  double choice_solves = 0;
+  // On a test case: the optimum, the model, and the baselines.
+  double test_solves =
+      3 + (AllTrainingCostsArePositive(data) ? 1 : 0) + (data.forecasts.empty() ? 0 : 1);
+  const std::optional<Race> race = RaceOf(strategy);
   if (workload.job().recipe() == v1::RECIPE_AUTO) {
     const std::vector<Plan> plans = StartingPlans(workload);
     loops = FineTuningCount(workload);
     regressions =
         static_cast<double>(std::ranges::count(plans, Plan::Fit::kRegression, &Plan::fit));
-    test_solves += 1;
-    choice_solves =
-        validation * SelectionRounds(workload) * (2 + loops + static_cast<double>(plans.size()));
+    if (loops > 0) test_solves += 1;
+    const double cases = static_cast<double>(data.validation.size()) * SelectionRounds(workload);
+    (strategy.relaxed() ? work.training_solves : work.choice_solves) =
+        cases * (1 + static_cast<double>(plans.size()));
+    work.choice_solves += cases * (race ? 2 + race->finalists : 1 + loops);
   }
-  const double per_sample = SolvesPerSample(workload);
-  const bool new_tasks = family.generate != nullptr && workload.samples_tasks();
+  work.choice_solves += kProbedCases;
+  double loop_epochs = loops * epochs;
+  if (race) {
+    // A candidate that has to gain with each doubling seldom gets past this epoch.
+    const double last = race->needs_gains ? std::min(epochs, 8.0) : epochs;
+    const double first = std::min<double>(race->first_epoch, epochs);
+    loop_epochs = loops * first + std::min<double>(loops, race->finalists) * (last - first);
+  }
   const auto listed = static_cast<double>(family.listed.size());
+  const bool fixed_optima =
+      SolvesPerSample(workload) > 0 && (family.generate == nullptr || !workload.samples_tasks());
   const double optima =
-      per_sample == 0 ? 0
-                      : (new_tasks ? epochs : std::min(epochs, family.own.empty() ? listed : 1));
+      fixed_optima ? train * std::min(epochs, family.own.empty() ? listed : 1) : 0;
+  work.training_solves +=
+      loop_epochs * SolvesInEpoch(workload) +
+      (race ? 1 : loops) * (optima + static_cast<double>(data.validation.size()));
   double test_tasks =
       family.generate != nullptr ? 1 + workload.job().evaluation().test_tasks() : listed;
   if (!family.own.empty()) test_tasks = 2;
-  return {.solves = loops * (train * (epochs * per_sample + optima) + validation * (epochs + 1)) +
-                    choice_solves +
-                    test_solves * test_tasks * static_cast<double>(workload.data.test.size()),
-          .steps =
-              (loops + regressions) * epochs * std::ceil(train / workload.training().batch_size())};
+  work.test_solves = test_solves * test_tasks * static_cast<double>(data.test.size());
+  work.steps =
+      (loop_epochs + regressions * epochs) * std::ceil(train / workload.training().batch_size());
+  return work;
 }
 
 }  // namespace solvent

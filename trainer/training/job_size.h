@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "solvent/v1/job.pb.h"
 #include "trainer/training/workload.h"
 
 namespace solvent {
@@ -15,13 +16,20 @@ absl::Status CheckSize(const ResourceLimits& limits, const Workload& workload);
 // The most samples whose solves the loop can have in the pool at once.
 std::int64_t SamplesInFlight(const Workload& workload);
 
-// What a job does if nothing stops it early.
+// The loss's solves and the validation's.
+double SolvesInEpoch(const Workload& workload);
+
+// What a job does if nothing but a race among its candidates stops it early.
 struct ExpectedWork {
-  double solves = 0;
+  // Those that the strategy may put on the relaxation.
+  double training_solves = 0;
+  // The exact ones that choose the strategy, and among the candidates.
+  double choice_solves = 0;
+  double test_solves = 0;
   // Gradient steps, over all its candidates.
   double steps = 0;
 };
-ExpectedWork ExpectedWorkOf(const Workload& workload);
+ExpectedWork ExpectedWorkOf(const Workload& workload, const v1::SolveStrategy& strategy);
 
 }  // namespace solvent
 

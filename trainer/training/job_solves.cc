@@ -9,10 +9,15 @@
 
 namespace solvent {
 
-void AddObjective(Doubles coefficients, Doubles incumbent, WorkItem& item) {
+v1::Objective& AddObjective(Doubles coefficients, Doubles incumbent, WorkItem& item) {
   v1::Objective& objective = *item.objectives.Add();
   objective.mutable_coefficients()->Assign(coefficients.begin(), coefficients.end());
   objective.mutable_incumbent()->Assign(incumbent.begin(), incumbent.end());
+  return objective;
+}
+
+bool HasIntegers(const v1::Milp& milp, const v1::SolveOptions& options) {
+  return !options.relax() && std::ranges::count(milp.integer(), true) > 0;
 }
 
 TaskPtr BoxAround(const v1::Task& task, Doubles true_solution) {

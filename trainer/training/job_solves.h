@@ -11,7 +11,10 @@
 
 namespace solvent {
 
-void AddObjective(Doubles coefficients, Doubles incumbent, WorkItem& item);
+v1::Objective& AddObjective(Doubles coefficients, Doubles incumbent, WorkItem& item);
+
+// Whether solves of the program under these options have to branch.
+bool HasIntegers(const v1::Milp& milp, const v1::SolveOptions& options);
 
 // The task with each infinite bound moved to the true solution's value, give or take the
 // solution's largest magnitude, or 1 if that is more.

@@ -16,6 +16,19 @@ bool Holds(std::span<const Doubles> points, Doubles point) {
   return std::ranges::any_of(points, [&](Doubles held) { return std::ranges::equal(held, point); });
 }
 
+void AddWarmObjective(Doubles objective, const LossBatch::Sample& sample, WorkItem& item) {
+  Doubles incumbent = sample.true_solution;
+  if (sample.start != nullptr && !sample.start->incumbent().empty()) {
+    const Doubles last = View(sample.start->incumbent());
+    const double sign = MinimizingSign(sample.task->milp());
+    if (sign * Dot(objective, last) < sign * Dot(objective, incumbent)) incumbent = last;
+  }
+  const std::string_view basis =
+      sample.start != nullptr ? sample.start->basis() : sample.true_basis;
+  v1::Objective& added = AddObjective(objective, incumbent, item);
+  if (!basis.empty()) added.set_basis(basis);
+}
+
 }  // namespace
 
 LossBatch::LossBatch(std::vector<Sample> samples, const v1::TrainingSpec& training,
@@ -23,7 +36,8 @@ LossBatch::LossBatch(std::vector<Sample> samples, const v1::TrainingSpec& traini
     : samples_(std::move(samples)),
       training_(training),
       task_changes_(task_changes),
-      solves_(solves) {
+      solves_(solves),
+      first_results_(samples_.size()) {
   Submit();
 }
 
@@ -80,10 +94,10 @@ void LossBatch::Submit() {
     wants_rivals_ |= sample.run.question().wants_rivals;
     for (const std::vector<double>& objective : sample.run.question().objectives) {
       if (!shares_items || items.empty() || sample_of_item_.back() != i) {
-        items.emplace_back(sample.task, training_.solves());
+        items.emplace_back(sample.task, training_.solves()).options.set_return_basis(true);
         sample_of_item_.push_back(i);
       }
-      AddObjective(objective, sample.true_solution, items.back());
+      AddWarmObjective(objective, sample, items.back());
     }
   }
   if (!items.empty()) tickets_.push_back(solves_.lane().Submit(std::move(items), Urgency::kNow));
@@ -102,6 +116,8 @@ absl::Status LossBatch::Advance(const KnownSolutions& known) {
   for (int item = 0; item < sample_of_item_.size(); ++item) {
     for (const v1::SolveResult& result : ticket.entries[item].result.results())
       optima.push_back(View(result.values()));
+    const v1::SolveResult*& first = first_results_[sample_of_item_[item]];
+    if (first == nullptr) first = &ticket.entries[item].result.results(0);
     Sample& sample = samples_[sample_of_item_[item]];
     if (optima.size() == sample.run.question().objectives.size())
       Answer(sample, std::exchange(optima, {}), known);

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -10,6 +11,7 @@
 #include "trainer/losses/loss_run.h"
 #include "trainer/training/job_solves.h"
 #include "trainer/training/known_solutions.h"
+#include "trainer/training/warm_starts.h"
 
 namespace solvent {
 
@@ -22,6 +24,9 @@ class LossBatch {
   struct Sample {
     TaskPtr task;
     Doubles true_solution;
+    // Where its solves start: at its own last one or, without that, at its true optimum's basis.
+    WarmStarts::Start start;
+    std::string_view true_basis;
     // Otherwise known solutions stand in for its solves.
     bool solved = true;
     LossRun run;
@@ -38,6 +43,8 @@ class LossBatch {
                                                  absl::FunctionRef<absl::Status()> meanwhile);
   // Adds the step's solutions, if later steps have a use for them.
   void Remember(KnownSolutions& known) const;
+  // After Finish: the answer to a sample's first question, or null if it solved nothing.
+  const v1::SolveResult* FirstResult(int index) const { return first_results_[index]; }
 
  private:
   void Submit();
@@ -54,6 +61,7 @@ class LossBatch {
   std::vector<std::shared_ptr<Ticket>> tickets_;
   // For each item of the latest round. Empty once no solve is outstanding.
   std::vector<int> sample_of_item_;
+  std::vector<const v1::SolveResult*> first_results_;
   bool wants_rivals_ = false;
   // The known solutions that fit the one task, once a loss has asked for them.
   std::optional<SolutionList> known_rivals_;

@@ -123,20 +123,31 @@ absl::Status CheckFinite(const Predictions& predictions) {
 }
 
 Scoring::Scoring(const Workload& workload, JobSolves& solves, TrueOptima& optima,
-                 std::vector<Case> cases, std::span<const Predictions> predictors, Urgency urgency)
+                 std::vector<Case> cases, std::span<const Predictions> predictors, Urgency urgency,
+                 std::span<const WarmStarts::Start> starts)
     : workload_(workload),
       solves_(solves),
       optima_(optima),
       request_(workload.data.holds_decisions ? TrueOptima::Request{std::move(cases)}
                                              : optima.Start(std::move(cases), urgency)),
       predictors_(static_cast<int>(predictors.size())) {
+  v1::SolveOptions options = workload.job().evaluation().decisions();
+  options.set_return_basis(!starts.empty());
   std::vector<WorkItem> items;
   for (int i = 0; i < request_.cases.size(); ++i) {
     const TaskPtr& task = request_.cases[i].task;
-    for (const Predictions& predictions : predictors) {
-      // No incumbent: the true optimum would break ties in the predictor's favour.
-      AddObjective(DecisionObjectiveFor(task->task(), predictions[i]), {},
-                   items.emplace_back(task, workload.job().evaluation().decisions()));
+    // Predictors mostly agree, so on a linear program each starts where the one before it ended.
+    // Searches gain little from that, and more from going to different threads.
+    const bool chained = predictors.size() > 1 && !HasIntegers(task->milp(), options);
+    for (int k = 0; k < predictors_; ++k) {
+      if (k == 0 || !chained) items.emplace_back(task, options);
+      // Never the true optimum as a start: it would break ties in the predictor's favour.
+      const v1::WarmStart* start = k == 0 && !starts.empty() ? starts[i].get() : nullptr;
+      v1::Objective& objective =
+          AddObjective(DecisionObjectiveFor(task->task(), predictors[k][i]),
+                       start != nullptr ? View(start->incumbent()) : Doubles(), items.back());
+      if (start != nullptr) objective.set_basis(start->basis());
+      objective.set_starts_from_previous(chained && k > 0);
     }
   }
   decisions_ = solves.lane().Submit(std::move(items), urgency);
@@ -157,14 +168,17 @@ absl::StatusOr<std::vector<CaseRegret>> Scoring::Collect() {
   for (const auto& [sample, task] : request_.cases)
     truths.push_back(ObjectiveFor(task->task(), workload_.data.Costs(sample)));
   std::vector<CaseRegret> regrets;
+  results_.clear();
   for (const Ticket::Entry& entry : decisions_->entries) {
+    for (const v1::SolveResult& result : entry.result.results()) results_.push_back(&result);
+  }
+  for (const v1::SolveResult* result : results_) {
     const size_t index = regrets.size() / predictors_;
-    const v1::SolveResult& result = entry.result.results(0);
-    if (result.status() == v1::SOLVE_STATUS_UNBOUNDED) {
+    if (result->status() == v1::SOLVE_STATUS_UNBOUNDED) {
       regrets.push_back({.failed = true});
       continue;
     }
-    const Doubles decision = View(result.values());
+    const Doubles decision = View(result->values());
     regrets.push_back(recorded ? DistanceBetween(decision, truths[index])
                                : RegretOf(request_.cases[index].task->milp(), truths[index],
                                           *request_.optima[index], decision));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "trainer/training/true_optima.h"
+#include "trainer/training/warm_starts.h"
 
 namespace solvent {
 
@@ -93,12 +94,16 @@ absl::Status CheckFinite(const Predictions& predictions);
 // Where the data holds decisions and no costs, the distance from them stands in for the regret.
 class Scoring {
  public:
+  // `starts` is empty, or has the first predictor's earlier decision, or null, for each case.
   Scoring(const Workload& workload, JobSolves& solves, TrueOptima& optima, std::vector<Case> cases,
-          std::span<const Predictions> predictors, Urgency urgency);
+          std::span<const Predictions> predictors, Urgency urgency,
+          std::span<const WarmStarts::Start> starts = {});
 
   bool HasEnded();
   // Waits, then returns each case's regrets, one for each predictor.
   absl::StatusOr<std::vector<CaseRegret>> Collect();
+  // After Collect: the first predictor's solve of a case.
+  const v1::SolveResult& Decision(size_t index) const { return *results_[index * predictors_]; }
 
  private:
   const Workload& workload_;
@@ -107,6 +112,8 @@ class Scoring {
   TrueOptima::Request request_;
   const int predictors_;
   std::shared_ptr<Ticket> decisions_;
+  // By case, then by predictor.
+  std::vector<const v1::SolveResult*> results_;
 };
 
 }  // namespace solvent

@@ -17,7 +17,7 @@ Scoreboard::Scoreboard(const Workload& workload, std::vector<Predictor> predicto
     : workload_(workload),
       predictors_(std::move(predictors)),
       solves_(solves),
-      optima_(workload, workload.job().evaluation().solves(), solves, context.stored_optima,
+      optima_(workload, workload.job().evaluation().solves(), solves, context,
               /*remember=*/false) {}
 
 absl::Status Scoreboard::Add(std::span<const Case> cases, const Listener& listener) {

@@ -2,10 +2,14 @@
 #define SOLVENT_TRAINER_TRAINING_SIDE_BY_SIDE_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <stop_token>
+#include <string>
 #include <vector>
 
 #include "absl/synchronization/mutex.h"
+#include "trainer/training/solve_strategy.h"
 #include "trainer/training/training_loop.h"
 
 namespace solvent {
@@ -15,6 +19,8 @@ struct Entrant {
   Workload workload;
   v1::StoredModel model;
   TrainingOutcome outcome;
+  // Zero unless it lost a race.
+  int dropped_after_epoch = 0;
 };
 
 // Trains a job's candidates in groups. Each has a thread, a lane of the pool and a folder of
@@ -24,16 +30,25 @@ class SideBySide {
   // The job's progress counts the steps of `entrants` candidates in all.
   SideBySide(const Workload& workload, int entrants, JobSolves& solves, const JobContext& context);
 
-  // With `report_epochs`, the first one's epochs are the job's.
-  absl::Status Train(std::span<Entrant> group, absl::Time deadline, bool report_epochs);
+  struct Rules {
+    // The name of the job's stage, which a race extends with the epoch that it is heading for.
+    std::string stage;
+    absl::Time deadline = absl::InfiniteFuture();
+    // Whether the epochs of the first candidate that is still training are the job's.
+    bool report_epochs = false;
+    std::optional<Race> race;
+  };
+  absl::Status Train(std::span<Entrant> group, const Rules& rules);
 
   // Seconds summed over the candidates so far.
   const v1::Timing& effort() const { return effort_; }
 
  private:
-  class Observer;
+  class Runner;
 
-  absl::Status TrainOne(Entrant& entrant, int index, const JobContext& context, bool report_epochs);
+  // Takes each runner through that epoch. One that will not go on is concluded at once.
+  absl::Status TrainThrough(int epoch, std::span<Runner* const> runners, std::stop_source& stop,
+                            absl::Time deadline);
   void SetSteps(int index, std::int64_t steps_done);
 
   JobSolves& solves_;

@@ -55,7 +55,7 @@ std::vector<bool> AbsentCosts(const Dataset& data, int sample) {
 
 LossRun LeftOut(size_t costs) { co_return {.gradient = std::vector<double>(costs)}; }
 
-class Loop {
+class Loop : public TrainingRun {
  public:
   Loop(const Workload& workload, std::unique_ptr<Loss> loss, JobSolves& solves,
        const JobContext& context, const v1::StoredModel& model)
@@ -73,23 +73,42 @@ class Loop {
                 model.output_scales_size(),
             loss_->definition().degree)),
         network_(model, context.device),
-        batches_(workload, shape_, loss_->NeedsSolves(), solves, context.stored_optima),
+        batches_(workload, shape_, loss_->NeedsSolves(), solves, context),
         validator_(workload, network_, solves, context),
         adam_(NewAdam(training_, model, context.device)),
         weights_{DeviceVector(FlattenParameters(model), context.device)},
-        loss_states_{loss_->FirstState()} {}
+        loss_states_{loss_->FirstState()},
+        starts_(shape_.staleness, shape_.steps_per_epoch) {}
 
-  absl::Status Run() {
-    SOLVENT_RETURN_IF_ERROR(Restore());
+  absl::Status Begin() {
+    SOLVENT_RETURN_IF_ERROR(UnlessOutOfTime(Restore()));
     if (const auto note = InfeasibleDecisionsNote(workload_); note && steps_done_ == 0)
       context_.observer.OnWarning(*note);
-    absl::Status status = RunSteps();
+    return absl::OkStatus();
+  }
+
+  absl::Status TrainThrough(int epoch) override {
+    if (out_of_time_) return absl::OkStatus();
+    absl::Status status =
+        UnlessOutOfTime(RunSteps(std::min(epoch * shape_.steps_per_epoch, shape_.steps())));
     // A step changes nothing until its last wait is over, so a stop leaves the state whole.
     if (status.ok() || absl::IsCancelled(status)) status.Update(SaveIfAdvanced());
     return status;
   }
 
-  TrainingOutcome Conclude(v1::StoredModel& model) const {
+  bool GoesOnAfter(int epoch) const override {
+    if (epochs_done() > epoch) return true;
+    return !out_of_time_ && steps_done_ < shape_.steps() &&
+           !validator_.OutOfPatience(epochs_done());
+  }
+
+  ValidationScore BestScore(int through_epoch) const override {
+    return validator_.BestScore(through_epoch);
+  }
+
+  const std::vector<v1::EpochReport>& epochs() const override { return validator_.reports(); }
+
+  TrainingOutcome Conclude(v1::StoredModel& model) const override {
     const bool keeps_best = validator_.best_weights() && (training_.patience() > 0 || out_of_time_);
     SetParameters((keeps_best ? *validator_.best_weights() : weights_.back()).ToHost(), model);
     return {.epochs = validator_.reports(),
@@ -109,14 +128,18 @@ class Loop {
 
   int epochs_done() const { return static_cast<int>(steps_done_ / shape_.steps_per_epoch); }
 
-  absl::Status RunSteps() {
+  absl::Status UnlessOutOfTime(absl::Status status) {
+    out_of_time_ |= absl::IsDeadlineExceeded(status);
+    return absl::IsDeadlineExceeded(status) ? absl::OkStatus() : std::move(status);
+  }
+
+  absl::Status RunSteps(std::int64_t last) {
     absl::Time next_checkpoint =
         absl::Now() + std::min(kFirstCheckpoint, context_.checkpoint_interval);
     context_.observer.OnStep(steps_done_, shape_.steps());
-    while (steps_done_ < shape_.steps() && !validator_.OutOfPatience(epochs_done())) {
+    while (steps_done_ < last && !validator_.OutOfPatience(epochs_done())) {
       if (context_.stop.stop_requested()) return absl::CancelledError("cancelled");
-      out_of_time_ = absl::Now() >= context_.deadline;
-      if (out_of_time_) break;
+      if (absl::Now() >= context_.deadline) return absl::DeadlineExceededError("out of time");
       while (in_flight_.size() <= shape_.staleness &&
              steps_done_ + in_flight_.size() < shape_.steps()) {
         SOLVENT_RETURN_IF_ERROR(Launch(steps_done_ + std::ssize(in_flight_)));
@@ -142,6 +165,9 @@ class Loop {
     return {
         .task = task,
         .true_solution = true_solution,
+        .start = starts_.Find(sample, number),
+        .true_basis =
+            step.batch.optima.empty() ? std::string_view() : step.batch.optima[index]->basis(),
         .solved =
             RandomFor(Purpose::kSolveRatio, number, sample).Uniform() < training_.solve_ratio(),
         .run = loss_->Start({.task = task->task(),
@@ -197,6 +223,7 @@ class Loop {
       for (const double slope : output.gradient) gradient.push_back(slope * share);
     }
     step.losses->Remember(known_);
+    if (SamplesRepeatTheirTasks(workload_)) KeepStarts(step);
     loss_states_.push_back(loss_->NextState(loss_states_.back(), outputs));
     Apply(step.pass, gradient);
     if (loss_states_.size() > weights_.size()) loss_states_.pop_front();
@@ -207,6 +234,15 @@ class Loop {
     report.set_loss(std::exchange(epoch_loss_, 0) /
                     static_cast<double>(workload_.data.train.size()));
     return validator_.Begin(report, weights_.back());
+  }
+
+  void KeepStarts(const Step& step) {
+    for (int i = 0; i < step.batch.cases.size(); ++i) {
+      const auto& [sample, task] = step.batch.cases[i];
+      const v1::SolveResult* result = step.losses->FirstResult(i);
+      if (result == nullptr || result->basis().empty()) continue;
+      starts_.Add(sample, steps_done_, *result, HasIntegers(task->milp(), training_.solves()));
+    }
   }
 
   void Apply(const Network::Pass& pass, Doubles gradient) {
@@ -232,6 +268,7 @@ class Loop {
     CopyTo(adam_.second_moment, *checkpoint.mutable_second_moment());
     checkpoint.set_epoch_loss(epoch_loss_);
     validator_.Save(checkpoint);
+    starts_.Save(*checkpoint.mutable_training_starts());
     for (const Doubles solution : known_.All()) {
       checkpoint.add_known_solutions()->mutable_values()->Assign(solution.begin(), solution.end());
     }
@@ -262,6 +299,7 @@ class Loop {
     epoch_loss_ = checkpoint->epoch_loss();
     for (const v1::KnownSolution& solution : checkpoint->known_solutions())
       known_.Add(View(solution.values()));
+    starts_.Restore(checkpoint->training_starts());
     solves_.counts() = checkpoint->solves();
     return validator_.Restore(*checkpoint);
   }
@@ -288,6 +326,7 @@ class Loop {
   std::deque<DeviceVector> weights_;
   // One beside each of the weights.
   std::deque<std::vector<double>> loss_states_;
+  WarmStarts starts_;
   std::int64_t steps_done_ = 0;
   double epoch_loss_ = 0;
   KnownSolutions known_;
@@ -295,12 +334,23 @@ class Loop {
 
 }  // namespace
 
+absl::StatusOr<std::unique_ptr<TrainingRun>> TrainingRun::Start(const Workload& workload,
+                                                                JobSolves& solves,
+                                                                const JobContext& context,
+                                                                const v1::StoredModel& model) {
+  SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<Loss> loss, LossOf(workload));
+  solves.lane().set_deadline(context.deadline);
+  auto loop = std::make_unique<Loop>(workload, std::move(loss), solves, context, model);
+  SOLVENT_RETURN_IF_ERROR(loop->Begin());
+  return loop;
+}
+
 absl::StatusOr<TrainingOutcome> Train(const Workload& workload, JobSolves& solves,
                                       const JobContext& context, v1::StoredModel& model) {
-  SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<Loss> loss, LossOf(workload));
-  Loop loop(workload, std::move(loss), solves, context, model);
-  SOLVENT_RETURN_IF_ERROR(loop.Run());
-  return loop.Conclude(model);
+  SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<TrainingRun> run,
+                           TrainingRun::Start(workload, solves, context, model));
+  SOLVENT_RETURN_IF_ERROR(run->TrainThrough(workload.training().epochs()));
+  return run->Conclude(model);
 }
 
 }  // namespace solvent

@@ -21,6 +21,13 @@ inline bool TrainingTaskChanges(const Workload& workload) {
   return SamplesKeepTheirTasks(workload) || (workload.samples_tasks() && workload.family.varies());
 }
 
+// Whether each sample meets the same task in every epoch.
+inline bool SamplesRepeatTheirTasks(const Workload& workload) {
+  const TaskFamily& family = workload.family;
+  return !workload.samples_tasks() ||
+         (family.generate == nullptr && (!family.own.empty() || family.listed.size() == 1));
+}
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_TRAINING_TRAINING_TASKS_H_

@@ -42,9 +42,32 @@ absl::Status CheckHasOptimum(const Workload& workload, const Case& where,
                   workload.data.Describe(where.sample));
 }
 
+std::shared_ptr<v1::SolveResult> SharedOptima::Find(const Case& where,
+                                                    const v1::SolveOptions& options) {
+  const absl::MutexLock lock(mutex_);
+  const auto found = optima_.find({where.task, where.sample, options.SerializeAsString()});
+  return found == optima_.end() ? nullptr : found->second;
+}
+
+void SharedOptima::Keep(const Case& where, const v1::SolveOptions& options,
+                        std::shared_ptr<v1::SolveResult> optimum) {
+  const absl::MutexLock lock(mutex_);
+  if (values_ >= kMostRememberedValues) return;
+  values_ += optimum->values_size() + kValuesOfOverhead;
+  optima_[{where.task, where.sample, options.SerializeAsString()}] = std::move(optimum);
+}
+
 TrueOptima::TrueOptima(const Workload& workload, const v1::SolveOptions& options, JobSolves& solves,
-                       OptimumStore* store, bool remember)
-    : workload_(workload), options_(options), solves_(solves), store_(store), remember_(remember) {}
+                       const JobContext& context, bool remember)
+    : workload_(workload),
+      options_(options),
+      solves_(solves),
+      store_(context.stored_optima),
+      // A drawn task never comes again.
+      shared_(workload.family.generate == nullptr ? context.shared_optima : nullptr),
+      remember_(remember) {
+  options_.set_return_basis(true);
+}
 
 TrueOptima::Request TrueOptima::Start(std::vector<Case> cases, Urgency urgency) {
   Request request{.cases = std::move(cases)};
@@ -54,6 +77,10 @@ TrueOptima::Request TrueOptima::Start(std::vector<Case> cases, Urgency urgency) 
     const auto& [sample, task] = request.cases[i];
     if (const auto known = known_.find({task.get(), sample}); known != known_.end()) {
       request.optima.push_back(known->second);
+      continue;
+    }
+    if (auto shared = shared_ != nullptr ? shared_->Find(request.cases[i], options_) : nullptr) {
+      request.optima.push_back(std::move(shared));
       continue;
     }
     const auto& optimum = request.optima.emplace_back(std::make_shared<v1::SolveResult>());
@@ -86,6 +113,8 @@ absl::Status TrueOptima::Await(Request& request) {
     optimum = std::move(*entry.result.mutable_results(0));
     SOLVENT_RETURN_IF_ERROR(CheckHasOptimum(workload_, request.cases[request.asked[i]], optimum));
     SOLVENT_RETURN_IF_ERROR(solves_.Accept(entry.item, optimum));
+    if (shared_ != nullptr)
+      shared_->Keep(request.cases[request.asked[i]], options_, request.optima[request.asked[i]]);
     if (use_store && optimum.status() == v1::SOLVE_STATUS_OPTIMAL) {
       worth_keeping.emplace_back(KeyOf(entry.item), &optimum);
     }

@@ -5,11 +5,14 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/synchronization/mutex.h"
 #include "trainer/models/network.h"
+#include "trainer/training/job_context.h"
 #include "trainer/training/job_solves.h"
 #include "trainer/training/workload.h"
 
@@ -21,6 +24,23 @@ class OptimumStore {
   virtual ~OptimumStore() = default;
   virtual std::optional<v1::SolveResult> Find(const std::string& key) = 0;
   virtual void Keep(const std::vector<std::pair<std::string, const v1::SolveResult*>>& answers) = 0;
+};
+
+// True optima that a job's candidates, selection and test would otherwise each solve again.
+// Thread-safe.
+class SharedOptima {
+ public:
+  // Null if the case has not been solved under these options.
+  std::shared_ptr<v1::SolveResult> Find(const Case& where, const v1::SolveOptions& options);
+  // Nobody may change the result afterwards. It is dropped once the memory is spent.
+  void Keep(const Case& where, const v1::SolveOptions& options,
+            std::shared_ptr<v1::SolveResult> optimum);
+
+ private:
+  absl::Mutex mutex_;
+  absl::flat_hash_map<std::tuple<TaskPtr, int, std::string>, std::shared_ptr<v1::SolveResult>>
+      optima_ ABSL_GUARDED_BY(mutex_);
+  double values_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 // The refusal of a task that is infeasible or unbounded under a sample's true costs, if it is.
@@ -42,9 +62,8 @@ class TrueOptima {
   };
 
   // With `remember`, a case is solved once however often it comes; its task must then outlive this.
-  // `store` may be null.
   TrueOptima(const Workload& workload, const v1::SolveOptions& options, JobSolves& solves,
-             OptimumStore* store, bool remember);
+             const JobContext& context, bool remember);
 
   Request Start(std::vector<Case> cases, Urgency urgency);
   bool HasEnded(const Request& request) { return solves_.lane().HasEnded(*request.ticket); }
@@ -55,9 +74,10 @@ class TrueOptima {
   bool StoreIsWorthwhile();
 
   const Workload& workload_;
-  const v1::SolveOptions& options_;
+  v1::SolveOptions options_;
   JobSolves& solves_;
   OptimumStore* const store_;
+  SharedOptima* const shared_;
   const bool remember_;
   absl::flat_hash_map<std::pair<const SharedTask*, int>, std::shared_ptr<v1::SolveResult>> known_;
   double remembered_values_ = 0;

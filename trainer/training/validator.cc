@@ -38,7 +38,7 @@ Validator::Validator(const Workload& workload, const Network& network, JobSolves
       network_(network),
       solves_(solves),
       context_(context),
-      optima_(workload, workload.job().evaluation().solves(), solves, context.stored_optima,
+      optima_(workload, workload.job().evaluation().solves(), solves, context,
               /*remember=*/true) {}
 
 absl::StatusOr<Predictions> Validator::Predict(const DeviceVector& weights) {
@@ -75,8 +75,11 @@ absl::Status Validator::Begin(const v1::EpochReport& report, const DeviceVector&
   SOLVENT_ASSIGN_OR_RETURN(const Predictions predictions, Predict(weights));
   Pending& pending = pending_.emplace(report, weights);
   if (!workload_.solver_free) {
+    std::vector<WarmStarts::Start> starts;
+    starts.reserve(cases_.size());
+    for (const Case& one : cases_) starts.push_back(starts_.Find(one.sample, report.epoch()));
     pending.scoring.emplace(workload_, solves_, optima_, cases_, std::span(&predictions, 1),
-                            Urgency::kAhead);
+                            Urgency::kAhead, starts);
   } else if (!cases_.empty()) {
     pending.report.set_validation_loss(MeanSquaredError(workload_.data, cases_, predictions));
   }
@@ -88,11 +91,22 @@ absl::Status Validator::Poll(bool wait) {
   if (std::optional<Scoring>& scoring = pending_->scoring) {
     if (!wait && !scoring->HasEnded()) return absl::OkStatus();
     SOLVENT_RETURN_IF_ERROR(Record(*scoring, pending_->report));
+    for (size_t i = 0; i < cases_.size(); ++i) {
+      const v1::SolveResult& decision = scoring->Decision(i);
+      if (decision.basis().empty()) continue;
+      starts_.Add(cases_[i].sample, pending_->report.epoch(), decision,
+                  HasIntegers(cases_[i].task->milp(), workload_.job().evaluation().decisions()));
+    }
   }
   Publish(pending_->report);
   if (best_epoch() == pending_->report.epoch()) best_weights_ = pending_->weights;
   pending_.reset();
   return absl::OkStatus();
+}
+
+ValidationScore Validator::BestScore(int epochs) const {
+  const int best = BestOf(std::min(epochs, static_cast<int>(reports_.size())));
+  return best > 0 ? ScoreOf(reports_[best - 1]) : ValidationScore{.failures = INT64_MAX};
 }
 
 bool Validator::OutOfPatience(int epochs_done) const {
@@ -104,6 +118,7 @@ bool Validator::OutOfPatience(int epochs_done) const {
 void Validator::Save(v1::Checkpoint& checkpoint) const {
   checkpoint.mutable_epochs()->Assign(reports_.begin(), reports_.end());
   if (best_weights_) CopyTo(*best_weights_, *checkpoint.mutable_best_weights());
+  starts_.Save(*checkpoint.mutable_validation_starts());
   if (!pending_) return;
   *checkpoint.mutable_validation()->mutable_report() = pending_->report;
   CopyTo(pending_->weights, *checkpoint.mutable_validation()->mutable_weights());
@@ -125,6 +140,7 @@ absl::Status Validator::RescoreBest(std::vector<v1::EpochReport>& reports) {
 }
 
 absl::Status Validator::Restore(const v1::Checkpoint& checkpoint) {
+  starts_.Restore(checkpoint.validation_starts());
   if (checkpoint.has_best_weights())
     best_weights_.emplace(checkpoint.best_weights().values(), context_.device);
   std::vector<v1::EpochReport> reports(checkpoint.epochs().begin(), checkpoint.epochs().end());

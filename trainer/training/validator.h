@@ -33,6 +33,8 @@ class Validator {
   const std::vector<v1::EpochReport>& reports() const { return reports_; }
   // The first epoch with the best score, or 0, and its weights.
   int best_epoch() const { return BestOf(static_cast<int>(reports_.size())); }
+  // The best score of the first `epochs` epochs, or of all if there are fewer.
+  ValidationScore BestScore(int epochs) const;
   const std::optional<DeviceVector>& best_weights() const { return best_weights_; }
 
   void Save(v1::Checkpoint& checkpoint) const;
@@ -58,6 +60,8 @@ class Validator {
   const JobContext& context_;
   std::vector<Case> cases_;
   TrueOptima optima_;
+  // Its steps are epochs.
+  WarmStarts starts_{/*staleness=*/0, /*steps_per_epoch=*/1};
   std::optional<Pending> pending_;
   std::vector<v1::EpochReport> reports_;
   // For each of `reports_`, the best epoch up to it.

@@ -57,8 +57,10 @@ TEST(AutoRecipeTest, ChoosesByValidationAndTestsTheBestOfEachKind) {
   EXPECT_EQ(chosen.regrets().generalization_regret(), result.regrets().generalization_regret());
   EXPECT_NEAR(result.decision_focus().gain(), gain, 1e-12);
   EXPECT_THAT(result.decision_focus().verdict(), HasSubstr("Decision-focused training "));
-  EXPECT_LE(result.solves().solved(), ExpectedWorkOf(*Load(SmallJob())).solves);
-  EXPECT_GT(result.solves().solved(), 0.8 * ExpectedWorkOf(*Load(SmallJob())).solves);
+  const ExpectedWork work = ExpectedWorkOf(*Load(SmallJob()), result.strategy());
+  const double expected = work.training_solves + work.choice_solves + work.test_solves;
+  EXPECT_LE(result.solves().solved(), expected);
+  EXPECT_GT(result.solves().solved(), 0.8 * expected);
 }
 
 TEST(AutoRecipeTest, KeepsToWhatIsNamed) {

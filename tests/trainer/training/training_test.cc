@@ -9,6 +9,7 @@
 #include "trainer/jobs/stored_optima.h"
 #include "trainer/training/known_solutions.h"
 #include "trainer/training/regret.h"
+#include "trainer/training/solve_strategy.h"
 
 namespace solvent {
 namespace {
@@ -115,7 +116,7 @@ TEST(TrainingTest, AFixedTasksOptimaAreSolvedOnce) {
   const auto trained =
       RunLocally(*Load(absl::StrCat("knapsack {}", kSmallData, "training { epochs: 5 }")));
   // Training and validation: an optimum and five epochs. Test: an optimum and three predictors.
-  EXPECT_EQ(trained->result.solves().solved(), (70 + 10) * 6 + 10 * 4);
+  EXPECT_EQ(trained->result.solves().solved(), kProbedCases + (70 + 10) * 6 + 10 * 4);
   EXPECT_FALSE(trained->result.regrets().has_generalization_regret());
 }
 
