@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains the four methods on changing knapsacks through a trainer and two workers.
+# Trains the scheduling example through a trainer and two workers.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -23,20 +23,5 @@ workers=$address
 start worker-2 build/bin/solvent-worker --threads 1
 start trainer build/bin/solvent-trainer --state "$scratch/state" --workers "$workers,$address"
 
-methods=(mse spo implicit explicit)
-for method in "${methods[@]}"; do
-  printf '\nsolvent train examples/knapsack.txtpb --recipe linear --method %s\n' "$method"
-  build/bin/solvent train examples/knapsack.txtpb --recipe linear --method "$method" \
-    --trainer "$address" >"$scratch/$method"
-done
-
-# row LABEL PATTERN FILE: that line of a job's summary ends with its regrets on changing tasks and
-# on the base task.
-row() { awk -v label="$1" "/$2/"' { printf "%-44s %10s %15s\n", label, $NF, $(NF-1) }' "$scratch/$3"; }
-printf '\n%-44s %10s %15s\n' "Test regret" "base task" "changing tasks"
-row "mse       fits the costs" "^  model" mse
-row "spo       SPO+ on the base task" "^  model" spo
-row "implicit  SPO+ on sampled tasks" "^  model" implicit
-row "explicit  the same, and a GNN sees the task" "^  model" explicit
-row "baseline  least squares" "^  least squares" mse
-row "baseline  least squares on log costs" "^  log least squares" mse
+printf '\nsolvent train examples/scheduling.txtpb\n'
+build/bin/solvent train examples/scheduling.txtpb --trainer "$address"

@@ -1,0 +1,49 @@
+"""Energy-aware scheduling with no flags: the README's first job, and the real benchmark."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+from scripts.programs import ROOT, solvent_json
+
+EXAMPLE = ROOT / "examples/scheduling"
+
+
+def files(folder, model, cost_map):
+    return [
+        "--model",
+        folder / model,
+        "--cost-map",
+        folder / cost_map,
+        "--data",
+        folder / "history.csv",
+    ]
+
+
+def test_the_example_is_what_its_script_writes(tmp_path):
+    shutil.copy(EXAMPLE / "make_files.py", tmp_path)
+    subprocess.run([sys.executable, tmp_path / "make_files.py"], check=True)
+    for name in ["plan.lp", "prices.csv", "history.csv"]:
+        assert (tmp_path / name).read_text() == (EXAMPLE / name).read_text()
+
+
+def test_on_the_readmes_first_job_training_for_decisions_helps():
+    command = re.search(r"solvent train (\S+)", (ROOT / "README.md").read_text())[1]
+    result = solvent_json("train", command)
+    assert result["strategy"]["relaxed"]
+    assert result["decision_focus"]["verdict"].startswith("Decision-focused training helped")
+
+
+def test_real_schedules_train_to_the_same_weights_locally_and_through_workers(
+    cluster, outside_data
+):
+    flags = files(outside_data / "real/scheduling", "load1.lp", "load1-map.csv")
+    local = solvent_json("train", *flags)
+    assert any("no variable uses" in note and "price00" in note for note in local["notes"])
+    assert local["strategy"]["relaxed"]
+    assert local["absolute_regret"] < local["baselines"]["least_squares"]["absolute_regret"]
+    trainer = cluster.trainer([cluster.worker().address, cluster.worker().address])
+    remote = solvent_json("train", *flags, "--trainer", trainer.address)
+    assert remote["weights_sha256"] == local["weights_sha256"]
+    assert remote["mean_objective"] == local["mean_objective"]
