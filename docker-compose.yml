@@ -19,7 +19,7 @@ x-container: &container
 services:
   trainer:
     <<: *container
-    image: solvent-trainer:${SOLVENT_TAG:-latest}
+    image: solvent-trainer:${SOLVENT_TAG:-0.1.0}
     build:
       <<: *build
       target: trainer
@@ -36,7 +36,7 @@ services:
   # The name `worker` resolves to every replica, and the trainer looks it up again and again.
   worker:
     <<: *container
-    image: solvent-worker:${SOLVENT_TAG:-latest}
+    image: solvent-worker:${SOLVENT_TAG:-0.1.0}
     build:
       <<: *build
       target: worker
@@ -51,7 +51,7 @@ services:
   solvent:
     <<: *container
     profiles: [cli]
-    image: solvent-trainer:${SOLVENT_TAG:-latest}
+    image: solvent-trainer:${SOLVENT_TAG:-0.1.0}
     build:
       <<: *build
       target: trainer

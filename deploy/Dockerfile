@@ -1,6 +1,6 @@
 # The images of the worker, the trainer and the CUDA trainer. From the repository's root:
 #
-#   docker build -f deploy/Dockerfile --target worker -t solvent-worker .
+#   docker build -f deploy/Dockerfile --target worker -t solvent-worker:0.1.0 .
 
 # Debian, Ubuntu or any other image with glibc 2.34 or later.
 ARG BASE_IMAGE=debian:bookworm-slim

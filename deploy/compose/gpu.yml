@@ -1,7 +1,7 @@
 # The CUDA trainer, on one NVIDIA GPU. The host needs the NVIDIA Container Toolkit.
 services:
   trainer:
-    image: solvent-trainer-cuda:${SOLVENT_TAG:-latest}
+    image: solvent-trainer-cuda:${SOLVENT_TAG:-0.1.0}
     build:
       target: trainer-cuda
     environment:

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from functools import partial
 
 import pytest
 
@@ -36,7 +37,7 @@ def cluster(tmp_path_factory):
 def install(cluster, tmp_path):
     """Lints and installs the chart where pods must be `restricted`, and reads the objects back."""
 
-    def installed(values):
+    def installed(values, with_helm=False):
         namespace = f"test-{secrets.token_hex(4)}"
 
         def kubectl(*words, **options):
@@ -50,7 +51,7 @@ def install(cluster, tmp_path):
         run("helm", "lint", "--strict", *chart)
         rendered = run("helm", "template", "one", *chart).stdout
         kubectl("create", "--dry-run=server", "--validate=strict", "-f", "-", input=rendered)
-        run("helm", "install", "one", *chart, env=cluster)
+        printed = run("helm", "install", "one", *chart, env=cluster).stdout
         listed = kubectl("get", "deployment,service,pvc,hpa,networkpolicy", "--output", "json")
         objects = {
             f"{item['kind']}/{item['metadata']['name']}": item["spec"]
@@ -61,7 +62,8 @@ def install(cluster, tmp_path):
             spec = objects[f"Deployment/one-{part}"]["template"]["spec"]
             pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": part}, "spec": spec}
             kubectl("create", "--dry-run=server", "-f", "-", input=json.dumps(pod))
-        return objects
+        upgrade = partial(run, "helm", "upgrade", "one", *chart, env=cluster)
+        return objects | {"printed": printed, "upgrade": upgrade} if with_helm else objects
 
     return installed
 
@@ -88,6 +90,32 @@ def test_the_defaults(install):
         assert objects[f"NetworkPolicy/one-{part}"]["podSelector"]["matchLabels"] == labels
     assert objects["HorizontalPodAutoscaler/one-worker"]["metrics"][0]["resource"]["name"] == "cpu"
     assert "SOLVENT_THREADS" not in pod_of(objects, "worker")[2]
+
+
+def test_by_default_a_token_guards_both_servers_and_survives_an_upgrade(install, cluster, tmp_path):
+    objects = install({}, with_helm=True)
+    for part in ("trainer", "worker"):
+        pod, container, variables = pod_of(objects, part)
+        assert variables["SOLVENT_TOKEN_FILE"] == "/etc/solvent/token/token"
+        assert "/etc/solvent/token" in [mount["mountPath"] for mount in container["volumeMounts"]]
+        assert "one-token" in [one.get("secret", {}).get("secretName") for one in pod["volumes"]]
+    assert "SOLVENT_WORKER_TOKEN_FILE" in pod_of(objects, "trainer")[2]
+
+    def fetch(printed):
+        (command,) = (line for line in printed.splitlines() if "get secret" in line)
+        run("bash", "-o", "pipefail", "-c", command, env=cluster, cwd=tmp_path)
+        return (tmp_path / "token").read_text()
+
+    token = fetch(objects["printed"])
+    assert len(token) == 43
+    assert fetch(objects["upgrade"]("--set", "worker.drainSeconds=5").stdout) == token
+    assert fetch(install({}, with_helm=True)["printed"]) != token
+
+
+def test_the_token_can_be_disabled_with_a_warning(install):
+    objects = install({"token": {"disabled": True}}, with_helm=True)
+    assert "SOLVENT_TOKEN_FILE" not in pod_of(objects, "trainer")[2]
+    assert "read and delete every job" in objects["printed"]
 
 
 def test_every_option(install):

@@ -90,3 +90,15 @@ def test_cuda_replaces_libtorch_alone():
     (replaced,) = packages("environment.yml") - cuda
     assert re.fullmatch(r"libtorch=.*=cpu\*", replaced)
     assert replaced.replace("cpu*", "cuda130*") in cuda
+
+
+def test_the_builds_compose_and_the_chart_agree_on_the_images_tag():
+    def found(pattern, name):
+        return set(re.findall(pattern, (ROOT / name).read_text()))
+
+    version = found(r"project\(solvent VERSION (\S+)", "CMakeLists.txt")
+    assert found(r"appVersion: (\S+)", "deploy/helm/solvent/Chart.yaml") == version
+    for name in ["docker-compose.yml", "deploy/compose/gpu.yml"]:
+        assert found(r"SOLVENT_TAG:-([^}]+)", name) == version
+    for name in ["docs/deployment.md", "deploy/Dockerfile"]:
+        assert found(r" -t \S*solvent-[$\w-]+:?(\S*)", name) == version

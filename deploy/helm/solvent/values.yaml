@@ -62,8 +62,12 @@ tls:
   mutual: false
 
 token:
-  # A Secret whose key `token` holds the bearer token.
+  # A Secret whose key `token` holds the bearer token. Empty: the chart makes RELEASE-token, and
+  # keeps its value through upgrades. Tools that only render the chart, such as Argo CD, cannot see
+  # the old value and would make a new one each time, so give them a Secret of your own.
   secretName: ""
+  # Lets whoever can reach the trainer read and delete every job.
+  disabled: false
 
 networkPolicy:
   enabled: true

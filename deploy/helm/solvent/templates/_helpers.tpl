@@ -78,6 +78,13 @@ livenessProbe:
 
 {{/* The rest take the root context. */}}
 
+{{/* Empty where the token is disabled. */}}
+{{- define "solvent.tokenSecret" -}}
+{{- if not .Values.token.disabled -}}
+{{- .Values.token.secretName | default (printf "%s-token" .Release.Name) -}}
+{{- end -}}
+{{- end }}
+
 {{- define "solvent.accessEnv" -}}
 {{- if .Values.tls.secretName }}
 - {name: SOLVENT_TLS_CERT, value: /etc/solvent/tls/tls.crt}
@@ -88,15 +95,15 @@ livenessProbe:
 {{- else if .Values.tls.mutual }}
 {{- fail "tls.mutual needs tls.secretName" }}
 {{- end }}
-{{- if .Values.token.secretName }}
+{{- if include "solvent.tokenSecret" . }}
 - {name: SOLVENT_TOKEN_FILE, value: /etc/solvent/token/token}
 {{- end }}
 {{- end }}
 
 {{- define "solvent.mounts" -}}
 - {name: tmp, mountPath: /tmp}
-{{- range $name := list "tls" "token" }}
-{{- if (get $.Values $name).secretName }}
+{{- range $name, $secret := dict "tls" .Values.tls.secretName "token" (include "solvent.tokenSecret" .) }}
+{{- if $secret }}
 - {name: {{ $name }}, mountPath: /etc/solvent/{{ $name }}, readOnly: true}
 {{- end }}
 {{- end }}
@@ -104,8 +111,8 @@ livenessProbe:
 
 {{- define "solvent.volumes" -}}
 - {name: tmp, emptyDir: {}}
-{{- range $name := list "tls" "token" }}
-{{- with (get $.Values $name).secretName }}
+{{- range $name, $secret := dict "tls" .Values.tls.secretName "token" (include "solvent.tokenSecret" .) }}
+{{- with $secret }}
 - name: {{ $name }}
   # Mode 0440.
   secret: {secretName: {{ quote . }}, defaultMode: 288}

@@ -39,7 +39,7 @@ spec:
             - {name: SOLVENT_WORKER_TLS_CERT, value: /etc/solvent/tls/tls.crt}
             - {name: SOLVENT_WORKER_TLS_KEY, value: /etc/solvent/tls/tls.key}
             {{- end }}
-            {{- if .Values.token.secretName }}
+            {{- if include "solvent.tokenSecret" . }}
             - {name: SOLVENT_WORKER_TOKEN_FILE, value: /etc/solvent/token/token}
             {{- end }}
           ports:
