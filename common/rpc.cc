@@ -61,11 +61,12 @@ absl::StatusOr<HostAndPort> ParseAddress(std::string_view address) {
   return parsed;
 }
 
-absl::StatusOr<RpcServer> RpcServer::Start(const ServerOptions& options, grpc::Service& service) {
+absl::StatusOr<RpcServer> RpcServer::Start(const ServerOptions& options,
+                                           std::initializer_list<grpc::Service*> services) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
-  builder.RegisterService(&service);
+  for (grpc::Service* service : services) builder.RegisterService(service);
   builder.SetMaxReceiveMessageSize(options.max_message_mb << 20);
   // Otherwise a second server starts on a busy port without an error.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
@@ -74,8 +75,12 @@ absl::StatusOr<RpcServer> RpcServer::Start(const ServerOptions& options, grpc::S
   for (const auto& [name, value] : kTransportSettings) builder.AddChannelArgument(name, value);
 
   int port = 0;
+  const bool is_socket = options.listen.starts_with("unix:/");
   if (!options.listen.empty()) {
-    SOLVENT_ASSIGN_OR_RETURN(const HostAndPort where, ParseAddress(options.listen));
+    HostAndPort where{.host = "localhost"};
+    if (!is_socket) {
+      SOLVENT_ASSIGN_OR_RETURN(where, ParseAddress(options.listen));
+    }
     SOLVENT_ASSIGN_OR_RETURN(const Secrets secrets, ReadSecrets(options.security));
     SOLVENT_ASSIGN_OR_RETURN(auto credentials, MakeServerCredentials(secrets));
     builder.AddListeningPort(options.listen, credentials, &port);
@@ -91,6 +96,7 @@ absl::StatusOr<RpcServer> RpcServer::Start(const ServerOptions& options, grpc::S
         options.security.key.empty() ? "" : ", or the certificate and key are not a PEM pair"));
   }
   started.address = absl::StrCat(options.listen.substr(0, options.listen.rfind(':')), ":", port);
+  if (is_socket) started.address = options.listen;
   return started;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SOLVENT_COMMON_RPC_H_
 #define SOLVENT_COMMON_RPC_H_
 
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -25,7 +26,12 @@ absl::StatusOr<HostAndPort> ParseAddress(std::string_view address);
 
 // A running server, with health and reflection.
 struct RpcServer {
-  static absl::StatusOr<RpcServer> Start(const ServerOptions& options, grpc::Service& service);
+  static absl::StatusOr<RpcServer> Start(const ServerOptions& options, grpc::Service& service) {
+    return Start(options, {&service});
+  }
+  // `options.listen` is HOST:PORT, or unix:PATH for a socket that its folder's permissions guard.
+  static absl::StatusOr<RpcServer> Start(const ServerOptions& options,
+                                         std::initializer_list<grpc::Service*> services);
 
   // Cancels the calls that are still open after `grace`.
   void Stop(absl::Duration grace) const;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/rpc.h"
+#include "trainer/jobs/loss_service.h"
 #include "trainer/jobs/stored_optima.h"
 #include "trainer/jobs/trainer_service.h"
 #include "trainer/training/checkpoint.h"
@@ -60,6 +61,7 @@ struct Trainer::Parts {
   std::unique_ptr<Workshop> workshop;
   std::unique_ptr<Scheduler> scheduler;
   std::unique_ptr<TrainerService> service;
+  std::unique_ptr<LossService> losses;
   RpcServer rpc;
 };
 
@@ -87,7 +89,9 @@ absl::StatusOr<std::unique_ptr<Trainer>> Trainer::Start(const TrainerOptions& op
   parts.service = std::make_unique<TrainerService>(workshop, *parts.scheduler);
   SOLVENT_RETURN_IF_ERROR(parts.service->RemoveUnusedUploads());
   SOLVENT_RETURN_IF_ERROR(parts.scheduler->Start(options.max_running_jobs));
-  SOLVENT_ASSIGN_OR_RETURN(parts.rpc, RpcServer::Start(options.server, *parts.service));
+  parts.losses = std::make_unique<LossService>(*workshop.pool, options.limits);
+  SOLVENT_ASSIGN_OR_RETURN(
+      parts.rpc, RpcServer::Start(options.server, {parts.service.get(), parts.losses.get()}));
   AddGauges(workshop.pool->dispatcher(), *parts.scheduler, parts.metrics);
   SOLVENT_RETURN_IF_ERROR(parts.metrics.Serve(options.metrics_address));
   return trainer;
