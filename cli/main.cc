@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/folders.h"
+#include "cli/private_trainer.h"
 #include "cli/standard_output.h"
 #include "common/status_macros.h"
 #include "trainer/files/programs/model_file.h"
@@ -299,6 +300,16 @@ int Main(int argc, char** argv) {
       ->type_name("")
       ->required();
   AddCommonFlags(backup, options);
+
+  // The Python client runs this one. The empty group keeps it out of the help.
+  std::string private_key;
+  CLI::App& private_trainer =
+      add_command(app, "private-trainer", "Serve the parent process alone, until it ends",
+                  [&] { return PrivateTrainerCommand(options, private_key); });
+  private_trainer.group("")
+      ->add_option("--key", private_key, "Names the local folder that keeps unfinished jobs")
+      ->required();
+  AddCommonFlags(private_trainer, options);
 
   JobFlags job_flags;
   CLI::App& jobs = *app.add_subcommand("jobs", "Look at and manage jobs")->require_subcommand(1);
