@@ -1,12 +1,16 @@
 """A client for Solvent: trains cost predictors, decides with them, and solves on its workers."""
 
 from solvent.client import Client
-from solvent.connection import BadInput, SolventError
+from solvent.decisions import Decision, Decisions
+from solvent.errors import BadInput, SolventError, SolventWarning
 from solvent.inputs import Arrays
 from solvent.job import Job
-from solvent.model import Decision, Decisions, Model
+from solvent.model import Model
+from solvent.modelling import as_program
 from solvent.options import JobOptions, SolveOptions
 from solvent.program import Program
+from solvent.results import scores
+from solvent.scoring import Regret, regret, regret_scorer
 from solvent.solves import Solutions
 
 __all__ = [
@@ -19,7 +23,13 @@ __all__ = [
     "JobOptions",
     "Model",
     "Program",
+    "Regret",
     "Solutions",
     "SolveOptions",
     "SolventError",
+    "SolventWarning",
+    "as_program",
+    "regret",
+    "regret_scorer",
+    "scores",
 ]

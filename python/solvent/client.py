@@ -1,27 +1,36 @@
 """Where a user of the package starts."""
 
+import hashlib
+import itertools
 import os
 import secrets
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
 
 from solvent import solves
-from solvent.connection import BadInput, Connection, FilePath
-from solvent.inputs import Data, Tasks, send_data, send_file, send_table, send_tasks
-from solvent.job import Job, Progress
+from solvent.connection import Connection, FilePath
+from solvent.errors import BadInput, warn_of
+from solvent.inputs import Data, Task, Tasks, send_data, send_file, send_table, send_tasks
+from solvent.job import Job
 from solvent.model import MODEL_FILE, Model
+from solvent.modelling import as_program, is_program
 from solvent.options import JobOptions, SolveOptions, saved_as, spec_of, with_solve_options
+from solvent.private_trainer import PrivateTrainer
 from solvent.program import Program
-from solvent.v1 import decisions_pb2, job_spec_pb2, solve_pb2, trainer_service_pb2
+from solvent.progress import Progress
+from solvent.v1 import decisions_pb2, job_pb2, job_spec_pb2, solve_pb2, trainer_service_pb2
 
 
 class Client:
     """A connection to the trainer at `address`, or at SOLVENT_TRAINER. Threads may share it.
 
-    The other arguments are those flags of `solvent`.
+    With neither, it starts a private trainer, which solves on `threads` of its own or on `workers`.
+    The other arguments are those flags of `solvent`, and play no part with a private trainer.
     """
 
     def __init__(
@@ -33,13 +42,39 @@ class Client:
         tls_key: FilePath | None = None,
         token_file: FilePath | None = None,
         reconnect_seconds: float = 300,
+        threads: int | None = None,
+        workers: Sequence[str] = (),
     ):
-        address = address or os.environ.get("SOLVENT_TRAINER")
-        if not address:
-            raise BadInput("give the trainer's HOST:PORT, or set SOLVENT_TRAINER")
-        self._connection = Connection(
-            address, (tls_ca, tls_key, tls_cert), token_file, reconnect_seconds
+        workers = [workers] if isinstance(workers, str) else list(workers)
+        if address and workers:
+            raise BadInput(f"`workers` is for a private trainer; the one at {address} has its own")
+        if not workers:
+            address = address or os.environ.get("SOLVENT_TRAINER")
+        if address:
+            tls_files = (tls_ca, tls_key, tls_cert)
+            self.connection = Connection(address, tls_files, token_file, reconnect_seconds)
+        else:
+            trainer = PrivateTrainer(threads, workers)
+            self.connection = Connection(trainer, [None] * 3, None, reconnect_seconds)
+        self._submitted: set[str] = set()
+        self._reopen = partial(
+            Client,
+            address,
+            tls_ca=tls_ca,
+            tls_cert=tls_cert,
+            tls_key=tls_key,
+            token_file=token_file,
+            reconnect_seconds=reconnect_seconds,
+            threads=threads,
+            workers=workers,
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process, such as one of scikit-learn's, makes a connection of its own."""
+        return self._reopen, ()
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
 
     def __enter__(self) -> Self:
         return self
@@ -48,7 +83,8 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._connection.close()
+        """A private trainer stops its jobs and ends."""
+        self.connection.close()
 
     def train(
         self,
@@ -59,41 +95,69 @@ class Client:
         **options: Unpack[JobOptions],
     ) -> Model:
         """Submits a job and waits for its model. Of several tasks, the first is the base task."""
-        return self.submit(task, data, **options).wait(progress)
+        job = self.submit(task, data, **options)
+        try:
+            return job.wait(progress)
+        except KeyboardInterrupt as interrupt:
+            if self.connection.private_trainer is None:
+                interrupt.add_note(f"The job goes on; client.job({job.id!r}).wait() follows it.")
+            else:
+                job.cancel()
+                interrupt.add_note("The job has stopped, and the same call goes on with it.")
+            raise
 
     def submit(
         self, task: Tasks | None = None, data: Data | None = None, **options: Unpack[JobOptions]
     ) -> Job:
         """Returns once the trainer has accepted the job."""
-        request = trainer_service_pb2.SubmitJobRequest(
-            spec=self._spec(task, data, options), idempotency_key=secrets.token_hex(16)
-        )
-        response = self._connection.call(
-            "SubmitJob", request, trainer_service_pb2.SubmitJobResponse
-        )
-        return self.job(response.job.id)
+        own_names: dict[str, str] = {}
+        spec = self._spec(task, data, options, own_names)
+        if self.connection.private_trainer is None:
+            accepted = self._submit(spec, secrets.token_hex(16))
+        else:
+            accepted = self._submit_or_resume(spec)
+        warn_of(accepted.notes)
+        return Job(self.connection, accepted.id, own_names, accepted.notes)
 
     def dry_run(
         self, task: Tasks | None = None, data: Data | None = None, **options: Unpack[JobOptions]
     ) -> decisions_pb2.JobPlan:
         """How a job would be understood, and how long it would take."""
-        request = trainer_service_pb2.PlanJobRequest(spec=self._spec(task, data, options))
-        return self._connection.call("PlanJob", request, trainer_service_pb2.PlanJobResponse).plan
+        request = trainer_service_pb2.PlanJobRequest(spec=self._spec(task, data, options, {}))
+        plan = self.connection.call("PlanJob", request, trainer_service_pb2.PlanJobResponse).plan
+        warn_of(plan.notes)
+        return plan
 
     def job(self, job_id: str) -> Job:
-        return Job(self._connection, job_id)
+        return Job(self.connection, job_id)
 
     def load(self, path: FilePath) -> Model:
         """Uploads a model.pb, or the one in a folder."""
-        return Model(self._connection, Path(path))
+        return Model(self.connection, Path(path))
 
-    def read_program(self, path: FilePath) -> Program:
-        """The program in an LP or MPS file."""
-        return solves.read_program(self._connection, send_file(self._connection, path))
+    def read_program(self, path: Task) -> Program:
+        """The program in an LP or MPS file, or in a modelling tool's model."""
+        if isinstance(path, str | os.PathLike):
+            return solves.read_program(self.connection, send_file(self.connection, path))
+        return as_program(path)
+
+    def programs_of(self, tasks: Task | Sequence[Task]) -> Program | list[Program]:
+        """As `read_program`, for one task or for each of several. One that recurs is read once."""
+        given: Any = tasks
+        if (
+            isinstance(given, str | os.PathLike)
+            or is_program(given)
+            or not isinstance(given, Iterable)
+        ):
+            return self.read_program(given)
+        each = list(given)
+        keys = [task if isinstance(task, str | os.PathLike) else id(task) for task in each]
+        read = {key: self.read_program(t) for key, t in dict(zip(keys, each, strict=True)).items()}
+        return [read[key] for key in keys]
 
     def solve(
         self,
-        program: Program | Sequence[Program],
+        program: Task | Sequence[Task],
         objectives: ArrayLike | None = None,
         *,
         incumbents: ArrayLike | None = None,
@@ -106,17 +170,34 @@ class Client:
         its own. `incumbents` are points to start from, which count only where they are feasible.
         """
         message = with_solve_options(options, solve_pb2.SolveOptions(relax=relax))
-        return solves.solve(self._connection, program, objectives, incumbents, message)
+        programs = self.programs_of(program)
+        return solves.solve(self.connection, programs, objectives, incumbents, message)
+
+    def _submit(self, spec: job_spec_pb2.JobSpec, key: str) -> job_pb2.Job:
+        request = trainer_service_pb2.SubmitJobRequest(spec=spec, idempotency_key=key)
+        return self.connection.call("SubmitJob", request, trainer_service_pb2.SubmitJobResponse).job
+
+    def _submit_or_resume(self, spec: job_spec_pb2.JobSpec) -> job_pb2.Job:
+        """The key comes from the spec, so a job that was stopped is found again, and goes on."""
+        digest = hashlib.sha256(spec.SerializeToString(deterministic=True)).hexdigest()
+        jobs = (self._submit(spec, f"{digest}-{copy}") for copy in itertools.count())
+        stopped = (job_pb2.JOB_STATE_CANCELLED, job_pb2.JOB_STATE_FAILED)
+        job = next(job for job in jobs if job.state in stopped or job.id not in self._submitted)
+        self._submitted.add(job.id)
+        if job.state in stopped:
+            print(f"note: going on with job {job.id}, from its checkpoints", file=sys.stderr)
+            self.job(job.id).resume()
+        return job
 
     def _spec(
-        self, task: Tasks | None, data: Data | None, options: JobOptions
+        self, task: Tasks | None, data: Data | None, options: JobOptions, own_names: dict[str, str]
     ) -> job_spec_pb2.JobSpec:
-        connection = self._connection
+        connection = self.connection
         spec = spec_of(options)
         job = spec.cost_prediction
         if task is not None:
             job.models.ClearField("files")
-            job.models.files.extend(send_tasks(connection, task))
+            job.models.files.extend(send_tasks(connection, task, own_names))
 
         def variable_names() -> Sequence[str]:
             if not job.models.files:
@@ -132,6 +213,6 @@ class Client:
                 send_table(connection, "cost_map.csv", cost_map, saved_as(options, is_data=False))
             )
         if (start := options.get("start_from")) is not None:
-            model = start if isinstance(start, Model) else self.load(start)
+            model = self.load(start) if isinstance(start, str | os.PathLike) else start
             job.initial_model.CopyFrom(connection.upload(MODEL_FILE, model.to_bytes()))
         return spec

@@ -3,15 +3,19 @@
 import io
 import ipaddress
 import os
+import queue
 import time
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import grpc
 from google.protobuf.message import Message
 
+from solvent.errors import BadInput, SolventError
+from solvent.private_trainer import PrivateTrainer
 from solvent.v1 import file_source_pb2, trainer_service_pb2
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -32,29 +36,9 @@ CHANNEL_OPTIONS = {
 }
 
 
-def printable(text: str) -> str:
-    """With control and direction characters as escapes, which cannot steer a terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
 def utf8_name(name: str) -> str:
     """A message carries only UTF-8, and a name on disk may be any bytes."""
     return os.fsencode(name).decode(errors="backslashreplace")
-
-
-class SolventError(Exception):
-    """A call or a job failed. `code` is the name of a gRPC status, such as "NOT_FOUND"."""
-
-    def __init__(self, message: str, code: str = "UNKNOWN"):
-        super().__init__(printable(message))
-        self.code = code
-
-
-class BadInput(SolventError, ValueError):
-    """The message names what is wrong with the input, and where."""
-
-    def __init__(self, message: str):
-        super().__init__(message, "INVALID_ARGUMENT")
 
 
 def error_of(code: int, message: str) -> SolventError:
@@ -69,6 +53,8 @@ def _is_transport_trouble(error: grpc.RpcError) -> bool:
 
 
 def _is_this_host(address: str) -> bool:
+    if address.startswith("unix:"):
+        return True
     host = address.rpartition(":")[0].strip("[]").lower()
     try:
         number = ipaddress.ip_address(host)
@@ -77,16 +63,36 @@ def _is_this_host(address: str) -> bool:
     return number.is_loopback or number.is_unspecified
 
 
+class Dialogue(Generic[Response]):
+    """A call in which each request has one response. Its errors are gRPC's own."""
+
+    def __init__(self, rpc: Callable[[Iterator[Message]], Any]):
+        self._requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._responses = rpc(iter(self._requests.get, None))
+        # gRPC's thread waits for the next request until it is given None.
+        self._end_requests = weakref.finalize(self, self._requests.put, None)
+
+    def ask(self, request: Message) -> Response:
+        self._requests.put(request)
+        response: Response = next(self._responses)
+        return response
+
+    def close(self) -> None:
+        self._responses.cancel()
+        self._end_requests()
+
+
 class Connection:
     def __init__(
         self,
-        address: str,
+        trainer: str | PrivateTrainer,
         tls_files: Iterable[FilePath | None],
         token_file: FilePath | None,
         reconnect_seconds: float,
     ):
         """`tls_files` are the authority, the key and the certificate."""
-        self._address = address
+        self.private_trainer = None if isinstance(trainer, str) else trainer
+        self._address = address = trainer if isinstance(trainer, str) else trainer.address
         self._reconnect_seconds = reconnect_seconds
         self._last_contact: float | None = None
         self._metadata = []
@@ -110,10 +116,12 @@ class Connection:
 
     def close(self) -> None:
         self._channel.close()
+        if self.private_trainer is not None:
+            self.private_trainer.close()
 
     def call(self, method: str, request: Message, response: type[Response]) -> Response:
         rpc = self._rpc(self._channel.unary_unary, method, response)
-        answer: Response = self._retrying(lambda: rpc(request))
+        answer: Response = self.retrying(lambda: rpc(request))
         return answer
 
     def stream(
@@ -138,7 +146,11 @@ class Connection:
             finally:
                 messages.cancel()
 
-        return self._retrying(attempt)
+        return self.retrying(attempt)
+
+    def dialogue(self, path: str, response: type[Response]) -> Dialogue[Response]:
+        """Ask it inside `retrying`, and open another after an error."""
+        return Dialogue(self._rpc(self._channel.stream_stream, path, response))
 
     def upload(self, name: str, contents: bytes | Path) -> file_source_pb2.FileSource:
         rpc = self._rpc(
@@ -154,7 +166,7 @@ class Connection:
                 requests = (trainer_service_pb2.UploadFileRequest(chunk=chunk) for chunk in chunks)
                 return str(rpc(requests).upload_id)
 
-        return file_source_pb2.FileSource(name=utf8_name(name), upload_id=self._retrying(attempt))
+        return file_source_pb2.FileSource(name=utf8_name(name), upload_id=self.retrying(attempt))
 
     def download(self, job_id: str, name: str) -> bytes:
         return self.stream(
@@ -165,21 +177,27 @@ class Connection:
         )
 
     def _rpc(self, kind: Any, method: str, response: type[Message]) -> Callable[[Any], Any]:
+        """`method` is one of TrainerService, or the whole path of any other."""
         rpc = kind(
-            f"/solvent.v1.TrainerService/{method}",
+            method if method.startswith("/") else f"/solvent.v1.TrainerService/{method}",
             request_serializer=lambda request: request.SerializeToString(),
             response_deserializer=response.FromString,
         )
         return partial(rpc, metadata=self._metadata)
 
-    def _retrying(self, attempt: Callable[[], Result]) -> Result:
+    def retrying(self, attempt: Callable[[], Result]) -> Result:
         lost: float | None = None
         while True:
             try:
                 result = attempt()
             except grpc.RpcError as error:
+                if error.code() == grpc.StatusCode.UNIMPLEMENTED:
+                    message = f"{self._address} lacks this call; is it a trainer, and up to date?"
+                    raise SolventError(message, "UNIMPLEMENTED") from None
                 if not _is_transport_trouble(error):
                     raise error_of(error.code().value[0], error.details()) from None
+                if self.private_trainer is not None:
+                    self.private_trainer.check_running()
                 heard = self._last_contact
                 if lost is None or (heard is not None and heard > lost):
                     lost = time.monotonic()

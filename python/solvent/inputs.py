@@ -1,6 +1,7 @@
 """From files, frames and arrays to what the trainer reads."""
 
 import csv
+import datetime
 import io
 import os
 import re
@@ -12,17 +13,31 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from solvent.connection import CHUNK_BYTES, BadInput, Connection, FilePath, utf8_name
-from solvent.program import Program
+from solvent.connection import CHUNK_BYTES, Connection, FilePath, utf8_name
+from solvent.errors import BadInput
+from solvent.modelling import AnyProgram, as_program, is_program
+from solvent.names import without_spaces
 from solvent.v1.file_source_pb2 import FileSource
 
 
 class DataFrame(Protocol):
-    """A pandas frame."""
+    """A pandas frame, or one of its rows."""
 
     @property
     def index(self) -> Any: ...
     def to_csv(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
+class PolarsFrame(Protocol):
+    """A Polars frame, lazy or not."""
+
+    def lazy(self) -> Any: ...
+
+
+class ArrowTable(Protocol):
+    """An Arrow table or batch, or anything else that Arrow can read as a stream."""
+
+    def __arrow_c_stream__(self, *args: Any, **kwargs: Any) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -39,10 +54,17 @@ class Arrays:
     cost_names: Sequence[str] | None = None
 
 
-Task: TypeAlias = FilePath | Program
+Task: TypeAlias = FilePath | AnyProgram
 # The keys of a mapping are the names that a table's `model` column gives.
-Tasks: TypeAlias = Task | Sequence[Task] | Mapping[str, Program]
-Table: TypeAlias = FilePath | DataFrame | Mapping[str, Any]
+Tasks: TypeAlias = Task | Sequence[Task] | Mapping[str, Task]
+Table: TypeAlias = (
+    FilePath
+    | DataFrame
+    | PolarsFrame
+    | ArrowTable
+    | Mapping[str, Any]
+    | Sequence[Mapping[str, Any]]
+)
 Data: TypeAlias = Table | Arrays | NDArray[Any]
 
 
@@ -89,20 +111,25 @@ def send_text(connection: Connection, name: str, text: str) -> FileSource:
     return connection.upload(name, text.encode())
 
 
-def send_tasks(connection: Connection, tasks: Tasks) -> list[FileSource]:
-    named: Iterable[tuple[str, Task]]
-    if isinstance(tasks, Mapping):
-        named = tasks.items()
-    elif isinstance(tasks, str | os.PathLike | Program):
+def send_tasks(connection: Connection, tasks: Tasks, own_names: dict[str, str]) -> list[FileSource]:
+    """Adds to `own_names` each variable that a model file must spell otherwise than the user."""
+    named: Iterable[tuple[str, Any]]
+    if isinstance(tasks, str | os.PathLike) or is_program(tasks) or not isinstance(tasks, Iterable):
         named = [("program", tasks)]
+    elif isinstance(tasks, Mapping):
+        named = tasks.items()
     else:
         named = ((f"program{i}", task) for i, task in enumerate(tasks))
-    files = []
+    files: list[FileSource] = []
     for name, task in named:
-        if isinstance(task, Program):
-            files.append(send_text(connection, f"{name.removesuffix('.mps')}.mps", task.to_mps()))
-        else:
+        if isinstance(task, str | os.PathLike):
             files.extend(send_file(connection, path) for path in _model_files(task))
+            continue
+        program = as_program(task)
+        spellings = {without_spaces(own): own for own in program.variable_names}
+        own_names |= {tight: own for tight, own in spellings.items() if tight != own}
+        file_name = f"{str(name).removesuffix('.mps')}.mps"
+        files.append(send_text(connection, file_name, program.to_mps()))
     return files
 
 
@@ -115,11 +142,61 @@ def send_table(
         file = _send_parts(connection, path) if path.is_dir() else send_file(connection, table)
         file.MergeFrom(saved_as or FileSource())
         return file
-    if isinstance(table, Mapping):
-        return send_text(connection, name, _csv_of_columns(table))
-    # An index with a name is one of the columns, and so is one of dates.
-    has_dates = table.index.inferred_type in ("date", "datetime", "datetime64", "period")
-    return send_text(connection, name, table.to_csv(index=any(table.index.names) or has_dates))
+    given: Any = table
+    if hasattr(given, "_asdict"):
+        given = given._asdict()
+    elif _is_pandas_row(given):
+        given = _cells_of(given)
+    elif isinstance(given, list | tuple) and all(isinstance(row, Mapping) for row in given):
+        keys = {key: None for row in given for key in row}
+        given = {key: [row.get(key) for row in given] for key in keys}
+    if isinstance(given, Mapping):
+        return send_text(connection, name, _csv_of_columns(given))
+    if hasattr(given, "to_csv") and hasattr(given, "index"):
+        # An index with a name is one of the columns, and so is one of dates.
+        has_dates = given.index.inferred_type in ("date", "datetime", "datetime64", "period")
+        return send_text(connection, name, given.to_csv(index=any(given.index.names) or has_dates))
+    return connection.upload(f"{Path(name).stem}.parquet", _parquet_of(given))
+
+
+def _parquet_of(table: Any) -> bytes:
+    file = io.BytesIO()
+    if type(table).__module__.startswith("polars.") and hasattr(table, "lazy"):
+        table.lazy().collect().write_parquet(file)
+    elif hasattr(table, "__arrow_c_stream__"):
+        import pyarrow
+        import pyarrow.parquet
+
+        pyarrow.parquet.write_table(pyarrow.table(table), file)
+    else:
+        raise TypeError(
+            f"a table cannot be of type {type(table).__name__}; give a path, a frame of pandas or "
+            "Polars, an Arrow table, a dictionary of columns, or one row with its columns' names"
+        )
+    return file.getvalue()
+
+
+def _is_pandas_row(data: Any) -> bool:
+    return hasattr(data, "to_csv") and getattr(data, "ndim", 2) == 1
+
+
+def _cells_of(row: Any) -> dict[str, Any]:
+    """pandas turns a row's whole numbers into floats, and a label 3 must not become 3.0."""
+    cells = {
+        name: int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+        for name, cell in row.items()
+    }
+    return {"": row.name} | cells if isinstance(row.name, datetime.date) else cells
+
+
+def with_date_named(data: Data, date_columns: Callable[[], Sequence[str]]) -> Data:
+    """A row of a frame keeps its index's date, but not the name that the model knows it by."""
+    if not _is_pandas_row(data):
+        return data
+    cells = _cells_of(data)
+    if "" in cells and len(lacking := set(date_columns()) - cells.keys()) == 1:
+        return {lacking.pop(): cells.pop(""), **cells}
+    return cells
 
 
 def send_data(
@@ -130,7 +207,8 @@ def send_data(
 ) -> FileSource:
     """`variable_names` is called only for arrays that need them."""
     if isinstance(data, np.ndarray) or hasattr(data, "toarray"):
-        data = Arrays(data)
+        # An array of one dimension is a single sample's features.
+        data = Arrays(np.atleast_2d(_dense(data)))
     if isinstance(data, Arrays):
         data = _columns_of(data, variable_names)
     return send_table(connection, "data.csv", data, saved_as)
@@ -150,6 +228,16 @@ def _csv_of_columns(columns: Mapping[str, Any]) -> str:
     )
     writer.writerows(zip(*lists, strict=True))
     return text.getvalue()
+
+
+def numbers_of(field: str, values: Any) -> NDArray[np.float64]:
+    """An array, a frame, or a PyTorch tensor on any device, as doubles in this process's memory."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu().double().numpy()
+    try:
+        return _dense(values)
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"{field} is not an array of numbers: {error}") from None
 
 
 def _dense(array: Any) -> NDArray[np.float64]:

@@ -1,23 +1,34 @@
 """Jobs on a trainer."""
 
 import sys
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator, Mapping
 
-from solvent.connection import Connection, SolventError, error_of, printable
+from solvent import results
+from solvent.connection import Connection, error_of
+from solvent.errors import SolventError, printable, warn_of
 from solvent.model import Model
+from solvent.progress import Progress, default_display
 from solvent.v1 import job_pb2, trainer_service_pb2
-
-# True prints notes and progress on standard error; a function is given each change of the job.
-Progress: TypeAlias = bool | Callable[[job_pb2.Job], object]
 
 
 class Job:
-    """A submitted job. It goes on running when this process ends."""
+    """A submitted job. Unless its trainer is private, it goes on when this process ends."""
 
-    def __init__(self, connection: Connection, job_id: str):
+    def __init__(
+        self,
+        connection: Connection,
+        job_id: str,
+        own_names: Mapping[str, str] | None = None,
+        known_notes: Iterable[str] = (),
+    ):
+        """`own_names` is for its model. The user has been warned of `known_notes` already."""
         self._connection = connection
+        self._own_names = own_names
+        self._known_notes = set(known_notes)
         self.id = job_id
+
+    def __repr__(self) -> str:
+        return f"<Job {self.id}>"
 
     def get(self) -> job_pb2.Job:
         """Its state, progress and notes, as they stand."""
@@ -26,7 +37,7 @@ class Job:
 
     def wait(self, progress: Progress = True) -> Model:
         """Raises SolventError if the job fails or is cancelled."""
-        show = _ProgressPrinter() if progress is True else progress
+        show = default_display() if progress is True else progress
         request = trainer_service_pb2.WatchJobRequest(job_id=self.id)
 
         def follow(changes: Iterator[trainer_service_pb2.WatchJobResponse]) -> job_pb2.Job:
@@ -42,7 +53,13 @@ class Job:
             raise SolventError(f"job {self.id} was cancelled", "CANCELLED")
         if job.HasField("error"):
             raise error_of(job.error.code, f"job {self.id} failed: {job.error.message}")
-        return Model(self._connection, job)
+        model = Model(self._connection, job, self._own_names)
+        if progress is True and (trainer := self._connection.private_trainer):
+            folder = printable(trainer.model_folder(self.id))
+            print(f"note: unless you save it, the model will be kept in {folder}", file=sys.stderr)
+        warn_of(note for note in job.notes if note not in self._known_notes)
+        results.warn_about(job.result)
+        return model
 
     def cancel(self) -> None:
         request = trainer_service_pb2.CancelJobRequest(job_id=self.id)
@@ -55,36 +72,3 @@ class Job:
     def delete(self) -> None:
         request = trainer_service_pb2.DeleteJobRequest(job_id=self.id)
         self._connection.call("DeleteJob", request, trainer_service_pb2.DeleteJobResponse)
-
-
-class _ProgressPrinter:
-    """A line for each note, each stage and each tenth of the training."""
-
-    def __init__(self) -> None:
-        self._notes_shown = 0
-        self._milestone: tuple[int, str] | None = None
-
-    def __call__(self, job: job_pb2.Job) -> None:
-        for note in job.notes[self._notes_shown :]:
-            print("note:", printable(note), file=sys.stderr)
-        self._notes_shown = len(job.notes)
-        progress = job.progress
-        state = job_pb2.JobState.Name(job.state).removeprefix("JOB_STATE_").lower()
-        if state == "running":
-            state = (
-                "waiting for workers" if progress.waiting_for_workers else progress.stage or state
-            )
-        tenths = 10 * progress.steps_done // max(progress.steps, 1)
-        if (tenths, state) == self._milestone:
-            return
-        self._milestone = (tenths, state)
-        line = f"job {job.id} [{'#' * tenths:.<10}] {printable(state)}"
-        if progress.solves:
-            line += f", {progress.solves_done}/{max(progress.solves, progress.solves_done)} solves"
-        if progress.HasField("seconds_left"):
-            line += f", up to {progress.seconds_left:.0f} s left"
-        if progress.last_epoch.HasField("validation_absolute_regret"):
-            epoch = progress.last_epoch
-            regret = epoch.validation_absolute_regret
-            line += f", epoch {epoch.epoch}, validation regret {regret:.4g}"
-        print(line, file=sys.stderr)

@@ -1,19 +1,19 @@
-"""Trained models, and their decisions."""
+"""Trained models."""
 
+import html
 import itertools
 import math
 import shutil
-import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Unpack
 
-import numpy as np
-from numpy.typing import NDArray
-
+from solvent import decisions, results
 from solvent.connection import Connection, FilePath
-from solvent.inputs import Data, Table, Tasks, send_data, send_table, send_tasks
+from solvent.decisions import Decisions
+from solvent.errors import printable, warn, warn_of
+from solvent.inputs import Data, Table, Tasks, send_data, send_table, send_tasks, with_date_named
 from solvent.options import (
     KnownCosts,
     SampleOptions,
@@ -21,84 +21,20 @@ from solvent.options import (
     with_known_costs,
     with_sample_options,
 )
-from solvent.solves import read_program, status_of
+from solvent.solves import read_program
 from solvent.v1 import decisions_pb2, history_pb2, job_pb2, stored_model_pb2, trainer_service_pb2
 
 MODEL_FILE = "model.pb"
 # What `solvent train --out` writes beside it.
-MODEL_PAPERS = ("report.html", "result.json")
-
-
-@dataclass(frozen=True)
-class Decision:
-    # The sample's id columns.
-    ids: dict[str, str]
-    # "OPTIMAL", "INFEASIBLE", "UNBOUNDED" or "LIMIT".
-    status: str
-    # Under `costs`. None, with no `values`, where there is no feasible point.
-    objective: float | None
-    # What the decision is optimal for. After decision-focused training these are not forecasts.
-    costs: dict[str, float]
-    values: dict[str, float]
-    # Under the forecast of the model's plain regression. None if it has none, or with no `values`.
-    expected_objective: float | None = None
-    # What is unusual about the sample, such as a feature outside its training range.
-    notes: tuple[str, ...] = ()
-
-
-class Decisions(list[Decision]):
-    """In the order of their samples. `notes` say how the input was understood."""
-
-    def __init__(self, responses: Iterator[trainer_service_pb2.PredictResponse]):
-        self.notes: list[str] = []
-        id_columns: list[str] = []
-        cost_names: list[str] = []
-        variable_names: list[str] = []
-        for response in responses:
-            self.notes += response.notes
-            id_columns += response.id_columns
-            for decision in response.decisions:
-                cost_names = list(decision.cost_names) or cost_names
-                variable_names = list(decision.variable_names) or variable_names
-                result = decision.result
-                self.append(
-                    Decision(
-                        ids=dict(zip(id_columns, decision.ids, strict=True)),
-                        status=status_of(result),
-                        objective=result.objective if result.values else None,
-                        costs=dict(zip(cost_names, decision.costs, strict=True)),
-                        values=dict(zip(variable_names, result.values, strict=False)),
-                        expected_objective=decision.expected_objective
-                        if decision.HasField("expected_objective")
-                        else None,
-                        notes=tuple(decision.notes),
-                    )
-                )
-
-    @property
-    def variable_names(self) -> list[str]:
-        """Of all the samples that have a decision."""
-        return list({name: None for decision in self for name in decision.values})
-
-    def to_numpy(self) -> NDArray[np.float64]:
-        """[samples, variables], with NaN where a sample has no value."""
-        names = self.variable_names
-        return np.array([[one.values.get(name, np.nan) for name in names] for one in self])
-
-    def to_frame(self) -> Any:
-        """The same as a pandas frame, indexed by the id columns."""
-        import pandas
-
-        ids = pandas.DataFrame([decision.ids for decision in self])
-        index = ids.set_index(list(ids)).index if ids.size else None
-        return pandas.DataFrame(self.to_numpy(), index=index, columns=self.variable_names)
+REPORT_FILE = "report.html"
+RESULT_FILE = "result.json"
 
 
 def _set_model_aside(folder: Path) -> None:
     places = (folder / "earlier" / str(number) for number in itertools.count(1))
     aside = next(place for place in places if not place.exists())
     aside.mkdir(parents=True)
-    for name in (MODEL_FILE, *MODEL_PAPERS):
+    for name in (MODEL_FILE, REPORT_FILE, RESULT_FILE):
         if (folder / name).exists():
             shutil.move(folder / name, aside / name)
 
@@ -106,17 +42,35 @@ def _set_model_aside(folder: Path) -> None:
 class Model:
     """A trained model on a trainer. `Client.train`, `Job.wait` and `Client.load` make one."""
 
-    def __init__(self, connection: Connection, origin: job_pb2.Job | Path):
+    def __init__(
+        self,
+        connection: Connection,
+        origin: job_pb2.Job | Path,
+        own_names: Mapping[str, str] | None = None,
+    ):
+        """`own_names` has the user's spelling of the names that the trainer knows otherwise."""
         self._connection = connection
-        self._job = None if isinstance(origin, Path) else origin
-        self._bytes: bytes | None = None
+        self._own_names = dict(own_names or {})
+        # A loaded model's job has only a result and notes.
+        self._job: job_pb2.Job | None = None
+        self._files: dict[str, bytes] = {}
         if isinstance(origin, Path):
-            path = origin / MODEL_FILE if origin.is_dir() else origin
-            self._bytes = path.read_bytes()
-            file = connection.upload(str(path), self._bytes)
-            self._source = decisions_pb2.ModelSource(file=file)
-        else:
-            self._source = decisions_pb2.ModelSource(job_id=origin.id)
+            self._load(origin / MODEL_FILE if origin.is_dir() else origin)
+            return
+        self._job = origin
+        self._source = decisions_pb2.ModelSource(job_id=origin.id)
+        if connection.private_trainer is not None:
+            # That trainer ends with its client, and the model can still be saved and shown then.
+            self._all_files()
+
+    def _load(self, path: Path) -> None:
+        self._files[MODEL_FILE] = model = path.read_bytes()
+        self._source = decisions_pb2.ModelSource(file=self._connection.upload(str(path), model))
+        result, report = path.parent / RESULT_FILE, path.parent / REPORT_FILE
+        found = results.read_result_json(result.read_bytes(), model) if result.is_file() else None
+        if found is not None:
+            self._job, self._own_names = found
+            self._files |= {p.name: p.read_bytes() for p in (result, report) if p.is_file()}
 
     @property
     def job_id(self) -> str:
@@ -127,8 +81,48 @@ class Model:
     def result(self) -> job_pb2.JobResult:
         """What its job found on the test samples."""
         if self._job is None:
-            raise AttributeError("a model from a file has no result; evaluate() scores it")
+            raise AttributeError(f"this model has no {RESULT_FILE} beside it; evaluate() scores it")
         return self._job.result
+
+    @property
+    def notes(self) -> list[str]:
+        """How its job understood the task and the data."""
+        return list(self._job.notes) if self._job else []
+
+    @property
+    def verdict(self) -> str:
+        """How it did against the baselines, in a few sentences."""
+        return results.verdict_of(self.result)
+
+    @property
+    def report(self) -> str:
+        """Its job's report, as a page of HTML. Empty if it was loaded without one."""
+        return self._all_files().get(REPORT_FILE, b"").decode(errors="replace")
+
+    def scores(self) -> Any:
+        """A pandas frame of its scores and the baselines' on the test samples."""
+        return results.scores(self.result)
+
+    def candidates(self) -> Any:
+        """A pandas frame of the models that its job tried."""
+        return results.candidates(self.result)
+
+    def __repr__(self) -> str:
+        title = f"Model of job {self.job_id}" if self.job_id else "Model from a file"
+        lines = [title, *(self.verdict.splitlines() if self._job else [])]
+        return "\n".join(map(printable, lines))
+
+    def _repr_html_(self) -> str:
+        title, *verdict = map(html.escape, repr(self).splitlines())
+        page = f"<p><b>{title}</b></p>" + "".join(f"<p>{line}</p>" for line in verdict)
+        if report := self.report:
+            # In a frame of its own, the report can neither restyle the notebook nor run a script.
+            page += (
+                f'<details open><summary>Report</summary><iframe sandbox="" title="Report" '
+                f'srcdoc="{html.escape(report)}" style="width: 100%; height: 32em; border: 0">'
+                "</iframe></details>"
+            )
+        return page
 
     def predict(
         self,
@@ -141,15 +135,20 @@ class Model:
         **options: Unpack[SampleOptions],
     ) -> Decisions:
         """Decides new samples, on the model's base task unless `task` gives another."""
+        own_names = dict(self._own_names)
+        samples = self._samples(data, task, cost_map, options, own_names)
         request = trainer_service_pb2.PredictRequest(
             model=self._source,
-            samples=with_known_costs(known_costs, self._samples(data, task, cost_map, options)),
+            samples=with_known_costs(known_costs, samples),
             allow_extrapolation=allow_extrapolation,
         )
         with_sample_options(options, request)
-        return self._connection.stream(
-            "Predict", request, trainer_service_pb2.PredictResponse, Decisions
+        collect = partial(Decisions, own_names=own_names)
+        decided = self._connection.stream(
+            "Predict", request, trainer_service_pb2.PredictResponse, collect
         )
+        decisions.warn_about(decided)
+        return decided
 
     def evaluate(
         self,
@@ -163,14 +162,18 @@ class Model:
         """Scores samples whose costs are known. Those that it trained on are in `trained_on`."""
         request = trainer_service_pb2.EvaluateRequest(
             model=self._source,
-            samples=with_known_costs(known_costs, self._samples(data, task, cost_map, options)),
+            samples=with_known_costs(known_costs, self._samples(data, task, cost_map, options, {})),
         )
         with_sample_options(options, request)
         response = self._connection.call("Evaluate", request, trainer_service_pb2.EvaluateResponse)
         result = response.result
+        warn_of(response.notes)
+        results.warn_about(result)
+        if beyond := sum(task.beyond_training for task in result.task_distances):
+            warn(f"{beyond} of {len(result.task_distances)} tasks are unlike the training tasks")
         if seen := result.trained_on.samples:
             text = f"the model was trained on {seen} of the {seen + response.samples} samples"
-            warnings.warn(f"{text}, which are scored apart in `trained_on`", stacklevel=2)
+            warn(f"{text}, which are scored apart in `trained_on`")
         if response.samples == 0:
             # An absent number would read as zero, which is a perfect score.
             for field in result.regrets.DESCRIPTOR.fields:
@@ -180,37 +183,58 @@ class Model:
 
     def to_bytes(self) -> bytes:
         """The contents of model.pb."""
-        if self._bytes is None:
-            self._bytes = self._connection.download(self.job_id, MODEL_FILE)
-        return self._bytes
+        if MODEL_FILE not in self._files:
+            self._files[MODEL_FILE] = self._connection.download(self.job_id, MODEL_FILE)
+        return self._files[MODEL_FILE]
 
     def save(self, folder: FilePath) -> None:
-        """Writes the model, and its job's report, for `Client.load` and `solvent predict`.
+        """Writes the model, its report and its result, for `Client.load` and `solvent predict`.
 
         Another model that is in the folder moves to its earlier/1, earlier/2 and so on.
         """
         folder = Path(folder)
-        files = {MODEL_FILE: self.to_bytes()}
-        for name in set(self._job.files if self._job else []) - {MODEL_FILE}:
-            # The trainer does not get to choose a place outside the folder.
-            files[Path(name).name] = self._connection.download(self.job_id, name)
+        files = self._all_files()
         folder.mkdir(parents=True, exist_ok=True)
         if (folder / MODEL_FILE).exists() and (folder / MODEL_FILE).read_bytes() != self.to_bytes():
             _set_model_aside(folder)
         for name, contents in files.items():
             (folder / name).write_bytes(contents)
+        if self.job_id and (trainer := self._connection.private_trainer):
+            trainer.note_saved(self.job_id)
+
+    def _all_files(self) -> dict[str, bytes]:
+        if self._job is not None and self.job_id:
+            for name in self._job.files:
+                # The trainer does not get to choose a place outside a folder.
+                if Path(name).name not in self._files:
+                    self._files[Path(name).name] = self._connection.download(self.job_id, name)
+            self._files[RESULT_FILE] = results.result_json(self._job, self._own_names)
+        return self._files
+
+    @cached_property
+    def _stored(self) -> stored_model_pb2.StoredModel:
+        return stored_model_pb2.StoredModel.FromString(self.to_bytes())
 
     def _samples(
-        self, data: Data, task: Tasks | None, cost_map: Table | None, options: SampleOptions
+        self,
+        data: Data,
+        task: Tasks | None,
+        cost_map: Table | None,
+        options: SampleOptions,
+        own_names: dict[str, str],
     ) -> history_pb2.NewSamples:
-        files = [] if task is None else send_tasks(self._connection, task)
+        files = [] if task is None else send_tasks(self._connection, task, own_names)
 
         def variable_names() -> Sequence[str]:
             if files:
                 return read_program(self._connection, files[0]).variable_names
-            stored = stored_model_pb2.StoredModel.FromString(self.to_bytes())
-            return list(stored.base_task.milp.variable_names)
+            return list(self._stored.base_task.milp.variable_names)
 
+        def date_columns() -> list[str]:
+            columns = self._stored.schema.columns
+            return [one.name for one in columns if one.kind == history_pb2.COLUMN_KIND_DATE]
+
+        data = with_date_named(data, date_columns)
         table = send_data(self._connection, data, variable_names, saved_as(options, is_data=True))
         samples = history_pb2.NewSamples(table=table, models=files)
         if cost_map is not None:

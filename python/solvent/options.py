@@ -1,22 +1,27 @@
 """Keyword arguments, and the messages that they stand for. They follow `solvent`'s flags."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, TypeVar
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeVar
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from solvent.connection import BadInput, FilePath
+from solvent.connection import FilePath
+from solvent.errors import BadInput
 from solvent.inputs import Table
 from solvent.v1 import job_spec_pb2
 from solvent.v1.file_source_pb2 import FileSource
-
-if TYPE_CHECKING:
-    from solvent.model import Model
+from solvent.v1.loss_service_pb2 import LossSetup
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
 
 KnownCosts: TypeAlias = Literal["keep", "replace"]
+
+
+class TrainedModel(Protocol):
+    """A `Model`, as far as a job that starts from it is concerned."""
+
+    def to_bytes(self) -> bytes: ...
 
 
 class SolveOptions(TypedDict, total=False):
@@ -25,6 +30,23 @@ class SolveOptions(TypedDict, total=False):
     absolute_gap: float
     node_limit: int
     time_limit: float
+
+
+class LossOptions(SolveOptions, total=False):
+    """docs/losses.md says which of these each loss has."""
+
+    draws: int
+    noise: float
+    noise_kind: Literal["additive", "multiplicative"]
+    step: float
+    two_sided: bool
+    target_nonzeros: float
+    normalize: bool
+    regularization: float
+    iterations: int
+    subtract_true_costs: bool
+    margin: float
+    temperature: float
 
 
 class SampleOptions(SolveOptions, total=False):
@@ -46,7 +68,7 @@ class JobOptions(SampleOptions, total=False):
     time_column: str
     time_gap: int
     date_order: Literal["day-first", "month-first"]
-    start_from: "Model | FilePath"
+    start_from: TrainedModel | FilePath
     name: str
     method: Literal["mse", "spo", "implicit", "explicit"]
     loss: str
@@ -107,6 +129,7 @@ def _apply(options: Mapping[str, Any], fields: Mapping[str, str], message: Messa
             "date_order",
             "sense",
             "decimal_mark",
+            "noise_kind",
         ):
             value = f"{key}_{value}".upper().replace("-", "_")
         elif key.endswith("_columns"):
@@ -119,6 +142,15 @@ def with_solve_options(options: SolveOptions, message: AnyMessage) -> AnyMessage
     _check_keys(options, SolveOptions)
     _apply(options, SOLVE_FIELDS, message)
     return message
+
+
+def loss_setup_of(name: str, relax: bool, seed: int, options: LossOptions) -> LossSetup:
+    _check_keys(options, LossOptions)
+    setup = LossSetup(loss=name)
+    _merge({"seed": int(seed), "solves": {"relax": bool(relax)}}, setup)
+    _apply(options, SOLVE_FIELDS, setup.solves)
+    _apply(options, {key: key for key in options if key not in SOLVE_FIELDS}, setup.options)
+    return setup
 
 
 def with_known_costs(known_costs: KnownCosts | None, message: AnyMessage) -> AnyMessage:

@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from solvent.connection import BadInput
+from solvent.errors import BadInput
+from solvent.names import without_spaces
 from solvent.v1 import task_pb2
 
 # A bound of this magnitude or more is infinite.
@@ -38,10 +39,10 @@ class Program:
         variable_names: Sequence[str] | None = None,
         row_names: Sequence[str] | None = None,
     ):
-        by_rows, (rows, variables) = _by_rows(matrix)
+        entries, (rows, variables) = by_rows(matrix, "matrix", "constraint")
         self.milp = task_pb2.Milp(
             sense=task_pb2.SENSE_MAXIMIZE if maximize else task_pb2.SENSE_MINIMIZE,
-            matrix=by_rows,
+            matrix=entries,
             row_lower=_spread("row_lower", row_lower, rows),
             row_upper=_spread("row_upper", row_upper, rows),
             variable_lower=_spread("lower", lower, variables),
@@ -69,14 +70,32 @@ class Program:
         return self.milp.sense == task_pb2.SENSE_MAXIMIZE
 
     def to_mps(self) -> str:
-        return "\n".join(_mps_lines(self.milp))
+        """A model file's names have no spaces, so those of a modelling tool lose theirs."""
+        milp = task_pb2.Milp()
+        milp.CopyFrom(self.milp)
+        for names in (milp.variable_names, milp.row_names):
+            tight: dict[str, str] = {}
+            for name in names:
+                if (other := tight.setdefault(without_spaces(name), name)) != name:
+                    raise BadInput(f"the names {other!r} and {name!r} differ in spaces alone")
+            names[:] = list(tight)
+        return "\n".join(_mps_lines(milp))
+
+    def __repr__(self) -> str:
+        milp = self.milp
+        return (
+            f"<Program that {'maximizes' if self.maximize else 'minimizes'} over "
+            f"{len(milp.objective)} variables, {sum(milp.integer)} of them integer, with "
+            f"{len(milp.row_lower)} constraints>"
+        )
 
 
-def _by_rows(matrix: Any) -> tuple[task_pb2.SparseMatrix, tuple[int, int]]:
+def by_rows(matrix: Any, field: str, row: str) -> tuple[task_pb2.SparseMatrix, tuple[int, int]]:
+    """A dense or sparse matrix as a message, with its shape. `row` says what a row stands for."""
     if not hasattr(matrix, "tocsr"):
         matrix = np.asarray(matrix, dtype=float)
     if matrix.ndim != 2:
-        raise BadInput(f"matrix has shape {matrix.shape}; it needs a row for each constraint")
+        raise BadInput(f"{field} has shape {matrix.shape}; it needs a row for each {row}")
     if isinstance(matrix, np.ndarray):
         rows, columns = matrix.nonzero()
         starts, values = np.searchsorted(rows, np.arange(len(matrix) + 1)), matrix[rows, columns]

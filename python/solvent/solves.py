@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from solvent.connection import BadInput, Connection
+from solvent.connection import Connection
+from solvent.errors import BadInput
 from solvent.program import Program
 from solvent.v1 import solve_pb2, trainer_service_pb2
 from solvent.v1.file_source_pb2 import FileSource
@@ -24,6 +26,14 @@ class Solutions:
     objectives: NDArray[np.float64]
     # [solves, variables]
     values: NDArray[np.float64]
+    # Those of the first program.
+    variable_names: Sequence[str] = ()
+
+    def to_frame(self) -> Any:
+        """The values as a pandas frame."""
+        import pandas
+
+        return pandas.DataFrame(self.values, columns=self.variable_names)
 
 
 def status_of(result: solve_pb2.SolveResult) -> str:
@@ -60,7 +70,8 @@ def solve(
         if array is not None and not (finite := np.isfinite(array).all(axis=1)).all():
             raise BadInput(f"row {finite.argmin()} of the {field} is not finite")
 
-    solutions = Solutions([], np.full(len(rows), np.nan), np.full(shape, np.nan))
+    names = given[0].variable_names if given else []
+    solutions = Solutions([], np.full(len(rows), np.nan), np.full(shape, np.nan), names)
     for request in _requests(given, rows, starts, options):
         response = connection.call("SolveMany", request, trainer_service_pb2.SolveManyResponse)
         for i, result in enumerate(response.results, len(solutions.statuses)):

@@ -17,5 +17,8 @@ dependencies:
   - libparquet=24
   - scipy=1.18
   - pytorch=2.10=cpu*
+  - scikit-learn=1.9
+  - nbclient=0.11
+  - ipykernel=7.4
   - pulp=3.3
   - pyomo=6.10

@@ -1,11 +1,8 @@
 """The Python client, as pip installs it outside the checkout."""
 
-import importlib
-import itertools
 import os
 import re
 import shutil
-import subprocess
 import sys
 
 import numpy as np
@@ -13,79 +10,14 @@ import pandas as pd
 import pytest
 import scipy.sparse
 from helpers import endless_job
+from python_client import QUICK, WEIGHTS, best_choices, frame_of, history, pip, run, user_variables
 from readers import FAULTS
 from test_access import identity, keys  # noqa: F401
 
-from scripts.programs import ROOT, Cluster, solvent_json
-
-WEIGHTS = np.array([3, 5, 7, 4, 6, 2.0])
-CHOICES = np.array(list(itertools.product([0.0, 1.0], repeat=len(WEIGHTS))))
-QUICK = {"recipe": "linear", "epochs": 20, "progress": False}
+from scripts.programs import ROOT, solvent_json
 
 
-def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def pip(*arguments):
-    run(sys.executable, "-m", "pip", *arguments, "--no-index", "--no-deps", "--no-build-isolation")
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    pip("wheel", ROOT, "--wheel-dir", folder)
-    pip("install", *folder.glob("*.whl"), "--target", folder / "site")
-    return folder / "site"
-
-
-@pytest.fixture(scope="module")
-def solvent(site):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(site)
-        yield importlib.import_module("solvent")
-
-
-@pytest.fixture(scope="module")
-def trainer():
-    with Cluster() as cluster:
-        yield cluster.trainer([cluster.worker().address])
-
-
-@pytest.fixture(scope="module")
-def client(solvent, trainer):
-    with solvent.Client(trainer.address) as connected:
-        yield connected
-
-
-@pytest.fixture
-def knapsack(solvent):
-    def make(capacity=12, matrix=WEIGHTS[None]):
-        return solvent.Program(matrix, row_upper=capacity, upper=1, integer=True, maximize=True)
-
-    return make
-
-
-def best_choices(values, capacity=12):
-    fitting = CHOICES[capacity >= CHOICES @ WEIGHTS]
-    return fitting[(values @ fitting.T).argmax(axis=1)]
-
-
-def history(samples=200):
-    draws = np.random.default_rng(0)
-    slopes = draws.normal(size=(3, len(WEIGHTS)))
-    features = draws.normal(size=(samples, 3))
-    return features, 8 + features @ slopes
-
-
-def frame_of(features, costs):
-    columns = [f"feature{f}" for f in range(3)] + [f"x{j}" for j in range(len(WEIGHTS))]
-    return pd.DataFrame(np.hstack([features, costs]), columns=columns)
-
-
-def test_it_trains_and_predicts_when_installed_from_a_git_url(tmp_path, trainer):
+def test_it_trains_and_predicts_when_installed_from_a_git_url(tmp_path):
     repository = tmp_path / "repository"
     for folder in ("python", "proto", "docs"):
         shutil.copytree(ROOT / folder, repository / folder)
@@ -104,7 +36,7 @@ x = np.linspace(-1, 1, 50)[np.arange(50) * 7 % 50, None]
 model = solvent.Client().train(either, solvent.Arrays(x, 2 + x * [1, -1]))
 print(model.predict(np.array([[-0.5], [0.5]])).to_numpy().tolist())
 """
-    variables = {"PYTHONPATH": str(tmp_path / "site"), "SOLVENT_TRAINER": trainer.address}
+    variables = user_variables(tmp_path / "site", tmp_path)
     output = run(sys.executable, "-c", script, cwd=tmp_path, env=variables)
     assert output == "[[1.0, 0.0], [0.0, 1.0]]\n"
 
@@ -113,7 +45,8 @@ def test_the_installed_package_passes_strict_type_checks(site, tmp_path):
     # Reading PyTorch's types would take a minute.
     (tmp_path / "mypy.ini").write_text(
         "[mypy]\nstrict = True\ndisallow_subclassing_any = False\n"
-        "[mypy-grpc.*,pandas.*]\nignore_missing_imports = True\n"
+        "[mypy-grpc.*,pandas.*,pyarrow.*,pulp.*,pyomo.*,highspy.*]\nignore_missing_imports = True\n"
+        "follow_imports = skip\n"
         "[mypy-torch.*]\nfollow_imports = skip\nfollow_imports_for_stubs = True\n"
         "[mypy-solvent.v1.*]\nignore_errors = True\n"
     )
@@ -292,12 +225,12 @@ def test_certificates_and_tokens(solvent, cluster, knapsack, keys):  # noqa: F81
         solvent.Client(address, **tls).solve(knapsack())
 
 
-def test_the_manuals_examples_run(site, trainer, tmp_path):
+def test_the_manuals_examples_run(site, tmp_path):
     shutil.copytree(ROOT / "examples/tutorial", tmp_path, dirs_exist_ok=True)
     script = "".join(
         re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
     )
-    variables = {"PYTHONPATH": str(site), "SOLVENT_TRAINER": trainer.address}
+    variables = user_variables(site, tmp_path)
     assert "2026-02-01" in run(sys.executable, "-c", script, cwd=tmp_path, env=variables)
     assert (tmp_path / "run/report.html").exists()
 

@@ -6,11 +6,7 @@ from statistics import mean
 import pandas as pd
 import pytest
 import trading
-from test_client import client, site, solvent, trainer  # noqa: F401
-
-# ruff: noqa: F811
-
-QUICK = {"recipe": "linear", "epochs": 20, "progress": False}
+from python_client import QUICK
 
 
 @pytest.fixture
@@ -46,7 +42,8 @@ def test_ambiguous_samples_are_refused(solvent, train, cluster):
     assert model.predict(day.drop(columns="rhs:stock"), cluster.folder / "trade.lp")
     with pytest.raises(solvent.BadInput, match="'load' is 250000, far outside"):
         model.predict(day.assign(load=250_000))
-    (decision,) = model.predict(day.assign(load=250_000), allow_extrapolation=True)
+    with pytest.warns(solvent.SolventWarning, match="far outside"):
+        (decision,) = model.predict(day.assign(load=250_000), allow_extrapolation=True)
     assert "far outside" in decision.notes[0]
 
 

@@ -12,7 +12,6 @@ from contextlib import closing, suppress
 import pytest
 import trading
 from helpers import ended, job_of, knapsack_job, refusal, rpc, submit, until, weights_of
-from test_client import site  # noqa: F401
 
 from scripts.programs import BARE_ENVIRONMENT, BUILD, SOLVENT, Cluster, solvent, solvent_json
 
@@ -35,7 +34,7 @@ def first_request(listener):
     return None
 
 
-def test_workers_and_loopback_never_go_through_a_proxy(cluster, proxy, site):  # noqa: F811
+def test_workers_and_loopback_never_go_through_a_proxy(cluster, proxy, site):
     listener, variables = proxy
     trainer = cluster.start(
         *("env", *(f"{name}={url}" for name, url in variables.items())),

@@ -38,6 +38,7 @@ def pulp(stem):
         model += row, name
     model.writeLP(f"{stem}.lp")
     model.writeMPS(f"{stem}.mps")
+    return model
 
 
 def pyomo(stem):
@@ -52,6 +53,7 @@ def pyomo(stem):
     model.total = pyo.Constraint(expr=(3, total, 9))
     for ending in ("lp", "mps"):
         model.write(f"{stem}.{ending}", io_options={"symbolic_solver_labels": True})
+    return model
 
 
 def linopy(stem):
@@ -69,6 +71,7 @@ def linopy(stem):
     model.add_objective(objective, sense="max")
     for ending in ("lp", "mps"):
         model.to_file(f"{stem}.{ending}", explicit_coordinate_names=True, progress=False)
+    return model
 
 
 def mip(stem):
@@ -126,6 +129,7 @@ def highspy(stem):
     model.setObjective(objective, highspy.ObjSense.kMaximize)
     for ending in ("lp", "mps"):
         model.writeModel(f"{stem}.{ending}")
+    return model
 
 
 if __name__ == "__main__":

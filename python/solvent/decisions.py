@@ -1,0 +1,123 @@
+"""What a model decides for new samples."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solvent.errors import warn, warn_of
+from solvent.names import ByName
+from solvent.solves import status_of
+from solvent.v1 import job_pb2, trainer_service_pb2
+
+
+@dataclass(frozen=True)
+class Decision:
+    # The sample's id columns.
+    ids: dict[str, str]
+    # "OPTIMAL", "INFEASIBLE", "UNBOUNDED" or "LIMIT".
+    status: str
+    # Under `costs`. None, with no `values`, where there is no feasible point.
+    objective: float | None
+    # What the decision is optimal for. After decision-focused training these are not forecasts.
+    costs: dict[str, float]
+    values: dict[str, float]
+    # Under the forecast of the model's plain regression. None if it has none, or with no `values`.
+    expected_objective: float | None = None
+    # What is unusual about the sample, such as a feature outside its training range.
+    notes: tuple[str, ...] = ()
+    # How far the sample's task is from the training tasks. None for the model's own base task.
+    task_distance: job_pb2.TaskDistance | None = None
+
+
+class Decisions(list[Decision]):
+    """In the order of their samples. `notes` say how the input was understood."""
+
+    def __init__(
+        self,
+        responses: Iterator[trainer_service_pb2.PredictResponse],
+        own_names: Mapping[str, str] | None = None,
+    ):
+        """`own_names` has the user's spelling of the names that the trainer knows otherwise."""
+        own = own_names or {}
+        self.notes: list[str] = []
+        id_columns: list[str] = []
+        cost_names: list[str] = []
+        variable_names: list[str] = []
+        for response in responses:
+            self.notes += response.notes
+            id_columns += response.id_columns
+            for decision in response.decisions:
+                cost_names = [own.get(n, n) for n in decision.cost_names] or cost_names
+                variable_names = [own.get(n, n) for n in decision.variable_names] or variable_names
+                result = decision.result
+                has_distance = decision.HasField("task_distance")
+                self.append(
+                    Decision(
+                        ids=dict(zip(id_columns, decision.ids, strict=True)),
+                        status=status_of(result),
+                        objective=result.objective if result.values else None,
+                        costs=ByName(zip(cost_names, decision.costs, strict=True)),
+                        values=ByName(zip(variable_names, result.values, strict=False)),
+                        expected_objective=decision.expected_objective
+                        if decision.HasField("expected_objective")
+                        else None,
+                        notes=tuple(decision.notes),
+                        task_distance=decision.task_distance if has_distance else None,
+                    )
+                )
+
+    @property
+    def variable_names(self) -> list[str]:
+        """Of all the samples that have a decision."""
+        return list({name: None for decision in self for name in decision.values})
+
+    def to_numpy(self) -> NDArray[np.float64]:
+        """[samples, variables], with NaN where a sample has no value."""
+        names = self.variable_names
+        return np.array([[one.values.get(name, np.nan) for name in names] for one in self])
+
+    def to_frame(self) -> Any:
+        """The same as a pandas frame, indexed by the id columns."""
+        return self._frame(self.to_numpy(), self.variable_names)
+
+    def costs(self) -> Any:
+        """A frame of the costs that the decisions are optimal for. They are not forecasts."""
+        return self._frame([dict(decision.costs) for decision in self])
+
+    def summary(self) -> Any:
+        """A frame of all else that each decision carries."""
+        rows = [
+            {
+                "status": one.status,
+                "expected_objective": one.expected_objective,
+                "objective": one.objective,
+                "task_distance": one.task_distance and one.task_distance.distance,
+                "beyond_training": bool(one.task_distance and one.task_distance.beyond_training),
+                "notes": "; ".join(one.notes),
+            }
+            for one in self
+        ]
+        numbers = ("expected_objective", "objective", "task_distance")
+        return self._frame(rows).astype(dict.fromkeys(numbers, float))
+
+    def _frame(self, rows: Any, columns: list[str] | None = None) -> Any:
+        import pandas
+
+        ids = pandas.DataFrame([decision.ids for decision in self])
+        index = ids.set_index(list(ids)).index if ids.size else None
+        return pandas.DataFrame(rows, index=index, columns=columns)
+
+
+def warn_about(decisions: Decisions) -> None:
+    warn_of(decisions.notes)
+    of_all = f"of the {len(decisions)} samples"
+    if noted := [one for one in decisions if one.notes]:
+        warn(f"{len(noted)} {of_all} are unusual; in the first, {noted[0].notes[0]}")
+    distances = [one.task_distance for one in decisions if one.task_distance]
+    if beyond := sum(distance.beyond_training for distance in distances):
+        warn(f"the tasks of {beyond} {of_all} are unlike the training tasks")
+    if undecided := [one for one in decisions if not one.values]:
+        warn(f"{len(undecided)} {of_all} have no decision; the first is {undecided[0].status}")

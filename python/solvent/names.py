@@ -1,0 +1,59 @@
+"""Finding a variable under the name that a user gives it."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from solvent.errors import BadInput
+
+
+def without_spaces(name: str) -> str:
+    """A name as a model file can hold it. The trainer matches a table's columns to it."""
+    return "".join(name.split())
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", name.lower()))
+
+
+class NameIndex:
+    """Finds a name exactly, then without its spaces, then by its words, as the trainer does.
+
+    So `trucks[north,centre]` finds PuLP's `trucks_north_centre`, and the other way round.
+    """
+
+    def __init__(self, names: Iterable[str]):
+        self.names = list(names)
+        self._exact = {name: place for place, name in enumerate(self.names)}
+        self._loose: dict[object, list[int]] = {}
+
+    def find(self, name: str) -> int | None:
+        if name in self._exact:
+            return self._exact[name]
+        if not self._loose:
+            for place, own in enumerate(self.names):
+                for key in (without_spaces(own), _words(own)):
+                    self._loose.setdefault(key, []).append(place)
+        places = self._loose.get(without_spaces(name)) or self._loose.get(_words(name), [])
+        if len(places) > 1:
+            first, second = (self.names[place] for place in places[:2])
+            raise BadInput(f"{name!r} could be {first!r} or {second!r}; write it as one of these")
+        return places[0] if places else None
+
+
+class ByName(dict[str, float]):
+    """A dictionary whose `[]` also takes a name's other spellings, or a tool's variable."""
+
+    def __getitem__(self, key: Any) -> float:
+        name = key if isinstance(key, str) else getattr(key, "name", None)
+        if not isinstance(name, str):
+            raise KeyError(key)
+        if name in self:
+            return super().__getitem__(name)
+        index = self.__dict__.get("_index")
+        if index is None or len(index.names) != len(self):
+            index = self.__dict__["_index"] = NameIndex(self)
+        place = index.find(name)
+        if place is None:
+            raise KeyError(key)
+        return super().__getitem__(index.names[place])

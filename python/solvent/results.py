@@ -1,0 +1,167 @@
+"""A job's result as sentences, as frames, and as the result.json that lies beside a model."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from google.protobuf import json_format
+from google.protobuf.message import DecodeError, Message
+
+from solvent.errors import warn
+from solvent.v1 import job_pb2, stored_model_pb2
+
+AnyMessage = TypeVar("AnyMessage", bound=Message)
+
+# The columns of `scores`, with the fields of Regrets that they show.
+SCORE_FIELDS = {
+    "mean_objective": "mean_objective",
+    "mean_optimum": "mean_optimum",
+    "mean_regret": "absolute_regret",
+    "total_regret": "total_regret",
+    "decision_error": "decision_error",
+    "failed_decisions": "failed_decisions",
+}
+
+
+def verdict_of(result: job_pb2.JobResult) -> str:
+    sentences = [one.verdict for one in (*result.comparisons, result.decision_focus)]
+    regrets = result.regrets
+    if regrets.HasField("absolute_regret"):
+        sentences.insert(
+            0,
+            f"On the test samples the mean objective is {regrets.mean_objective:,.6g}, against "
+            f"{regrets.mean_optimum:,.6g} in hindsight.",
+        )
+    if regrets.HasField("decision_error"):
+        error = regrets.decision_error
+        sentences.insert(0, f"On the test samples it is {error:.3%} from the recorded decisions.")
+    return "\n".join(filter(None, sentences))
+
+
+def warn_about(result: job_pb2.JobResult) -> None:
+    """Warns of all that makes a result's figures mean less than they seem to."""
+    if failed := result.regrets.failed_decisions:
+        warn(
+            f"{failed} of the model's decisions failed, because its costs left the task unbounded. "
+            "Its means leave them out. Bounds on the variables would prevent this"
+        )
+    if cut_short := result.solves.hit_time_limit:
+        warn(f"{cut_short} solves reached the time limit, so another run may give other results")
+    if result.out_of_time:
+        warn("training ran out of time, and kept its best model so far")
+
+
+def scores(result: job_pb2.JobResult) -> Any:
+    """A pandas frame with a row for the model and for each baseline that the result has."""
+    import pandas
+
+    parts = {
+        "model": (result, "regrets"),
+        "your forecast": (result.baselines, "forecast"),
+        "least squares": (result.baselines, "least_squares"),
+        "log least squares": (result.baselines, "log_least_squares"),
+        "model, on the larger tasks": (result, "larger_tasks"),
+        "model, on samples it trained on": (result.trained_on, "regrets"),
+    }
+    rows = {}
+    for name, (holder, field) in parts.items():
+        if (regrets := plain(holder)[field]) is not None:
+            rows[name] = {column: regrets[key] for column, key in SCORE_FIELDS.items()}
+    return pandas.DataFrame.from_dict(rows, orient="index").dropna(axis="columns", how="all")
+
+
+def candidates(result: job_pb2.JobResult) -> Any:
+    """A pandas frame with a row for each model that the recipe `auto` tried."""
+    import pandas
+
+    columns = ["name", "decision_focused", "chosen", "validation_regret", "test_regret"]
+    rows = []
+    for one in map(plain, result.candidates):
+        test = (one["regrets"] or {}).get("absolute_regret")
+        rows.append([*(one[key] for key in columns[:3]), one["validation_absolute_regret"], test])
+    frame = pandas.DataFrame(rows, columns=columns).set_index("name")
+    return frame.astype(dict.fromkeys(columns[3:], float))
+
+
+def plain(message: Any) -> dict[str, Any]:
+    """As `solvent --json` has a message: all its fields are there, and an absent one is None."""
+
+    def value_of(field: Any, value: Any) -> Any:
+        if field.message_type is None:
+            if field.enum_type is not None:
+                return field.enum_type.values_by_number[value].name
+            return None if isinstance(value, float) and not math.isfinite(value) else value
+        if isinstance(message, job_pb2.Regrets):
+            return [value.low, None if math.isinf(value.high) else value.high]
+        return plain(value)
+
+    fields: dict[str, Any] = {}
+    for field in message.DESCRIPTOR.fields:
+        value = getattr(message, field.name)
+        if field.is_repeated:
+            fields[field.name] = [value_of(field, element) for element in value]
+        elif field.has_presence and not message.HasField(field.name):
+            fields[field.name] = None
+        else:
+            fields[field.name] = value_of(field, value)
+    return fields
+
+
+def result_json(job: job_pb2.Job, variable_names: Mapping[str, str]) -> bytes:
+    """With the keys that `solvent train --out` writes, and the names that lost their spaces."""
+    document = plain(job.result)
+    del document["regrets"]
+    whole = json_format.MessageToDict(job, preserving_proto_field_name=True)
+    document |= plain(job.result.regrets)
+    document |= {key: whole.get(key) for key in ("spec", "progress", "error")}
+    document |= {"notes": list(job.notes), "files": list(job.files), "name": job.spec.name}
+    document |= {"job_id": job.id, "state": "SUCCEEDED"}
+    document["submit_time"] = job.submit_time.ToDatetime().strftime("%Y-%m-%dT%H:%M:%SZ")
+    if variable_names:
+        document["variable_names"] = dict(variable_names)
+    return json.dumps(document, indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def read_result_json(text: bytes, model: bytes) -> tuple[job_pb2.Job, dict[str, str]] | None:
+    """The job's result and notes, and those names. None unless the file is about this model."""
+    try:
+        document = json.loads(text)
+        fields = _with_interval_messages(document)
+        result = _parsed(fields | {"regrets": fields}, job_pb2.JobResult())
+        job = job_pb2.Job(result=result, notes=document.get("notes") or [])
+        names = dict(document.get("variable_names") or {})
+    except (ValueError, TypeError, AttributeError, json_format.ParseError):
+        return None
+    if result.HasField("graph_scores"):
+        job.result.ClearField("regrets")
+    return (job, names) if result.weights_sha256 == _weights_sha256(model) else None
+
+
+def _parsed(fields: dict[str, Any], message: AnyMessage) -> AnyMessage:
+    return json_format.ParseDict(fields, message, ignore_unknown_fields=True)
+
+
+def _with_interval_messages(value: Any) -> Any:
+    """result.json has a regret's interval as a pair, and an infinite end as null."""
+    if isinstance(value, list):
+        return [_with_interval_messages(element) for element in value]
+    if not isinstance(value, dict):
+        return value
+    fields = {key: _with_interval_messages(one) for key, one in value.items() if one is not None}
+    for key, one in fields.items():
+        if key.endswith("_interval") and isinstance(one, list):
+            fields[key] = {"low": one[0], "high": "Infinity" if one[1] is None else one[1]}
+    return fields
+
+
+def _weights_sha256(model: bytes) -> str:
+    stored = stored_model_pb2.StoredModel()
+    try:
+        stored.ParseFromString(model)
+    except DecodeError:
+        return "none"
+    parts = (np.array(parameter.values, "<f4").tobytes() for parameter in stored.parameters)
+    return hashlib.sha256(b"".join(parts)).hexdigest()
