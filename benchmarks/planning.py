@@ -63,7 +63,7 @@ def loop_seconds(model: Path, cost_map: CostMap, samples: list[Costs]) -> float:
         }
         for sample in random.Random(0).sample(samples, TIMED_SOLVES + 1)
     ]
-    command = [BUILD / "benchmarks/against-highs", "loop", model]
+    command = [str(BUILD / "benchmarks/against-highs"), "loop", str(model)]
     done = subprocess.run(
         command, input=json.dumps(objectives), stdout=subprocess.PIPE, text=True, check=True
     )
