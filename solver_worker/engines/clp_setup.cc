@@ -55,6 +55,24 @@ void SetBasis(const PreparedMilp& p, const Basis& basis, ClpSimplex& lp) {
     SetStatus(n + i, basis[n + i], p.row_lower[i], p.row_upper[i], lp.primalRowSolution()[i], lp);
 }
 
+// Whether a point, once its integers are rounded, meets the rows but for rounding errors. CBC and
+// HiGHS may lean on their tolerances, and so reach an objective that is slightly too good.
+bool MeetsRowsExactly(const PreparedMilp& program, Doubles point) {
+  for (int row = 0; row < program.rows(); ++row) {
+    double activity = 0;
+    double magnitude = 1;
+    ForEachEntry(program.milp.matrix(), row, [&](int j, double value) {
+      const double term = value * (program.milp.integer(j) ? std::rint(point[j]) : point[j]);
+      activity += term;
+      magnitude += std::abs(term);
+    });
+    const double miss =
+        std::max(program.row_lower[row] - activity, activity - program.row_upper[row]);
+    if (miss > 1e-11 * magnitude) return false;
+  }
+  return true;
+}
+
 Basis BasisOf(const ClpSimplex& lp) {
   Basis basis(lp.numberColumns() + lp.numberRows());
   for (int i = 0; i < basis.size(); ++i) {
@@ -135,7 +153,7 @@ bool RootSettles(const ClpSimplex& lp, Search& search) {
 }
 
 bool OfferPolished(Doubles point, Search& search) {
-  if (search.Offer(point)) return true;
+  if (MeetsRowsExactly(search.program(), point) && search.Offer(point)) return true;
   IterationBudget budget = IterationBudget::AgainstCycling(search.program());
   ClpSimplex lp;
   LoadProgram(search.program(), search, budget, lp);
@@ -143,7 +161,8 @@ bool OfferPolished(Doubles point, Search& search) {
     lp.setColumnBounds(j, std::rint(point[j]), std::rint(point[j]));
   lp.scaling(0);
   lp.primal();
-  return !budget.spent && lp.isProvenOptimal() && search.Offer(PrimalPoint(lp));
+  return (!budget.spent && lp.isProvenOptimal() && search.Offer(PrimalPoint(lp))) ||
+         search.Offer(point);
 }
 
 }  // namespace solvent

@@ -45,8 +45,8 @@ std::optional<Verdict> SolveRelaxation(const PreparedMilp& program, const Search
 // that leaves nothing to search for.
 bool RootSettles(const ClpSimplex& lp, Search& search);
 
-// Offers another solver's point. If rounding its integers breaks a row, works out the continuous
-// variables again. Returns whether that gave a feasible point.
+// Offers another solver's point. If it misses a row once its integers are rounded, works out the
+// continuous variables again. Returns whether that gave a feasible point.
 bool OfferPolished(Doubles point, Search& search);
 
 inline Doubles PrimalPoint(const ClpSimplex& lp) {

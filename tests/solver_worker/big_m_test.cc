@@ -77,6 +77,13 @@ TEST(BigMTest, ModelsThatStockSolversGetWrong) {
   EXPECT_EQ(models, 7);
 }
 
+TEST(BigMTest, APointThatLeansOnTheTolerancesIsWorkedOutAgain) {
+  KeyedRandom random(1127, Purpose::kTestTask);
+  const double big_m = std::pow(10, 4 + random.Index(6));
+  const BigMProgram program = kBigMFamilies[3].make(random, big_m, /*whole=*/random.Index(2) == 0);
+  ExpectOptimumOnEveryEngine(program.milp, program.optimum);
+}
+
 TEST(BigMTest, ARowDividedByItsBigMIsOneToo) {
   v1::Milp milp;
   AddVariable(0, 1, true, 10, milp);
