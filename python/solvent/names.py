@@ -1,6 +1,7 @@
 """Finding a variable under the name that a user gives it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,7 +14,7 @@ def without_spaces(name: str) -> str:
 
 
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", name.lower()))
+    return tuple(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).lower()))
 
 
 class NameIndex:

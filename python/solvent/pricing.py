@@ -114,7 +114,9 @@ def _columns_of(cost_map: Any) -> dict[str, list[Any]] | None:
     """None for a cost map that is a matrix."""
     if isinstance(cost_map, str | os.PathLike):
         with open(cost_map, encoding="utf-8-sig", errors="replace", newline="") as file:
-            header, *rows = [row for row in csv.reader(file) if any(row)] or [[]]
+            lines = [line for line in file if line.strip()]
+        separator = max(",;\t", key="".join(lines[:1]).count)
+        header, *rows = [row for row in csv.reader(lines, delimiter=separator) if any(row)] or [[]]
         if any(len(row) != len(header) for row in rows):
             raise BadInput(f"{cost_map} is not CSV with a cell for each column; give it as a frame")
         return {name: [row[i] for row in rows] for i, name in enumerate(header)}
@@ -135,8 +137,8 @@ def _entries_of(
         len(columns) > 2 and "multiplier" not in columns
     ):
         raise BadInput(
-            "a cost map needs the columns 'variable', 'cost' and 'multiplier', set apart by "
-            f"commas; it has {', '.join(table)[:200]}"
+            "a cost map needs the columns 'variable', 'cost' and 'multiplier'; "
+            f"it has {', '.join(table)[:200]}"
         )
     variables, costs = (
         [str(cell).strip() for cell in columns[key]] for key in ("variable", "cost")
@@ -153,5 +155,7 @@ def _entries_of(
         place = index.find(cost)
         if place is None:
             raise BadInput(f"the cost map has the cost {cost!r}, and cost_names does not")
+        if not np.isfinite(multiplier):
+            raise BadInput(f"the cost map's multiplier of {cost!r} on {variable!r} is {multiplier}")
         entries.append((variable, place, multiplier))
     return entries

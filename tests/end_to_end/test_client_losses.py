@@ -81,7 +81,7 @@ def test_a_cost_map_as_a_matrix_a_table_or_a_file(solvent, client, make_loss, tm
     names = ["wood", "power"]
     rows = [(f"X{j}", names[k], matrix[j, k]) for j in range(6) for k in (1, 0)]
     table = pd.DataFrame(rows, columns=["variable", "cost", "multiplier"])
-    table.to_csv(tmp_path / "map.csv", index=False, encoding="utf-8-sig")
+    table.to_csv(tmp_path / "map.csv", index=False, sep=";", encoding="utf-8-sig")
 
     def decide(costs):
         return best_choices(fees + costs @ matrix.T)
@@ -98,6 +98,8 @@ def test_a_cost_map_as_a_matrix_a_table_or_a_file(solvent, client, make_loss, tm
         )
     with pytest.raises(solvent.BadInput, match="known_costs='keep'"):
         make_loss(program, "spo-plus", cost_map=matrix)
+    with pytest.raises(solvent.BadInput, match="'power' on 'X0' is nan"):
+        make_loss(program, "spo-plus", **options | {"cost_map": table.assign(multiplier=np.nan)})
     with pytest.raises(solvent.BadInput, match="give cost_names"):
         make_loss(program, "spo-plus", cost_map=table)
 
