@@ -24,11 +24,5 @@ ruff check --quiet
 mypy
 shellcheck --external-sources "${shell_files[@]}"
 
-# clang-tidy needs the paths that the project's compiler has built in.
-compiler=.deps/build/bin/g++
-files "${@:-*.cc}" | xargs -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -n 1 \
-  clang-tidy --quiet -p build-lint \
-  --extra-arg="--gcc-install-dir=$(dirname "$($compiler -print-libgcc-file-name)")" \
-  --extra-arg="--sysroot=$($compiler -print-sysroot)" --extra-arg="-isystem$PWD/.deps/build/include" \
-  --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-missing-designated-field-initializers
+scripts/tidy.sh "$@"
 echo "lint: clean"
