@@ -11,9 +11,10 @@
 #include "google/protobuf/text_format.h"
 #include "nlohmann/json.hpp"
 #include "trainer/jobs/uploads.h"
-#include "trainer/training/job_loss.h"
+#include "trainer/kinds/cost/cost_job.h"
+#include "trainer/kinds/cost/defaults.h"
+#include "trainer/solving/true_optima.h"
 #include "trainer/training/loss_batch.h"
-#include "trainer/training/true_optima.h"
 
 namespace solvent {
 namespace {
@@ -39,40 +40,39 @@ Json TaskToJson(const v1::Task& task) {
 }
 
 // For each training sample. Every cost's scale is 1, and the known solutions are the true optima.
-absl::StatusOr<Json> Gradients(const Workload& workload) {
-  SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Loss> loss, LossOf(workload));
+absl::StatusOr<Json> Gradients(const ProblemData& problem, const CostTraining& training) {
   Metrics metrics;
   SOLVENT_ASSIGN_OR_RETURN(const auto pool, SolverPool::Create({}, metrics));
   PoolLane lane(*pool, "gradients", {});
   JobSolves solves(lane);
-  const TaskPtr& task = workload.family.base();
+  const TaskPtr& task = problem.tasks->base();
   std::vector<Case> cases;
-  cases.reserve(workload.data.train.size());
-  for (const int sample : workload.data.train) cases.push_back({sample, task});
-  JobObserver silent;
-  TrueOptima optima(workload, workload.training().solves(), solves, {.observer = silent},
+  cases.reserve(problem.data.train.size());
+  for (const int sample : problem.data.train) cases.push_back({sample, task});
+  TrueOptima optima(problem, training.solves, solves,
                     /*remember=*/false);
-  TrueOptima::Request truth = optima.Start(cases, Urgency::kNow);
+  ReferenceRequest truth = optima.Start(cases, Urgency::kNow);
   SOLVENT_RETURN_IF_ERROR(optima.Await(truth));
 
-  const std::vector<double> scales(workload.data.cost_count(), 1);
+  const std::vector<double> scales(problem.data.cost_count(), 1);
   std::vector<std::vector<double>> predictions(cases.size(), scales);
   KnownSolutions known;
   std::vector<LossBatch::Sample> samples;
   for (int i = 0; i < cases.size(); ++i) {
-    KeyedRandom random(workload.spec.seed(), Purpose::kLoss, 0, i);
+    KeyedRandom random(training.seed, Purpose::kLoss, 0, i);
     for (double& cost : predictions[i]) cost = random.Normal(1, 0.5);
     known.Add(truth.solution(i));
-    samples.push_back({.task = task,
-                       .true_solution = truth.solution(i),
-                       .run = loss->Start({.task = task->task(),
-                                           .predicted_costs = predictions[i],
-                                           .true_costs = workload.data.Costs(cases[i].sample),
-                                           .true_solution = truth.solution(i),
-                                           .cost_scales = scales,
-                                           .random = random})});
+    samples.push_back(
+        {.task = task,
+         .true_solution = truth.solution(i),
+         .run = training.loss->Start({.task = task->task(),
+                                      .predicted_costs = predictions[i],
+                                      .true_costs = problem.data.Costs(cases[i].sample),
+                                      .true_solution = truth.solution(i),
+                                      .cost_scales = scales,
+                                      .random = random})});
   }
-  LossBatch batch(std::move(samples), workload.training(), /*task_changes=*/false, solves);
+  LossBatch batch(std::move(samples), training.solves, /*task_changes=*/false, solves);
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<LossOutput> outputs,
                            batch.Finish(known, absl::OkStatus));
   Json gradients = Json::array();
@@ -82,32 +82,37 @@ absl::StatusOr<Json> Gradients(const Workload& workload) {
 }
 
 absl::Status Export(const v1::JobSpec& spec, bool gradients) {
-  SOLVENT_ASSIGN_OR_RETURN(const Workload workload, LoadWorkload(spec, Uploads({}, {}), {}));
-  const Dataset& data = workload.data;
+  SOLVENT_ASSIGN_OR_RETURN(const CostJob loaded, LoadCostJob(spec, Uploads({}, {}), {}));
+  const ProblemData& problem = loaded.problem;
+  const CostTraining& training = loaded.settings.training;
+  const Dataset& data = problem.data;
   Json job = {{"features", data.features},
               {"costs", data.costs},
               {"samples", data.sample_count()},
               {"train", data.train},
               {"test", data.test},
-              {"epochs", workload.training().epochs()},
-              {"base_task", TaskToJson(workload.family.base()->task())},
+              {"epochs", training.loop.epochs},
+              {"base_task", TaskToJson(problem.tasks->base()->task())},
               {"training_tasks", Json::array()},
               {"test_tasks", Json::array()}};
   const auto draw = [&](const char* key, Purpose purpose, int epoch, int sample) -> absl::Status {
     SOLVENT_ASSIGN_OR_RETURN(
-        const TaskPtr task, workload.family.Draw(KeyedRandom(spec.seed(), purpose, epoch, sample)));
+        const TaskPtr task,
+        problem.tasks->ForScoring(sample, KeyedRandom(spec.seed(), purpose, epoch, sample)));
     job[key].push_back(TaskToJson(task->task()));
     return absl::OkStatus();
   };
-  for (int epoch = 0; epoch < workload.training().epochs() && workload.samples_tasks(); ++epoch) {
+  for (int epoch = 0;
+       epoch < training.loop.epochs && SamplesTasks(loaded.spec.cost_prediction().method());
+       ++epoch) {
     for (const int sample : data.train)
       SOLVENT_RETURN_IF_ERROR(draw("training_tasks", Purpose::kTrainingTask, epoch, sample));
   }
-  for (int i = 0; i < workload.job().evaluation().test_tasks() && workload.family.varies(); ++i) {
+  for (int i = 0; i < loaded.settings.evaluation.test_tasks && problem.tasks->varies(); ++i) {
     SOLVENT_RETURN_IF_ERROR(draw("test_tasks", Purpose::kTestTask, 0, i));
   }
   if (gradients) {
-    SOLVENT_ASSIGN_OR_RETURN(job["gradients"], Gradients(workload));
+    SOLVENT_ASSIGN_OR_RETURN(job["gradients"], Gradients(problem, training));
   }
   std::cout << job << '\n';
   return absl::OkStatus();

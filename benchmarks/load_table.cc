@@ -20,6 +20,7 @@
 #include "parquet/arrow/reader.h"
 #include "parquet/arrow/writer.h"
 #include "trainer/jobs/uploads.h"
+#include "trainer/kinds/cost/load_problem.h"
 
 namespace solvent {
 namespace {
@@ -91,8 +92,8 @@ absl::Status LoadAsAJobDoes(const Path& table, const Path& model) {
   SOLVENT_RETURN_IF_ERROR(Upload(uploads, table, *job.mutable_table()));
   SOLVENT_RETURN_IF_ERROR(Upload(uploads, model, *job.mutable_models()->add_files()));
   const Meter meter;
-  SOLVENT_ASSIGN_OR_RETURN(const Inputs inputs, LoadInputs(spec, uploads, {}));
-  meter.Print(std::ssize(inputs.data.features) + std::ssize(inputs.data.costs));
+  SOLVENT_ASSIGN_OR_RETURN(const ProblemData problem, LoadProblem(spec, nullptr, uploads, {}));
+  meter.Print(std::ssize(problem.data.features) + std::ssize(problem.data.costs));
   return absl::OkStatus();
 }
 

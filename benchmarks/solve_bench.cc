@@ -21,7 +21,8 @@
 #include "solver_worker/item_solver.h"
 #include "trainer/files/programs/model_file.h"
 #include "trainer/jobs/uploads.h"
-#include "trainer/training/job_solves.h"
+#include "trainer/kinds/cost/cost_job.h"
+#include "trainer/solving/job_solves.h"
 
 namespace solvent {
 namespace {
@@ -40,13 +41,13 @@ absl::StatusOr<std::vector<WorkItem>> MakeItems(const std::string& problem, int 
   ABSL_CHECK(
       google::protobuf::TextFormat::ParseFromString(problem, spec.mutable_cost_prediction()));
   spec.mutable_cost_prediction()->set_method(v1::METHOD_IMPLICIT);
-  SOLVENT_ASSIGN_OR_RETURN(const Workload workload, LoadWorkload(spec, Uploads({}, {}), {}));
+  SOLVENT_ASSIGN_OR_RETURN(const CostJob job, LoadCostJob(spec, Uploads({}, {}), {}));
   for (int i = 0; i < tasks; ++i) {
     WorkItem& item = items.emplace_back();
-    SOLVENT_ASSIGN_OR_RETURN(item.task,
-                             workload.family.Draw(KeyedRandom(0, Purpose::kTestTask, 0, i)));
+    SOLVENT_ASSIGN_OR_RETURN(
+        item.task, job.problem.tasks->ForScoring(0, KeyedRandom(0, Purpose::kTestTask, 0, i)));
     for (const int sample : {2 * i, 2 * i + 1}) {
-      const Doubles costs = workload.data.Costs(sample % workload.data.sample_count());
+      const Doubles costs = job.problem.data.Costs(sample % job.problem.data.sample_count());
       AddObjective(ObjectiveFor(item.task->task(), costs), {}, item);
     }
   }

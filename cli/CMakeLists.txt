@@ -1,2 +1,5 @@
-solvent_program(solvent *.cc)
-target_link_libraries(solvent PRIVATE solvent_jobs CLI11::CLI11 nlohmann_json::nlohmann_json)
+solvent_library(solvent_cli *.cc)
+target_link_libraries(solvent_cli PUBLIC solvent_service CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+solvent_program(solvent)
+target_link_libraries(solvent PRIVATE solvent_cli)

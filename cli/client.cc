@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/time/clock.h"
+#include "cli/flag_wording.h"
 #include "cli/folders.h"
 #include "common/process.h"
 #include "common/sha256.h"
@@ -17,10 +18,12 @@ namespace {
 // Long enough for a trainer that was started a moment before the command.
 constexpr absl::Duration kFirstContact = absl::Seconds(5);
 
-bool IsTransportTrouble(const absl::Status& status) {
-  // A trainer that is shutting down cancels its calls.
+// A trainer that is shutting down cancels its calls. One that is up, but cannot serve a call for
+// now, sends a code with its refusal.
+bool IsTransportTrouble(const absl::Status& status, const grpc::ClientContext& context) {
+  const grpc::string_ref key(kErrorCodeKey.data(), kErrorCodeKey.size());
   return absl::IsCancelled(status) ||
-         (absl::IsUnavailable(status) && !status.message().starts_with(kNoWorkerInReach));
+         (absl::IsUnavailable(status) && !context.GetServerTrailingMetadata().contains(key));
 }
 
 }  // namespace
@@ -77,10 +80,10 @@ absl::Status Client::Call(absl::FunctionRef<grpc::Status(Stub&, grpc::ClientCont
     const std::unique_ptr<grpc::ClientContext> context = dialer_.NewContext();
     const std::stop_callback on_interrupt(interrupt_.get_token(), [&] { context->TryCancel(); });
     const std::optional<absl::Time> contact_before = last_contact_;
-    absl::Status status = FromGrpc(attempt(*stub_, *context));
-    if (!IsTransportTrouble(status)) {
+    const absl::Status status = FromGrpc(attempt(*stub_, *context));
+    if (!IsTransportTrouble(status, *context)) {
       last_contact_ = absl::Now();
-      return status;
+      return {status.code(), InFlags(status.message())};
     }
     if (interrupted()) break;
     if (lost == absl::InfiniteFuture() || last_contact_ != contact_before) {

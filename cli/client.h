@@ -13,7 +13,7 @@
 #include "common/files.h"
 #include "common/rpc.h"
 #include "solvent/v1/trainer_service.grpc.pb.h"
-#include "trainer/jobs/trainer.h"
+#include "trainer/service/trainer.h"
 
 namespace solvent {
 

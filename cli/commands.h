@@ -72,7 +72,7 @@ struct TrainFlags {
   bool dry_run = false;
 };
 
-// Of `predict` and `evaluate`.
+// The flags of `predict` and `evaluate`.
 struct DecisionFlags {
   // A job's folder, its model.pb, or its id.
   std::string trained;
@@ -116,7 +116,7 @@ struct JobFlags {
 absl::Status TrainCommand(CommonOptions options, const TrainFlags& flags);
 absl::Status PredictCommand(const CommonOptions& options, const DecisionFlags& flags);
 absl::Status EvaluateCommand(const CommonOptions& options, const DecisionFlags& flags);
-// Those two, for a model of values or sets.
+// Does the work of `predict` or, with `score`, of `evaluate` for a model of values or sets.
 absl::Status GraphsCommand(const CommonOptions& options, const DecisionFlags& flags, bool score);
 absl::Status DistanceCommand(const CommonOptions& options, const DistanceFlags& flags);
 absl::Status SolveCommand(const CommonOptions& options, const std::string& file,

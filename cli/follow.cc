@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "cli/flag_wording.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "common/process.h"
@@ -89,7 +90,7 @@ std::string KeepModel(const CommonOptions& options, Client& client, const v1::Jo
 absl::Status FailureOf(const v1::Job& job, LocalFolder* local) {
   if (!job.has_error())
     return absl::CancelledError(absl::StrCat("job ", job.id(), " was cancelled"));
-  std::string message = absl::StrCat("job ", job.id(), " failed: ", job.error().message());
+  std::string message = absl::StrCat("job ", job.id(), " failed: ", InFlags(job.error().message()));
   if (job.error().code() == static_cast<int>(absl::StatusCode::kInvalidArgument)) {
     if (local != nullptr) local->set_kept(false);
     return absl::InvalidArgumentError(message);
@@ -105,7 +106,7 @@ void PrintJob(const CommonOptions& options, const v1::Job& job) {
 }
 
 void PrintNotes(const google::protobuf::RepeatedPtrField<std::string>& notes) {
-  for (const std::string& note : notes) std::cerr << "note: " << Printable(note) << '\n';
+  for (const std::string& note : notes) std::cerr << "note: " << Printable(InFlags(note)) << '\n';
 }
 
 absl::Status CheckOutFolder(const Path& directory) {

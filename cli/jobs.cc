@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "cli/flag_wording.h"
 #include "cli/follow.h"
 #include "cli/output.h"
 #include "common/status_macros.h"
@@ -54,7 +55,7 @@ absl::Status ShowJobCommand(const CommonOptions& options, const JobFlags& flags)
   SOLVENT_ASSIGN_OR_RETURN(const auto response, CallFor(*client, &Client::Stub::GetJob, flags.id));
   PrintJob(options, response.job());
   for (const std::string& note : response.job().notes()) {
-    if (!options.json) std::cout << "note: " << Printable(note) << '\n';
+    if (!options.json) std::cout << "note: " << Printable(InFlags(note)) << '\n';
   }
   return absl::OkStatus();
 }

@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
+#include "cli/flag_wording.h"
 #include "common/process.h"
 #include "google/protobuf/json/json.h"
 #include "trainer/report/result_text.h"
@@ -125,6 +126,8 @@ Json JobToJson(const v1::Job& job) {
   const Json whole = ToJson(job);
   for (const char* key : {"spec", "progress", "notes", "files", "error"})
     json[key] = whole.value(key, Json());
+  for (Json& note : json["notes"]) note = InFlags(note.get<std::string>());
+  if (job.has_error()) json["error"]["message"] = InFlags(job.error().message());
   json["job_id"] = job.id();
   json["name"] = job.spec().name();
   json["state"] = StateName(job);
@@ -171,7 +174,7 @@ std::string DescribeJob(const v1::Job& job) {
   if (!job.spec().name().empty()) absl::StrAppend(&text, " (", Printable(job.spec().name()), ")");
   absl::StrAppend(&text, ": ", absl::AsciiStrToLower(StateName(job)), ", epoch ", EpochsDone(job),
                   job.progress().waiting_for_workers() ? ", waiting for workers\n" : "\n");
-  if (job.has_error()) absl::StrAppend(&text, Printable(job.error().message()), "\n");
+  if (job.has_error()) absl::StrAppend(&text, Printable(InFlags(job.error().message())), "\n");
   return job.has_result() ? text + DescribeResult(job.result()) : text;
 }
 

@@ -13,23 +13,25 @@ namespace solvent {
 
 using Json = nlohmann::json;
 
-// With the field names of the protos, and their zeros.
+// Converts a message with the field names of the protos. It keeps the fields that are zero.
 Json ToJson(const google::protobuf::Message& message);
-// The keys of `solvent train --json`. Those of the result are null until there is one.
+// Returns what `solvent train --json` prints. The keys of the result are null until there is one.
 Json JobToJson(const v1::Job& job);
 std::string JsonText(const Json& json);
 
-// "OPTIMAL" from "SOLVE_STATUS_OPTIMAL".
+// Makes "OPTIMAL" from "SOLVE_STATUS_OPTIMAL".
 std::string WithoutPrefix(std::string_view enum_name, std::string_view prefix);
 std::string StateName(const v1::Job& job);
-// "3/100".
+// Returns the epochs done and planned, as in "3/100".
 std::string EpochsDone(const v1::Job& job);
 
 std::string DescribeJob(const v1::Job& job);
 std::string JobTable(std::span<const v1::Job> jobs);
 
-// A result with the keys that `train` prints; and its tables and verdicts, for people.
+// Has a key for each field of the result, which is null where the field is absent. The fields of
+// its `regrets` are keys of their own.
 Json ResultToJson(const v1::JobResult& result);
+// Returns a result's tables and verdicts, for people.
 std::string DescribeRegrets(const v1::JobResult& result);
 
 }  // namespace solvent

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "cli/flag_wording.h"
 #include "cli/output.h"
 #include "common/durations.h"
 #include "common/process.h"
@@ -81,7 +82,7 @@ std::string DescribeWork(const v1::JobPlan& plan) {
 
 std::string DescribePlan(const v1::JobPlan& plan) {
   std::string text = plan.has_task() ? DescribeTask(plan.task()) + DescribeData(plan.data()) : "";
-  for (const std::string& note : plan.notes()) text += Line("note", note);
+  for (const std::string& note : plan.notes()) text += Line("note", InFlags(note));
   if (!plan.has_task()) return text + Line("estimate", "none for a job on values or sets");
   return text + DescribeTraining(plan.spec().cost_prediction()) + DescribeWork(plan);
 }

@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "cli/flag_wording.h"
 #include "cli/output.h"
 #include "common/durations.h"
 #include "common/process.h"
@@ -68,7 +69,7 @@ ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
 void ProgressBar::Update(const v1::Job& job) {
   for (; notes_shown_ < job.notes_size(); ++notes_shown_) {
     EndLine();
-    std::cerr << "note: " << Printable(job.notes(notes_shown_)) << '\n';
+    std::cerr << "note: " << Printable(InFlags(job.notes(notes_shown_))) << '\n';
   }
   const v1::Progress& progress = job.progress();
   const std::int64_t filled =

@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "cli/client.h"
+#include "cli/flag_wording.h"
 #include "cli/folders.h"
 #include "cli/sweep_grid.h"
 #include "cli/sweep_table.h"
@@ -56,7 +57,7 @@ absl::StatusOr<std::vector<v1::Job>> RunAll(Client& client, const SweepGrid& gri
     ids.pop_front();
     std::cerr << jobs.size() + 1 << "/" << grid.runs.size() << " " << Printable(Describe(run))
               << ": job " << job.id() << " " << absl::AsciiStrToLower(StateName(job))
-              << (job.has_error() ? ": " : "") << Printable(job.error().message()) << '\n';
+              << (job.has_error() ? ": " : "") << Printable(InFlags(job.error().message())) << '\n';
     jobs.push_back(std::move(job));
   }
   return jobs;

@@ -7,7 +7,7 @@
 #include "common/files.h"
 #include "common/status_macros.h"
 #include "solvent/v1/sweep.pb.h"
-#include "trainer/data/names.h"
+#include "trainer/tasks/names.h"
 
 namespace solvent {
 namespace {

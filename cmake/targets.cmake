@@ -43,6 +43,41 @@ function(solvent_library name)
   solvent_sources(${name} ${ARGN})
 endfunction()
 
+# solvent_folder(NAME [USES FOLDER...]): the library solvent_NAME, from a folder of the trainer and
+# all below it. The build fails if it includes a folder that it does not use, directly or not.
+function(solvent_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
+  set(target solvent_${name})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${name}/*.h ${name}/*.cc)
+  set(sources ${files})
+  list(FILTER sources INCLUDE REGEX "\\.cc$")
+  solvent_library(${target} ${sources})
+  target_link_libraries(${target} PUBLIC solvent_common)
+
+  set(allowed ${name})
+  foreach(used ${arg_USES})
+    if(NOT TARGET solvent_${used})
+      message(FATAL_ERROR "${name} cannot use ${used}, which is not declared before it")
+    endif()
+    get_target_property(inherited solvent_${used} SOLVENT_ALLOWED_FOLDERS)
+    list(APPEND allowed ${inherited})
+    target_link_libraries(${target} PUBLIC solvent_${used})
+  endforeach()
+  list(REMOVE_DUPLICATES allowed)
+  set_target_properties(${target} PROPERTIES SOLVENT_ALLOWED_FOLDERS "${allowed}")
+
+  list(JOIN allowed "," allowed)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_includes.cmake)
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${name}.includes)
+  add_custom_command(OUTPUT ${stamp} DEPENDS ${files} ${script} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${name} -DALLOWED=${allowed}
+            -DSTAMP=${stamp} -P ${script}
+    COMMENT "Checking the includes of trainer/${name}")
+  # As a source of the library, the stamp would wait for the libraries that it links to be built.
+  add_custom_target(${target}_includes DEPENDS ${stamp})
+  add_dependencies(${target} ${target}_includes)
+endfunction()
+
 # solvent_program(NAME [PATTERN...]): main.cc, and whatever matches.
 function(solvent_program name)
   add_executable(${name} main.cc)

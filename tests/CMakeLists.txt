@@ -20,11 +20,19 @@ function(solvent_test name libraries)
   add_dependencies(unit_tests ${name})
 endfunction()
 
-# Apart, so that only the last pays for loading LibTorch at each test.
-solvent_test(solver_tests "solvent_data;solvent_pool"
+# These are apart so that only the last pays for loading LibTorch at each test.
+solvent_test(solver_tests "solvent_tasks;solvent_pool"
   common/*.cc solver_worker/*.cc trainer/pool/*.cc)
-solvent_test(data_tests "solvent_data;solvent_graph;highs::highs"
-  trainer/data/*.cc trainer/files/*.cc trainer/graph/*.cc)
-solvent_test(loss_tests "solvent_data;solvent_losses" trainer/losses/*.cc)
-solvent_test(trainer_tests solvent_jobs
-  trainer/graph_jobs/*.cc trainer/models/*.cc trainer/problems/*.cc trainer/training/*.cc)
+solvent_test(data_tests "solvent_samples;solvent_graph;solvent_report;highs::highs"
+  trainer/files/*.cc trainer/graph/*.cc trainer/report/*.cc trainer/samples/*.cc)
+solvent_test(loss_tests "solvent_tasks;solvent_losses" trainer/losses/*.cc)
+solvent_test(trainer_tests solvent_cli
+  cli/*.cc trainer/evaluation/*.cc trainer/jobs/*.cc trainer/kinds/*.cc trainer/models/*.cc
+  trainer/selection/*.cc trainer/tasks/*.cc trainer/training/*.cc)
+
+# The check of includes must refuse real code that is not allowed what it uses.
+add_test(NAME IncludesAgainstTheOrderAreRefused
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/trainer/graph -DALLOWED=graph
+          -DSTAMP=refused.includes -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
+set_tests_properties(IncludesAgainstTheOrderAreRefused PROPERTIES
+  PASS_REGULAR_EXPRESSION "trainer/files/")

@@ -1,42 +1,43 @@
-solvent_library(solvent_pool pool/*.cc)
-target_link_libraries(solvent_pool PUBLIC solvent_common PRIVATE solvent_solver)
+# Each folder is one library. It may include only the folders that it USES, and those that they use.
+# A folder can use only those declared before it, so this list is also the order of the layers.
 
-solvent_library(solvent_problems problems/*.cc)
-target_link_libraries(solvent_problems PUBLIC solvent_common)
-
-solvent_library(solvent_files files/*.cc files/graphs/*.cc files/programs/*.cc files/tables/*.cc)
+solvent_folder(files)
 target_link_libraries(solvent_files
-  PUBLIC solvent_common
   PRIVATE Arrow::arrow_shared Parquet::parquet_shared nlohmann_json::nlohmann_json pugixml::pugixml
           utf8_range::utf8_validity utf8proc::utf8proc ${LIBICONV} ${LIBZIP})
 
-solvent_library(solvent_data data/*.cc)
-target_link_libraries(solvent_data
-  PUBLIC solvent_files solvent_graph solvent_problems
-  PRIVATE highs::highs)
+solvent_folder(graph USES files)
 
-solvent_library(solvent_losses losses/*.cc)
-target_link_libraries(solvent_losses PUBLIC solvent_common)
+solvent_folder(pool)
+target_link_libraries(solvent_pool PRIVATE solvent_solver)
 
-solvent_library(solvent_graph graph/*.cc)
-target_link_libraries(solvent_graph PUBLIC solvent_files)
+solvent_folder(losses)
 
-solvent_library(solvent_models models/*.cc)
+solvent_folder(tasks USES files)
+target_link_libraries(solvent_tasks PRIVATE highs::highs)
+
+solvent_folder(samples USES tasks)
+
+solvent_folder(models USES graph samples)
 solvent_vectorize(models/plain_gnn.cc models/plain_layers.cc)
-target_link_libraries(solvent_models PUBLIC solvent_graph PRIVATE torch)
+target_link_libraries(solvent_models PRIVATE torch)
 
-solvent_library(solvent_report report/*.cc)
-target_link_libraries(solvent_report PUBLIC solvent_common)
+solvent_folder(solving USES pool samples)
 
-solvent_library(solvent_training training/*.cc)
-target_link_libraries(solvent_training
-  PUBLIC solvent_data solvent_losses solvent_models solvent_pool)
+solvent_folder(evaluation USES losses models solving)
 
-solvent_library(solvent_graph_jobs graph_jobs/*.cc)
-target_link_libraries(solvent_graph_jobs PUBLIC solvent_training)
+solvent_folder(training USES evaluation)
 
-solvent_library(solvent_jobs jobs/*.cc)
-target_link_libraries(solvent_jobs PUBLIC solvent_graph_jobs solvent_report PRIVATE SQLite3::SQLite3)
+solvent_folder(selection USES training)
+
+solvent_folder(kinds USES selection)
+
+solvent_folder(report)
+
+solvent_folder(jobs USES kinds report)
+target_link_libraries(solvent_jobs PRIVATE SQLite3::SQLite3)
+
+solvent_folder(service USES jobs)
 
 solvent_program(solvent-trainer)
-target_link_libraries(solvent-trainer PRIVATE solvent_jobs CLI11::CLI11)
+target_link_libraries(solvent-trainer PRIVATE solvent_service CLI11::CLI11)

@@ -5,7 +5,7 @@
 #include "common/server_flags.h"
 #include "common/status_macros.h"
 #include "trainer/flags.h"
-#include "trainer/jobs/trainer.h"
+#include "trainer/service/trainer.h"
 
 namespace solvent {
 namespace {

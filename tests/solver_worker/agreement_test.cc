@@ -4,7 +4,7 @@
 #include "common/cost_map.h"
 #include "gtest/gtest.h"
 #include "tests/support/programs.h"
-#include "trainer/problems/problems.h"
+#include "trainer/tasks/built_in/families.h"
 
 namespace solvent {
 namespace {
@@ -155,7 +155,7 @@ TEST(AgreementTest, NetworksWithNegativeCyclesMatchHighs) {
 TEST(AgreementTest, FacilityLocationMatchesHighsUnderCostsOfEitherSign) {
   ForSeeds(60, [](KeyedRandom& random) {
     v1::FacilityLocation spec;
-    const v1::Task task = MakeFacilityLocation(spec, {random.Bits()})->base()->task();
+    const v1::Task task = MakeFacilityLocation(spec, {random.Bits()})->base->task();
     std::vector<double> costs(task.cost_map().cost_count());
     for (int k = 0; k < costs.size(); ++k)
       costs[k] = random.Normal(1, 1) * (k < spec.facilities() ? 30 : 1);
@@ -200,7 +200,7 @@ TEST(AgreementTest, ProgramsThatOutlastTheCheapTiersMatchHighs) {
     v1::LotSizing spec;
     spec.set_products(8);
     spec.set_periods(8);
-    const v1::Task task = MakeLotSizing(spec, {random.Bits()})->base()->task();
+    const v1::Task task = MakeLotSizing(spec, {random.Bits()})->base->task();
     std::vector<double> costs(task.cost_map().cost_count());
     for (double& cost : costs) cost = random.Uniform(0.5, 1);
     v1::Milp milp = task.milp();

@@ -2,9 +2,11 @@
 #define SOLVENT_TESTS_SUPPORT_MATCHERS_H_
 
 #include <string>
+#include <string_view>
 
 #include "absl/log/absl_check.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "gmock/gmock.h"
 #include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
@@ -29,6 +31,20 @@ MATCHER_P2(FailsWith, code, words, "") {
 
 inline auto IsRefused(const std::string& words) {
   return FailsWith(absl::StatusCode::kInvalidArgument, words);
+}
+
+// Makes the name of a parameterized test from the words and numbers of a text.
+inline std::string NameFromText(std::string_view text) {
+  std::string name;
+  for (const char c : text) {
+    if (absl::ascii_isalnum(c)) {
+      name += c;
+    } else if (!name.empty() && name.back() != '_') {
+      name += '_';
+    }
+  }
+  if (name.ends_with('_')) name.pop_back();
+  return name;
 }
 
 template <typename Message>

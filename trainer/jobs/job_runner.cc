@@ -6,18 +6,11 @@
 #include "google/protobuf/text_format.h"
 #include "solvent/v1/trainer_service.pb.h"
 #include "trainer/jobs/exceptions.h"
-#include "trainer/report/graph_report.h"
+#include "trainer/kinds/job_kinds.h"
 #include "trainer/report/job_report.h"
-#include "trainer/training/cost_prediction.h"
 
 namespace solvent {
 namespace {
-
-absl::Status Store(const Path& directory, const v1::StoredModel& model, std::string_view report) {
-  SOLVENT_RETURN_IF_ERROR(
-      WriteFileAtomically(directory / kModelFileName, model.SerializeAsString()));
-  return WriteFileAtomically(directory / kReportFileName, report);
-}
 
 // A stored spec has every default filled in, so one with no choice of known costs was accepted by
 // the first release. It goes on as it began.
@@ -28,30 +21,24 @@ v1::JobSpec SpecAsAccepted(v1::JobSpec spec) {
   return spec;
 }
 
-absl::StatusOr<v1::JobResult> TrainAndStore(Workshop& workshop, const v1::Job& job,
+absl::StatusOr<v1::JobResult> TrainAndStore(TrainerResources& resources, const v1::Job& job,
                                             JobContext context) {
   SOLVENT_RETURN_IF_ERROR(MakeDirectories(context.directory));
-  const ResourceLimits& limits = workshop.options.limits;
-  PoolLane lane(*workshop.pool, "job " + job.id(), context.stop);
-  if (IsGraphJob(job.spec())) {
-    SOLVENT_ASSIGN_OR_RETURN(const GraphWorkload workload,
-                             LoadGraphWorkload(job.spec(), workshop.uploads, limits));
-    context.device = workshop.devices.For(workload);
-    SOLVENT_ASSIGN_OR_RETURN(const TrainedGraphModel trained, RunGraphJob(workload, lane, context));
-    SOLVENT_RETURN_IF_ERROR(
-        Store(context.directory, trained.model, GraphReport(job.id(), workload, trained)));
-    return trained.result;
-  }
-  SOLVENT_ASSIGN_OR_RETURN(const Workload workload,
-                           LoadWorkload(SpecAsAccepted(job.spec()), workshop.uploads, limits));
-  context.device = workshop.devices.For(workload);
-  SOLVENT_ASSIGN_OR_RETURN(const TrainedModel trained, RunCostPrediction(workload, lane, context));
+  SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<ResolvedJob> resolved,
+                           ResolveJob(SpecAsAccepted(job.spec()), resources.uploads,
+                                      resources.options.limits, LoadFor::kRunning));
+  context.device = resources.devices.For(resolved->LargestPass());
+  PoolLane lane(*resources.pool, "job " + job.id(), context.stop);
+  SOLVENT_ASSIGN_OR_RETURN(const FinishedJob finished, resolved->Run(lane, context));
   SOLVENT_RETURN_IF_ERROR(
-      Store(context.directory, trained.model, JobReport(job.id(), workload, trained)));
-  return trained.result;
+      WriteFileAtomically(context.directory / kModelFileName, finished.model.SerializeAsString()));
+  SOLVENT_RETURN_IF_ERROR(WriteFileAtomically(
+      context.directory / kReportFileName,
+      ReportPage(job.id(), resolved->spec(), finished.result, finished.report)));
+  return finished.result;
 }
 
-// One file for each objective, as the SolveRequest that `solvent solve` replays.
+// Writes one file for each objective, as the SolveRequest that `solvent solve` replays.
 std::vector<std::string> SaveRequests(const v1::SolveItem& item, const Path& directory) {
   std::vector<std::string> names;
   for (const v1::Objective& objective : item.objectives()) {
@@ -74,17 +61,17 @@ std::vector<std::string> SaveRequests(const v1::SolveItem& item, const Path& dir
 
 }  // namespace
 
-JobOutcome RunJob(Workshop& workshop, const v1::Job& job, JobObserver& observer,
+JobOutcome RunJob(TrainerResources& resources, const v1::Job& job, JobObserver& observer,
                   const std::stop_token& stop) {
   const JobContext context{
       .observer = observer,
       .stop = stop,
-      .stored_optima = workshop.stored_optima.get(),
-      .directory = workshop.state->job(job.id()),
-      .checkpoint_interval = absl::Seconds(workshop.options.checkpoint_seconds)};
+      .stored_optima = resources.stored_optima.get(),
+      .directory = resources.state->job(job.id()),
+      .checkpoint_interval = absl::Seconds(resources.options.checkpoint_seconds)};
   JobOutcome outcome;
   try {
-    outcome.result = TrainAndStore(workshop, job, context);
+    outcome.result = TrainAndStore(resources, job, context);
   } catch (const std::exception& error) {
     outcome.result = StatusOfException(error);
   }

@@ -20,14 +20,14 @@ class JobStore {
  public:
   struct Page {
     std::vector<v1::JobRecord> records;
-    // Empty on the last page.
+    // This is empty on the last page.
     std::string next_token;
   };
 
   static absl::StatusOr<JobStore> Open(const Path& path,
                                        absl::Duration patience = kDatabasePatience);
 
-  // `key` may be empty.
+  // `key` is the idempotency key, which may be empty.
   absl::Status Insert(const v1::JobRecord& record, const std::string& key);
   absl::Status Update(const v1::JobRecord& record);
   // Leaves none of the job's text in the file.
@@ -37,7 +37,7 @@ class JobStore {
 
   absl::StatusOr<v1::JobRecord> Get(const std::string& id);
   absl::StatusOr<std::optional<v1::JobRecord>> FindByKey(const std::string& key);
-  // Both oldest first.
+  // Both return the oldest job first.
   absl::StatusOr<std::vector<v1::JobRecord>> Unfinished();
   absl::StatusOr<Page> List(int size, const std::string& token);
 

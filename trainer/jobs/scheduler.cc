@@ -71,10 +71,11 @@ class Scheduler::Observer : public JobObserver {
     scheduler_.changed_.SignalAll();
   }
 
-  void OnWarning(const std::string& warning) override {
+  void OnWarning(const v1::Diagnostic& warning) override {
     const absl::MutexLock lock(scheduler_.mutex_);
-    ABSL_LOG(WARNING) << "job " << record_.job().id() << ": " << warning;
-    record_.mutable_job()->add_notes(warning);
+    ABSL_LOG(WARNING) << "job " << record_.job().id() << ": " << warning.text();
+    record_.mutable_job()->add_notes(warning.text());
+    *record_.mutable_job()->add_diagnostics() = warning;
   }
 
  private:
@@ -243,7 +244,7 @@ Scheduler::Live* Scheduler::NextToRun() {
   for (Live& live : live_) {
     const v1::JobState state = live.record.job().state();
     if (state == v1::JOB_STATE_RUNNING) {
-      // Its count includes the start that it is in.
+      // A running job's count includes its present start, which is no crash yet.
       if (live.record.starts_without_checkpoint() > kCrashesBeforeRunningAlone) return nullptr;
       any_running = true;
     }

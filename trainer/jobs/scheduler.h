@@ -29,7 +29,7 @@ class Scheduler {
  public:
   struct Hooks {
     std::function<JobOutcome(const v1::Job&, JobObserver&, const std::stop_token&)> run;
-    // Called once a job's success is on disk.
+    // This is called once a job's success is on disk.
     std::function<void(const std::string& id)> clean_up;
   };
 
@@ -41,14 +41,14 @@ class Scheduler {
   // Interrupts the running jobs, which the next trainer will resume.
   void Stop();
 
-  // The job that a key already stands for. AlreadyExists if that was another request.
+  // Returns the job that a key already stands for, or AlreadyExists if that was another request.
   absl::StatusOr<std::optional<v1::Job>> FindByKey(const std::string& key,
                                                    const std::string& request_sha256);
   absl::Status CheckRoom();
   // Gives the job its id and state. It is on disk when this returns.
   absl::StatusOr<v1::Job> Submit(v1::JobRecord record, const std::string& key);
 
-  // First waits up to `patience` for the job to end.
+  // Returns a job's record, after waiting up to `patience` for the job to end.
   absl::StatusOr<v1::JobRecord> Get(const std::string& id,
                                     absl::Duration patience = absl::ZeroDuration());
   absl::StatusOr<JobStore::Page> List(int size, const std::string& token);

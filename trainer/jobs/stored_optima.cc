@@ -4,7 +4,9 @@
 
 #include "absl/log/absl_log.h"
 #include "absl/synchronization/mutex.h"
+#include "common/sha256.h"
 #include "common/solver_version.h"
+#include "common/status_macros.h"
 #include "trainer/jobs/database.h"
 
 namespace solvent {

@@ -5,11 +5,11 @@
 
 #include "absl/status/statusor.h"
 #include "common/files.h"
-#include "trainer/training/true_optima.h"
+#include "trainer/solving/optimum_caches.h"
 
 namespace solvent {
 
-// Optima in a SQLite file of their own, which drops the oldest once it passes `max_bytes`.
+// Keeps optima in a SQLite file of their own, which drops the oldest once it passes `max_bytes`.
 absl::StatusOr<std::unique_ptr<OptimumStore>> OpenOptimumStore(const Path& path,
                                                                std::int64_t max_bytes);
 

@@ -7,7 +7,7 @@
 
 #include "common/process.h"
 #include "common/rpc_options.h"
-#include "trainer/training/resource_limits.h"
+#include "trainer/files/resource_limits.h"
 
 namespace solvent {
 

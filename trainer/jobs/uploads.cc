@@ -5,8 +5,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "common/sha256.h"
 #include "trainer/files/programs/model_file.h"
-#include "trainer/problems/building.h"
 
 namespace solvent {
 namespace {

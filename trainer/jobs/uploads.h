@@ -8,7 +8,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "common/files.h"
-#include "trainer/training/workload.h"
+#include "trainer/files/file_reader.h"
+#include "trainer/files/resource_limits.h"
 
 namespace solvent {
 
@@ -27,10 +28,11 @@ class Uploads : public FileReader {
   absl::StatusOr<std::string> ReadBytes(const v1::FileSource& file) const override;
   absl::StatusOr<TableFile> ReadTable(const v1::FileSource& file) const override;
   absl::StatusOr<ModelFile> ReadModel(const v1::FileSource& file) const override;
-  // The model file's program alone.
+  // Returns the program in a model file, without the reader's notes.
   absl::StatusOr<v1::Milp> ReadProgram(const v1::FileSource& file) const;
 
-  // Spares uploads of the last day, which a submission may be about to name.
+  // Removes the uploads that are not among `ids`. It spares those of the last day, which a
+  // submission may be about to name.
   void RemoveAllBut(const absl::flat_hash_set<std::string>& ids) const;
 
  private:

@@ -1,25 +1,25 @@
 #include <algorithm>
 
 #include "trainer/losses/loss.h"
-#include "trainer/losses/rivals.h"
+#include "trainer/losses/solution_pool.h"
 #include "trainer/losses/vectors.h"
 
 namespace solvent {
 namespace {
 
 // The maximum a posteriori contrastive loss (Mulamba et al., 2021): how much better than the true
-// solution its strongest rival is predicted to be. Predicting zero has no loss, unless the true
-// costs are subtracted.
+// solution the best point of the solution pool is predicted to be. Predicting zero has no loss,
+// unless the true costs are subtracted.
 LossRun Run(LossInput input, const v1::LossOptions& options) {
-  const SolutionList rivals = co_await Rivals(NearbyObjectives(input, options));
+  const SolutionList pool = co_await SolutionPool(NearbyObjectives(input, options));
 
   const std::vector<double> objective = Shifted(
       input.PredictedObjective(), options.subtract_true_costs() ? -1 : 0, input.TrueObjective());
-  const std::vector<double> excesses = Excesses(input, objective, rivals);
+  const std::vector<double> excesses = Excesses(input, objective, pool);
   const auto strongest = std::ranges::min_element(excesses);
   co_return {.value = -*strongest,
              .gradient = PullBack(input.task, Difference(input.sign(), input.true_solution,
-                                                         rivals[strongest - excesses.begin()]))};
+                                                         pool[strongest - excesses.begin()]))};
 }
 
 }  // namespace

@@ -14,21 +14,21 @@
 
 namespace solvent {
 
-// Each has a coefficient for every variable.
+// Each objective has a coefficient for every variable.
 using ObjectiveList = std::vector<std::vector<double>>;
 // The points stay valid until the loss returns.
 using SolutionList = std::vector<Doubles>;
 
 struct LossOutput {
   double value = 0;
-  // With respect to the predicted costs.
+  // The gradient of `value` with respect to the predicted costs.
   std::vector<double> gradient;
 };
 
 // What a loss awaits.
 struct Question {
   std::span<const std::vector<double>> objectives;
-  bool wants_rivals = false;
+  bool wants_solution_pool = false;
 };
 
 // Gives an optimum of the sample's task for each objective, in order.
@@ -36,7 +36,7 @@ inline Question Solve(const ObjectiveList& objectives) { return {objectives}; }
 inline Question Solve(const std::vector<double>& objective) { return {{&objective, 1}}; }
 // Gives distinct feasible points of the task: the true solution first, then the objectives' optima
 // and, where the task never changes, the latest solutions that training has seen.
-inline Question Rivals(const ObjectiveList& objectives) { return {objectives, true}; }
+inline Question SolutionPool(const ObjectiveList& objectives) { return {objectives, true}; }
 
 // One loss on one sample, run as far as its next question.
 class LossRun {
@@ -71,13 +71,13 @@ class LossRun {
   }
 
   bool done() const { return handle_.done(); }
-  // Until it is done.
+  // These two may be called only while the run is not done.
   const Question& question() const { return handle_.promise().question; }
   void Answer(SolutionList solutions) {
     handle_.promise().answer = std::move(solutions);
     handle_.resume();
   }
-  // Once it is done.
+  // This may be called only once the run is done.
   LossOutput TakeOutput() {
     if (handle_.promise().failure) std::rethrow_exception(handle_.promise().failure);
     return std::move(handle_.promise().output);

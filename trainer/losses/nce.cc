@@ -1,5 +1,5 @@
 #include "trainer/losses/loss.h"
-#include "trainer/losses/rivals.h"
+#include "trainer/losses/solution_pool.h"
 #include "trainer/losses/vectors.h"
 
 namespace solvent {
@@ -8,11 +8,11 @@ namespace {
 // Noise-contrastive estimation (Mulamba et al., 2021): the mean, over feasible solutions, of how
 // much better each is predicted to be than the true one.
 LossRun Run(LossInput input, const v1::LossOptions& options) {
-  const SolutionList rivals = co_await Rivals(NearbyObjectives(input, options));
+  const SolutionList pool = co_await SolutionPool(NearbyObjectives(input, options));
 
-  const std::vector<double> slopes(rivals.size(), -1 / static_cast<double>(rivals.size()));
-  co_return {.value = -MeanOf(Excesses(input, input.PredictedObjective(), rivals)),
-             .gradient = GradientOfExcesses(input, rivals, slopes)};
+  const std::vector<double> slopes(pool.size(), -1 / static_cast<double>(pool.size()));
+  co_return {.value = -MeanOf(Excesses(input, input.PredictedObjective(), pool)),
+             .gradient = GradientOfExcesses(input, pool, slopes)};
 }
 
 }  // namespace

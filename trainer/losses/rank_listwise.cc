@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "trainer/losses/loss.h"
-#include "trainer/losses/rivals.h"
+#include "trainer/losses/solution_pool.h"
 #include "trainer/losses/vectors.h"
 
 namespace solvent {
@@ -24,21 +24,21 @@ std::vector<double> LogSoftmin(std::vector<double> values, double temperature) {
 // The listwise ranking loss (Mandi et al., 2022): the cross-entropy between the softmax of the
 // solutions' true objectives and that of their predicted ones.
 LossRun Run(LossInput input, const v1::LossOptions& options) {
-  const SolutionList rivals = co_await Rivals(NearbyObjectives(input, options));
+  const SolutionList pool = co_await SolutionPool(NearbyObjectives(input, options));
 
   const double temperature = options.temperature() * MeanOf(input.cost_scales);
   const std::vector<double> predicted =
-      LogSoftmin(Excesses(input, input.PredictedObjective(), rivals), temperature);
+      LogSoftmin(Excesses(input, input.PredictedObjective(), pool), temperature);
   const std::vector<double> truth =
-      LogSoftmin(Excesses(input, input.TrueObjective(), rivals), temperature);
+      LogSoftmin(Excesses(input, input.TrueObjective(), pool), temperature);
   double value = 0;
-  std::vector<double> slopes(rivals.size());
-  for (int i = 0; i < rivals.size(); ++i) {
+  std::vector<double> slopes(pool.size());
+  for (int i = 0; i < pool.size(); ++i) {
     const double probability = std::exp(truth[i]);
     value -= probability * predicted[i];
     slopes[i] = (probability - std::exp(predicted[i])) / temperature;
   }
-  co_return {.value = value, .gradient = GradientOfExcesses(input, rivals, slopes)};
+  co_return {.value = value, .gradient = GradientOfExcesses(input, pool, slopes)};
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "trainer/losses/loss.h"
-#include "trainer/losses/rivals.h"
+#include "trainer/losses/solution_pool.h"
 #include "trainer/losses/vectors.h"
 
 namespace solvent {
@@ -8,17 +8,17 @@ namespace {
 // The pointwise ranking loss (Mandi et al., 2022): the mean, over feasible solutions, of the
 // squared error in the predicted objective.
 LossRun Run(LossInput input, const v1::LossOptions& options) {
-  const SolutionList rivals = co_await Rivals(NearbyObjectives(input, options));
+  const SolutionList pool = co_await SolutionPool(NearbyObjectives(input, options));
 
   const std::vector<double> errors =
       Difference(1, input.PredictedObjective(), input.TrueObjective());
-  const auto count = static_cast<double>(rivals.size());
+  const auto count = static_cast<double>(pool.size());
   double value = 0;
   std::vector<double> slope(errors.size());
-  for (const Doubles rival : rivals) {
-    const double error = Dot(errors, rival);
+  for (const Doubles point : pool) {
+    const double error = Dot(errors, point);
     value += error * error / count;
-    AddMultiple(2 * error / count, rival, slope);
+    AddMultiple(2 * error / count, point, slope);
   }
   co_return {.value = value, .gradient = PullBack(input.task, slope)};
 }

@@ -1,4 +1,4 @@
-// Where tensors live. This header, like network.h and adam.h, keeps LibTorch from its includers.
+// Where tensors live. This header, like cost_model.h and adam.h, keeps LibTorch from its includers.
 #ifndef SOLVENT_TRAINER_MODELS_DEVICE_H_
 #define SOLVENT_TRAINER_MODELS_DEVICE_H_
 
@@ -19,7 +19,8 @@ namespace solvent {
 
 enum class Device : std::uint8_t { kCpu, kCuda };
 
-// Runs one kernel on the GPU. NotFound where there is none; FailedPrecondition where it cannot run.
+// Runs one kernel on the GPU. It returns NotFound if there is none, and FailedPrecondition if the
+// kernel cannot run.
 absl::Status TryGpu();
 
 // "auto" takes a GPU that works, and warns of one that does not; "cuda" without one is an error.
@@ -37,6 +38,8 @@ class DeviceVector {
   explicit DeviceVector(at::Tensor tensor);
 
   std::vector<float> ToHost() const;
+  // Gives the values without a copy. The vector must be on the CPU.
+  std::span<const float> OnCpu() const;
   const at::Tensor& tensor() const { return *tensor_; }
 
  private:

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "trainer/data/dataset.h"
+#include "trainer/samples/dataset.h"
 
 namespace solvent {
 
@@ -13,7 +13,7 @@ struct FeatureScaling {
   std::vector<double> scales;
 };
 
-// Over the training samples' feature rows in [first_row, end_row).
+// Fits it to the training samples' feature rows in [first_row, end_row).
 FeatureScaling FitFeatureScaling(const Dataset& data, int first_row, int end_row);
 
 }  // namespace solvent

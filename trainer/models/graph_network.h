@@ -35,7 +35,7 @@ class GraphNetwork {
   // `randoms` has a stream for each graph, and is used for sets alone.
   Pass Forward(const DeviceVector& weights, GraphBatch graphs, std::span<KeyedRandom> randoms,
                bool differentiable) const;
-  // From a gradient laid out like the pass's outputs to one over its weights.
+  // Turns a gradient that is laid out like the pass's outputs into one over its weights.
   DeviceVector Backward(const Pass& pass, Doubles gradient) const;
 
  private:

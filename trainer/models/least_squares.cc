@@ -18,34 +18,35 @@ constexpr double kLargestLogarithm = 100;
 }  // namespace
 
 LeastSquares::LeastSquares(const Dataset& data, bool logarithm, bool shared)
-    : data_(data), logarithm_(logarithm) {
+    : logarithm_(logarithm) {
   if (shared) {
-    Fit(0, data.cost_count(), 1);
+    Fit(data, 0, data.cost_count(), 1);
   } else if (data.features_per_cost) {
-    for (int cost = 0; cost < data.cost_count(); ++cost) Fit(cost, cost + 1, 1);
+    for (int cost = 0; cost < data.cost_count(); ++cost) Fit(data, cost, cost + 1, 1);
   } else {
-    Fit(0, 1, data.cost_count());
+    Fit(data, 0, 1, data.cost_count());
   }
 }
 
-// On the CPU whatever the job's device: it runs once, and CUDA's lstsq assumes full rank.
-void LeastSquares::Fit(int first_row, int end_row, int outputs) {
-  const int features = data_.feature_count();
-  const FeatureScaling scaling = FitFeatureScaling(data_, first_row, end_row);
+// This runs on the CPU whatever the job's device, since it runs once and CUDA's lstsq assumes full
+// rank.
+void LeastSquares::Fit(const Dataset& data, int first_row, int end_row, int outputs) {
+  const int features = data.feature_count();
+  const FeatureScaling scaling = FitFeatureScaling(data, first_row, end_row);
   // The rows of absent costs stay zero, and so have no say.
-  const std::int64_t rows = std::ssize(data_.train) * (end_row - first_row);
+  const std::int64_t rows = std::ssize(data.train) * (end_row - first_row);
   const at::Tensor design = at::zeros({rows, features + 1}, at::kDouble);
   const at::Tensor targets = at::zeros({rows, outputs}, at::kDouble);
   auto* design_cell = design.data_ptr<double>();
   auto* target_cell = targets.data_ptr<double>();
-  for (const int sample : data_.train) {
+  for (const int sample : data.train) {
     for (int row = first_row; row < end_row; ++row) {
-      if (!data_.Has(sample, row)) continue;
-      const Doubles values = data_.FeaturesOfCost(sample, row);
+      if (!data.Has(sample, row)) continue;
+      const Doubles values = data.FeaturesOfCost(sample, row);
       for (int f = 0; f < features; ++f)
         *design_cell++ = (values[f] - scaling.means[f]) / scaling.scales[f];
       *design_cell++ = 1;
-      for (const double cost : data_.Costs(sample).subspan(row, outputs)) {
+      for (const double cost : data.Costs(sample).subspan(row, outputs)) {
         *target_cell++ = logarithm_ ? std::log(cost) : cost;
       }
     }
@@ -60,14 +61,19 @@ void LeastSquares::Fit(int first_row, int end_row, int outputs) {
   }
 }
 
-std::vector<double> LeastSquares::Predict(int sample) const {
-  std::vector<double> costs(data_.cost_count());
-  for (int k = 0; k < costs.size(); ++k) {
-    const int head = slopes_.size() == 1 ? 0 : k;
-    const double fitted = intercepts_[head] + Dot(slopes_[head], data_.FeaturesOfCost(sample, k));
-    costs[k] = logarithm_ ? std::exp(std::min(fitted, kLargestLogarithm)) : fitted;
+Predictions LeastSquares::Predict(const Dataset& data, std::span<const Case> cases) const {
+  Predictions predictions{.width = data.cost_names.size()};
+  predictions.costs.reserve(cases.size() * predictions.width);
+  for (const Case& one : cases) {
+    for (int k = 0; k < data.cost_count(); ++k) {
+      const int head = slopes_.size() == 1 ? 0 : k;
+      const double fitted =
+          intercepts_[head] + Dot(slopes_[head], data.FeaturesOfCost(one.sample, k));
+      predictions.costs.push_back(logarithm_ ? std::exp(std::min(fitted, kLargestLogarithm))
+                                             : fitted);
+    }
   }
-  return costs;
+  return predictions;
 }
 
 void LeastSquares::CopyInto(v1::StoredModel& model) const {

@@ -17,7 +17,7 @@ inline constexpr int kRandomFeatures = 4;
 struct ParameterShape {
   std::string name;
   std::vector<std::int64_t> shape;
-  // Of the layer that it belongs to.
+  // How many inputs its layer has. That sets the scale of its first values.
   std::int64_t fan_in = 1;
 
   std::int64_t size() const;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <numeric>
+#include <utility>
 
 namespace solvent {
 
@@ -17,6 +18,15 @@ PlainHeads::PlainHeads(const v1::StoredModel& model)
       width_(model.feature_names_size()),
       heads_(model.shared_head() ? 1 : costs_),
       features_per_cost_(model.features_per_cost()) {}
+
+NetworkBackEnd::Pass PlainHeads::Run(const DeviceVector& weights, std::vector<float> features,
+                                     std::span<const Case> cases, bool /*differentiable*/) const {
+  Pass pass{Outputs(weights.OnCpu(), features, cases.size())};
+  pass.backward = [this, features = std::move(features)](std::span<const float> slopes) {
+    return DeviceVector(Gradient(features, slopes), Device::kCpu);
+  };
+  return pass;
+}
 
 template <typename Visit>
 void PlainHeads::ForEachOutput(std::span<const float> features, size_t cases, Visit visit) const {

@@ -10,6 +10,7 @@
 #include "common/sha256.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
+#include "trainer/models/model_migration.h"
 
 namespace solvent {
 namespace {
@@ -232,6 +233,7 @@ absl::StatusOr<v1::StoredModel> ParseStoredModel(std::string_view bytes) {
   v1::StoredModel model;
   if (!model.ParseFromString(bytes)) return BadInput("the file is not a Solvent model");
   SOLVENT_RETURN_IF_ERROR(ValidateStoredModel(model));
+  if (!model.has_graph()) CompleteSchema(model);
   return model;
 }
 

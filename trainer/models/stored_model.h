@@ -28,18 +28,20 @@ absl::Status CheckSetChoices(const v1::SetPrediction& job);
 // the gains, which start at zero.
 void InitializeParameters(std::uint64_t seed, v1::StoredModel& model);
 
-// The model with a new GNN that has no effect yet, so that it predicts what it did.
+// Returns the model with a new GNN that has no effect yet, so that it predicts what it did.
 v1::StoredModel WithGnn(const v1::StoredModel& model, const v1::GnnShape& gnn, std::uint64_t seed);
 
 std::vector<float> FlattenParameters(const v1::StoredModel& model);
 void SetParameters(std::span<const float> flat, v1::StoredModel& model);
 
-// The same weights for other costs. The model has one head for all, and features for each cost.
+// Returns the same weights for other costs. The model must have one head for all, and features for
+// each cost.
 v1::StoredModel WithCosts(v1::StoredModel model, std::span<const std::string> cost_names);
 
 std::string WeightsSha256(const v1::StoredModel& model);
 
 absl::Status ValidateStoredModel(const v1::StoredModel& model);
+// Parses and validates a model.pb of any released format, and brings its schema up to date.
 absl::StatusOr<v1::StoredModel> ParseStoredModel(std::string_view bytes);
 
 }  // namespace solvent

@@ -9,9 +9,9 @@
 #include "trainer/graph/task_graph.h"
 #include "trainer/models/gnn.h"
 #include "trainer/models/graph_summary.h"
-#include "trainer/models/network.h"
 #include "trainer/models/plain_gnn.h"
 #include "trainer/models/transfer.h"
+#include "trainer/tasks/task_source.h"
 
 namespace solvent {
 
@@ -21,17 +21,19 @@ class TaskEncoder {
   TaskEncoder(std::span<const Case> cases, const v1::GnnShape& shape, Device device);
   TaskEncoder(const TaskEncoder&) = delete;
 
-  // What has to be on the device. The `tensors` below begin with these, uploaded.
+  // Returns the arrays that have to be on the device. The `tensors` below begin with them,
+  // uploaded.
   std::vector<HostArray> Arrays() const;
 
   // [tasks, costs, embedding size]: the mean embedding of the variables that each cost prices.
   // `weights` are the GNN's, flat. This must outlive the result.
   at::Tensor EmbedCosts(std::span<const at::Tensor> tensors, const at::Tensor& weights,
                         const std::vector<ParameterShape>& shapes, std::int64_t costs);
-  // From a row for each task to a row for each case.
+  // Turns a row for each task into a row for each case.
   at::Tensor ByCase(std::span<const at::Tensor> tensors, const at::Tensor& by_task) const;
 
-  // Where the GNN ran outside LibTorch, the leaf at which autograd stops. Otherwise undefined.
+  // If the GNN ran outside LibTorch, this is the leaf at which autograd stops. It is otherwise
+  // undefined.
   const at::Tensor& leaf() const { return leaf_; }
   // Goes on from the leaf's gradient, and adds to that of the GNN's weights.
   void FinishBackward(const at::Tensor& leaf_gradient, std::span<float> gradient) const;

@@ -16,10 +16,10 @@ using HostArray = std::variant<std::span<const float>, std::span<const std::int6
 // Makes a flat tensor of each array. To a GPU they all go in one copy, from pinned memory.
 std::vector<at::Tensor> Upload(const std::vector<HostArray>& arrays, Device device);
 
-// A contiguous tensor on the CPU, by way of pinned memory if it was on a GPU.
+// Returns a contiguous tensor on the CPU, by way of pinned memory if it was on a GPU.
 at::Tensor Download(const at::Tensor& tensor);
 
-// Of a contiguous tensor on the CPU.
+// The tensor must be contiguous, and on the CPU.
 inline std::span<const float> FloatsOf(const at::Tensor& tensor) {
   return {tensor.const_data_ptr<float>(), static_cast<size_t>(tensor.numel())};
 }

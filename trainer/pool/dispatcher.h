@@ -13,7 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/synchronization/mutex.h"
 #include "common/metrics.h"
-#include "trainer/pool/work.h"
+#include "trainer/pool/solve_batch.h"
 
 namespace solvent {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/cord.h"
 #include "absl/strings/str_join.h"
 #include "common/status_macros.h"
 #include "trainer/pool/local_workers.h"
@@ -38,9 +39,11 @@ absl::StatusOr<std::unique_ptr<SolverPool>> SolverPool::Create(const PoolOptions
 absl::Status SolverPool::AwaitWorker(absl::Duration timeout) {
   if (dispatcher_.AwaitCapacity(timeout)) return absl::OkStatus();
   const std::string cause = remote_workers_ == nullptr ? "" : remote_workers_->LastError();
-  return absl::UnavailableError(absl::StrCat(kNoWorkerInReach, " at ", absl::StrJoin(names_, ", "),
-                                             " after ", absl::FormatDuration(timeout),
-                                             cause.empty() ? "" : " (" + cause + ")"));
+  absl::Status refusal = absl::UnavailableError(
+      absl::StrCat("no worker in reach at ", absl::StrJoin(names_, ", "), " after ",
+                   absl::FormatDuration(timeout), cause.empty() ? "" : " (" + cause + ")"));
+  refusal.SetPayload(kErrorCodeKey, absl::Cord(kNoWorkerCode));
+  return refusal;
 }
 
 PoolLane::PoolLane(SolverPool& pool, std::string name, const std::stop_token& stop)

@@ -16,8 +16,11 @@ namespace solvent {
 
 class RemoteWorkers;
 
-// How the refusal of work begins, so that a client can tell it from a trainer that is down.
-inline constexpr std::string_view kNoWorkerInReach = "no worker in reach";
+// A status may have a payload of this name, which holds a code for programs to act on. The service
+// sends that code in a trailer of the same name.
+inline constexpr std::string_view kErrorCodeKey = "solvent-error-code";
+// The code of a refusal for want of workers, which a client must tell from a trainer that is down.
+inline constexpr std::string_view kNoWorkerCode = "no-worker";
 
 struct PoolOptions {
   // HOST:PORT. A name may resolve to many workers. With none, the pool uses local threads.
@@ -34,7 +37,7 @@ class SolverPool {
                                                             Metrics& metrics);
   ~SolverPool();
 
-  // Unavailable, naming the addresses, if no worker is in reach in time.
+  // Returns Unavailable, with the addresses and kNoWorkerCode, if no worker is in reach in time.
   absl::Status AwaitWorker(absl::Duration timeout = absl::Seconds(10));
 
   Dispatcher& dispatcher() { return dispatcher_; }
@@ -68,10 +71,10 @@ class PoolLane {
   void DropWork() { dispatcher_.DropWork(lane_); }
 
   int pool_threads() { return dispatcher_.capacity(); }
-  // Zero until a solve has come back.
+  // This is zero until a solve has come back.
   double mean_solve_seconds() { return dispatcher_.MeanSolveSeconds(lane_); }
   double solving_seconds() { return dispatcher_.TotalSolveSeconds(lane_); }
-  // With those of the lanes beside it. Any thread may ask.
+  // This counts the solves of the lanes beside this one too. Any thread may ask.
   std::int64_t solves_done() { return dispatcher_.SolvesDone(lane_); }
   double waiting_seconds() const { return absl::ToDoubleSeconds(waited_); }
 

@@ -6,7 +6,7 @@
 
 namespace solvent {
 
-// Regrets against numbers or names.
+// A chart of regrets against numbers or names.
 struct Chart {
   struct Point {
     double x = 0;
@@ -17,7 +17,7 @@ struct Chart {
   struct Series {
     std::string name;
     std::vector<Point> points;
-    // Drawn as a line, and not as dots.
+    // Whether it is drawn as a line, and not as dots.
     bool joined = false;
   };
 
@@ -30,7 +30,7 @@ struct Chart {
   bool percent = true;
 };
 
-// An SVG element, on a logarithmic scale where the values span more than a factor of 20.
+// Returns an SVG element, on a logarithmic scale where the values span more than a factor of 20.
 std::string DrawChart(const Chart& chart);
 
 }  // namespace solvent

@@ -1,8 +1,9 @@
 #include "trainer/report/job_report.h"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <numeric>
-#include <span>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -13,39 +14,36 @@
 namespace solvent {
 namespace {
 
-constexpr size_t kWorstSamples = 10;
-constexpr size_t kMostNamedTasks = 24;
+constexpr int kMostNamedTasks = 24;
 
-std::string Verdict(const TrainedModel& trained) {
-  const v1::JobResult& result = trained.result;
+std::string Verdict(const v1::JobResult& result, const v1::JobReport& report) {
   std::string html = Element("h2", "Verdict") + List(Verdicts(result)) +
                      Table(RegretTable(result)) + List(Caveats(result));
   if (result.regrets().has_decision_error()) return html;
   html += Aside(absl::StrCat(
       "Regret is how much worse a decision is than the best one in hindsight, in the objective's "
       "units, on samples that training never saw. Total regret is the sum of the regrets as a "
-      "share "
-      "of the sum of the optima's magnitudes.",
-      trained.evaluation.design.serial ? " The intervals come from ten runs of consecutive "
-                                         "samples, so they allow for correlated days."
-                                       : ""));
+      "share of the sum of the optima's magnitudes.",
+      report.serial_intervals() ? " The intervals come from ten runs of consecutive "
+                                  "samples, so they allow for correlated days."
+                                : ""));
   if (result.candidates().empty()) return html;
   return html + Element("h2", "Candidates") + Table(CandidateTable(result)) +
          Aside("The choice rests on the validation samples alone.");
 }
 
-std::string LearningCurves(const TrainedModel& trained) {
-  const char* regret_title = trained.result.strategy().relaxed()
-                                 ? "Validation regret of the relaxation"
-                                 : "Validation regret";
-  const bool by_distance = trained.result.regrets().has_decision_error();
+std::string LearningCurves(const v1::JobResult& result, const v1::JobReport& report) {
+  const char* regret_title =
+      result.strategy().relaxed() ? "Validation regret of the relaxation" : "Validation regret";
+  const bool by_distance = result.regrets().has_decision_error();
   Chart chart{.x_title = "Epoch",
               .y_title = by_distance ? "Distance from the recorded decisions" : regret_title,
               .percent = by_distance};
-  for (const auto& [name, epochs] : trained.curves) {
-    Chart::Series series{.name = name, .joined = true};
+  for (const v1::LearningCurve& curve : report.curves()) {
+    const auto& epochs = curve.epochs();
+    Chart::Series series{.name = curve.name(), .joined = true};
     for (size_t i = 0; i < epochs.size(); i += StrideFor(epochs.size())) {
-      const v1::EpochReport& epoch = epochs[i];
+      const v1::EpochReport& epoch = epochs[static_cast<int>(i)];
       if (epoch.has_validation_absolute_regret() || epoch.has_validation_decision_error()) {
         series.points.push_back(
             {static_cast<double>(epoch.epoch()),
@@ -58,51 +56,37 @@ std::string LearningCurves(const TrainedModel& trained) {
          (chart.series.empty() ? Aside("No epoch's decisions were validated.") : DrawChart(chart));
 }
 
-// The regret in the objective's units or, `by_distance`, the distance from the recorded decisions.
-// It is infinite where a decision failed.
-double FigureOf(const MeanRegret& regret, bool by_distance) {
-  if (regret.failures() > 0) return kInfinity;
-  return by_distance ? regret.mean().value_or(0) : regret.absolute_mean();
-}
-
-// From the model's worst to its best.
-std::vector<size_t> WorstFirst(const std::vector<MeanRegret>& regrets, bool by_distance) {
-  std::vector<size_t> order(regrets.size());
+std::string RegretByTask(const v1::JobReport& report, bool by_distance) {
+  const bool by_sample = report.task_names_size() < 2;
+  const bool named = !by_sample && report.task_names_size() <= kMostNamedTasks;
+  const auto figures_of = [&](const v1::PredictorFigures& predictor) -> const auto& {
+    return by_sample ? predictor.by_sample() : predictor.by_task();
+  };
+  const auto& of_model = figures_of(report.predictors(0));
+  std::vector<int> order(of_model.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](size_t i) { return FigureOf(regrets[i], by_distance); });
-  return order;
-}
-
-std::string RegretByTask(const Evaluation& evaluation) {
-  const bool by_distance = evaluation.result.regrets().has_decision_error();
-  const bool by_sample = evaluation.task_names.size() < 2;
-  const bool named = !by_sample && evaluation.task_names.size() <= kMostNamedTasks;
-  const auto regrets_of = by_sample ? &TestScores::by_sample : &TestScores::by_task;
-  std::vector<size_t> order = WorstFirst(evaluation.scores.front().*regrets_of, by_distance);
-  if (by_sample || named) std::ranges::sort(order);
+  if (!by_sample && !named)
+    std::ranges::stable_sort(order, std::greater(), [&](int i) { return of_model[i]; });
   Chart chart{.y_title = "Test regret", .percent = by_distance};
   if (named) {
-    chart.categories = evaluation.task_names;
+    chart.categories.assign(report.task_names().begin(), report.task_names().end());
   } else {
     chart.x_title =
         by_sample ? "Test sample, in order" : "Test task, from the model's worst to its best";
   }
-  for (const TestScores& scores : evaluation.scores) {
-    Chart::Series& series = chart.series.emplace_back(scores.name);
+  for (const v1::PredictorFigures& predictor : report.predictors()) {
+    Chart::Series& series = chart.series.emplace_back(predictor.name());
     for (size_t i = 0; i < order.size(); i += StrideFor(order.size())) {
-      const MeanRegret& regret = (scores.*regrets_of)[order[i]];
-      if (regret.decided() > 0 && regret.failures() == 0) {
-        series.points.push_back(
-            {static_cast<double>(named ? i : i + 1), FigureOf(regret, by_distance)});
-      }
+      const double figure = figures_of(predictor)[order[i]];
+      if (std::isfinite(figure))
+        series.points.push_back({static_cast<double>(named ? i : i + 1), figure});
     }
   }
   std::string html = Element("h2", "Regret by task");
   if (by_sample)
-    html += Aside(evaluation.task_names.empty()
-                      ? "Each sample has its own task."
-                      : "There is one task, so this shows each sample on it.");
+    html +=
+        Aside(report.task_names().empty() ? "Each sample has its own task."
+                                          : "There is one task, so this shows each sample on it.");
   return html + DrawChart(chart);
 }
 
@@ -125,31 +109,53 @@ std::string RegretByDistance(const v1::JobResult& result) {
   return Element("h2", "Regret by distance") + Aside(text) + DrawChart(chart);
 }
 
-std::string WorstSamples(const Dataset& data, const Evaluation& evaluation) {
-  const std::vector<MeanRegret>& regrets = evaluation.scores.front().by_sample;
-  const bool by_distance = evaluation.result.regrets().has_decision_error();
+std::string WorstSamples(const v1::JobReport& report, bool by_distance) {
   TextTable table = {{by_distance ? "distance on sample" : "regret on sample"}};
-  for (const TestScores& scores : evaluation.scores) table.front().push_back(scores.name);
-  for (const size_t place : WorstFirst(regrets, by_distance)) {
-    if (table.size() > kWorstSamples) break;
-    std::vector<std::string>& row = table.emplace_back(1, data.Describe(data.test[place]));
-    for (const TestScores& scores : evaluation.scores) {
-      const double figure = FigureOf(scores.by_sample[place], by_distance);
+  for (const v1::PredictorFigures& predictor : report.predictors())
+    table.front().push_back(predictor.name());
+  for (const v1::WorstSample& sample : report.worst_samples()) {
+    std::vector<std::string>& row = table.emplace_back(1, sample.name());
+    for (const v1::PredictorFigures& predictor : report.predictors()) {
+      const double figure = predictor.by_sample(sample.index());
       const std::string cell = by_distance ? Percent(figure) : Amount(figure);
-      row.push_back(figure < kInfinity ? cell : "failed");
+      row.push_back(std::isfinite(figure) ? cell : "failed");
     }
   }
   return Element("h2", "The worst samples") + Table(table);
 }
 
+std::string CostSections(const v1::JobResult& result, const v1::JobReport& report) {
+  // Where the data holds decisions, the distance from them takes the place of the regret.
+  const bool by_distance = result.regrets().has_decision_error();
+  return absl::StrCat(Verdict(result, report), LearningCurves(result, report),
+                      RegretByTask(report, by_distance), RegretByDistance(result),
+                      WorstSamples(report, by_distance));
+}
+
+std::string GraphSections(const v1::JobResult& result, const v1::LearningCurve& curve) {
+  const bool finds_sets = result.graph_scores().has_set_ratio();
+  Chart chart{
+      .x_title = "Epoch",
+      .y_title = finds_sets ? "Validation sets, against the greedy rule's" : "Validation error",
+      .series = {{.name = curve.name(), .joined = true}}};
+  for (size_t i = 0; i < curve.epochs_size(); i += StrideFor(curve.epochs_size())) {
+    const v1::EpochReport& epoch = curve.epochs(static_cast<int>(i));
+    chart.series[0].points.push_back(
+        {static_cast<double>(epoch.epoch()),
+         finds_sets ? epoch.validation_share_of_greedy() : epoch.validation_value_error()});
+  }
+  return Element("h2", "Verdict") + Table(RegretTable(result)) + List(Caveats(result)) +
+         Element("h2", "Learning curve") + DrawChart(chart);
+}
+
 }  // namespace
 
-std::string JobReport(const std::string& job_id, const Workload& workload,
-                      const TrainedModel& trained) {
-  return Page(job_id, workload.spec, trained.result, workload.inputs->notes,
-              absl::StrCat(Verdict(trained), LearningCurves(trained),
-                           RegretByTask(trained.evaluation), RegretByDistance(trained.result),
-                           WorstSamples(workload.data, trained.evaluation)));
+std::string ReportPage(const std::string& job_id, const v1::JobSpec& spec,
+                       const v1::JobResult& result, const v1::JobReport& report) {
+  const std::vector<std::string> notes(report.notes().begin(), report.notes().end());
+  return Page(job_id, spec, result, notes,
+              result.has_graph_scores() ? GraphSections(result, report.curves(0))
+                                        : CostSections(result, report));
 }
 
 }  // namespace solvent

@@ -3,13 +3,15 @@
 
 #include <string>
 
-#include "trainer/training/cost_prediction.h"
+#include "solvent/v1/job.pb.h"
+#include "solvent/v1/report.pb.h"
 
 namespace solvent {
 
-// One HTML page that needs no other file, and runs no script.
-std::string JobReport(const std::string& job_id, const Workload& workload,
-                      const TrainedModel& trained);
+// Returns the report of a finished job of any kind, as one HTML page that needs no other file and
+// runs no script.
+std::string ReportPage(const std::string& job_id, const v1::JobSpec& spec,
+                       const v1::JobResult& result, const v1::JobReport& report);
 
 }  // namespace solvent
 

@@ -15,7 +15,8 @@ std::string Aside(std::string_view text);
 std::string List(std::span<const std::string> items);
 std::string Table(const TextTable& table);
 
-// Every how many points to draw, so that the page is small whatever the job's size.
+// Returns the n for which only every nth point is drawn, so that the page is small whatever the
+// job's size.
 size_t StrideFor(size_t points);
 
 // Sets `body`, which is HTML, under a title, and follows it with the timing and the notes.

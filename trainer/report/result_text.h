@@ -21,7 +21,7 @@ std::string Amount(double value, int digits = 4);
 TextTable RegretTable(const v1::JobResult& result);
 // The same for the samples of an evaluation that the model was trained on.
 TextTable TrainedOnTable(const v1::TrainedOnScores& scores);
-// Only a header unless the recipe was auto.
+// This has only a header unless the recipe was auto.
 TextTable CandidateTable(const v1::JobResult& result);
 std::string DescribeDistance(const v1::TaskDistance& task);
 // Sentences on whether the model is better than the others.

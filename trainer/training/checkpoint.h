@@ -16,9 +16,9 @@
 namespace solvent {
 
 inline constexpr int kCheckpointFormatVersion = 1;
-// In a job's folder, with a folder of checkpoints for each candidate that it trains.
+// This folder within a job's holds a numbered folder of checkpoints for each candidate.
 inline constexpr std::string_view kCandidatesFolder = "candidates";
-// Side files in a job's folder: a TimeUsed and a JobChoices.
+// These side files in a job's folder hold a TimeUsed and a JobChoices.
 inline constexpr std::string_view kTimeUsedFile = "time-used";
 inline constexpr std::string_view kChoicesFile = "choices";
 
@@ -37,8 +37,8 @@ void CopyTo(const DeviceVector& from, v1::FlatVector& to);
 
 absl::Status SaveCheckpoint(const Path& directory, const v1::Checkpoint& checkpoint);
 
-// The latest sound checkpoint, if there is one. Each damaged one is reported and removed. One from
-// a newer version is an error, and is left as it is.
+// Returns the latest sound checkpoint, if there is one. Each damaged one is reported and removed.
+// One from a newer version is an error, and is left as it is.
 absl::StatusOr<std::optional<v1::Checkpoint>> LoadCheckpoint(
     const Path& directory, const JobShape& shape, absl::FunctionRef<void(const std::string&)> warn);
 
@@ -46,7 +46,7 @@ absl::StatusOr<std::optional<v1::Checkpoint>> LoadCheckpoint(
 absl::Status SaveSideFile(const Path& path, const google::protobuf::Message& message);
 bool LoadSideFile(const Path& path, google::protobuf::Message& message);
 
-// With their side files.
+// Removes a job's checkpoints, those of its candidates, and its side files.
 void RemoveCheckpoints(const Path& directory);
 
 }  // namespace solvent

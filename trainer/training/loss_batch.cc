@@ -31,10 +31,10 @@ void AddWarmObjective(Doubles objective, const LossBatch::Sample& sample, WorkIt
 
 }  // namespace
 
-LossBatch::LossBatch(std::vector<Sample> samples, const v1::TrainingSpec& training,
+LossBatch::LossBatch(std::vector<Sample> samples, const v1::SolveOptions& options,
                      bool task_changes, JobSolves& solves)
     : samples_(std::move(samples)),
-      training_(training),
+      options_(options),
       task_changes_(task_changes),
       solves_(solves),
       first_results_(samples_.size()) {
@@ -42,7 +42,7 @@ LossBatch::LossBatch(std::vector<Sample> samples, const v1::TrainingSpec& traini
 }
 
 absl::Status LossBatch::AdvanceIfReady() {
-  if (sample_of_item_.empty() || wants_rivals_ || !solves_.lane().HasEnded(*tickets_.back()))
+  if (sample_of_item_.empty() || wants_solution_pool_ || !solves_.lane().HasEnded(*tickets_.back()))
     return absl::OkStatus();
   return Advance({});
 }
@@ -59,8 +59,8 @@ absl::StatusOr<std::vector<LossOutput>> LossBatch::Finish(
     while (!sample.run.done()) {
       SolutionList stand_ins;
       for (const std::vector<double>& objective : sample.run.question().objectives) {
-        stand_ins.push_back(known.Best(sample.task->milp(), objective, sample.true_solution,
-                                       training_.solves().relax()));
+        stand_ins.push_back(
+            known.Best(sample.task->milp(), objective, sample.true_solution, options_.relax()));
         solves_.counts().set_from_known_solutions(solves_.counts().from_known_solutions() + 1);
       }
       Answer(sample, std::move(stand_ins), known);
@@ -70,8 +70,8 @@ absl::StatusOr<std::vector<LossOutput>> LossBatch::Finish(
   return outputs;
 }
 
-void LossBatch::Remember(KnownSolutions& known) const {
-  if (training_.solve_ratio() == 1 && !known_rivals_) return;
+void LossBatch::Remember(KnownSolutions& known, bool as_stand_ins) const {
+  if (!as_stand_ins && !known_pool_) return;
   for (const Sample& sample : samples_) {
     if (!sample.true_solution.empty()) known.Add(sample.true_solution);
   }
@@ -91,10 +91,10 @@ void LossBatch::Submit() {
   for (int i = 0; i < samples_.size(); ++i) {
     const Sample& sample = samples_[i];
     if (!sample.solved || sample.run.done()) continue;
-    wants_rivals_ |= sample.run.question().wants_rivals;
+    wants_solution_pool_ |= sample.run.question().wants_solution_pool;
     for (const std::vector<double>& objective : sample.run.question().objectives) {
       if (!shares_items || items.empty() || sample_of_item_.back() != i) {
-        items.emplace_back(sample.task, training_.solves()).options.set_return_basis(true);
+        items.emplace_back(sample.task, options_).options.set_return_basis(true);
         sample_of_item_.push_back(i);
       }
       AddWarmObjective(objective, sample, items.back());
@@ -127,20 +127,19 @@ absl::Status LossBatch::Advance(const KnownSolutions& known) {
 }
 
 void LossBatch::Answer(Sample& sample, SolutionList optima, const KnownSolutions& known) {
-  if (!sample.run.question().wants_rivals) return sample.run.Answer(std::move(optima));
-  SolutionList rivals = {sample.true_solution};
+  if (!sample.run.question().wants_solution_pool) return sample.run.Answer(std::move(optima));
+  SolutionList pool = {sample.true_solution};
   for (const Doubles optimum : optima) {
-    if (!Holds(rivals, optimum)) rivals.push_back(optimum);
+    if (!Holds(pool, optimum)) pool.push_back(optimum);
   }
   if (!task_changes_) {
-    if (!known_rivals_)
-      known_rivals_ = known.FeasibleFor(sample.task->milp(), training_.solves().relax());
-    const size_t fresh = rivals.size();
-    for (const Doubles solution : *known_rivals_) {
-      if (!Holds(std::span(rivals).first(fresh), solution)) rivals.push_back(solution);
+    if (!known_pool_) known_pool_ = known.FeasibleFor(sample.task->milp(), options_.relax());
+    const size_t fresh = pool.size();
+    for (const Doubles solution : *known_pool_) {
+      if (!Holds(std::span(pool).first(fresh), solution)) pool.push_back(solution);
     }
   }
-  sample.run.Answer(std::move(rivals));
+  sample.run.Answer(std::move(pool));
 }
 
 }  // namespace solvent

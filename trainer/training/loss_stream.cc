@@ -12,7 +12,6 @@
 #include "absl/hash/hash.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
-#include "trainer/problems/building.h"
 
 namespace solvent {
 namespace {
@@ -64,10 +63,11 @@ struct LossStream::Numbers {
 
 LossStream::LossStream(const v1::LossSetup& setup, std::unique_ptr<Loss> loss,
                        const ResourceLimits& limits, PoolLane& lane)
-    : loss_(std::move(loss)), seed_(setup.seed()), limits_(limits), solves_(lane) {
-  *training_.mutable_solves() = setup.solves();
-  training_.set_solve_ratio(1);
-}
+    : loss_(std::move(loss)),
+      seed_(setup.seed()),
+      limits_(limits),
+      options_(setup.solves()),
+      solves_(lane) {}
 
 absl::StatusOr<std::unique_ptr<LossStream>> LossStream::Open(const v1::LossSetup& setup,
                                                              const ResourceLimits& limits,
@@ -108,7 +108,7 @@ absl::StatusOr<v1::ComputeLossesResponse> LossStream::Compute(
                               .task_changes = request.task_changes(),
                               .random = KeyedRandom(seed_, Purpose::kLoss, request.step(), i)})});
   }
-  LossBatch batch(std::move(runs), training_, request.task_changes(), solves_);
+  LossBatch batch(std::move(runs), options_, request.task_changes(), solves_);
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<LossOutput> outputs,
                            batch.Finish(known_, [] { return absl::OkStatus(); }));
   batch.Remember(known_);
@@ -244,7 +244,7 @@ absl::Status LossStream::SolveTrueOptima(const Samples& samples) {
   for (size_t i = 0; i < samples.size(); ++i) {
     const Sample& sample = *samples[i];
     if (!sample.true_solution.empty() || !asked.insert(&sample).second) continue;
-    WorkItem& item = items.emplace_back(sample.task, training_.solves());
+    WorkItem& item = items.emplace_back(sample.task, options_);
     item.options.set_return_basis(true);
     AddObjective(ObjectiveFor(sample.task->task(), sample.true_costs), {}, item);
     sample_of_item.push_back(i);
@@ -276,7 +276,7 @@ void LossStream::KeepStarts(const LossBatch& batch, const Samples& samples) cons
     if (result == nullptr || result->basis().empty()) continue;
     auto start = std::make_shared<v1::WarmStart>();
     start->set_basis(result->basis());
-    if (HasIntegers(samples[i]->task->milp(), training_.solves()))
+    if (HasIntegers(samples[i]->task->milp(), options_))
       *start->mutable_incumbent() = result->values();
     samples[i]->start = std::move(start);
   }

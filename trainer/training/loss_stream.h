@@ -8,11 +8,11 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "solvent/v1/loss_service.pb.h"
+#include "trainer/files/resource_limits.h"
 #include "trainer/losses/loss.h"
-#include "trainer/training/job_solves.h"
-#include "trainer/training/known_solutions.h"
+#include "trainer/solving/job_solves.h"
+#include "trainer/solving/known_solutions.h"
 #include "trainer/training/loss_batch.h"
-#include "trainer/training/resource_limits.h"
 
 namespace solvent {
 
@@ -57,8 +57,7 @@ class LossStream {
   const std::unique_ptr<Loss> loss_;
   const std::uint64_t seed_;
   const ResourceLimits limits_;
-  // It holds the options of the solves, in the form that LossBatch takes.
-  v1::TrainingSpec training_;
+  const v1::SolveOptions options_;
   JobSolves solves_;
 
   std::vector<TaskPtr> tasks_;

@@ -59,7 +59,7 @@ void StageTracker::OnCheckpoint() {
   next_.OnCheckpoint();
 }
 
-void StageTracker::OnWarning(const std::string& warning) {
+void StageTracker::OnWarning(const v1::Diagnostic& warning) {
   const absl::MutexLock lock(mutex_);
   next_.OnWarning(warning);
 }
@@ -82,8 +82,9 @@ void StageTracker::ReportPace() {
 
 void StageTracker::WarnIfLong(double seconds) {
   if (seconds <= kLongJobSeconds || std::exchange(warned_, true)) return;
-  next_.OnWarning(absl::StrCat("this job may take ", RoughDuration(seconds), " with ",
-                               lane_.pool_threads(), " solver threads; ", remedies_));
+  next_.OnWarning(
+      MakeWarning("long-job", absl::StrCat("this job may take ", RoughDuration(seconds), " with ",
+                                           lane_.pool_threads(), " solver threads; ", remedies_)));
 }
 
 }  // namespace solvent

@@ -26,7 +26,7 @@ class StageTracker : public JobObserver {
   void OnStage(const Stage& stage) override;
   void OnEstimate(double seconds) override;
   void OnCheckpoint() override;
-  void OnWarning(const std::string& warning) override;
+  void OnWarning(const v1::Diagnostic& warning) override;
 
  private:
   void ReportPace() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -39,7 +39,7 @@ class StageTracker : public JobObserver {
   Stage stage_ ABSL_GUARDED_BY(mutex_);
   absl::Time stage_start_ ABSL_GUARDED_BY(mutex_);
   std::int64_t solves_before_stage_ ABSL_GUARDED_BY(mutex_) = 0;
-  // Counted by calls, since a resumed job's count of steps starts with a leap.
+  // This counts calls of OnStep, since a resumed job's count of steps starts with a leap.
   std::int64_t steps_in_stage_ ABSL_GUARDED_BY(mutex_) = 0;
   bool warned_ ABSL_GUARDED_BY(mutex_) = false;
   bool ended_ ABSL_GUARDED_BY(mutex_) = false;

@@ -17,7 +17,7 @@ class TimeBudget {
   TimeBudget(double max_seconds, const Path& directory);
   ~TimeBudget();
 
-  // When this share of the time is used up.
+  // Returns the time at which this share of the time is used up.
   absl::Time Deadline(double share = 1) const;
 
  private:

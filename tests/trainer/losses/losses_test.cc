@@ -125,7 +125,7 @@ class LossTest : public testing::TestWithParam<double> {
     return point;
   }
 
-  // Every feasible point is a rival.
+  // The solution pool holds every feasible point.
   LossOutput Evaluate(const std::string& name, const std::string& options) {
     const std::unique_ptr<Loss> loss = *MakeLoss(name, Parse<v1::LossOptions>(options));
     const Vector state = loss->FirstState();
@@ -142,7 +142,7 @@ class LossTest : public testing::TestWithParam<double> {
       SolutionList answer;
       for (const Vector& objective : run.question().objectives) answer.push_back(Best(objective));
       solves_ += static_cast<int>(answer.size());
-      if (run.question().wants_rivals) {
+      if (run.question().wants_solution_pool) {
         answer = {TrueSolution()};
         for (const Vector& point : kPoints) {
           if (point != TrueSolution()) answer.push_back(point);
@@ -192,7 +192,8 @@ class LossTest : public testing::TestWithParam<double> {
   int solves_ = 0;
 };
 
-INSTANTIATE_TEST_SUITE_P(BothSenses, LossTest, testing::Values(1, -1));
+INSTANTIATE_TEST_SUITE_P(BothSenses, LossTest, testing::Values(1, -1),
+                         [](const auto& test) { return test.param > 0 ? "Minimize" : "Maximize"; });
 
 const std::map<bool, std::string> kNoiseKinds = {{false, " noise_kind: NOISE_KIND_ADDITIVE"},
                                                  {true, " noise_kind: NOISE_KIND_MULTIPLICATIVE"}};

@@ -3,9 +3,10 @@
 #include <cmath>
 #include <vector>
 
-#include "tests/support/workloads.h"
-#include "trainer/jobs/device_choice.h"
+#include "tests/support/cost_jobs.h"
+#include "trainer/kinds/job_kinds.h"
 #include "trainer/models/adam.h"
+#include "trainer/models/device_choice.h"
 #include "trainer/models/network.h"
 
 namespace solvent {
@@ -37,10 +38,13 @@ TEST(DeviceTest, AutoWarnsOfAGpuThatCannotRunAKernel) {
 }
 
 TEST(DeviceTest, AutoKeepsSmallNetworksOnTheCpu) {
-  const Workload small = *Load("knapsack { vary_weights: true }");
-  const Workload wide =
-      *Load("knapsack {} network { hidden_units: 4096 } training { batch_size: 64 }");
-  const Workload large_tasks = *Load("knapsack { items: 400 vary_weights: true }");
+  const auto largest_pass = [](const std::string& job) {
+    return (*ResolveJob(Load(job)->spec, Uploads({}, {}), {}, LoadFor::kChecking))->LargestPass();
+  };
+  const double small = largest_pass("knapsack { vary_weights: true }");
+  const double wide =
+      largest_pass("knapsack {} network { hidden_units: 4096 } training { batch_size: 64 }");
+  const double large_tasks = largest_pass("knapsack { items: 400 vary_weights: true }");
   const DeviceChoice automatic{.available = Device::kCuda};
   EXPECT_EQ(automatic.For(small), Device::kCpu);
   EXPECT_EQ(automatic.For(wide), Device::kCuda);
@@ -64,16 +68,13 @@ class TwoDevicesTest : public testing::TestWithParam<DevicePair> {
   }
 
   std::vector<double> Predict(const v1::StoredModel& model, Device device) const {
-    const std::vector<Case> cases = {
-        {0, *workload_.family.Draw(KeyedRandom(0, Purpose::kTestTask))},
-        {1, *workload_.family.Draw(KeyedRandom(1, Purpose::kTestTask))}};
-    return Network(model, device)
-        .Predict(DeviceVector(FlattenParameters(model), device), workload_.data, cases)
-        .costs;
+    const std::vector<Case> cases = {{0, DrawTask(loaded_, KeyedRandom(0, Purpose::kTestTask))},
+                                     {1, DrawTask(loaded_, KeyedRandom(1, Purpose::kTestTask))}};
+    return Network(model, device).Predict(loaded_.problem.data, cases).costs;
   }
 
   // Twelve steps. The loss is smooth, so that rounding cannot tip a solve and part the runs.
-  const Workload workload_ = *Load(R"(
+  const CostJob loaded_ = *Load(R"(
       knapsack { items: 8 vary_weights: true } recipe: RECIPE_LINEAR method: METHOD_EXPLICIT
       loss: "mse" network { embedding_size: 4 } training { epochs: 3 batch_size: 8 }
       synthetic { train_samples: 32 validation_samples: 5 test_samples: 5 }
@@ -106,7 +107,7 @@ TEST_P(TwoDevicesTest, AdamTakesTheSameSteps) {
 }
 
 TEST_P(TwoDevicesTest, AModelFromOnePredictsOnTheOther) {
-  const absl::StatusOr<TrainedModel> trained = RunLocally(workload_, {silent_, GetParam().first});
+  const absl::StatusOr<FinishedJob> trained = RunLocally(loaded_, {silent_, GetParam().first});
   ASSERT_THAT(trained, IsOk());
   EXPECT_EQ(trained->result.device(), DeviceName(GetParam().first));
   const absl::StatusOr<v1::StoredModel> loaded =
@@ -124,17 +125,17 @@ TEST_P(TwoDevicesTest, ACheckpointFromOneResumesOnTheOther) {
     std::stop_source source;
   } halfway;
   const TemporaryDirectory folder = *TemporaryDirectory::Create();
-  ASSERT_THAT(RunLocally(workload_, {.observer = halfway,
-                                     .device = GetParam().first,
-                                     .stop = halfway.source.get_token(),
-                                     .directory = folder.path()}),
+  ASSERT_THAT(RunLocally(loaded_, {.observer = halfway,
+                                   .device = GetParam().first,
+                                   .stop = halfway.source.get_token(),
+                                   .directory = folder.path()}),
               FailsWith(absl::StatusCode::kCancelled, ""));
   ASSERT_FALSE(std::filesystem::is_empty(folder.path()));
-  const absl::StatusOr<TrainedModel> resumed = RunLocally(
-      workload_, {.observer = silent_, .device = GetParam().second, .directory = folder.path()});
+  const absl::StatusOr<FinishedJob> resumed = RunLocally(
+      loaded_, {.observer = silent_, .device = GetParam().second, .directory = folder.path()});
   ASSERT_THAT(resumed, IsOk());
   EXPECT_THAT(Predict(resumed->model, Device::kCpu),
-              Pointwise(DoubleNear(1e-2), Predict(RunLocally(workload_)->model, Device::kCpu)));
+              Pointwise(DoubleNear(1e-2), Predict(RunLocally(loaded_)->model, Device::kCpu)));
 }
 
 }  // namespace

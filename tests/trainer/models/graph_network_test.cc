@@ -9,7 +9,7 @@
 #include "tests/support/matchers.h"
 #include "torch/csrc/autograd/autograd.h"
 #include "trainer/graph/tree_distance.h"
-#include "trainer/graph_jobs/set_loss.h"
+#include "trainer/kinds/set/set_loss.h"
 #include "trainer/models/spectrum.h"
 #include "trainer/models/stored_model.h"
 

@@ -4,11 +4,10 @@
 #include <map>
 #include <tuple>
 
+#include "tests/support/cost_jobs.h"
 #include "tests/support/spoil.h"
-#include "tests/support/workloads.h"
 #include "trainer/models/adam.h"
 #include "trainer/models/least_squares.h"
-#include "trainer/training/initial_model.h"
 
 namespace solvent {
 namespace {
@@ -151,7 +150,7 @@ class ByHand {
 // A job, and an embedding size. The CPU runs 16 as plain loops, and others through LibTorch.
 class NetworkTest : public testing::TestWithParam<std::tuple<const char*, int>> {
  protected:
-  static Workload SmallNetwork(const std::string& job, int embedding_size) {
+  static CostJob SmallNetwork(const std::string& job, int embedding_size) {
     v1::JobSpec spec = Load(job)->spec;
     spec.mutable_cost_prediction()->mutable_network()->set_embedding_size(embedding_size);
     return *Load(spec);
@@ -164,28 +163,29 @@ class NetworkTest : public testing::TestWithParam<std::tuple<const char*, int>> 
     }
     for (const int task : {0, 1, 0}) {
       if (task == tasks_.size())
-        tasks_.push_back(*workload_.family.Draw(KeyedRandom(task, Purpose::kTestTask)));
+        tasks_.push_back(DrawTask(loaded_, KeyedRandom(task, Purpose::kTestTask)));
       cases_.push_back({static_cast<int>(cases_.size()), tasks_[task]});
     }
-    for (int i = 0; i < 3 * workload_.data.cost_count(); ++i) direction_.push_back(std::sin(i + 1));
+    for (int i = 0; i < 3 * loaded_.problem.data.cost_count(); ++i)
+      direction_.push_back(std::sin(i + 1));
   }
 
   Vector PredictByHand(const ByHand& by_hand) const {
     Vector all;
     for (const Case& where : cases_)
-      std::ranges::copy(by_hand.Predict(workload_.data, where), std::back_inserter(all));
+      std::ranges::copy(by_hand.Predict(loaded_.problem.data, where), std::back_inserter(all));
     return all;
   }
 
   std::pair<Vector, std::vector<float>> Step(Device device) const {
     const Network network(model_, device);
-    const Network::Pass pass =
-        network.Forward(DeviceVector(FlattenParameters(model_), device), workload_.data, cases_);
-    return {pass.predictions.costs, network.Backward(pass, direction_).ToHost()};
+    const Network::Pass pass = network.Forward(DeviceVector(FlattenParameters(model_), device),
+                                               loaded_.problem.data, cases_);
+    return {pass.predictions.costs, pass.backward(direction_).ToHost()};
   }
 
-  const Workload workload_ = std::apply(SmallNetwork, GetParam());
-  v1::StoredModel model_ = InitialModel(workload_);
+  const CostJob loaded_ = std::apply(SmallNetwork, GetParam());
+  v1::StoredModel model_ = InitialModel(loaded_);
   std::vector<TaskPtr> tasks_;
   std::vector<Case> cases_;
   Vector direction_;
@@ -215,7 +215,12 @@ INSTANTIATE_TEST_SUITE_P(
             R"(knapsack { items: 2 vary_weights: true }
                        table { name: "long" text: "sample,variable,x,y,cost\n1,item0,1,2,3\n1,item1,0,1,1\n"
                                "2,item0,2,2,1\n2,item1,5,1,2\n3,item0,0,0,1\n3,item1,4,2,7\n" })"),
-        testing::Values(4, 16)));
+        testing::Values(4, 16)),
+    [](const auto& test) {
+      const std::string_view job = std::get<0>(test.param);
+      return absl::StrCat(NameFromText(job.substr(0, job.find("text:"))), "_width_",
+                          std::get<1>(test.param));
+    });
 
 TEST_P(NetworkTest, ABatchedPassMatchesTheEquations) {
   EXPECT_THAT(Step(Device::kCpu).first, Pointwise(DoubleNear(1e-5), PredictByHand(ByHand(model_))));
@@ -267,8 +272,10 @@ TEST(LeastSquaresTest, RecoversExactModelsDespiteConstantAndRepeatedFeatures) {
     data.features.insert(data.features.end(), {x, x, 0.1});
     data.costs.insert(data.costs.end(), {3 * x + 1, std::exp(x / 2)});
   }
-  EXPECT_NEAR(LeastSquares(data, /*logarithm=*/false).Predict(4)[0], 31, 1e-9);
-  EXPECT_NEAR(LeastSquares(data, /*logarithm=*/true).Predict(4)[1], std::exp(5), 1e-8);
+  EXPECT_NEAR(LeastSquares(data, /*logarithm=*/false).Predict(data, {{Case{4}}}).costs[0], 31,
+              1e-9);
+  EXPECT_NEAR(LeastSquares(data, /*logarithm=*/true).Predict(data, {{Case{4}}}).costs[1],
+              std::exp(5), 1e-8);
   EXPECT_TRUE(AllTrainingCostsArePositive(data));
   data.costs[0] = 0;
   EXPECT_FALSE(AllTrainingCostsArePositive(data));
@@ -283,27 +290,29 @@ TEST(LeastSquaresTest, ASharedFitPoolsTheCostsAndSkipsAbsentOnes) {
                      .costs = {3, 7, 3, 0, 0, 0},
                      .absent = {false, false, false, true, false, false},
                      .train = {0, 1}};
-  EXPECT_THAT(LeastSquares(data, /*logarithm=*/false, /*shared=*/true).Predict(2),
-              Pointwise(DoubleNear(1e-9), {11, 13}));
-  EXPECT_THAT(LeastSquares(data, /*logarithm=*/false).Predict(2),
+  EXPECT_THAT(
+      LeastSquares(data, /*logarithm=*/false, /*shared=*/true).Predict(data, {{Case{2}}}).costs,
+      Pointwise(DoubleNear(1e-9), {11, 13}));
+  EXPECT_THAT(LeastSquares(data, /*logarithm=*/false).Predict(data, {{Case{2}}}).costs,
               Pointwise(DoubleNear(1e-9), {3, 7}));
   EXPECT_TRUE(AllTrainingCostsArePositive(data));
 }
 
 TEST(LeastSquaresTest, ANetworkTakesOverTheFitAndANewGnnLeavesItAlone) {
   for (const char* network : {"", "link: LINK_LOG", "heads: HEADS_SHARED link: LINK_LOG"}) {
-    const Workload workload = *Load(absl::StrCat("knapsack { items: 3 } network {", network, "}"));
-    v1::StoredModel model = InitialModel(workload);
-    const LeastSquares fit(workload.data, model.log_link(), model.shared_head());
+    const CostJob loaded = *Load(absl::StrCat("knapsack { items: 3 } network {", network, "}"));
+    v1::StoredModel model = InitialModel(loaded);
+    const LeastSquares fit(loaded.problem.data, model.log_link(), model.shared_head());
     fit.CopyInto(model);
     model = WithGnn(
         model,
         Parse<v1::GnnShape>("embedding_size: 3 layers: 1 film: true invariant_features: true"), 0);
     const Predictions predictions =
         Network(model, Device::kCpu)
-            .Predict(DeviceVector(FlattenParameters(model), Device::kCpu), workload.data,
-                     {{Case{7, workload.family.base()}}});
-    EXPECT_THAT(predictions.costs, Pointwise(DoubleNear(1e-5), fit.Predict(7))) << network;
+            .Predict(loaded.problem.data, {{Case{7, loaded.problem.tasks->base()}}});
+    EXPECT_THAT(predictions.costs,
+                Pointwise(DoubleNear(1e-5), fit.Predict(loaded.problem.data, {{Case{7}}}).costs))
+        << network;
   }
 }
 
@@ -323,12 +332,12 @@ TEST(StoredModelTest, ANewerVersionIsRefused) {
 }
 
 TEST(StoredModelTest, ASpoiledModelIsRefusedOrCanPredict) {
-  const Workload workload =
+  const CostJob loaded =
       *Load("knapsack { items: 3 vary_weights: true } network { embedding_size: 2 gnn_layers: 1 }");
   int refused = 0;
   for (int seed = 0; seed < 2000; ++seed) {
     KeyedRandom random(seed, Purpose::kSample);
-    v1::StoredModel spoiled = InitialModel(workload);
+    v1::StoredModel spoiled = InitialModel(loaded);
     if (seed % 2 == 0) SpoilOneField(spoiled, random);
     const std::string bytes = spoiled.SerializeAsString();
     const absl::StatusOr<v1::StoredModel> model =
@@ -337,8 +346,7 @@ TEST(StoredModelTest, ASpoiledModelIsRefusedOrCanPredict) {
     if (!model.ok() || model->features_per_cost() || !model->has_base_task()) continue;
     const Predictions predictions =
         Network(*model, Device::kCpu)
-            .Predict(DeviceVector(FlattenParameters(*model), Device::kCpu), workload.data,
-                     {{Case{0, Share(model->base_task())}}});
+            .Predict(loaded.problem.data, {{Case{0, Share(model->base_task())}}});
     ASSERT_EQ(predictions.costs.size(), 3) << seed;
   }
   EXPECT_GT(refused, 500);

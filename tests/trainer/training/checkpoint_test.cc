@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <fstream>
 
+#include "absl/strings/str_format.h"
+#include "tests/support/cost_jobs.h"
 #include "tests/support/spoil.h"
-#include "tests/support/workloads.h"
 
 namespace solvent {
 namespace {
@@ -16,7 +17,7 @@ struct Stopper : JobObserver {
     if (steps_done >= last_step) source.request_stop();
   }
   void OnEpoch(const v1::EpochReport& report) override { epochs += report.SerializeAsString(); }
-  void OnWarning(const std::string& warning) override { warnings.push_back(warning); }
+  void OnWarning(const v1::Diagnostic& warning) override { warnings.push_back(warning.text()); }
 
   std::int64_t last_step = INT64_MAX;
   std::int64_t first_step = -1;
@@ -27,13 +28,13 @@ struct Stopper : JobObserver {
 
 class CheckpointTest : public testing::Test {
  protected:
-  absl::StatusOr<TrainedModel> RunUntil(std::int64_t last_step = INT64_MAX) {
+  absl::StatusOr<FinishedJob> RunUntil(std::int64_t last_step = INT64_MAX) {
     heard_ = Stopper();
     heard_.last_step = last_step;
-    return RunLocally(workload_, {.observer = heard_,
-                                  .stop = heard_.source.get_token(),
-                                  .directory = folder_.path(),
-                                  .checkpoint_interval = absl::Hours(1)});
+    return RunLocally(loaded_, {.observer = heard_,
+                                .stop = heard_.source.get_token(),
+                                .directory = folder_.path(),
+                                .checkpoint_interval = absl::Hours(1)});
   }
 
   Path FileOf(int step) const { return folder_.path() / absl::StrFormat("checkpoint-%015d", step); }
@@ -42,12 +43,12 @@ class CheckpointTest : public testing::Test {
   }
 
   // Twelve steps, with stale weights and known solutions in play.
-  const Workload workload_ = *Load(
+  const CostJob loaded_ = *Load(
       "knapsack { items: 8 vary_weights: true } network { embedding_size: 2 } evaluation { "
       "test_tasks: 1 }"
       "synthetic { train_samples: 30 validation_samples: 5 test_samples: 5 }"
       "training { epochs: 3 batch_size: 8 staleness: 2 solve_ratio: 0.5 }");
-  const std::string undisturbed_ = RunLocally(workload_)->result.weights_sha256();
+  const std::string undisturbed_ = RunLocally(loaded_)->result.weights_sha256();
   const TemporaryDirectory folder_ = *TemporaryDirectory::Create();
   Stopper heard_;
 };
@@ -90,7 +91,7 @@ TEST_F(CheckpointTest, ASpoiledFieldUnderASoundChecksumGivesAStatus) {
     SpoilOneField(checkpoint, random);
     RemoveCheckpoints(folder_.path());
     Overwrite(FileOf(4), Sha256(checkpoint.SerializeAsString()) + checkpoint.SerializeAsString());
-    const absl::StatusOr<TrainedModel> trained = RunUntil();
+    const absl::StatusOr<FinishedJob> trained = RunUntil();
     if (heard_.warnings.empty()) continue;
     ++set_aside;
     ASSERT_EQ(trained->result.weights_sha256(), undisturbed_) << seed;

@@ -6,10 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "common/rpc.h"
 #include "solver_worker/solver_service.h"
-#include "tests/support/workloads.h"
-#include "trainer/training/initial_model.h"
-#include "trainer/training/job_loss.h"
-#include "trainer/training/training_loop.h"
+#include "tests/support/cost_jobs.h"
 
 namespace solvent {
 namespace {
@@ -23,7 +20,7 @@ std::string JobOf(std::string_view loss, const std::string& problem, const std::
                       "training { epochs: 2 batch_size: 6 ", training, " }");
 }
 
-std::string WeightsOf(const absl::StatusOr<TrainedModel>& trained) {
+std::string WeightsOf(const absl::StatusOr<FinishedJob>& trained) {
   EXPECT_THAT(trained, IsOk());
   return trained.ok() ? trained->result.weights_sha256() : "";
 }
@@ -39,7 +36,7 @@ class Worker {
   RpcServer server_ = *RpcServer::Start({.listen = "127.0.0.1:0"}, service_);
 };
 
-absl::StatusOr<TrainedModel> RunRemotely(const Workload& workload) {
+absl::StatusOr<FinishedJob> RunRemotely(const CostJob& loaded) {
   const Worker first;
   const Worker second;
   Metrics metrics;
@@ -47,7 +44,7 @@ absl::StatusOr<TrainedModel> RunRemotely(const Workload& workload) {
                            SolverPool::Create({{first.address(), second.address()}}, metrics));
   PoolLane lane(*pool, "test", {});
   JobObserver silent;
-  return RunCostPrediction(workload, lane, {silent});
+  return RunCostJob(loaded, lane, {silent});
 }
 
 struct StopsAfterOneStep : JobObserver {
@@ -59,12 +56,12 @@ struct StopsAfterOneStep : JobObserver {
   std::stop_source source;
 };
 
-absl::StatusOr<TrainedModel> RunStepByStep(const Workload& workload) {
+absl::StatusOr<FinishedJob> RunStepByStep(const CostJob& loaded) {
   SOLVENT_ASSIGN_OR_RETURN(const TemporaryDirectory folder, TemporaryDirectory::Create());
   for (int step = 0;; ++step) {
     StopsAfterOneStep stopper;
     const auto trained = RunLocally(
-        workload,
+        loaded,
         {.observer = stopper, .stop = stopper.source.get_token(), .directory = folder.path()});
     EXPECT_EQ(stopper.first, step);
     if (step == kSteps) return trained;
@@ -93,24 +90,23 @@ TEST_P(EveryLossTest, NeitherWorkersNorResumesChangeTheWeights) {
         JobOf(GetParam(), "grid { rows: 3 columns: 4 }", "staleness: 1"),
         JobOf(GetParam(), "knapsack { items: 10 }", "staleness: 2 solve_ratio: 0.5")}) {
     SCOPED_TRACE(job);
-    const Workload workload = *Load(job);
-    const std::string weights = WeightsOf(RunLocally(workload, 1));
-    EXPECT_EQ(WeightsOf(RunLocally(workload, 5)), weights);
-    EXPECT_EQ(WeightsOf(RunRemotely(workload)), weights);
-    EXPECT_EQ(WeightsOf(RunStepByStep(workload)), weights);
+    const CostJob loaded = *Load(job);
+    const std::string weights = WeightsOf(RunLocally(loaded, 1));
+    EXPECT_EQ(WeightsOf(RunLocally(loaded, 5)), weights);
+    EXPECT_EQ(WeightsOf(RunRemotely(loaded)), weights);
+    EXPECT_EQ(WeightsOf(RunStepByStep(loaded)), weights);
   }
 }
 
 TEST_P(EveryLossTest, LearnsAndTheUnitOfCostsChangesNothing) {
   const auto train = [&](double unit, int epochs) {
-    Workload loaded =
+    CostJob loaded =
         *Load(absl::StrCat("knapsack { items: 12 } recipe: RECIPE_LINEAR loss: '", GetParam(),
                            "' synthetic { train_samples: 100 degree: 2 validation_samples: 0 } "
                            "training { batch_size: 8 learning_rate: 0.03 epochs: ",
                            epochs, " }"));
-    Inputs inputs = *loaded.inputs;
-    for (double& cost : inputs.data.costs) cost *= unit;
-    return RunLocally(Workload(loaded.spec, std::move(inputs)));
+    for (double& cost : loaded.problem.data.costs) cost *= unit;
+    return RunLocally(loaded);
   };
   const auto trained = train(1, 12);
   ASSERT_THAT(trained, IsOk());
@@ -133,17 +129,17 @@ TEST_P(EveryLossTest, SurvivesUnboundedObjectives) {
 }
 
 TEST_P(EveryLossTest, MakesNoMoreSolvesThanItStates) {
-  const Workload workload = *Load(
+  const CostJob loaded = *Load(
       JobOf(GetParam(), "knapsack { items: 10 vary_weights: true } method: METHOD_IMPLICIT", ""));
   Metrics metrics;
   const std::unique_ptr<SolverPool> pool = *SolverPool::Create({}, metrics);
   PoolLane lane(*pool, "test", {});
   JobSolves solves(lane);
   JobObserver silent;
-  v1::StoredModel model = InitialModel(workload);
-  ASSERT_THAT(Train(workload, solves, {silent}, model), IsOk());
+  v1::StoredModel model = InitialModel(loaded);
+  ASSERT_THAT(TrainAlone(loaded, solves, {silent}, model), IsOk());
   // Beside the loss's own: a true optimum for each of 44 passes, and 9 solves for validation.
-  const double stated = SolvesPerSample(workload);
+  const double stated = loaded.settings.training.SolvesPerSample();
   const double made = static_cast<double>(solves.counts().solved() - 9) / 44 - (stated > 0 ? 1 : 0);
   EXPECT_LE(made, stated);
   EXPECT_GE(made, stated / 5);

@@ -257,17 +257,17 @@ absl::Status CheckDecimalMarks(const Table& table, const std::vector<ColumnBuild
         std::ranges::any_of(builders, &ColumnBuilder::point_is_decimal))
       return absl::OkStatus();
     return BadInput(describe(doubtful, *doubtful->point()), " may have a decimal point or a ",
-                    "thousands separator; give --decimal-mark point or --decimal-mark comma");
+                    "thousands separator; give `decimal_mark` point or `decimal_mark` comma");
   }
   if (point != builders.end()) {
     return BadInput(describe(point, *point->point()), " has a point, and ",
                     describe(comma, *comma->comma()),
-                    " a comma; use one decimal mark, or give --decimal-mark point or comma");
+                    " a comma; use one decimal mark, or give `decimal_mark` point or comma");
   }
   if (separator == ';' || std::ranges::any_of(builders, &ColumnBuilder::comma_is_decimal))
     return absl::OkStatus();
   return BadInput(describe(comma, *comma->comma()), " may have a decimal comma or a thousands ",
-                  "separator; give --decimal-mark point or --decimal-mark comma");
+                  "separator; give `decimal_mark` point or `decimal_mark` comma");
 }
 
 }  // namespace

@@ -191,7 +191,7 @@ absl::StatusOr<std::vector<std::optional<Date>>> ReadDates(const Table& table, i
     auto month_first = ParseAll(cells, kMonthFirst);
     if (day_first.size() == cells.labels.size() && month_first.size() == cells.labels.size()) {
       return BadInput(describe(dates.size()), " may have the day or the month first; write dates ",
-                      "as 2026-03-01, or give --date-order");
+                      "as 2026-03-01, or give `date_order`");
     }
     order = day_first.size() > month_first.size() ? kDayFirst : kMonthFirst;
     dates = std::move(order == kDayFirst ? day_first : month_first);

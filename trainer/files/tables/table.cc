@@ -106,7 +106,7 @@ absl::StatusOr<Table> ReadTable(TableFile file, const TablePlan& plan) {
                            ToUtf8(std::move(file.bytes), file.encoding, file.limit));
   const absl::StatusOr<std::string_view> text = Utf8Text(bytes);
   if (!text.ok())
-    return BadInput(text.status().message(), ", or give its --encoding, such as cp1252 or utf-16");
+    return BadInput(text.status().message(), ", or give its `encoding`, such as cp1252 or utf-16");
   std::optional<NumberStyle> style;
   if (file.decimal_mark == v1::DECIMAL_MARK_POINT) style = NumberStyle::kPoint;
   if (file.decimal_mark == v1::DECIMAL_MARK_COMMA) style = NumberStyle::kComma;
@@ -253,10 +253,11 @@ void ColumnBuilder::RefuseAsNumber(int row, std::string_view text) {
   std::string cause = "is not a number";
   if (ParseNumber(absl::StrReplaceAll(
           text, {{",", ""}, {".", ""}, {" ", ""}, {"'", ""}, {"\u00A0", ""}, {"\u202F", ""}}))) {
-    cause += "; remove thousands separators and use a decimal point, or give --decimal-mark";
+    cause += "; remove thousands separators and use a decimal point, or give `decimal_mark`";
   } else if (may_be_labels_) {
     cause +=
-        ", as other cells there are; for labels or ids, give the column to --categorical or --id";
+        ", as other cells there are; for labels or ids, give the column to `categorical_columns` "
+        "or `id_columns`";
   }
   Refuse(row, text, std::move(cause));
 }

@@ -280,7 +280,7 @@ absl::StatusOr<Workbook::Sheet> ChooseSheet(Workbook& book, const std::string& w
     return BadInput("there is no sheet ", Quote(wanted), "; there are ", ListSome(names));
   if (names.size() > 1)
     return BadInput("the sheets ", ListSome(names),
-                    " could each be the table; name one with --sheet");
+                    " could each be the table; name one with `sheet`");
   if (!best) return absl::NotFoundError("no header");
   return *best;
 }

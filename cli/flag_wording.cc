@@ -1,0 +1,33 @@
+#include "cli/flag_wording.h"
+
+#include "absl/strings/str_replace.h"
+
+namespace solvent {
+
+std::string InFlags(std::string_view message) {
+  return absl::StrReplaceAll(message, {
+                                          {"`allow_extrapolation`", "--allow-extrapolation"},
+                                          {"`categorical_columns`", "--categorical"},
+                                          {"`date_order`", "--date-order"},
+                                          {"`decimal_mark`", "--decimal-mark"},
+                                          {"`encoding`", "--encoding"},
+                                          {"`epochs`", "--epochs"},
+                                          {"`expected_workers`", "--expected-workers"},
+                                          {"`feature_columns`", "--feature"},
+                                          {"`graphs.files`", "--data"},
+                                          {"`id_columns`", "--id"},
+                                          {"`known_costs`", "--known-costs"},
+                                          {"`max_seconds`", "--max-time"},
+                                          {"`method`", "--method"},
+                                          {"`models`", "--model"},
+                                          {"`pin_names`", "--pin-names"},
+                                          {"`relative_gap`", "--gap"},
+                                          {"`sense`", "--sense"},
+                                          {"`sheet`", "--sheet"},
+                                          {"`skip_incomplete`", "--skip-incomplete"},
+                                          {"`table`", "--data"},
+                                          {"`time_column`", "--time-column"},
+                                      });
+}
+
+}  // namespace solvent

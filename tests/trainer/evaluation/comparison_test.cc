@@ -1,0 +1,93 @@
+#include "trainer/evaluation/comparison.h"
+
+#include <cmath>
+
+#include "common/keyed_random.h"
+#include "tests/support/matchers.h"
+
+namespace solvent {
+namespace {
+
+using ::testing::HasSubstr;
+
+// Each absolute regret is ten times the relative one.
+std::vector<MeanRegret> Means(const std::vector<double>& regrets) {
+  std::vector<MeanRegret> means(regrets.size());
+  for (size_t i = 0; i < regrets.size(); ++i)
+    means[i].Add({.shortfall = 10 * regrets[i], .relative = regrets[i]});
+  return means;
+}
+
+v1::Comparison Between(const std::vector<double>& ours, const std::vector<double>& theirs,
+                       TestDesign design = {}) {
+  return Compare({.name = "ours", .by_sample = Means(ours), .by_task = Means({0, 0})},
+                 {.name = "theirs", .by_sample = Means(theirs), .by_task = Means({1, 3})}, design);
+}
+
+TEST(ComparisonTest, APairedIntervalByHand) {
+  // The differences 3, 4 and 5 have a standard error of 1 / sqrt(3), whatever the pairs share.
+  const v1::Comparison comparison = Between({10, 500, 90}, {13, 504, 95});
+  EXPECT_DOUBLE_EQ(comparison.gain(), 4);
+  EXPECT_NEAR(comparison.gain_interval().low(), 4 - 4.303 / std::sqrt(3), 1e-9);
+  EXPECT_NEAR(comparison.absolute_gain_interval().high(), 40 + 43.03 / std::sqrt(3), 1e-9);
+  EXPECT_THAT(comparison.verdict(), HasSubstr("Ours beats theirs"));
+  EXPECT_THAT(Between({13, 504, 95}, {10, 500, 90}).verdict(), HasSubstr("Ours loses to theirs"));
+}
+
+TEST(ComparisonTest, TheVerdictFollowsTheObjectiveWhereRatiosDisagree) {
+  TestScores ours{.name = "ours", .by_sample = std::vector<MeanRegret>(3)};
+  TestScores theirs{.name = "theirs", .by_sample = std::vector<MeanRegret>(3)};
+  for (int i = 0; i < 3; ++i) {
+    ours.by_sample[i].Add({.shortfall = 9, .relative = 0.1});
+    theirs.by_sample[i].Add({.shortfall = 3, .relative = 0.5});
+  }
+  EXPECT_THAT(Compare(ours, theirs, {}).verdict(), HasSubstr("Ours loses to theirs: it gains -6"));
+}
+
+TEST(ComparisonTest, NoGainMakesUpForAFailedDecision) {
+  TestScores ours{.name = "ours", .by_sample = Means({0, 0, 0})};
+  ours.by_sample[2].Add({.failed = true});
+  const v1::Comparison comparison =
+      Compare(ours, {.name = "theirs", .by_sample = Means({5, 5, 900})}, {});
+  EXPECT_DOUBLE_EQ(comparison.absolute_gain(), 50);
+  EXPECT_THAT(comparison.verdict(),
+              HasSubstr("Ours loses to theirs: 1 of its decisions failed, against 0."));
+}
+
+TEST(ComparisonTest, DrawnTasksWidenTheInterval) {
+  const v1::Comparison comparison = Between({0, 0, 0}, {3, 4, 5}, {.drawn_tasks = true});
+  EXPECT_NEAR(comparison.gain_interval().high(), 4 + std::hypot(4.303 / std::sqrt(3), 12.706),
+              1e-9);
+  EXPECT_THAT(comparison.verdict(), HasSubstr("cannot be told apart"));
+}
+
+TEST(ComparisonTest, OneSampleProvesNothing) {
+  EXPECT_FALSE(Between({0}, {1}).has_gain_interval());
+  EXPECT_THAT(Between({0}, {1}).verdict(), HasSubstr("cannot be told apart"));
+}
+
+TEST(ComparisonTest, OnlySerialIntervalsCoverCorrelatedDays) {
+  const auto covered = [](bool serial) {
+    int count = 0;
+    for (int seed = 0; seed < 300; ++seed) {
+      KeyedRandom random(seed, Purpose::kSample);
+      std::vector<double> days = {random.Normal()};
+      while (days.size() < 240) days.push_back(0.7 * days.back() + random.Normal());
+      const v1::Interval interval =
+          Between(std::vector<double>(240), days, {.serial = serial}).gain_interval();
+      count += interval.low() < 0 && interval.high() > 0 ? 1 : 0;
+    }
+    return count / 300.0;
+  };
+  EXPECT_GT(covered(true), 0.9);
+  EXPECT_LT(covered(false), 0.7);
+}
+
+TEST(ComparisonTest, StudentsQuantilesMatchTheTables) {
+  EXPECT_NEAR(StudentQuantile(6), 2.447, 2e-3);
+  EXPECT_NEAR(StudentQuantile(9), 2.262, 1e-3);
+  EXPECT_NEAR(StudentQuantile(99), 1.984, 1e-3);
+}
+
+}  // namespace
+}  // namespace solvent

@@ -1,0 +1,131 @@
+#include "trainer/evaluation/comparison.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+
+namespace solvent {
+namespace {
+
+// The means of a few long runs of samples are nearly independent, even if neighbours are not.
+constexpr size_t kSerialBlocks = 10;
+
+struct Differences {
+  std::vector<double> relative;
+  std::vector<double> absolute;
+};
+
+Differences Subtract(const std::vector<MeanRegret>& from, const std::vector<MeanRegret>& less) {
+  Differences differences;
+  for (size_t i = 0; i < from.size(); ++i) {
+    if (from[i].decided() == 0 || from[i].failures() + less[i].failures() > 0) continue;
+    const std::optional<double> first = from[i].mean();
+    const std::optional<double> second = less[i].mean();
+    if (first && second) differences.relative.push_back(*first - *second);
+    differences.absolute.push_back(from[i].mean_shortfall() - less[i].mean_shortfall());
+  }
+  return differences;
+}
+
+double Mean(Doubles values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+// Half the width of a 95% interval for the mean, from the means of contiguous blocks.
+double Margin(Doubles values, size_t most_blocks) {
+  const size_t blocks = std::min(most_blocks, values.size());
+  if (blocks < 2) return 0;
+  const double mean = Mean(values);
+  double squares = 0;
+  for (size_t block = 0; block < blocks; ++block) {
+    const size_t start = block * values.size() / blocks;
+    const size_t size = (block + 1) * values.size() / blocks - start;
+    squares += static_cast<double>(size) * std::pow(Mean(values.subspan(start, size)) - mean, 2);
+  }
+  return StudentQuantile(static_cast<int>(blocks) - 1) *
+         std::sqrt(squares / static_cast<double>((blocks - 1) * values.size()));
+}
+
+v1::Interval IntervalOf(Doubles by_sample, Doubles by_task, TestDesign design) {
+  const double margin =
+      std::hypot(Margin(by_sample, design.serial ? kSerialBlocks : by_sample.size()),
+                 design.drawn_tasks ? Margin(by_task, by_task.size()) : 0);
+  v1::Interval interval;
+  interval.set_low(Mean(by_sample) - margin);
+  interval.set_high(Mean(by_sample) + margin);
+  return interval;
+}
+
+std::int64_t FailuresOf(const TestScores& scores) {
+  std::int64_t failures = 0;
+  for (const MeanRegret& sample : scores.by_sample) failures += sample.failures();
+  return failures;
+}
+
+std::string VerdictOf(const v1::Comparison& comparison, bool has_pairs) {
+  constexpr auto kRelations = std::to_array({"loses to", "cannot be told apart from", "beats"});
+  std::string text =
+      absl::StrCat(comparison.challenger(), " ", kRelations[Advantage(comparison) + 1], " ",
+                   comparison.reference(), ": ");
+  text.front() = absl::ascii_toupper(text.front());
+  if (comparison.challenger_failures() + comparison.reference_failures() > 0) {
+    absl::StrAppend(&text, comparison.challenger_failures(), " of its decisions failed, against ",
+                    comparison.reference_failures(), ".");
+    if (!has_pairs) return text;
+    text += " Where both decide, ";
+  }
+  const v1::Interval& interval = comparison.absolute_gain_interval();
+  const std::string range =
+      comparison.has_absolute_gain_interval()
+          ? absl::StrFormat("95%% interval %+.4g to %+.4g", interval.low(), interval.high())
+          : "one sample gives no interval";
+  absl::StrAppendFormat(&text, "it gains %+.4g a decision, in the objective's units (%s).",
+                        comparison.absolute_gain(), range);
+  return text;
+}
+
+}  // namespace
+
+double StudentQuantile(int degrees_of_freedom) {
+  constexpr auto kFirst = std::to_array({12.706, 4.303, 3.182, 2.776, 2.571});
+  if (degrees_of_freedom <= kFirst.size()) return kFirst[degrees_of_freedom - 1];
+  // The Cornish-Fisher expansion about the normal's.
+  const double inverse = 1.0 / degrees_of_freedom;
+  return 1.95996 + inverse * (2.37227 + inverse * (2.82250 + inverse * 2.55585));
+}
+
+v1::Comparison Compare(const TestScores& challenger, const TestScores& reference,
+                       TestDesign design) {
+  const Differences by_sample = Subtract(reference.by_sample, challenger.by_sample);
+  const Differences by_task = Subtract(reference.by_task, challenger.by_task);
+  v1::Comparison comparison;
+  comparison.set_challenger(challenger.name);
+  comparison.set_reference(reference.name);
+  comparison.set_challenger_failures(FailuresOf(challenger));
+  comparison.set_reference_failures(FailuresOf(reference));
+  if (!by_sample.relative.empty()) comparison.set_gain(Mean(by_sample.relative));
+  if (by_sample.relative.size() > 1)
+    *comparison.mutable_gain_interval() = IntervalOf(by_sample.relative, by_task.relative, design);
+  if (!by_sample.absolute.empty()) comparison.set_absolute_gain(Mean(by_sample.absolute));
+  if (by_sample.absolute.size() > 1) {
+    *comparison.mutable_absolute_gain_interval() =
+        IntervalOf(by_sample.absolute, by_task.absolute, design);
+  }
+  comparison.set_verdict(VerdictOf(comparison, !by_sample.absolute.empty()));
+  return comparison;
+}
+
+int Advantage(const v1::Comparison& comparison) {
+  if (comparison.challenger_failures() != comparison.reference_failures())
+    return comparison.challenger_failures() < comparison.reference_failures() ? 1 : -1;
+  if (comparison.absolute_gain_interval().low() > 0) return 1;
+  return comparison.absolute_gain_interval().high() < 0 ? -1 : 0;
+}
+
+}  // namespace solvent

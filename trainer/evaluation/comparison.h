@@ -1,0 +1,45 @@
+#ifndef SOLVENT_TRAINER_EVALUATION_COMPARISON_H_
+#define SOLVENT_TRAINER_EVALUATION_COMPARISON_H_
+
+#include <string>
+#include <vector>
+
+#include "solvent/v1/job.pb.h"
+#include "trainer/evaluation/regret.h"
+
+namespace solvent {
+
+// One predictor's regrets on the test samples.
+struct TestScores {
+  // The predictor's name, as it reads in the middle of a sentence.
+  std::string name;
+  // The means on the base task, and over the test tasks.
+  MeanRegret base;
+  MeanRegret general;
+  // Each sample's mean over the test tasks, or over the only task. Then each test task's mean.
+  std::vector<MeanRegret> by_sample;
+  std::vector<MeanRegret> by_task;
+};
+
+// What else is random about a test, beside the samples themselves.
+struct TestDesign {
+  // Whether neighbouring samples may be correlated, as the days of a history are.
+  bool serial = false;
+  // Whether the tasks are draws from a distribution, which all the samples share.
+  bool drawn_tasks = false;
+};
+
+// Compares two predictors on the samples that both decided. They must have had the same samples.
+v1::Comparison Compare(const TestScores& challenger, const TestScores& reference,
+                       TestDesign design);
+
+// Returns 1 where the challenger is the better, -1 where the reference is, and 0 where it is not
+// clear.
+int Advantage(const v1::Comparison& comparison);
+
+// The 97.5th percentile of Student's t.
+double StudentQuantile(int degrees_of_freedom);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_EVALUATION_COMPARISON_H_

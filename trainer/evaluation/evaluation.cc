@@ -1,0 +1,156 @@
+#include "trainer/evaluation/evaluation.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "common/status_macros.h"
+#include "trainer/evaluation/scoreboard.h"
+#include "trainer/models/least_squares.h"
+
+namespace solvent {
+namespace {
+
+struct Baseline {
+  std::string name;
+  v1::Regrets* (v1::Baselines::*field)();
+  std::unique_ptr<CostModel> model;
+};
+
+// The forecast that the user's table gives.
+class GivenForecast : public CostModel {
+ public:
+  Predictions Predict(const Dataset& data, std::span<const Case> cases) const override {
+    Predictions predictions{data.cost_names.size()};
+    for (const Case& one : cases)
+      std::ranges::copy(data.Forecast(one.sample), std::back_inserter(predictions.costs));
+    return predictions;
+  }
+};
+
+std::vector<Baseline> BaselinesOf(const ProblemData& problem) {
+  const Dataset& data = problem.data;
+  std::vector<Baseline> baselines;
+  if (!SupervisionOf(problem)->has_costs()) return baselines;
+  if (!data.forecasts.empty())
+    baselines.push_back(
+        {"your forecast", &v1::Baselines::mutable_forecast, std::make_unique<GivenForecast>()});
+  if (data.train.empty()) return baselines;
+  baselines.push_back({"least squares", &v1::Baselines::mutable_least_squares,
+                       std::make_unique<LeastSquares>(data, /*logarithm=*/false)});
+  if (AllTrainingCostsArePositive(data)) {
+    baselines.push_back({"log least squares", &v1::Baselines::mutable_log_least_squares,
+                         std::make_unique<LeastSquares>(data, /*logarithm=*/true)});
+  }
+  return baselines;
+}
+
+// Takes the test samples through each test task, and adds their regrets to an Evaluation's scores.
+class Examiner {
+ public:
+  Examiner(const ProblemData& problem, Scoreboard& board, Evaluation& evaluation)
+      : data_(problem.data), tasks_(*problem.tasks), board_(board), evaluation_(evaluation) {}
+
+  absl::Status Run(const EvaluationSettings& settings) {
+    const bool base_is_a_test_task = !tasks_.common_tasks().empty();
+    SOLVENT_RETURN_IF_ERROR(Score(tasks_.base(), tasks_.listed().front().name,
+                                  {.base = true,
+                                   .general = base_is_a_test_task && tasks_.varies(),
+                                   .detailed = base_is_a_test_task}));
+    if (!tasks_.own_tasks().empty()) SOLVENT_RETURN_IF_ERROR(Score(nullptr, "", {}));
+    evaluation_.design.drawn_tasks = !base_is_a_test_task && tasks_.own_tasks().empty();
+    for (int i = 0; i < tasks_.TestTaskCount(settings.test_tasks); ++i) {
+      SOLVENT_ASSIGN_OR_RETURN(const NamedTask test, tasks_.TestTask(i, settings.seed));
+      SOLVENT_RETURN_IF_ERROR(Score(test.task, test.name, {}));
+    }
+    return board_.Flush();
+  }
+
+ private:
+  // The means that a task counts towards.
+  struct Roles {
+    bool base = false;
+    bool general = true;
+    bool detailed = true;
+  };
+
+  bool HasCostsFor(int sample, const TaskPtr& task) const {
+    return data_.absent.empty() ||
+           std::ranges::all_of(task->task().cost_map().multipliers().columns(),
+                               [&](int cost) { return data_.Has(sample, cost); });
+  }
+
+  // A null task stands for each sample's own.
+  absl::Status Score(const TaskPtr& task, const std::string& name, Roles roles) {
+    std::vector<Case> cases;
+    std::vector<int> places;
+    for (int place = 0; place < data_.test.size(); ++place) {
+      const int sample = data_.test[place];
+      if (task != nullptr && !HasCostsFor(sample, task)) continue;
+      cases.push_back({sample, task != nullptr ? task : tasks_.own_tasks()[sample]});
+      places.push_back(place);
+    }
+    const size_t task_index = evaluation_.task_names.size();
+    const bool by_task = roles.detailed && task != nullptr;
+    if (by_task) evaluation_.task_names.push_back(name);
+    if (by_task && task_index < kMostMeasuredTasks) evaluation_.first_tasks.push_back(task);
+    for (TestScores& scores : evaluation_.scores)
+      scores.by_task.resize(evaluation_.task_names.size());
+    return board_.Add(cases, [this, roles, by_task, task_index,
+                              places = std::make_shared<std::vector<int>>(std::move(places))](
+                                 size_t index, std::span<const CaseRegret> regrets) {
+      v1::JobResult& result = evaluation_.result;
+      if (!regrets.front().failed && !regrets.front().relative)
+        result.set_zero_optima(result.zero_optima() + 1);
+      for (size_t i = 0; i < regrets.size(); ++i) {
+        TestScores& scores = evaluation_.scores[i];
+        if (roles.base) scores.base.Add(regrets[i]);
+        if (roles.general) scores.general.Add(regrets[i]);
+        if (roles.detailed) scores.by_sample[(*places)[index]].Add(regrets[i]);
+        if (by_task) scores.by_task[task_index].Add(regrets[i]);
+      }
+    });
+  }
+
+  const Dataset& data_;
+  const TaskSource& tasks_;
+  Scoreboard& board_;
+  Evaluation& evaluation_;
+};
+
+}  // namespace
+
+v1::Regrets RegretsOf(const ProblemData& problem, const TestScores& scores) {
+  return SupervisionOf(problem)->Summarize(scores.base,
+                                           problem.tasks->varies() ? &scores.general : nullptr);
+}
+
+absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const EvaluationSettings& settings,
+                                    std::span<const v1::StoredModel* const> models, Device device,
+                                    JobSolves& solves) {
+  const Dataset& data = problem.data;
+  // A table may be a time series whether or not it says so.
+  Evaluation evaluation{.design = {.serial = data.in_time_order || !data.file_name.empty()}};
+  std::vector<std::unique_ptr<CostModel>> predictors;
+  const auto add = [&](const std::string& name, std::unique_ptr<CostModel> predictor) {
+    predictors.push_back(std::move(predictor));
+    evaluation.scores.push_back(
+        {.name = name, .by_sample = std::vector<MeanRegret>(data.test.size())});
+  };
+  for (const v1::StoredModel* model : models) add("the model", MakeCostModel(*model, device));
+  std::vector<Baseline> baselines = BaselinesOf(problem);
+  for (Baseline& baseline : baselines) add(baseline.name, std::move(baseline.model));
+  Scoreboard board(problem, settings.solves, std::move(predictors), solves);
+  SOLVENT_RETURN_IF_ERROR(Examiner(problem, board, evaluation).Run(settings));
+
+  v1::JobResult& result = evaluation.result;
+  *result.mutable_regrets() = RegretsOf(problem, evaluation.scores.front());
+  for (size_t i = 0; i < baselines.size(); ++i) {
+    const TestScores& scores = evaluation.scores[models.size() + i];
+    *(result.mutable_baselines()->*baselines[i].field)() = RegretsOf(problem, scores);
+    *result.add_comparisons() = Compare(evaluation.scores.front(), scores, evaluation.design);
+  }
+  return evaluation;
+}
+
+}  // namespace solvent

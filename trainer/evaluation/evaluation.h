@@ -1,0 +1,47 @@
+#ifndef SOLVENT_TRAINER_EVALUATION_EVALUATION_H_
+#define SOLVENT_TRAINER_EVALUATION_EVALUATION_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "solvent/v1/stored_model.pb.h"
+#include "trainer/evaluation/comparison.h"
+#include "trainer/evaluation/scoring.h"
+
+namespace solvent {
+
+// The most test tasks whose distance from training is measured.
+inline constexpr size_t kMostMeasuredTasks = 400;
+
+struct EvaluationSettings {
+  // The seed keys the test tasks, of which `test_tasks` are drawn if the problem draws its tasks.
+  std::uint64_t seed = 0;
+  int test_tasks = 0;
+  ScoringSolves solves;
+};
+
+struct Evaluation {
+  // It has the first model's regrets, the baselines' regrets, and the comparisons between them.
+  v1::JobResult result;
+  // The models' scores in order, and then the baselines'.
+  std::vector<TestScores> scores;
+  // The names of the tasks in each `by_task`. Both are empty where each sample has its own task.
+  std::vector<std::string> task_names;
+  // The first kMostMeasuredTasks of those tasks.
+  std::vector<TaskPtr> first_tasks;
+  TestDesign design;
+};
+
+// Scores models and the baselines, for every test sample on the base task and on each test task.
+absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const EvaluationSettings& settings,
+                                    std::span<const v1::StoredModel* const> models, Device device,
+                                    JobSolves& solves);
+
+v1::Regrets RegretsOf(const ProblemData& problem, const TestScores& scores);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_EVALUATION_EVALUATION_H_

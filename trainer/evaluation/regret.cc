@@ -1,0 +1,102 @@
+#include "trainer/evaluation/regret.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace solvent {
+namespace {
+
+// Whether a point's objective is zero but for rounding. Rounding enters in two ways: a variable
+// that should be zero is not quite, and terms that should cancel do not quite.
+bool ObjectiveIsZero(const v1::Milp& milp, Doubles objective, Doubles point) {
+  constexpr double kTolerance = 1e-9;
+  double dust = kTolerance;
+  for (const double value : point) dust = std::max(dust, 1e-14 * std::abs(value));
+  double sum = milp.objective_constant();
+  double magnitude = std::abs(sum);
+  for (int j = 0; j < point.size(); ++j) {
+    if (std::abs(point[j]) <= dust) continue;
+    sum += objective[j] * point[j];
+    magnitude += std::abs(objective[j] * point[j]);
+  }
+  return std::abs(sum) <= kTolerance * magnitude;
+}
+
+}  // namespace
+
+CaseRegret RegretOf(const v1::Milp& milp, Doubles true_objective, const v1::SolveResult& optimum,
+                    Doubles decision) {
+  const double sign = MinimizingSign(milp);
+  const Doubles best_point = View(optimum.values());
+  // Summing differences keeps the objective's constant out, even out of the rounding.
+  double shortfall = 0;
+  for (int j = 0; j < decision.size(); ++j)
+    shortfall += sign * true_objective[j] * (decision[j] - best_point[j]);
+  const bool inexact = optimum.bound() != optimum.objective();
+  const double objective = Dot(true_objective, decision) + milp.objective_constant();
+  CaseRegret regret{.objective = objective,
+                    .optimum = shortfall < 0 ? objective : optimum.objective(),
+                    .absolute = std::max(0.0, shortfall),
+                    .shortfall = inexact ? shortfall : std::max(0.0, shortfall)};
+  if (ObjectiveIsZero(milp, true_objective, shortfall < 0 ? decision : best_point)) return regret;
+  const double relative = regret.absolute / std::abs(regret.optimum);
+  regret.relative = regret.low = regret.high = relative;
+  if (inexact) {
+    regret.inexact = true;
+    const double best = sign * regret.optimum;
+    const double bound = std::min(sign * optimum.bound(), best);
+    const double at_bound = std::isinf(bound) ? 1 : (sign * objective - bound) / std::abs(bound);
+    regret.low = std::min(relative, at_bound);
+    regret.high = bound * best > 0 ? std::max(relative, at_bound) : kInfinity;
+  }
+  return regret;
+}
+
+void MeanRegret::Add(const CaseRegret& regret) {
+  if (regret.failed) {
+    ++failures_;
+    return;
+  }
+  ++decided_;
+  absolute_sum_ += regret.absolute;
+  shortfall_sum_ += regret.shortfall;
+  objective_sum_ += regret.objective;
+  optimum_sum_ += regret.optimum;
+  if (!regret.relative) return;
+  ++nonzero_optima_;
+  magnitude_sum_ += std::abs(regret.optimum);
+  least_optimum_ = std::min(least_optimum_, regret.optimum);
+  greatest_optimum_ = std::max(greatest_optimum_, regret.optimum);
+  relative_sum_ += *regret.relative;
+  low_sum_ += regret.low;
+  high_sum_ += regret.high;
+  inexact_ = inexact_ || regret.inexact;
+}
+
+double MeanRegret::PerDecision(double sum) const {
+  return decided_ > 0 ? sum / static_cast<double>(decided_) : 0;
+}
+
+std::optional<double> MeanRegret::total() const {
+  return magnitude_sum_ > 0 ? std::optional(absolute_sum_ / magnitude_sum_) : std::nullopt;
+}
+
+std::optional<double> MeanRegret::mean() const {
+  if (nonzero_optima_ == 0) return std::nullopt;
+  return relative_sum_ / static_cast<double>(nonzero_optima_);
+}
+
+std::optional<v1::Interval> MeanRegret::interval() const {
+  if (!inexact_) return std::nullopt;
+  v1::Interval interval;
+  interval.set_low(low_sum_ / static_cast<double>(nonzero_optima_));
+  interval.set_high(high_sum_ / static_cast<double>(nonzero_optima_));
+  return interval;
+}
+
+bool MeanRegret::optima_near_zero() const {
+  const double clearance = PerDecision(magnitude_sum_) / 20;
+  return zero_optima() > 0 || (least_optimum_ < clearance && greatest_optimum_ > -clearance);
+}
+
+}  // namespace solvent

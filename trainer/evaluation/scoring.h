@@ -1,0 +1,69 @@
+#ifndef SOLVENT_TRAINER_EVALUATION_SCORING_H_
+#define SOLVENT_TRAINER_EVALUATION_SCORING_H_
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "trainer/evaluation/supervision.h"
+#include "trainer/models/cost_model.h"
+#include "trainer/solving/warm_starts.h"
+
+namespace solvent {
+
+// The options of the solves that score a model.
+struct ScoringSolves {
+  v1::SolveOptions optima;
+  // These are for the decisions that the predictions lead to.
+  v1::SolveOptions decisions;
+};
+
+// Fails if training has diverged.
+absl::Status CheckFinite(const Predictions& predictions);
+
+// Gives each sample one task to be validated on. Each round has other tasks, if tasks are drawn.
+// Early stopping uses round 0.
+absl::StatusOr<std::vector<Case>> ValidationCases(const TaskSource& tasks,
+                                                  std::span<const int> samples, std::uint64_t seed,
+                                                  int round);
+
+// Scores the decisions of models against the problem's supervision.
+class DecisionScorer {
+ public:
+  // The decisions of several models on the same cases, solved while the caller does other work.
+  struct Batch {
+    // Once the batch is collected, this is the first model's solve of a case.
+    const v1::SolveResult& Decision(size_t index) const { return *results[index * models]; }
+
+    ReferenceRequest references;
+    size_t models = 0;
+    std::shared_ptr<Ticket> decisions;
+    // The solves in order of case, and then of model.
+    std::vector<const v1::SolveResult*> results;
+  };
+
+  // With `remember`, the reference solution of a case that comes again is not solved again.
+  DecisionScorer(const ProblemData& problem, const ScoringSolves& options, JobSolves& solves,
+                 bool remember);
+
+  const Supervision& supervision() const { return *supervision_; }
+
+  // `predictions` has those of each model. `starts` is empty or has, for each case, the first
+  // model's earlier decision or null.
+  Batch Start(std::vector<Case> cases, std::span<const Predictions> predictions, Urgency urgency,
+              std::span<const WarmStarts::Start> starts = {});
+  bool HasEnded(const Batch& batch);
+  // Waits, then returns each case's regrets, one for each model. Batches are collected in order.
+  absl::StatusOr<std::vector<CaseRegret>> Collect(Batch& batch);
+
+ private:
+  const std::unique_ptr<const Supervision> supervision_;
+  const std::unique_ptr<ReferenceSolutions> references_;
+  const v1::SolveOptions decision_options_;
+  JobSolves& solves_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_EVALUATION_SCORING_H_

@@ -1,0 +1,56 @@
+#include "trainer/kinds/cost/cost_job.h"
+
+#include <utility>
+
+#include "trainer/kinds/cost/defaults.h"
+#include "trainer/kinds/cost/job_size.h"
+#include "trainer/kinds/cost/load_problem.h"
+#include "trainer/models/stored_model.h"
+
+namespace solvent {
+namespace {
+
+absl::StatusOr<ProblemData> LoadLargerTest(v1::JobSpec spec, const FileReader& files,
+                                           const ResourceLimits& limits) {
+  v1::CostPrediction& job = *spec.mutable_cost_prediction();
+  if (!job.synthetic().features_per_cost() || job.network().heads() != v1::HEADS_SHARED)
+    return BadInput("it needs synthetic.features_per_cost and a shared head");
+  *job.mutable_knapsack() = job.evaluation().larger_knapsack();
+  job.mutable_synthetic()->set_train_samples(1);
+  job.mutable_synthetic()->set_validation_samples(0);
+  SOLVENT_ASSIGN_OR_RETURN(ProblemData larger, LoadProblem(spec, nullptr, files, limits));
+  larger.data.train.clear();
+  return larger;
+}
+
+}  // namespace
+
+absl::StatusOr<CostJob> LoadCostJob(v1::JobSpec spec, const FileReader& files,
+                                    const ResourceLimits& limits) {
+  std::shared_ptr<const v1::StoredModel> earlier;
+  if (spec.cost_prediction().has_initial_model()) {
+    const v1::FileSource& file = spec.cost_prediction().initial_model();
+    SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, files.ReadBytes(file));
+    SOLVENT_ASSIGN_OR_RETURN(v1::StoredModel model, Within(file.name(), ParseStoredModel(bytes)));
+    earlier = std::make_shared<const v1::StoredModel>(std::move(model));
+  }
+  SOLVENT_ASSIGN_OR_RETURN(ProblemData problem, LoadProblem(spec, earlier.get(), files, limits));
+  SOLVENT_ASSIGN_OR_RETURN(
+      CostJob job, ResolveCostJob(std::move(spec), std::move(problem), std::move(earlier), limits));
+  if (job.spec.cost_prediction().evaluation().has_larger_knapsack()) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        job.larger, Within("evaluation: larger_knapsack", LoadLargerTest(job.spec, files, limits)));
+  }
+  return job;
+}
+
+absl::StatusOr<CostJob> ResolveCostJob(v1::JobSpec spec, ProblemData problem,
+                                       std::shared_ptr<const v1::StoredModel> earlier,
+                                       const ResourceLimits& limits) {
+  SOLVENT_RETURN_IF_ERROR(ApplyDefaults(problem, earlier.get(), *spec.mutable_cost_prediction()));
+  CostSettings settings = SettingsOf(spec, problem, earlier.get());
+  SOLVENT_RETURN_IF_ERROR(CheckJobSize(problem, settings, limits));
+  return CostJob{std::move(spec), std::move(problem), std::move(earlier), std::move(settings)};
+}
+
+}  // namespace solvent

@@ -1,0 +1,70 @@
+#include "trainer/kinds/cost/cost_kind.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "trainer/kinds/cost/advice.h"
+#include "trainer/kinds/cost/plan.h"
+#include "trainer/kinds/cost/run.h"
+#include "trainer/models/device_choice.h"
+#include "trainer/solving/preflight.h"
+
+namespace solvent {
+namespace {
+
+class ResolvedCostJob : public ResolvedJob {
+ public:
+  explicit ResolvedCostJob(CostJob job) : job_(std::move(job)) {}
+
+  const v1::JobSpec& spec() const override { return job_.spec; }
+
+  Diagnostics Notes(int pool_threads) const override {
+    Diagnostics notes = job_.problem.notes;
+    notes.Append(NoteOversizedPool(job_.problem.data, job_.settings.training, pool_threads));
+    return notes;
+  }
+
+  double LargestPass() const override {
+    const ProblemData& problem = job_.problem;
+    const double samples = std::min<double>(job_.settings.training.loop.batch_size,
+                                            static_cast<double>(problem.data.train.size()));
+    double most = 0;
+    for (const ModelSettings& model : job_.settings.TrainedModels(problem)) {
+      most = std::max(most, PassMultiplications(Architecture(model, problem.data),
+                                                problem.tasks->base()->milp(), samples,
+                                                problem.tasks->varies() ? samples : 1));
+    }
+    return most;
+  }
+
+  absl::Status Check(PoolLane& lane) const override {
+    // The tasks of a built-in family are feasible and bounded by their construction.
+    if (!job_.spec.cost_prediction().has_models()) return absl::OkStatus();
+    const EvaluationSettings& test = job_.settings.evaluation;
+    return Preflight(job_.problem, test.seed, test.test_tasks, lane);
+  }
+
+  absl::StatusOr<v1::JobPlan> Plan(PoolLane& lane, Device device,
+                                   Abandoned abandoned) const override {
+    return PlanCostJob(job_, lane, device, abandoned);
+  }
+
+  absl::StatusOr<FinishedJob> Run(PoolLane& lane, const JobContext& context) const override {
+    return RunCostJob(job_, lane, context);
+  }
+
+ private:
+  const CostJob job_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<ResolvedJob>> ResolveCostKind(v1::JobSpec spec,
+                                                             const FileReader& files,
+                                                             const ResourceLimits& limits,
+                                                             LoadFor /*purpose*/) {
+  SOLVENT_ASSIGN_OR_RETURN(CostJob job, LoadCostJob(std::move(spec), files, limits));
+  return std::make_unique<ResolvedCostJob>(std::move(job));
+}
+
+}  // namespace solvent

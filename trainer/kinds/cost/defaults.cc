@@ -1,0 +1,161 @@
+#include "trainer/kinds/cost/defaults.h"
+
+#include <algorithm>
+
+#include "common/status_macros.h"
+#include "common/validation.h"
+#include "trainer/evaluation/supervision.h"
+#include "trainer/models/least_squares.h"
+#include "trainer/models/stored_model.h"
+
+namespace solvent {
+namespace {
+
+constexpr int kMostStaleness = 64;
+constexpr int kAutoPatience = 10;
+// A step ends with its slowest solve. With solve times that differ twentyfold, the workers stay
+// busy only if several samples are in flight for each.
+constexpr int kSamplesInFlightPerWorker = 4;
+
+struct RecipeDefaults {
+  int batch_size;
+  double learning_rate;
+  double gnn_learning_rate;
+};
+constexpr RecipeDefaults kPaperDefaults{1, 0.001, 0.0005};
+constexpr RecipeDefaults kLinearDefaults{32, 0.01, 0.005};
+
+absl::Status CompleteChoices(const ProblemData& problem, v1::CostPrediction& job) {
+  if (!v1::Method_IsValid(job.method())) return BadInput("unknown method ", job.method());
+  if (!v1::Recipe_IsValid(job.recipe())) return BadInput("unknown recipe ", job.recipe());
+  if (job.recipe() == v1::RECIPE_UNSPECIFIED) job.set_recipe(v1::RECIPE_AUTO);
+  if (job.recipe() != v1::RECIPE_AUTO) {
+    if (job.method() == v1::METHOD_UNSPECIFIED)
+      job.set_method(problem.tasks->varies() ? v1::METHOD_EXPLICIT : v1::METHOD_SPO);
+    if (job.loss().empty()) job.set_loss(LossNameOf(job, problem));
+  }
+  SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Loss> loss,
+                           MakeLoss(LossNameOf(job, problem), job.loss_options()));
+  return SupervisionOf(problem)->CheckTraining(loss->definition(),
+                                               *problem.TrainingTasks(SamplesTasks(job.method())));
+}
+
+absl::Status CheckNetwork(const Dataset& data, const v1::NetworkSpec& network) {
+  if (!v1::Heads_IsValid(network.heads())) return BadInput("unknown heads ", network.heads());
+  if (!v1::Link_IsValid(network.link())) return BadInput("unknown link ", network.link());
+  if (!v1::Conditioning_IsValid(network.conditioning()))
+    return BadInput("unknown conditioning ", network.conditioning());
+  if (!v1::GraphFeatures_IsValid(network.graph_features()))
+    return BadInput("unknown graph_features ", network.graph_features());
+  if (network.link() == v1::LINK_LOG && !data.holds_decisions && !AllTrainingCostsArePositive(data))
+    return BadInput("link is LINK_LOG, but some training costs are not positive");
+  SOLVENT_RETURN_IF_ERROR(CheckLayerChoice(network.gnn_layer(), network.aggregation()));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("hidden_units", network.hidden_units(), 0, kMostHiddenUnits));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("embedding_size", network.embedding_size(), 1, 1024));
+  return CheckRange("gnn_layers", network.gnn_layers(), 1, 16);
+}
+
+absl::Status AdoptNetwork(const v1::StoredModel& model, v1::NetworkSpec& network) {
+  const v1::NetworkSpec adopted = NetworkOf(model);
+  v1::NetworkSpec wanted = adopted;
+  wanted.MergeFrom(network);
+  network.MergeFrom(adopted);
+  if (wanted.SerializeAsString() == network.SerializeAsString()) return absl::OkStatus();
+  return BadInput("it contradicts initial_model, whose network the job takes; leave it out");
+}
+
+absl::Status CompleteNetwork(const Dataset& data, const v1::StoredModel* earlier,
+                             v1::CostPrediction& job) {
+  v1::NetworkSpec& network = *job.mutable_network();
+  if (earlier != nullptr) SOLVENT_RETURN_IF_ERROR(AdoptNetwork(*earlier, network));
+  const bool is_auto = job.recipe() == v1::RECIPE_AUTO;
+  v1::NetworkSpec defaults;
+  defaults.set_embedding_size(16);
+  defaults.set_gnn_layers(2);
+  defaults.set_gnn_layer(v1::GNN_LAYER_PAPER);
+  defaults.set_aggregation(v1::AGGREGATION_MEAN);
+  defaults.set_conditioning(is_auto ? v1::CONDITIONING_FILM : v1::CONDITIONING_ADD);
+  defaults.set_graph_features(is_auto ? v1::GRAPH_FEATURES_INVARIANT : v1::GRAPH_FEATURES_PAPER);
+  if (!is_auto) {
+    defaults.set_hidden_units(0);
+    defaults.set_link(v1::LINK_IDENTITY);
+    defaults.set_heads(data.features_per_cost ? v1::HEADS_SHARED : v1::HEADS_PER_COST);
+  }
+  // Only a shared head can price variables that it was not trained on.
+  if (job.evaluation().has_larger_knapsack() || !data.absent.empty())
+    defaults.set_heads(v1::HEADS_SHARED);
+  defaults.MergeFrom(network);
+  network = defaults;
+  return CheckNetwork(data, network);
+}
+
+absl::Status CompleteBatching(int recipe_batch, int train_samples, v1::TrainingSpec& training) {
+  int in_flight = 0;
+  if (training.has_expected_workers()) {
+    SOLVENT_RETURN_IF_ERROR(
+        CheckRange("expected_workers", training.expected_workers(), 1, 100'000));
+    in_flight = std::min(kSamplesInFlightPerWorker * training.expected_workers(), train_samples);
+  }
+  SOLVENT_RETURN_IF_ERROR(CheckRange("staleness", training.staleness(), 0, kMostStaleness));
+  if (!training.has_batch_size()) {
+    // Staleness costs far less regret than a larger batch does, so it grows first.
+    const int steps = (training.has_staleness() ? training.staleness() : kMostStaleness) + 1;
+    training.set_batch_size(std::max(recipe_batch, (in_flight + steps - 1) / steps));
+  }
+  SOLVENT_RETURN_IF_ERROR(CheckRange("batch_size", training.batch_size(), 1, 1'000'000));
+  if (!training.has_staleness()) {
+    training.set_staleness(std::clamp((in_flight - 1) / training.batch_size(), 0, kMostStaleness));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CompleteTraining(v1::Recipe recipe, int train_samples, v1::TrainingSpec& training) {
+  const RecipeDefaults& defaults = recipe == v1::RECIPE_PAPER ? kPaperDefaults : kLinearDefaults;
+  if (!training.has_epochs()) training.set_epochs(100);
+  if (!training.has_patience())
+    training.set_patience(recipe == v1::RECIPE_AUTO ? kAutoPatience : 0);
+  if (!training.has_learning_rate() && recipe != v1::RECIPE_AUTO)
+    training.set_learning_rate(defaults.learning_rate);
+  if (!training.has_gnn_learning_rate()) training.set_gnn_learning_rate(defaults.gnn_learning_rate);
+  if (!training.has_solve_ratio()) training.set_solve_ratio(1);
+  SOLVENT_RETURN_IF_ERROR(CheckRange("epochs", training.epochs(), 1, 100'000));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("patience", training.patience(), 0, 100'000));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("max_seconds", training.max_seconds(), 0, 1e9));
+  if (training.has_learning_rate())
+    SOLVENT_RETURN_IF_ERROR(CheckRange("learning_rate", training.learning_rate(), 1e-12, 10));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("gnn_learning_rate", training.gnn_learning_rate(), 1e-12, 10));
+  SOLVENT_RETURN_IF_ERROR(CheckRange("solve_ratio", training.solve_ratio(), 0, 1));
+  SOLVENT_RETURN_IF_ERROR(Within("solves", ValidateSolveOptions(training.solves())));
+  return CompleteBatching(defaults.batch_size, train_samples, training);
+}
+
+absl::Status CompleteEvaluation(v1::EvaluationSpec& evaluation) {
+  if (!evaluation.has_test_tasks()) evaluation.set_test_tasks(50);
+  SOLVENT_RETURN_IF_ERROR(CheckRange("test_tasks", evaluation.test_tasks(), 1, 10'000));
+  if (!evaluation.has_decisions()) *evaluation.mutable_decisions() = evaluation.solves();
+  const auto check = [](std::string_view field, const v1::SolveOptions& options) {
+    if (options.relax()) return BadInput(field, ".relax: regret is measured on real decisions");
+    return Within(field, ValidateSolveOptions(options));
+  };
+  SOLVENT_RETURN_IF_ERROR(check("solves", evaluation.solves()));
+  return check("decisions", evaluation.decisions());
+}
+
+}  // namespace
+
+std::string_view LossNameOf(const v1::CostPrediction& job, const ProblemData& problem) {
+  if (!job.loss().empty()) return job.loss();
+  return job.method() == v1::METHOD_MSE ? kMseLoss : SupervisionOf(problem)->default_loss();
+}
+
+absl::Status ApplyDefaults(const ProblemData& problem, const v1::StoredModel* earlier,
+                           v1::CostPrediction& job) {
+  SOLVENT_RETURN_IF_ERROR(CompleteChoices(problem, job));
+  SOLVENT_RETURN_IF_ERROR(Within("network", CompleteNetwork(problem.data, earlier, job)));
+  SOLVENT_RETURN_IF_ERROR(
+      Within("training", CompleteTraining(job.recipe(), static_cast<int>(problem.data.train.size()),
+                                          *job.mutable_training())));
+  return Within("evaluation", CompleteEvaluation(*job.mutable_evaluation()));
+}
+
+}  // namespace solvent

@@ -1,0 +1,113 @@
+#include "trainer/kinds/cost/final_test.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "trainer/evaluation/seen_samples.h"
+#include "trainer/evaluation/task_distance.h"
+#include "trainer/kinds/cost/report_figures.h"
+#include "trainer/models/stored_model.h"
+#include "trainer/selection/forecast.h"
+
+namespace solvent {
+namespace {
+
+// Returns the chosen candidate and then, if there is one, the best finalist of the other kind.
+std::vector<const TrainedCandidate*> TestedCandidates(const Selection& selection) {
+  const TrainedCandidate& chosen = *std::ranges::find_if(
+      selection.candidates, [](const TrainedCandidate& one) { return one.summary.chosen(); });
+  const TrainedCandidate* other =
+      BestCandidate(selection.candidates, [&](const TrainedCandidate& one) {
+        return one.finalist && one.summary.decision_focused() != chosen.summary.decision_focused();
+      });
+  if (other == nullptr) return {&chosen};
+  return {&chosen, other};
+}
+
+void JudgeDecisionFocus(bool chosen_is_focused, const Evaluation& evaluation,
+                        v1::JobResult& result) {
+  TestScores focused = evaluation.scores[chosen_is_focused ? 0 : 1];
+  TestScores solver_free = evaluation.scores[chosen_is_focused ? 1 : 0];
+  focused.name = "the best decision-focused candidate";
+  solver_free.name = "the best solver-free one";
+  constexpr auto kAnswers = std::to_array({"did not help", "made no clear difference", "helped"});
+  const v1::Comparison comparison = Compare(focused, solver_free, evaluation.design);
+  *result.mutable_decision_focus() = comparison;
+  result.mutable_decision_focus()->set_verdict(absl::StrCat("Decision-focused training ",
+                                                            kAnswers[Advantage(comparison) + 1],
+                                                            ". ", comparison.verdict()));
+}
+
+// Returns the models that were fitted by squared error alone, whose outputs are therefore
+// forecasts.
+std::vector<const v1::StoredModel*> RegressionsOf(const CostJob& job, const Selection& selection) {
+  std::vector<const v1::StoredModel*> regressions;
+  // An earlier model may have been trained for decisions.
+  if (job.earlier != nullptr) return regressions;
+  for (const TrainedCandidate& candidate : selection.candidates) {
+    if (!candidate.summary.decision_focused()) regressions.push_back(&candidate.model);
+  }
+  return regressions;
+}
+
+absl::StatusOr<v1::StoredModel> CompleteModel(v1::StoredModel model, const CostJob& job,
+                                              const Selection& selection, Device device) {
+  const ProblemData& problem = job.problem;
+  const CostTraining& training = job.settings.training;
+  *model.mutable_training_tasks() =
+      SampleTrainingTasks(*training.tasks, problem.data.train, training.seed, model);
+  RecordSeenSamples(problem.data, model);
+  if (SupervisionOf(problem)->has_costs()) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        v1::StoredModel regression,
+        BestForecast(model, RegressionsOf(job, selection), problem, training.seed, device));
+    *model.mutable_regression() = std::move(regression);
+  }
+  // A model that a user could not load must fail its job now.
+  SOLVENT_RETURN_IF_ERROR(ValidateStoredModel(model));
+  return model;
+}
+
+}  // namespace
+
+absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec& spec,
+                                          const CostSettings& settings, const Selection& selection,
+                                          Device device, JobSolves& solves) {
+  const ProblemData& problem = job.problem;
+  const std::vector<const TrainedCandidate*> tested = TestedCandidates(selection);
+  FinishedJob finished;
+  SOLVENT_ASSIGN_OR_RETURN(finished.model,
+                           CompleteModel(tested.front()->model, job, selection, device));
+  *finished.model.mutable_spec() = spec;
+  std::vector<const v1::StoredModel*> models = {&finished.model};
+  if (tested.size() > 1) models.push_back(&tested[1]->model);
+  SOLVENT_ASSIGN_OR_RETURN(Evaluation evaluation,
+                           Evaluate(problem, settings.evaluation, models, device, solves));
+  if (problem.tasks->varies()) AddTaskDistances(problem, finished.model, evaluation);
+  v1::JobResult& result = finished.result = evaluation.result;
+  if (tested.size() > 1) {
+    evaluation.scores[1].name = tested[1]->summary.name();
+    JudgeDecisionFocus(tested.front()->summary.decision_focused(), evaluation, result);
+  }
+  result.set_out_of_time(selection.out_of_time);
+  for (const TrainedCandidate& candidate : selection.candidates) {
+    if (candidate.outcome.out_of_time) result.set_out_of_time(true);
+    if (!settings.search) continue;
+    v1::Candidate& summary = *result.add_candidates() = candidate.summary;
+    const size_t place = std::ranges::find(tested, &candidate) - tested.begin();
+    if (place < tested.size())
+      *summary.mutable_regrets() = RegretsOf(problem, evaluation.scores[place]);
+  }
+  if (job.larger) {
+    const v1::StoredModel grown = WithCosts(finished.model, job.larger->data.cost_names);
+    // The solves of the larger tasks were not probed, so they take the job's own options.
+    SOLVENT_ASSIGN_OR_RETURN(const Evaluation larger, Evaluate(*job.larger, job.settings.evaluation,
+                                                               {{&grown}}, device, solves));
+    *result.mutable_larger_tasks() = larger.result.regrets();
+  }
+  finished.report = ReportFigures(problem, selection, evaluation);
+  return finished;
+}
+
+}  // namespace solvent

@@ -1,0 +1,103 @@
+#include "trainer/kinds/cost/job_size.h"
+
+#include <algorithm>
+
+#include "trainer/models/least_squares.h"
+#include "trainer/models/stored_model.h"
+#include "trainer/selection/candidate_scoring.h"
+#include "trainer/selection/race.h"
+
+namespace solvent {
+namespace {
+
+// Estimates how many numbers the steps in flight, the validation and the remembered optima hold.
+double WorkingValues(const ProblemData& problem, const CostTraining& training,
+                     const v1::StoredModel& model) {
+  const Dataset& data = problem.data;
+  const std::vector<NamedTask>& listed = problem.tasks->listed();
+  double variables = 0;
+  double task_size = 0;
+  for (const auto& [name, task] : listed) {
+    const v1::Milp& milp = task->milp();
+    variables = std::max<double>(variables, VariableCount(milp));
+    task_size = std::max(task_size, variables + RowCount(milp) + milp.matrix().values_size());
+  }
+  const bool drawn = problem.tasks->draws();
+  const auto in_flight = static_cast<double>(training.SamplesInFlight(data));
+  const double steps = training.loop.staleness + 1;
+  const double held = 3 * in_flight + static_cast<double>(data.validation.size());
+  const double graphs =
+      drawn ? in_flight : std::min(in_flight, steps * static_cast<double>(listed.size()));
+  const double optima = training.tasks->draws() ? 0 : static_cast<double>(data.train.size());
+  const double activations = in_flight * data.feature_rows() * 4 * model.hidden_units();
+  return activations + held * (drawn ? task_size : variables) + optima * variables +
+         graphs * task_size * 4 * model.gnn().embedding_size() * model.gnn().layers() +
+         steps * static_cast<double>(ParameterCount(model));
+}
+
+}  // namespace
+
+absl::Status CheckJobSize(const ProblemData& problem, const CostSettings& settings,
+                          const ResourceLimits& limits) {
+  const double at_once =
+      settings.search ? std::max(1, FineTuningCount(problem, *settings.search)) : 1;
+  for (const ModelSettings& trained : settings.TrainedModels(problem)) {
+    const v1::StoredModel model = Architecture(trained, problem.data);
+    SOLVENT_RETURN_IF_ERROR(CheckParameterCount(ParameterCount(model), limits.max_parameters));
+    const double values = at_once * WorkingValues(problem, settings.training, model);
+    if (values <= static_cast<double>(limits.max_data_values)) continue;
+    return BadInput("training would hold about ", values,
+                    " numbers at once; the trainer's --max-data-values is ", limits.max_data_values,
+                    ". Lower batch_size, staleness or the number of samples");
+  }
+  return absl::OkStatus();
+}
+
+ExpectedWork ExpectedWorkOf(const ProblemData& problem, const CostSettings& settings,
+                            const v1::SolveStrategy& strategy) {
+  const TaskSource& tasks = *problem.tasks;
+  const Dataset& data = problem.data;
+  const CostTraining& training = settings.training;
+  const auto train = static_cast<double>(data.train.size());
+  const double epochs = training.loop.epochs;
+  ExpectedWork work;
+  double loops = 1;
+  double regressions = 0;
+  // A test case has a solve for its optimum, one for the model, and one for each baseline.
+  double test_solves =
+      3 + (AllTrainingCostsArePositive(data) ? 1 : 0) + (data.forecasts.empty() ? 0 : 1);
+  const std::optional<Race> race = RaceOf(strategy);
+  if (settings.search) {
+    const std::vector<CandidateSpec> starts = StartingCandidates(problem, *settings.search);
+    loops = FineTuningCount(problem, *settings.search);
+    regressions = static_cast<double>(
+        std::ranges::count(starts, CandidateSpec::Fit::kRegression, &CandidateSpec::fit));
+    if (loops > 0) test_solves += 1;
+    const double cases = static_cast<double>(data.validation.size()) * SelectionRounds(tasks);
+    (strategy.relaxed() ? work.training_solves : work.choice_solves) =
+        cases * (1 + static_cast<double>(starts.size()));
+    work.choice_solves += cases * (race ? 2 + race->finalists : 1 + loops);
+  }
+  work.choice_solves += kProbedCases;
+  double loop_epochs = loops * epochs;
+  if (race) {
+    // A candidate that has to gain with each doubling seldom gets past this epoch.
+    const double last = race->needs_gains ? std::min(epochs, 8.0) : epochs;
+    const double first = std::min<double>(race->first_epoch, epochs);
+    loop_epochs = loops * first + std::min<double>(loops, race->finalists) * (last - first);
+  }
+  const bool has_own = !tasks.own_tasks().empty();
+  const double tasks_of_sample = has_own ? 1 : static_cast<double>(tasks.listed().size());
+  const bool fixed_optima = training.SolvesPerSample() > 0 && !training.tasks->draws();
+  const double optima = fixed_optima ? train * std::min(epochs, tasks_of_sample) : 0;
+  work.training_solves +=
+      loop_epochs * training.SolvesInEpoch(data) +
+      (race ? 1 : loops) * (optima + static_cast<double>(data.validation.size()));
+  const double test_tasks = 1 + (has_own ? 1 : tasks.TestTaskCount(settings.evaluation.test_tasks));
+  work.test_solves = test_solves * test_tasks * static_cast<double>(data.test.size());
+  work.steps = (loop_epochs + regressions * epochs) *
+               static_cast<double>(training.loop.StepsPerEpoch(std::ssize(data.train)));
+  return work;
+}
+
+}  // namespace solvent

@@ -1,0 +1,30 @@
+// How much a job holds and does, as far as that can be told before it runs.
+#ifndef SOLVENT_TRAINER_KINDS_COST_JOB_SIZE_H_
+#define SOLVENT_TRAINER_KINDS_COST_JOB_SIZE_H_
+
+#include "absl/status/status.h"
+#include "trainer/files/resource_limits.h"
+#include "trainer/kinds/cost/settings.h"
+
+namespace solvent {
+
+// Refuses a job whose network or working memory passes the limits.
+absl::Status CheckJobSize(const ProblemData& problem, const CostSettings& settings,
+                          const ResourceLimits& limits);
+
+// What a job does if nothing but a race among its candidates stops it early.
+struct ExpectedWork {
+  // The solves that the strategy may put on the relaxation.
+  double training_solves = 0;
+  // The exact solves that choose the strategy, and that choose among the candidates.
+  double choice_solves = 0;
+  double test_solves = 0;
+  // The gradient steps of all its candidates.
+  double steps = 0;
+};
+ExpectedWork ExpectedWorkOf(const ProblemData& problem, const CostSettings& settings,
+                            const v1::SolveStrategy& strategy);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_KINDS_COST_JOB_SIZE_H_

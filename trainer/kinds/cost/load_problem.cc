@@ -1,0 +1,191 @@
+#include "trainer/kinds/cost/load_problem.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "trainer/kinds/cost/loading_stages.h"
+#include "trainer/samples/own_tasks.h"
+#include "trainer/samples/sense.h"
+#include "trainer/samples/synthetic.h"
+#include "trainer/samples/task_columns.h"
+#include "trainer/tasks/built_in/families.h"
+#include "trainer/tasks/task_variation.h"
+
+namespace solvent {
+namespace {
+
+// A job's tasks and samples, before the checks against a model that it starts from.
+struct LoadedFiles {
+  TaskSourcePtr tasks;
+  TableSamples samples;
+};
+
+// What both kinds of problem are loaded with.
+struct LoadingContext {
+  // The model that the job starts from, or null.
+  const v1::StoredModel* earlier;
+  // The variables and costs of that model, if there is one.
+  Pricing known;
+  TableRequest request;
+  std::uint64_t seed;
+  const FileReader& files;
+  const ResourceLimits& limits;
+};
+
+// A job that starts from a model goes on with the choice that a user made for that model.
+v1::KnownCosts ChooseKnownCosts(v1::KnownCosts given, const v1::StoredModel* earlier) {
+  if (given == v1::KNOWN_COSTS_UNSPECIFIED && earlier != nullptr)
+    given = earlier->spec().cost_prediction().models().known_costs();
+  return given == v1::KNOWN_COSTS_UNSPECIFIED ? v1::KNOWN_COSTS_AUTO : given;
+}
+
+// A job that starts from a model reads its files as that model's job was told to.
+SenseRequest SenseRequestOf(const v1::ModelFiles& models, const v1::StoredModel* earlier) {
+  SenseRequest request{models.sense(), models.known_costs(), models.variation().ByteSizeLong() > 0};
+  if (request.sense == v1::SENSE_UNSPECIFIED && earlier != nullptr &&
+      earlier->schema().turns_sense())
+    request.sense = earlier->schema().sense();
+  return request;
+}
+
+absl::Status CheckDecisions(const v1::ModelFiles& models, const Pricing& pricing,
+                            const TableSamples& samples, bool starts_from_model) {
+  if (pricing.has_cost_map)
+    return BadInput("decisions are given for variables, so they take no cost map");
+  if (!models.variation().entries().empty() || !models.variation().subsets().empty())
+    return BadInput("a decision was made for one task, so decisions take no models.variation");
+  if (models.files_size() > 1 && samples.models.empty())
+    return BadInput("a decision was made for one task, so a column 'model' must name its file");
+  const auto unpriced =
+      std::ranges::find_if(pricing.variables, [](const auto& one) { return one.terms.empty(); });
+  if (unpriced == pricing.variables.end() || !starts_from_model) return absl::OkStatus();
+  return BadInput("decisions need a cost for every variable, and the model that the job starts ",
+                  "from has none for ", Quote(unpriced->name));
+}
+
+absl::Status CheckFits(const v1::StoredModel& model, const TableSamples& samples) {
+  SOLVENT_RETURN_IF_ERROR(CheckTableShape(model, samples.data));
+  if (!samples.ignored.empty()) {
+    return BadInput("the model has no feature or cost for the columns ", ListSome(samples.ignored),
+                    "; remove them, give them to `id_columns`, or start afresh");
+  }
+  const auto check = [](std::string_view what, const auto& stored,
+                        const std::vector<std::string>& names) {
+    if (std::ranges::equal(stored, names, {}, FoldName, FoldName)) return absl::OkStatus();
+    return BadInput("the model has the ", stored.size(), " ", what, " ",
+                    ListSome(std::vector(stored.begin(), stored.end())), ", but the job has the ",
+                    names.size(), " ", what, " ", ListSome(names));
+  };
+  SOLVENT_RETURN_IF_ERROR(check("features", model.feature_names(), samples.data.feature_names));
+  // Model files were matched to the model's own costs, in any spelling.
+  if (!samples.data.schema.variables().empty()) return absl::OkStatus();
+  return check("costs", model.cost_names(), samples.data.cost_names);
+}
+
+// Generates the data, and keeps what its schema has been told so far.
+absl::Status Synthesize(v1::SyntheticData& spec, const std::vector<std::string>& cost_names,
+                        Doubles scales, const LoadingContext& context, Dataset& data) {
+  v1::TableSchema schema = std::move(data.schema);
+  SOLVENT_ASSIGN_OR_RETURN(
+      data, Within("synthetic", MakeSyntheticData(spec, cost_names, scales, context.seed,
+                                                  context.limits.max_data_values)));
+  data.schema = std::move(schema);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<LoadedFiles> LoadUserProblem(v1::CostPrediction& job,
+                                            const LoadingContext& context) {
+  const auto& [earlier, known, request, seed, files, limits] = context;
+  v1::ModelFiles& models = *job.mutable_models();
+  models.set_known_costs(ChooseKnownCosts(models.known_costs(), earlier));
+  if (job.data_case() == v1::CostPrediction::DATA_NOT_SET)
+    return BadInput("model files need data: give `table`");
+  if (models.files().empty()) return BadInput("models.files is empty");
+  SOLVENT_ASSIGN_OR_RETURN(PricedPrograms priced,
+                           ReadPrograms(models.files(), known, files, limits));
+  Pricing& pricing = priced.pricing;
+  if (models.has_cost_map()) {
+    SOLVENT_ASSIGN_OR_RETURN(pricing,
+                             WithCostMap(std::move(pricing), models.cost_map(), files, limits));
+  }
+  if (earlier != nullptr) {
+    SOLVENT_RETURN_IF_ERROR(CheckKnowsCosts(*earlier, pricing));
+  } else if (!pricing.has_cost_map) {
+    pricing.AddOwnCosts();
+  }
+
+  LoadedFiles loaded;
+  TableSamples& samples = loaded.samples;
+  if (job.has_table()) {
+    SOLVENT_ASSIGN_OR_RETURN(samples, ReadSamples(job.table(), request, priced, files, limits));
+  }
+  if (samples.data.holds_decisions)
+    SOLVENT_RETURN_IF_ERROR(CheckDecisions(models, pricing, samples, earlier != nullptr));
+  SOLVENT_RETURN_IF_ERROR(
+      SettleSense(SenseRequestOf(models, earlier), pricing, priced.programs, samples));
+  SOLVENT_ASSIGN_OR_RETURN(UserTasks tasks, MakeTasks(priced, models.known_costs(),
+                                                      /*say_unpriced=*/true, limits, samples));
+  if (job.has_table()) WarnOfSurprises(tasks.listed.front().task, tasks.own, samples);
+  SOLVENT_ASSIGN_OR_RETURN(
+      loaded.tasks,
+      Within("models.variation", VariedTasks(models.variation(), std::move(tasks.listed),
+                                             std::move(tasks.own), samples.notes)));
+  if (!job.has_table())
+    SOLVENT_RETURN_IF_ERROR(
+        Synthesize(*job.mutable_synthetic(), pricing.costs, {}, context, samples.data));
+
+  pricing.Store(samples.data.schema);
+  RecordTaskColumns(models.files_size(), samples);
+  samples.data.schema.set_base_model(loaded.tasks->listed().front().name);
+  samples.notes.Append(priced.notes);
+  return loaded;
+}
+
+absl::StatusOr<LoadedFiles> LoadBuiltInProblem(v1::CostPrediction& job,
+                                               const LoadingContext& context) {
+  SOLVENT_ASSIGN_OR_RETURN(const TaskFamily family,
+                           MakeBuiltIn(job, {context.seed, context.limits.max_nonzeros}));
+  LoadedFiles loaded{family.Tasks()};
+  TableSamples& samples = loaded.samples;
+  // A distribution that yields no feasible task is refused now, not in the first step.
+  SOLVENT_RETURN_IF_ERROR(loaded.tasks->ForScoring(0, {context.seed, Purpose::kTestTask}).status());
+  if (!job.has_table()) {
+    SOLVENT_RETURN_IF_ERROR(Synthesize(*job.mutable_synthetic(), family.cost_names,
+                                       family.synthetic_scales, context, samples.data));
+    return loaded;
+  }
+  PricedPrograms priced{.pricing = {.costs = family.cost_names}};
+  TableRequest request = context.request;
+  request.needed_costs = static_cast<int>(family.cost_names.size());
+  SOLVENT_ASSIGN_OR_RETURN(
+      samples, ReadSamples(job.table(), std::move(request), priced, context.files, context.limits));
+  if (samples.entries.empty() && !samples.data.holds_decisions) return loaded;
+  return BadInput(job.table().name(), ": entries and decisions in a table need model files");
+}
+
+}  // namespace
+
+absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel* earlier,
+                                        const FileReader& files, const ResourceLimits& limits) {
+  v1::CostPrediction& job = *spec.mutable_cost_prediction();
+  LoadingContext context{.earlier = earlier, .seed = spec.seed(), .files = files, .limits = limits};
+  ModelInputs stored;
+  if (earlier != nullptr) {
+    SOLVENT_ASSIGN_OR_RETURN(stored, InputsOf(*earlier));
+    context.known = stored.pricing;
+    context.request = stored.Request();
+    context.request.keep_unused_costs = true;
+  }
+  context.request.options.MergeFrom(job.table_options());
+  SOLVENT_ASSIGN_OR_RETURN(LoadedFiles loaded, job.has_models() ? LoadUserProblem(job, context)
+                                                                : LoadBuiltInProblem(job, context));
+  if (earlier != nullptr)
+    SOLVENT_RETURN_IF_ERROR(
+        Within(job.initial_model().name(), CheckFits(*earlier, loaded.samples)));
+  ProblemData problem{loaded.tasks, std::move(loaded.samples.data),
+                      DescribeSense(loaded.tasks->listed())};
+  problem.notes.Append(loaded.samples.notes);
+  return problem;
+}
+
+}  // namespace solvent

@@ -1,0 +1,138 @@
+#include "trainer/kinds/cost/loading_stages.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "trainer/kinds/cost/stored_inputs.h"
+#include "trainer/samples/own_tasks.h"
+#include "trainer/tasks/cost_map_table.h"
+#include "trainer/tasks/export_artifacts.h"
+#include "trainer/tasks/known_costs.h"
+#include "trainer/tasks/spelling.h"
+#include "trainer/tasks/task_entries.h"
+
+namespace solvent {
+namespace {
+
+void SayUnpriced(const PricedPrograms& priced, Diagnostics& notes) {
+  const Pricing& pricing = priced.pricing;
+  std::vector<bool> in_a_task(pricing.variables.size());
+  for (const NamedProgram& program : priced.programs) {
+    for (const int variable : program.variables) in_a_task[variable] = true;
+  }
+  std::vector<std::string> names;
+  for (int i = 0; i < in_a_task.size(); ++i) {
+    if (in_a_task[i] && pricing.variables[i].terms.empty())
+      names.push_back(pricing.variables[i].spelling);
+  }
+  if (names.empty()) return;
+  notes.Note("unpriced-variables",
+             absl::StrCat("these variables have no cost in the ",
+                          pricing.has_cost_map ? "cost map" : "data",
+                          ", and keep the model's coefficient: ", ListSome(names)));
+}
+
+}  // namespace
+
+absl::StatusOr<ModelInputs> InputsOf(const v1::StoredModel& model) {
+  if (model.has_graph())
+    return BadInput("the model is for graphs or model files, and predicts no costs from a table");
+  ModelInputs inputs;
+  SOLVENT_ASSIGN_OR_RETURN(inputs.columns, ColumnsOf(model));
+  SOLVENT_ASSIGN_OR_RETURN(inputs.pricing, PricingOf(model));
+  return inputs;
+}
+
+absl::StatusOr<PricedPrograms> ReadPrograms(const FileSources& sources, Pricing known,
+                                            const FileReader& files, const ResourceLimits& limits) {
+  PricedPrograms priced{.pricing = std::move(known)};
+  std::vector<std::string> notes;
+  std::int64_t values = 0;
+  for (const v1::FileSource& file : sources) {
+    SOLVENT_ASSIGN_OR_RETURN(ModelFile model, files.ReadModel(file));
+    values += model.milp.matrix().values_size() + VariableCount(model.milp);
+    if (values > limits.max_data_values) {
+      return BadInput("the model files together pass the trainer's --max-data-values of ",
+                      limits.max_data_values);
+    }
+    priced.programs.push_back({.name = file.name(),
+                               .milp = WithoutExportArtifacts(std::move(model.milp)),
+                               .sense_is_lost = model.sense_is_lost});
+    std::ranges::move(model.notes, std::back_inserter(notes));
+  }
+  // A year of daily files would say the same thing for each day.
+  if (constexpr size_t kMostNotes = 5; notes.size() > kMostNotes + 1) {
+    const size_t others = notes.size() - kMostNotes;
+    notes.resize(kMostNotes);
+    notes.push_back(
+        absl::StrCat("there are ", others, " more notes on how the model files were read"));
+  }
+  for (std::string& note : notes) priced.notes.Note("model-file-reading", std::move(note));
+  SOLVENT_RETURN_IF_ERROR(MatchVariables(priced.programs, priced.pricing));
+  return priced;
+}
+
+absl::StatusOr<Pricing> WithCostMap(Pricing pricing, const v1::FileSource& map,
+                                    const FileReader& files, const ResourceLimits& limits) {
+  SOLVENT_ASSIGN_OR_RETURN(TableFile table, files.ReadTable(map));
+  SOLVENT_RETURN_IF_ERROR(
+      Within(map.name(), ReadCostMap(std::move(table), limits.max_data_values, pricing)));
+  return pricing;
+}
+
+absl::StatusOr<TableSamples> ReadSamples(const v1::FileSource& table, TableRequest request,
+                                         PricedPrograms& priced, const FileReader& files,
+                                         const ResourceLimits& limits) {
+  Pricing& pricing = priced.pricing;
+  request.possible_costs = pricing.costs;
+  request.has_cost_map = pricing.has_cost_map;
+  if (pricing.has_cost_map) request.needed_costs = static_cast<int>(pricing.costs.size());
+  request.max_values = limits.max_data_values;
+  for (const NamedProgram& program : priced.programs) {
+    request.models.push_back({program.name, CostsUsedBy(program, pricing)});
+    if (std::ranges::count(request.models.back().uses, true) > 0 || request.schema == nullptr)
+      continue;
+    return BadInput(program.name, " has none of the variables that the model predicts costs for (",
+                    ListSome(pricing.VariableNames()), "). ", kHowToExportNames);
+  }
+  SOLVENT_ASSIGN_OR_RETURN(TableFile file, files.ReadTable(table));
+  SOLVENT_ASSIGN_OR_RETURN(TableSamples samples,
+                           ReadTableSamples(table.name(), std::move(file), request));
+  pricing.KeepCosts(samples.costs, samples.data.cost_names);
+  return samples;
+}
+
+absl::StatusOr<UserTasks> MakeTasks(PricedPrograms& priced, v1::KnownCosts known_costs,
+                                    bool say_unpriced, const ResourceLimits& limits,
+                                    TableSamples& samples) {
+  std::vector<std::string> examples;
+  for (const EntryColumn& column : samples.entries) {
+    const Entry entry = *Entry::Parse(column.name);
+    examples.insert(examples.end(), {entry.name, entry.variable});
+  }
+  SpellTheRest(examples, priced.pricing);
+  if (say_unpriced) SayUnpriced(priced, samples.notes);
+  SOLVENT_RETURN_IF_ERROR(
+      ApplyKnownCosts(known_costs, priced.pricing, priced.programs, samples.notes));
+  UserTasks tasks{TasksOfPrograms(std::exchange(priced.programs, {}), priced.pricing)};
+  SOLVENT_ASSIGN_OR_RETURN(
+      tasks.own,
+      Within(samples.data.file_name, MakeOwnTasks(limits.max_data_values, tasks.listed, samples)));
+  return tasks;
+}
+
+absl::Status CheckKnowsCosts(const v1::StoredModel& model, const Pricing& pricing) {
+  if (pricing.costs.size() == model.cost_names_size()) return absl::OkStatus();
+  return BadInput("the cost map names costs that the model does not predict: ",
+                  ListSome(std::span(pricing.costs).subspan(model.cost_names_size())));
+}
+
+absl::Status CheckTableShape(const v1::StoredModel& model, const Dataset& data) {
+  if (data.features_per_cost == model.features_per_cost()) return absl::OkStatus();
+  return BadInput("the model was trained on ",
+                  model.features_per_cost() ? "long data, with the columns 'sample' and 'variable'"
+                                            : "wide data, with a row a sample",
+                  ", and needs the same");
+}
+
+}  // namespace solvent

@@ -1,0 +1,86 @@
+#include "trainer/kinds/cost/new_samples.h"
+
+#include <utility>
+
+#include "trainer/kinds/cost/loading_stages.h"
+#include "trainer/kinds/cost/stored_inputs.h"
+#include "trainer/samples/sense.h"
+#include "trainer/samples/task_columns.h"
+
+namespace solvent {
+namespace {
+
+bool TakesAnyCosts(const v1::StoredModel& model) {
+  return model.shared_head() && model.features_per_cost();
+}
+
+// Returns the programs that the request gives or else the model's base task, with their pricing.
+absl::StatusOr<PricedPrograms> ProgramsToDecide(const v1::StoredModel& model,
+                                                const v1::NewSamples& request,
+                                                const Pricing& stored, const FileReader& files,
+                                                const ResourceLimits& limits) {
+  PricedPrograms priced;
+  if (request.models().empty()) {
+    priced.pricing = stored;
+    SOLVENT_ASSIGN_OR_RETURN(priced.programs.emplace_back(), BaseProgramOf(model, stored));
+    priced.programs[0].keeps_objective =
+        !request.has_cost_map() && (!TakesAnyCosts(model) || stored.has_cost_map);
+  } else {
+    SOLVENT_ASSIGN_OR_RETURN(priced, ReadPrograms(request.models(), stored, files, limits));
+  }
+  Pricing& pricing = priced.pricing;
+  if (request.has_cost_map()) {
+    SOLVENT_ASSIGN_OR_RETURN(pricing,
+                             WithCostMap(std::move(pricing), request.cost_map(), files, limits));
+  }
+  if (!TakesAnyCosts(model)) {
+    SOLVENT_RETURN_IF_ERROR(CheckKnowsCosts(model, pricing));
+  } else if (!pricing.has_cost_map) {
+    pricing.AddOwnCosts();
+  }
+  return priced;
+}
+
+}  // namespace
+
+absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
+                                           const v1::NewSamples& request, bool with_costs,
+                                           const FileReader& files, const ResourceLimits& limits) {
+  if (!request.has_table()) return BadInput("there are no samples: give `table`");
+  SOLVENT_ASSIGN_OR_RETURN(const ModelInputs stored, InputsOf(model));
+  SOLVENT_ASSIGN_OR_RETURN(PricedPrograms priced,
+                           ProgramsToDecide(model, request, stored.pricing, files, limits));
+
+  TableRequest table = stored.Request();
+  table.options.set_skip_incomplete(request.skip_incomplete());
+  table.use = with_costs ? TableRequest::Use::kScoring : TableRequest::Use::kDeciding;
+  table.keep_unused_costs = !TakesAnyCosts(model);
+  SOLVENT_ASSIGN_OR_RETURN(TableSamples samples,
+                           ReadSamples(request.table(), std::move(table), priced, files, limits));
+  SOLVENT_RETURN_IF_ERROR(Within(request.table().name(), CheckTableShape(model, samples.data)));
+
+  const v1::KnownCosts known_costs = request.known_costs() == v1::KNOWN_COSTS_UNSPECIFIED
+                                         ? KnownCostsOf(model)
+                                         : request.known_costs();
+  const bool has_files = !request.models().empty();
+  if (has_files) {
+    SOLVENT_RETURN_IF_ERROR(FollowTrainedSense({request.sense(), known_costs}, model.schema(),
+                                               priced.pricing, priced.programs, samples.notes));
+  } else if (request.sense() != v1::SENSE_UNSPECIFIED) {
+    return BadInput("`sense` is for the files of `models`, and none is given");
+  }
+  SOLVENT_ASSIGN_OR_RETURN(
+      UserTasks tasks, MakeTasks(priced, known_costs, /*say_unpriced=*/has_files, limits, samples));
+  if (!has_files) {
+    SOLVENT_RETURN_IF_ERROR(
+        Within(request.table().name(),
+               CheckTaskColumns(model.schema(), tasks.listed.front().task->milp(), samples)));
+  }
+  samples.notes.Append(priced.notes);
+  return ProblemData{tasks.own.tasks.empty()
+                         ? ListedTasks(std::move(tasks.listed))
+                         : OwnTasks(std::move(tasks.listed), std::move(tasks.own)),
+                     std::move(samples.data), std::move(samples.notes)};
+}
+
+}  // namespace solvent

@@ -1,0 +1,128 @@
+#include "trainer/kinds/cost/run.h"
+
+#include <optional>
+
+#include "absl/time/clock.h"
+#include "trainer/kinds/cost/advice.h"
+#include "trainer/kinds/cost/final_test.h"
+#include "trainer/kinds/cost/job_size.h"
+#include "trainer/models/stored_model.h"
+#include "trainer/selection/auto_recipe.h"
+#include "trainer/training/cost_learner.h"
+#include "trainer/training/stage_tracker.h"
+
+namespace solvent {
+namespace {
+
+double SecondsSince(absl::Time start) { return absl::ToDoubleSeconds(absl::Now() - start); }
+
+// Returns what an earlier start of the job chose or, without one, what the first solves suggest.
+absl::StatusOr<v1::JobChoices> ChooseStrategy(const CostJob& job, const TimeBudget& budget,
+                                              PoolLane& lane, const JobContext& context) {
+  v1::JobChoices choices;
+  const Path path = context.directory / kChoicesFile;
+  if (!context.directory.empty() && LoadSideFile(path, choices)) return choices;
+  context.observer.OnStage({"trying the first solves"});
+  const auto warn_early = [&](double seconds) {
+    // Solves this slow are not worth waiting for before the user hears of it.
+    constexpr double kSlowSeconds = 5;
+    if (seconds >= kSlowSeconds)
+      context.observer.OnEstimate(EstimatedSeconds(
+          job.problem, job.settings, {.exact_seconds = seconds}, lane.pool_threads()));
+    return absl::OkStatus();
+  };
+  constexpr double kShareOfTime = 0.25;
+  SOLVENT_ASSIGN_OR_RETURN(const Probe probe,
+                           ProbeSolves(job.problem, job.settings.ForProbe(job.problem), lane,
+                                       budget.Deadline(kShareOfTime), warn_early));
+  context.observer.OnEstimate(
+      EstimatedSeconds(job.problem, job.settings, probe, lane.pool_threads()));
+  *choices.mutable_strategy() = probe.strategy;
+  if (!context.directory.empty() && !probe.strategy.summary().empty())
+    SOLVENT_RETURN_IF_ERROR(SaveSideFile(path, choices));
+  return choices;
+}
+
+// The tiers go into the spec, so that the model's predictions later start where its test did.
+v1::JobSpec WithFirstTiers(v1::JobSpec spec, const v1::SolveStrategy& strategy) {
+  v1::CostPrediction& job = *spec.mutable_cost_prediction();
+  v1::EvaluationSpec& evaluation = *job.mutable_evaluation();
+  for (v1::SolveOptions* options : {job.mutable_training()->mutable_solves(),
+                                    evaluation.mutable_solves(), evaluation.mutable_decisions()})
+    SetFirstTier(strategy, evaluation.solves().engine(), *options);
+  return spec;
+}
+
+// The recipes other than auto train one model, which is then the only candidate.
+absl::StatusOr<Selection> TrainOneModel(const CostJob& job, const CostSettings& settings,
+                                        const ExpectedWork& work, JobSolves& solves,
+                                        const JobContext& context) {
+  context.observer.OnStage(
+      {.solves = work.training_solves, .steps = work.steps, .deadline = context.deadline});
+  const CostTraining& training = settings.training;
+  Selection selection;
+  TrainedCandidate& only = selection.candidates.emplace_back(TrainedCandidate::Named(
+      "the model", InitialModel(settings.model, job.problem, job.earlier.get())));
+  only.summary.set_chosen(true);
+  only.summary.set_decision_focused(training.loss->definition().name != kMseLoss);
+  SOLVENT_ASSIGN_OR_RETURN(
+      only.outcome, Train(MakeCostLearner(job.problem, training, only.model, solves, context),
+                          training.loop, context, only.model));
+  selection.effort.set_network_seconds(only.outcome.network_seconds);
+  return selection;
+}
+
+}  // namespace
+
+absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
+                                       const JobContext& context) {
+  const absl::Time start = absl::Now();
+  const ProblemData& problem = job.problem;
+  StageTracker tracker(context.observer, lane, Remedies(problem, job.settings));
+  std::optional<TimeBudget> budget(std::in_place, job.settings.max_seconds, context.directory);
+  const JobContext tracked{.observer = tracker,
+                           .device = context.device,
+                           .stop = context.stop,
+                           .directory = context.directory,
+                           .checkpoint_interval = context.checkpoint_interval,
+                           .deadline = budget->Deadline()};
+  SOLVENT_ASSIGN_OR_RETURN(const v1::JobChoices choices,
+                           ChooseStrategy(job, *budget, lane, tracked));
+  const std::int64_t probed = lane.solves_done();
+  const v1::JobSpec spec = WithFirstTiers(job.spec, choices.strategy());
+  const CostSettings settings = SettingsOf(spec, problem, job.earlier.get());
+  const ExpectedWork work = ExpectedWorkOf(problem, settings, choices.strategy());
+
+  // Sharing optima pays only where solves are dear, and a drawn task never comes again.
+  SharedOptima shared;
+  const bool shares_optima = choices.strategy().dear() && !problem.tasks->draws();
+  JobSolves solves(lane, {context.stored_optima, shares_optima ? &shared : nullptr});
+  SOLVENT_ASSIGN_OR_RETURN(
+      const Selection selection,
+      settings.search ? RunAutoRecipe(problem, *settings.search, choices, *budget, solves, tracked)
+                      : TrainOneModel(job, settings, work, solves, tracked));
+  // The limit is on training alone, and what training asked for ahead of need is of no more use.
+  budget.reset();
+  lane.set_deadline(absl::InfiniteFuture());
+  lane.DropWork();
+  v1::Timing timing = TrainingTiming(selection.effort, lane, SecondsSince(start));
+  const double waited = lane.waiting_seconds();
+  const double solved = lane.solving_seconds();
+
+  tracker.OnStage({"testing", work.test_solves});
+  SOLVENT_ASSIGN_OR_RETURN(FinishedJob finished,
+                           TestSelection(job, spec, settings, selection, context.device, solves));
+  v1::JobResult& result = finished.result;
+  if (SupervisionOf(problem)->has_costs()) *result.mutable_strategy() = choices.strategy();
+  timing.set_total_seconds(SecondsSince(start));
+  AdviseOnWorkers(settings.training.SamplesInFlight(problem.data), lane.waiting_seconds() - waited,
+                  lane.solving_seconds() - solved, timing);
+  *result.mutable_timing() = timing;
+  solves.counts().set_solved(solves.counts().solved() + probed);
+  *result.mutable_solves() = solves.counts();
+  result.set_weights_sha256(WeightsSha256(finished.model));
+  result.set_device(DeviceName(context.device));
+  return finished;
+}
+
+}  // namespace solvent

@@ -1,0 +1,67 @@
+#include "trainer/kinds/cost/settings.h"
+
+#include "trainer/kinds/cost/defaults.h"
+
+namespace solvent {
+
+std::vector<ModelSettings> CostSettings::TrainedModels(const ProblemData& problem) const {
+  if (!search) return {model};
+  std::vector<ModelSettings> models;
+  for (const CandidateSpec& start : StartingCandidates(problem, *search))
+    models.emplace_back(start.model).sees_task = model.sees_task;
+  return models;
+}
+
+ProbeSettings CostSettings::ForProbe(const ProblemData& problem) const {
+  return {.seed = training.seed,
+          .exact = evaluation.solves.optima,
+          .training = training.solves,
+          .has_candidates = search && FineTuningCount(problem, *search) > 0};
+}
+
+EvaluationSettings EvaluationSettingsOf(const v1::JobSpec& spec) {
+  const v1::EvaluationSpec& evaluation = spec.cost_prediction().evaluation();
+  return {spec.seed(), evaluation.test_tasks(), {evaluation.solves(), evaluation.decisions()}};
+}
+
+CostSettings SettingsOf(const v1::JobSpec& spec, const ProblemData& problem,
+                        const v1::StoredModel* earlier) {
+  const v1::CostPrediction& job = spec.cost_prediction();
+  const v1::TrainingSpec& training = job.training();
+  const std::string_view loss = LossNameOf(job, problem);
+  // Only the auto recipe leaves the method open.
+  const bool any_method = job.method() == v1::METHOD_UNSPECIFIED;
+  const bool as_in_paper = job.recipe() == v1::RECIPE_PAPER;
+  CostSettings settings{.evaluation = EvaluationSettingsOf(spec),
+                        .max_seconds = training.max_seconds()};
+  settings.model = {.network = job.network(),
+                    .sees_task = any_method || job.method() == v1::METHOD_EXPLICIT,
+                    .rescales = !as_in_paper,
+                    .seed = spec.seed()};
+  settings.training = {.seed = spec.seed(),
+                       .loop = {.epochs = training.epochs(),
+                                .batch_size = training.batch_size(),
+                                .staleness = training.staleness(),
+                                .patience = training.patience(),
+                                .keep = training.patience() > 0 ? LoopSettings::Keep::kFirstBest
+                                                                : LoopSettings::Keep::kLast,
+                                .gnn_learning_rate = training.gnn_learning_rate(),
+                                .learning_rate = training.learning_rate(),
+                                .decays = !as_in_paper},
+                       .tasks = problem.TrainingTasks(SamplesTasks(job.method())),
+                       .loss = *MakeLoss(loss, job.loss_options()),
+                       .solves = training.solves(),
+                       .solve_ratio = training.solve_ratio(),
+                       .validation_solves = settings.evaluation.solves};
+  if (job.recipe() != v1::RECIPE_AUTO) return settings;
+  settings.search = SearchSpace{
+      .model = settings.model,
+      .training = settings.training,
+      .earlier = earlier,
+      .regression_alone = loss == kMseLoss && (any_method || job.method() == v1::METHOD_MSE),
+      .must_be_tuned = !any_method || !job.loss().empty(),
+      .timed = training.max_seconds() > 0};
+  return settings;
+}
+
+}  // namespace solvent

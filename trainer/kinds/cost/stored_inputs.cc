@@ -1,0 +1,85 @@
+#include "trainer/kinds/cost/stored_inputs.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/container/flat_hash_map.h"
+#include "common/validation.h"
+#include "trainer/samples/feature_encoder.h"
+#include "trainer/tasks/names.h"
+
+namespace solvent {
+namespace {
+
+std::vector<Term> RowOf(const v1::SparseMatrix& matrix, int row) {
+  std::vector<Term> terms;
+  ForEachEntry(matrix, row, [&](int cost, double value) { terms.push_back({cost, value}); });
+  return terms;
+}
+
+absl::Status CheckVariables(const v1::TableSchema& schema, int cost_count) {
+  if (schema.spellings_size() != schema.variables_size())
+    return BadInput("it does not spell each variable");
+  v1::Task task;
+  for (int j = 0; j < schema.variables_size(); ++j)
+    AddVariable(0, 0, false, 0, *task.mutable_milp());
+  task.mutable_cost_map()->set_cost_count(cost_count);
+  *task.mutable_cost_map()->mutable_multipliers() = schema.multipliers();
+  return ValidateTask(task);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::StoredModel& model) {
+  v1::TableSchema schema;
+  *schema.mutable_columns() = model.schema().columns();
+  *schema.mutable_fills() = model.schema().fills();
+  *schema.mutable_options() = model.schema().options();
+  const auto is_known = [](const v1::FeatureColumn& one) { return ColumnKind_IsValid(one.kind()); };
+  const auto is_finite = [](double fill) { return std::isfinite(fill); };
+  if (std::ranges::all_of(schema.columns(), is_known) &&
+      std::ranges::all_of(schema.fills(), is_finite) &&
+      std::ranges::equal(FeatureNames(schema), model.feature_names()) &&
+      (schema.fills().empty() || schema.fills_size() == model.feature_names_size())) {
+    return schema;
+  }
+  return BadInput("the model's schema does not describe its features");
+}
+
+absl::StatusOr<Pricing> PricingOf(const v1::StoredModel& model) {
+  const v1::TableSchema& schema = model.schema();
+  Pricing pricing{.costs = {model.cost_names().begin(), model.cost_names().end()},
+                  .has_cost_map = schema.has_cost_map()};
+  if (model.base_task().cost_map().has_floor())
+    pricing.floor = model.base_task().cost_map().floor();
+  SOLVENT_RETURN_IF_ERROR(
+      Within("the model's schema", CheckVariables(schema, model.cost_names_size())));
+  for (int j = 0; j < schema.variables_size(); ++j)
+    pricing.variables.push_back(
+        {schema.variables(j), schema.spellings(j), RowOf(schema.multipliers(), j)});
+  return pricing;
+}
+
+v1::KnownCosts KnownCostsOf(const v1::StoredModel& model) {
+  const v1::KnownCosts chosen = model.spec().cost_prediction().models().known_costs();
+  if (chosen != v1::KNOWN_COSTS_UNSPECIFIED) return chosen;
+  return model.has_regression() ? v1::KNOWN_COSTS_AUTO : v1::KNOWN_COSTS_REPLACE;
+}
+
+absl::StatusOr<NamedProgram> BaseProgramOf(const v1::StoredModel& model, const Pricing& pricing) {
+  if (!model.has_base_task()) return BadInput("the model holds no task; give one with `models`");
+  const std::string& name = model.schema().base_model();
+  NamedProgram program{name.empty() ? "the base task" : name, model.base_task().milp()};
+  absl::flat_hash_map<std::string_view, int> by_spelling;
+  for (int i = 0; i < pricing.variables.size(); ++i)
+    by_spelling.emplace(pricing.variables[i].spelling, i);
+  for (int j = 0; j < VariableCount(program.milp); ++j) {
+    const auto found = by_spelling.find(VariableName(program.milp, j));
+    if (found == by_spelling.end())
+      return BadInput("the model's schema does not describe its task");
+    program.variables.push_back(found->second);
+  }
+  return program;
+}
+
+}  // namespace solvent

@@ -1,0 +1,31 @@
+#include "trainer/models/cost_model.h"
+
+#include "trainer/models/network.h"
+
+namespace solvent {
+
+std::unique_ptr<CostModel> MakeCostModel(const v1::StoredModel& stored, Device device) {
+  return MakeDifferentiableModel(stored, device);
+}
+
+std::unique_ptr<DifferentiableModel> MakeDifferentiableModel(const v1::StoredModel& stored,
+                                                             Device device) {
+  return std::make_unique<Network>(stored, device);
+}
+
+double MeanSquaredError(const Dataset& data, std::span<const Case> cases,
+                        const Predictions& predictions) {
+  double squares = 0;
+  double count = 0;
+  for (int i = 0; i < cases.size(); ++i) {
+    for (int k = 0; k < data.cost_count(); ++k) {
+      if (!data.Has(cases[i].sample, k)) continue;
+      const double error = predictions[i][k] - data.Costs(cases[i].sample)[k];
+      squares += error * error;
+      ++count;
+    }
+  }
+  return squares / count;
+}
+
+}  // namespace solvent

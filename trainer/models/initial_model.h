@@ -1,0 +1,33 @@
+#ifndef SOLVENT_TRAINER_MODELS_INITIAL_MODEL_H_
+#define SOLVENT_TRAINER_MODELS_INITIAL_MODEL_H_
+
+#include <cstdint>
+
+#include "solvent/v1/stored_model.pb.h"
+#include "trainer/samples/problem_data.h"
+
+namespace solvent {
+
+// The model that a job, or one of its candidates, is to train.
+struct ModelSettings {
+  // The heads, the link, the hidden layer and the shape of the GNN.
+  v1::NetworkSpec network;
+  // Whether the model has that GNN.
+  bool sees_task = false;
+  // Whether features are standardized, and outputs scaled to the costs.
+  bool rescales = true;
+  // It keys the first weights.
+  std::uint64_t seed = 0;
+};
+
+// Returns the network's shape alone, with no preprocessing or parameters.
+v1::StoredModel Architecture(const ModelSettings& settings, const Dataset& data);
+
+// Returns the model before training. That is `earlier` or, if it is null, a new model whose
+// preprocessing is fitted to the training samples.
+v1::StoredModel InitialModel(const ModelSettings& settings, const ProblemData& problem,
+                             const v1::StoredModel* earlier = nullptr);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_MODELS_INITIAL_MODEL_H_

@@ -1,0 +1,121 @@
+// The units of work in the pool. Fields that change belong to the dispatcher, under its lock.
+#ifndef SOLVENT_TRAINER_POOL_SOLVE_BATCH_H_
+#define SOLVENT_TRAINER_POOL_SOLVE_BATCH_H_
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/synchronization/mutex.h"
+#include "common/shared_task.h"
+#include "solvent/v1/solver_service.pb.h"
+
+namespace solvent {
+
+// One task with the objectives to solve over it.
+struct WorkItem {
+  TaskPtr task;
+  v1::SolveOptions options;
+  google::protobuf::RepeatedPtrField<v1::Objective> objectives;
+};
+
+enum class Urgency : std::uint8_t {
+  // The caller is about to wait for it.
+  kNow = 0,
+  // It fills the time that urgent work leaves.
+  kAhead = 1,
+};
+
+struct Lane;
+
+// Items that were submitted together.
+struct Ticket {
+  struct Entry {
+    WorkItem item;
+    // The caller may read or take this once waiting for the ticket has succeeded.
+    v1::ItemResult result;
+    bool done = false;
+    // How many workers hold it now.
+    int copies = 0;
+    // A worker died with it, so it now runs alone.
+    bool suspect = false;
+    int crashes_alone = 0;
+  };
+
+  Lane* lane = nullptr;
+  std::vector<Entry> entries;
+  int remaining = 0;
+  absl::Status status;
+};
+
+// One entry of a ticket, as it waits in a queue or travels in a batch.
+struct Slot {
+  std::shared_ptr<Ticket> ticket;
+  int index = 0;
+
+  Ticket::Entry& entry() const { return ticket->entries[index]; }
+  // Whether nobody wants its answer any more. Its lane may be gone then.
+  bool settled() const { return entry().done || !ticket->status.ok(); }
+};
+
+// One job's share of the pool.
+struct Lane {
+  // Ids count from 1.
+  std::uint64_t id = 0;
+  // The log calls the lane by this name.
+  std::string name;
+  // There is a queue for each Urgency.
+  std::array<std::deque<Slot>, 2> queues;
+  // A moving mean of the time of one solve; zero until one is measured.
+  double solve_seconds = 0;
+  double total_seconds = 0;
+  // The job's first lane, or null for that one.
+  Lane* parent = nullptr;
+  // Objectives solved for this lane and for those whose parent it is.
+  std::int64_t solves = 0;
+  // Worker time given to this lane, starting level with the others. The lowest goes next.
+  double charge = 0;
+  bool cancelled = false;
+  absl::CondVar ticket_ended;
+};
+
+// Drops what is settled from the front of its queues, and says whether anything is left.
+bool HasWork(Lane& lane);
+
+// Items of one lane that one worker thread solves in order.
+struct Batch {
+  std::uint64_t id = 0;
+  std::uint64_t lane_id = 0;
+  std::vector<Slot> slots;
+  absl::Time sent;
+  // This is zero if the lane has no measured solve yet.
+  double expected_seconds = 0;
+  // Its worker puts it aside for the lane's batches that do not yield.
+  bool yields = false;
+  // How much of its thread's time those other batches are expected to take.
+  double yielded_seconds = 0;
+  bool alone = false;
+  bool is_copy = false;
+  bool copied = false;
+  // Read by a local thread as it solves.
+  std::atomic<bool> cancelled = false;
+};
+
+// Names the payload of a failed status that holds the serialized SolveItem at fault.
+inline constexpr std::string_view kFailedItemPayload = "solvent.v1.SolveItem";
+
+// Attaches the item to the status under kFailedItemPayload.
+absl::Status Blame(const WorkItem& item, absl::Status status);
+
+// Whether a worker's answer has the right shape, and holds only feasible points with their true
+// objectives.
+absl::Status CheckAnswer(const WorkItem& item, const v1::ItemResult& answer);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_POOL_SOLVE_BATCH_H_

@@ -1,0 +1,21 @@
+#ifndef SOLVENT_TRAINER_SAMPLES_BOUND_TABLE_H_
+#define SOLVENT_TRAINER_SAMPLES_BOUND_TABLE_H_
+
+#include "absl/status/statusor.h"
+#include "trainer/samples/raw_samples.h"
+
+namespace solvent {
+
+// A table, and which of its columns plays which part.
+struct BoundTable {
+  Table table;
+  Layout layout;
+};
+
+// Reads the columns that the request has a use for. `possible_costs` indexes those of the request.
+absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, const TableRequest& request,
+                                          const NameIndex& possible_costs);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SAMPLES_BOUND_TABLE_H_

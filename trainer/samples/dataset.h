@@ -1,0 +1,87 @@
+#ifndef SOLVENT_TRAINER_SAMPLES_DATASET_H_
+#define SOLVENT_TRAINER_SAMPLES_DATASET_H_
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "common/milp.h"
+#include "solvent/v1/history.pb.h"
+
+namespace solvent {
+
+// Samples of features and true costs, split three ways.
+struct Dataset {
+  int feature_count() const { return static_cast<int>(feature_names.size()); }
+  int cost_count() const { return static_cast<int>(cost_names.size()); }
+  int sample_count() const { return static_cast<int>(costs.size() / cost_names.size()); }
+  // How many rows of features one sample has.
+  int feature_rows() const { return features_per_cost ? cost_count() : 1; }
+
+  Doubles Features(size_t sample) const {
+    const size_t size = feature_names.size() * feature_rows();
+    return Doubles(features).subspan(sample * size, size);
+  }
+  Doubles FeaturesOfCost(size_t sample, size_t cost) const {
+    return Features(sample).subspan(features_per_cost ? cost * feature_names.size() : 0,
+                                    feature_names.size());
+  }
+  Doubles Costs(size_t sample) const {
+    return Doubles(costs).subspan(sample * cost_names.size(), cost_names.size());
+  }
+  Doubles Forecast(size_t sample) const {
+    return Doubles(forecasts).subspan(sample * cost_names.size(), cost_names.size());
+  }
+  std::span<const std::string> Ids(size_t sample) const {
+    return std::span(ids).subspan(sample * id_names.size(), id_names.size());
+  }
+  bool Has(size_t sample, size_t cost) const {
+    return absent.empty() || !absent[sample * cost_names.size() + cost];
+  }
+
+  // Says where a user finds a sample, for messages.
+  std::string Describe(int sample) const {
+    if (lines.empty()) return absl::StrCat("synthetic sample ", sample);
+    std::string text = absl::StrCat(file_name, " ", line_word, " ", lines[sample]);
+    for (size_t i = 0; i < id_names.size(); ++i) {
+      absl::StrAppend(&text, i == 0 ? " (" : ", ", id_names[i], " ", Ids(sample)[i],
+                      i + 1 == id_names.size() ? ")" : "");
+    }
+    return text;
+  }
+
+  std::vector<std::string> feature_names;
+  std::vector<std::string> cost_names;
+  // Whether each cost has its own row of features, as in long data.
+  bool features_per_cost = false;
+  std::vector<double> features;
+  std::vector<double> costs;
+  // Whether `costs` holds the decisions that were made instead. Each variable is then one cost.
+  bool holds_decisions = false;
+  // Marks the costs that a sample lacks, and is laid out like `costs`. Such a cost and its features
+  // are zero, and the sample's own task does not use it. This is empty if no cost is lacking.
+  std::vector<bool> absent;
+  // The user's own predictions, laid out like `costs`. May be empty.
+  std::vector<double> forecasts;
+  // Whether each split is in order of time, so that neighbouring samples may be correlated.
+  bool in_time_order = false;
+  // The columns that are carried to the output, and each sample's text in them, sample by sample.
+  std::vector<std::string> id_names;
+  std::vector<std::string> ids;
+  v1::TableSchema schema;
+  // These hold indices of samples. In a job, only `validation` may be empty.
+  std::vector<int> train;
+  std::vector<int> validation;
+  std::vector<int> test;
+  // The table, and the line on which each sample starts. Both are empty for synthetic data.
+  std::string file_name;
+  std::vector<int> lines;
+  // What messages call a line. For a Parquet file it is "row".
+  std::string line_word = "line";
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SAMPLES_DATASET_H_

@@ -1,0 +1,207 @@
+#include "trainer/samples/own_tasks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
+#include "trainer/tasks/task_entries.h"
+#include "trainer/tasks/user_tasks.h"
+
+namespace solvent {
+namespace {
+
+// What an empty task takes in memory, in numbers.
+constexpr int kValuesOfOverhead = 100;
+
+// A listed task, with the places of the table's entries in it.
+struct Source {
+  v1::Task task;
+  // For each entry: its place and the file's value or, if there is none, why.
+  std::vector<std::optional<Place>> places;
+  std::vector<double> values;
+  std::vector<std::string> lacks;
+  // The tasks made so far, by the values of their entries.
+  absl::flat_hash_map<std::vector<double>, TaskPtr> made;
+};
+
+absl::StatusOr<Source> MakeSource(const TaskPtr& task, const std::vector<EntryColumn>& entries) {
+  const EntryFinder finder(task->milp());
+  Source source{WithoutNames(task->task())};
+  std::map<Place, std::string_view> names;
+  for (const EntryColumn& column : entries) {
+    const std::string where = absl::StrCat("column ", Quote(column.name));
+    if (absl::StrContains(column.name, '*'))
+      return BadInput(where, ": a column sets one entry; only a long table's may end in ':*'");
+    const Entry entry = *Entry::Parse(column.name);
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<Place> places, Within(where, finder.Find(entry)));
+    source.places.push_back(places.empty() ? std::nullopt : std::optional(places[0]));
+    source.values.push_back(places.empty() ? 0 : places[0].Get(task->milp()));
+    source.lacks.push_back(places.empty() ? finder.Lacks(entry) : "");
+    if (places.empty() || names.emplace(places[0], column.name).second) continue;
+    return BadInput("columns ", Quote(names[places[0]]), " and ", Quote(column.name),
+                    " set the same entry");
+  }
+  source.made[source.values] = task;
+  return source;
+}
+
+// The values of the entries in a sample's task.
+absl::StatusOr<std::vector<double>> ValuesOf(const TableSamples& samples, int sample,
+                                             const Source& source, std::string_view model) {
+  std::vector<double> values = source.values;
+  for (int i = 0; i < values.size(); ++i) {
+    const double value = samples.entries[i].values[sample];
+    if (std::isnan(value)) continue;
+    values[i] = value;
+    if (source.places[i] && source.places[i]->Takes(value)) continue;
+    const std::string where = absl::StrCat(samples.data.line_word, " ", samples.data.lines[sample],
+                                           ", column ", Quote(samples.entries[i].name), ": ");
+    if (source.places[i])
+      return BadInput(where, value, " is too large in magnitude for this entry");
+    return BadInput(where, model, " has ", source.lacks[i]);
+  }
+  return values;
+}
+
+// A modelling tool may move a constant to the other side of its row.
+void WarnOfOppositeSigns(const Source& source, std::string_view model, TableSamples& samples) {
+  std::vector<std::string> names;
+  for (int i = 0; i < samples.entries.size(); ++i) {
+    const auto is_opposite = [&](double value) { return value * source.values[i] < 0; };
+    const auto is_alike = [&](double value) { return value * source.values[i] > 0; };
+    const std::vector<double>& values = samples.entries[i].values;
+    if (std::isfinite(source.values[i]) && std::ranges::none_of(values, is_alike) &&
+        std::ranges::any_of(values, is_opposite)) {
+      names.push_back(samples.entries[i].name);
+    }
+  }
+  if (names.empty()) return;
+  samples.notes.Warn("opposite-signs",
+                     absl::StrCat("these columns have the opposite sign to ", model,
+                                  ", whose numbers they replace as they are: ", ListSome(names)));
+}
+
+void NoteEmptyTaskCells(const std::map<int, Source>& sources, const SampleTasks& own,
+                        TableSamples& samples) {
+  std::vector<std::string> columns;
+  std::int64_t total = 0;
+  for (int i = 0; i < samples.entries.size(); ++i) {
+    int count = 0;
+    int first = 0;
+    for (int sample = 0; sample < samples.data.sample_count(); ++sample) {
+      // A task that lacks the entry needs no value for it.
+      if (std::isnan(samples.entries[i].values[sample]) &&
+          sources.at(own.origins[sample]).places[i] && ++count == 1) {
+        first = samples.data.lines[sample];
+      }
+    }
+    if (count == 0) continue;
+    total += count;
+    columns.push_back(absl::StrCat(samples.entries[i].name, " (", count, ", from ",
+                                   samples.data.line_word, " ", first, ")"));
+  }
+  if (total == 0) return;
+  samples.notes.Note(
+      "empty-task-cells",
+      absl::StrCat(total, total == 1 ? " empty task cell keeps" : " empty task cells keep",
+                   " the model file's number: ", ListSome(columns)));
+}
+
+void WarnOfRowNames(const TaskPtr& base, TableSamples& samples) {
+  const EntryFinder finder(base->milp());
+  std::vector<std::string> rows;
+  std::vector<std::string> variables;
+  for (const v1::FeatureColumn& column : samples.data.schema.columns()) {
+    const auto sets_it = [&](const EntryColumn& entry) {
+      return FoldName(entry.name) == "rhs_" + FoldName(column.name());
+    };
+    if (finder.HasRow(column.name()) && std::ranges::none_of(samples.entries, sets_it))
+      rows.push_back(column.name());
+    if (!samples.data.features_per_cost && finder.variables().Knows(column.name()))
+      variables.push_back(column.name());
+  }
+  if (!rows.empty()) {
+    samples.notes.Warn(
+        "feature-named-after-row",
+        absl::StrCat("these features are named after rows, but change no task: ", ListSome(rows),
+                     "; to set a right-hand side, name the column rhs:", rows[0]));
+  }
+  if (!variables.empty()) {
+    samples.notes.Warn("feature-named-after-variable",
+                       "these columns are named after variables, but are features, not costs: " +
+                           ListSome(variables));
+  }
+}
+
+void WarnOfInfeasibleDecisions(const TaskPtr& base, const SampleTasks& own, TableSamples& samples) {
+  const Dataset& data = samples.data;
+  std::vector<int> infeasible;
+  for (int sample = 0; sample < data.sample_count(); ++sample) {
+    const SharedTask& task = *(own.tasks.empty() ? base : own.tasks[sample]);
+    std::vector<double> point;
+    for (const int cost : task.task().cost_map().multipliers().columns())
+      point.push_back(data.Costs(sample)[cost]);
+    if (!IsFeasible(task.milp(), point, /*relax=*/false)) infeasible.push_back(sample);
+  }
+  if (infeasible.empty()) return;
+  samples.notes.Warn("infeasible-decisions",
+                     absl::StrCat(infeasible.size(), " of ", data.sample_count(),
+                                  " decisions break their task's constraints, first that of ",
+                                  data.Describe(infeasible[0])));
+}
+
+}  // namespace
+
+absl::StatusOr<SampleTasks> MakeOwnTasks(std::int64_t max_values,
+                                         const std::vector<NamedTask>& listed,
+                                         TableSamples& samples) {
+  SampleTasks own;
+  if (samples.models.empty() && samples.entries.empty()) return own;
+  if (samples.models.empty() && listed.size() > 1) {
+    return BadInput("column ", Quote(samples.entries[0].name), " sets an entry of each sample's ",
+                    "task, so with several model files a column 'model' must name each sample's");
+  }
+  own.origins = samples.models;
+  own.origins.resize(samples.data.sample_count());
+  std::map<int, Source> sources;
+  std::int64_t size = 0;
+  for (int sample = 0; sample < samples.data.sample_count(); ++sample) {
+    const int index = own.origins[sample];
+    const auto& [name, origin] = listed[index];
+    if (!sources.contains(index)) {
+      SOLVENT_ASSIGN_OR_RETURN(sources[index], MakeSource(origin, samples.entries));
+      if (sources.size() == 1) WarnOfOppositeSigns(sources[index], name, samples);
+    }
+    Source& source = sources[index];
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<double> values,
+                             ValuesOf(samples, sample, source, name));
+    TaskPtr& made = source.made[values];
+    if (made == nullptr) {
+      v1::Task task = source.task;
+      for (int i = 0; i < values.size(); ++i) {
+        if (values[i] != source.values[i]) source.places[i]->Set(values[i], *task.mutable_milp());
+      }
+      size += kValuesOfOverhead + std::ssize(values) +
+              static_cast<std::int64_t>(task.ByteSizeLong() / sizeof(double));
+      if (size > max_values) {
+        return BadInput("the samples' own tasks pass the trainer's --max-data-values of ",
+                        max_values);
+      }
+      made = Share(std::move(task));
+    }
+    own.tasks.push_back(made);
+  }
+  NoteEmptyTaskCells(sources, own, samples);
+  return own;
+}
+
+void WarnOfSurprises(const TaskPtr& base, const SampleTasks& own, TableSamples& samples) {
+  WarnOfRowNames(base, samples);
+  if (samples.data.holds_decisions) WarnOfInfeasibleDecisions(base, own, samples);
+}
+
+}  // namespace solvent

@@ -1,0 +1,30 @@
+#ifndef SOLVENT_TRAINER_SAMPLES_PROBLEM_DATA_H_
+#define SOLVENT_TRAINER_SAMPLES_PROBLEM_DATA_H_
+
+#include "trainer/files/diagnostics.h"
+#include "trainer/samples/dataset.h"
+#include "trainer/tasks/task_source.h"
+
+namespace solvent {
+
+// What a cost model learns from or is applied to: tasks and samples, over the same costs.
+struct ProblemData {
+  // Returns the tasks to train on. A method that does not sample tasks trains on the base task,
+  // unless the samples mean nothing on it: a recorded decision, or a sample that lacks some costs,
+  // only fits its own task.
+  TaskSourcePtr TrainingTasks(bool samples_tasks) const {
+    if (samples_tasks) return tasks;
+    if (!tasks->own_tasks().empty() && (data.holds_decisions || !data.absent.empty()))
+      return OwnTasksAlone(*tasks);
+    return ListedTasks({tasks->listed().front()});
+  }
+
+  TaskSourcePtr tasks;
+  Dataset data;
+  // How the files were understood, for their user.
+  Diagnostics notes;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SAMPLES_PROBLEM_DATA_H_

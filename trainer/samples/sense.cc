@@ -1,0 +1,239 @@
+#include "trainer/samples/sense.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "common/status_macros.h"
+#include "trainer/tasks/names.h"
+#include "trainer/tasks/task_entries.h"
+
+namespace solvent {
+namespace {
+
+constexpr std::string_view kAskForSense =
+    "Give `sense` maximize or `sense` minimize, as your model has it";
+
+enum class Signs : std::uint8_t { kAgree, kOppose, kUnclear };
+
+std::string_view VerbOf(v1::Sense sense) {
+  return sense == v1::SENSE_MAXIMIZE ? "maximizes" : "minimizes";
+}
+
+// A file and the samples that are decided on it.
+struct PricedFile {
+  double Coefficient(int sample, int variable) const {
+    double sum = 0;
+    for (const Term& term : TermsOf(variable)) sum += term.value * data.Costs(sample)[term.column];
+    return sum;
+  }
+  const std::vector<Term>& TermsOf(int variable) const {
+    return pricing.variables[program.variables[variable]].terms;
+  }
+
+  const NamedProgram& program;
+  const Pricing& pricing;
+  const Dataset& data;
+  std::span<const int> samples;
+};
+
+// Compares the file's coefficients with those that the data gives, where these keep to one sign.
+// Under a cost map, a few coefficients are more likely to be fees than examples of the prices, so
+// the variables with none count against a verdict.
+Signs CompareSigns(const PricedFile& file) {
+  constexpr size_t kMostSamples = 200;
+  const size_t stride = file.samples.size() / kMostSamples + 1;
+  int agree = 0;
+  int oppose = 0;
+  int silent = 0;
+  for (int j = 0; j < VariableCount(file.program.milp); ++j) {
+    const double in_file = file.program.milp.objective(j);
+    if (file.TermsOf(j).empty()) continue;
+    silent += in_file == 0 && file.pricing.has_cost_map ? 1 : 0;
+    int same = 0;
+    int opposite = 0;
+    for (size_t i = 0; in_file != 0 && i < file.samples.size(); i += stride) {
+      const double product = in_file * file.Coefficient(file.samples[i], j);
+      same += product > 0 ? 1 : 0;
+      opposite += product < 0 ? 1 : 0;
+    }
+    agree += same > 4 * opposite ? 1 : 0;
+    oppose += opposite > 4 * same ? 1 : 0;
+  }
+  if (oppose > 2 * (agree + silent)) return Signs::kOppose;
+  return agree > 2 * (oppose + silent) ? Signs::kAgree : Signs::kUnclear;
+}
+
+// Whether zero is feasible, and no step from it gains anything in any sample.
+bool NothingIsAlwaysBest(const PricedFile& file, bool keeps_coefficients) {
+  const v1::Milp& milp = file.program.milp;
+  for (const int sample : file.samples) {
+    for (int j = 0; j < VariableCount(milp); ++j) {
+      const double known = keeps_coefficients || file.TermsOf(j).empty() ? milp.objective(j) : 0;
+      const double cost = MinimizingSign(milp) * (known + file.Coefficient(sample, j));
+      if ((cost < 0 && milp.variable_upper(j) > 0) || (cost > 0 && milp.variable_lower(j) < 0))
+        return false;
+    }
+  }
+  return IsFeasible(milp, std::vector<double>(VariableCount(milp)), /*relax=*/true);
+}
+
+// Whether some of the file's objective outlasts the data's costs.
+bool HasKnownCosts(const SenseRequest& request, const Pricing& pricing,
+                   const NamedProgram& program) {
+  for (int j = 0; j < VariableCount(program.milp); ++j) {
+    const bool is_kept = request.known_costs == v1::KNOWN_COSTS_KEEP ||
+                         pricing.variables[program.variables[j]].terms.empty();
+    if (is_kept && program.milp.objective(j) != 0) return true;
+  }
+  return program.milp.objective_constant() != 0;
+}
+
+absl::Status TurnRound(const SenseRequest& request, const Pricing& pricing, Signs signs,
+                       NamedProgram& program) {
+  v1::Milp& milp = program.milp;
+  if (signs == Signs::kUnclear && !program.sense_is_lost &&
+      HasKnownCosts(request, pricing, program)) {
+    return BadInput(
+        program.name, " ", VerbOf(milp.sense()), ", and nothing shows whether its ",
+        "exporter also negated the coefficients that the data does not replace. Export ",
+        "it with its own sense, or write that sense and those signs into the file");
+  }
+  milp.set_sense(request.sense);
+  if (signs != Signs::kOppose) return absl::OkStatus();
+  for (double& coefficient : *milp.mutable_objective()) coefficient = 0 - coefficient;
+  milp.set_objective_constant(0 - milp.objective_constant());
+  return absl::OkStatus();
+}
+
+void NoteTurned(const std::vector<std::string>& names, bool negated, Diagnostics& notes) {
+  if (names.empty()) return;
+  notes.Note("sense-turned",
+             absl::StrCat("these files have the other sense, and ",
+                          negated ? "their objectives are negated back: "
+                                  : "their coefficients are taken as written: ",
+                          ListSome(names)),
+             "sense");
+}
+
+absl::Status CheckOwnSense(const NamedProgram& program, Signs signs) {
+  if (signs == Signs::kOppose) {
+    return BadInput(program.name, " ", VerbOf(program.milp.sense()),
+                    ", but its objective's signs oppose the data's. CPLEX, docplex and ",
+                    "python-mip can export a maximization so, and the job would learn to pick the ",
+                    "worst plan. ", kAskForSense);
+  }
+  if (program.sense_is_lost) {
+    return BadInput(program.name,
+                    " does not say whether to maximize, and its exporter never does. ",
+                    kAskForSense);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status SettleSense(const SenseRequest& request, const Pricing& pricing,
+                         std::span<NamedProgram> programs, TableSamples& samples) {
+  if (!v1::Sense_IsValid(request.sense)) return BadInput("unknown sense ", request.sense);
+  const Dataset& data = samples.data;
+  std::vector<std::vector<int>> samples_of(samples.models.empty() ? 1 : programs.size());
+  for (const int sample : data.holds_decisions ? std::vector<int>() : data.train)
+    samples_of[samples.models.empty() ? 0 : samples.models[sample]].push_back(sample);
+  // A coefficient that is a known cost is no example of the data's.
+  const bool has_examples = request.known_costs != v1::KNOWN_COSTS_KEEP &&
+                            std::ranges::none_of(samples.entries, [](const EntryColumn& column) {
+                              return Entry::Parse(column.name)->kind == Entry::Kind::kObjective;
+                            });
+
+  std::vector<Signs> signs;
+  bool optima_are_zero = samples.entries.empty() && !request.tasks_vary && !data.holds_decisions &&
+                         !data.train.empty();
+  for (size_t i = 0; i < programs.size(); ++i) {
+    const PricedFile file{programs[i], pricing, data, samples_of[samples.models.empty() ? 0 : i]};
+    signs.push_back(has_examples ? CompareSigns(file) : Signs::kUnclear);
+    optima_are_zero =
+        optima_are_zero && NothingIsAlwaysBest(file, request.known_costs == v1::KNOWN_COSTS_KEEP);
+  }
+  // A file that has one sample may oppose it by chance, so the files of one sense are judged
+  // together.
+  const auto verdict = [&](v1::Sense sense) {
+    int lead = 0;
+    int count = 0;
+    for (size_t i = 0; i < programs.size(); ++i) {
+      if (programs[i].milp.sense() != sense || signs[i] == Signs::kUnclear) continue;
+      lead += signs[i] == Signs::kAgree ? 1 : -1;
+      ++count;
+    }
+    if (3 * std::abs(lead) <= count) return Signs::kUnclear;
+    return lead > 0 ? Signs::kAgree : Signs::kOppose;
+  };
+  const Signs of_minimizers = verdict(v1::SENSE_MINIMIZE);
+  const Signs of_maximizers = verdict(v1::SENSE_MAXIMIZE);
+
+  v1::TableSchema& schema = samples.data.schema;
+  std::vector<std::string> turned;
+  for (NamedProgram& program : programs) {
+    const Signs of_its_kind = MinimizingSign(program.milp) > 0 ? of_minimizers : of_maximizers;
+    if (request.sense == v1::SENSE_UNSPECIFIED) {
+      SOLVENT_RETURN_IF_ERROR(CheckOwnSense(program, of_its_kind));
+    } else if (program.milp.sense() != request.sense) {
+      SOLVENT_RETURN_IF_ERROR(TurnRound(request, pricing, of_its_kind, program));
+      turned.push_back(program.name);
+      schema.set_turns_sense(true);
+      schema.set_negates_objective(of_its_kind == Signs::kOppose);
+    }
+  }
+  if (request.sense == v1::SENSE_UNSPECIFIED && optima_are_zero) {
+    return BadInput(programs[0].name, " ", VerbOf(programs[0].milp.sense()),
+                    ", and then the best plan for every sample is all zeros. Its exporter may have "
+                    "lost the sense. ",
+                    kAskForSense);
+  }
+  NoteTurned(turned, schema.negates_objective(), samples.notes);
+  const v1::Sense first = programs[0].milp.sense();
+  if (std::ranges::all_of(programs, [&](const auto& one) { return one.milp.sense() == first; }))
+    schema.set_sense(first);
+  return absl::OkStatus();
+}
+
+absl::Status FollowTrainedSense(const SenseRequest& request, const v1::TableSchema& trained,
+                                const Pricing& pricing, std::span<NamedProgram> programs,
+                                Diagnostics& notes) {
+  if (!v1::Sense_IsValid(request.sense)) return BadInput("unknown sense ", request.sense);
+  const bool is_given = request.sense != v1::SENSE_UNSPECIFIED;
+  SenseRequest settled = request;
+  if (!is_given) settled.sense = trained.sense();
+  const bool as_in_training = trained.turns_sense() && settled.sense == trained.sense();
+  Signs signs = Signs::kUnclear;
+  if (as_in_training) signs = trained.negates_objective() ? Signs::kOppose : Signs::kAgree;
+  std::vector<std::string> turned;
+  for (NamedProgram& program : programs) {
+    if (settled.sense == v1::SENSE_UNSPECIFIED || program.milp.sense() == settled.sense) continue;
+    if (!is_given && !as_in_training) {
+      return BadInput(program.name, " ", VerbOf(program.milp.sense()),
+                      ", but the model was trained ", "on a task that ", VerbOf(settled.sense),
+                      ". ", kAskForSense);
+    }
+    SOLVENT_RETURN_IF_ERROR(TurnRound(settled, pricing, signs, program));
+    turned.push_back(program.name);
+  }
+  NoteTurned(turned, signs == Signs::kOppose, notes);
+  return absl::OkStatus();
+}
+
+Diagnostics DescribeSense(const std::vector<NamedTask>& tasks) {
+  const v1::Milp& base = tasks.front().task->milp();
+  std::vector<std::string> others;
+  for (const auto& [name, task] : tasks) {
+    if (MinimizingSign(task->milp()) != MinimizingSign(base)) others.push_back(name);
+  }
+  Diagnostics notes;
+  notes.Note("sense",
+             absl::StrCat("the job ", VerbOf(base.sense()), " its objective",
+                          others.empty() ? "" : ", but does the opposite in ", ListSome(others)),
+             "sense");
+  return notes;
+}
+
+}  // namespace solvent

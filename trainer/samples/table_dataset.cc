@@ -1,0 +1,88 @@
+#include "trainer/samples/table_dataset.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "common/status_macros.h"
+#include "trainer/samples/feature_encoder.h"
+#include "trainer/samples/splits.h"
+#include "trainer/samples/table_notes.h"
+
+namespace solvent {
+namespace {
+
+// Whether a column has one label for each sample. In a long table it may differ between rows.
+bool NamesItsSample(const RawSamples& raw, int column) {
+  const Column& cells = raw.table.columns[column];
+  if (!cells.has_labels() || !raw.layout.is_long()) return cells.has_labels();
+  const Column& samples = raw.table.columns[*raw.layout.sample];
+  std::vector<int> label_of_sample(samples.labels.size());
+  for (const int row : raw.first_rows) label_of_sample[samples.codes[row]] = cells.codes[row];
+  for (int row = 0; row < raw.table.row_count(); ++row) {
+    if (cells.codes[row] != label_of_sample[samples.codes[row]]) return false;
+  }
+  return true;
+}
+
+// Moves the ids out of the table, which is of no more use afterwards.
+void TakeIds(std::vector<int> columns, RawSamples& raw) {
+  for (Column& column : raw.table.columns) column.numbers = std::vector<double>();
+  std::erase_if(columns, [&](int column) { return !NamesItsSample(raw, column); });
+  Dataset& data = raw.samples.data;
+  for (const int column : columns) data.id_names.push_back(raw.table.header[column]);
+  data.ids.reserve(raw.first_rows.size() * columns.size());
+  for (const int row : raw.first_rows) {
+    for (const int column : columns) {
+      Column& cells = raw.table.columns[column];
+      std::string& label = cells.labels[cells.codes[row]];
+      const bool is_last_use = cells.labels.size() == cells.codes.size();
+      data.ids.push_back(is_last_use ? std::move(label) : label);
+    }
+  }
+}
+
+absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, TableFile file,
+                                              const TableRequest& request) {
+  SOLVENT_ASSIGN_OR_RETURN(RawSamples raw, ReadRawSamples(file_name, std::move(file), request));
+  TableSamples& samples = raw.samples;
+  Dataset& data = samples.data;
+  const int gap = request.options.time_gap();
+  if (request.use == TableRequest::Use::kTraining) {
+    SOLVENT_ASSIGN_OR_RETURN(SampleSplit split, SplitSamples(raw, gap, samples.notes));
+    data.train = std::move(split.train);
+    data.validation = std::move(split.validation);
+    data.test = std::move(split.test);
+  } else {
+    data.test.resize(raw.first_rows.size());
+    std::iota(data.test.begin(), data.test.end(), 0);
+  }
+  data.in_time_order = raw.layout.time ? std::ranges::is_sorted(raw.times) : gap > 0;
+
+  SOLVENT_ASSIGN_OR_RETURN(FeatureEncoder encoder,
+                           request.schema != nullptr
+                               ? StoredEncoder(raw, *request.schema)
+                               : FitEncoder(raw, data.train, request.max_values));
+  SOLVENT_ASSIGN_OR_RETURN(data.features,
+                           EncodeFeatures(raw, encoder, request.max_values, samples.notes));
+  data.feature_names = FeatureNames(encoder.schema);
+  data.schema = std::move(encoder.schema);
+
+  Layout& layout = encoder.layout;
+  std::ranges::sort(layout.ids);
+  for (const int column : layout.ignored) samples.ignored.push_back(raw.table.header[column]);
+  Diagnostics notes = DescribeColumns(raw.table.header, layout, request, samples);
+  notes.Append(samples.notes);
+  samples.notes = std::move(notes);
+  TakeIds(layout.ids, raw);
+  return std::move(samples);
+}
+
+}  // namespace
+
+absl::StatusOr<TableSamples> ReadTableSamples(const std::string& file_name, TableFile file,
+                                              const TableRequest& request) {
+  return Within(file_name, RunLoadingStages(file_name, std::move(file), request));
+}
+
+}  // namespace solvent

@@ -1,0 +1,19 @@
+#ifndef SOLVENT_TRAINER_SAMPLES_TABLE_DATASET_H_
+#define SOLVENT_TRAINER_SAMPLES_TABLE_DATASET_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "trainer/samples/raw_samples.h"
+
+namespace solvent {
+
+// Takes a wide or long table through all the stages of loading: raw samples, a split, an encoder
+// that is fitted to the training samples, and encoded features. The features are sorted by name, so
+// the order of the columns does not matter. Samples that are not for training all go in `test`.
+absl::StatusOr<TableSamples> ReadTableSamples(const std::string& file_name, TableFile file,
+                                              const TableRequest& request);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SAMPLES_TABLE_DATASET_H_

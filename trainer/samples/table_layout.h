@@ -1,0 +1,77 @@
+#ifndef SOLVENT_TRAINER_SAMPLES_TABLE_LAYOUT_H_
+#define SOLVENT_TRAINER_SAMPLES_TABLE_LAYOUT_H_
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "solvent/v1/history.pb.h"
+#include "trainer/files/tables/table.h"
+#include "trainer/tasks/names.h"
+
+namespace solvent {
+
+// Which column of a table of samples plays which part.
+struct Layout {
+  bool is_long() const { return variable.has_value(); }
+  // A wide table's columns of costs, or a long table's one.
+  std::vector<int> CostColumns() const;
+
+  std::optional<int> sample;
+  std::optional<int> variable;
+  // A long table's column of costs, or of decisions if it holds those.
+  std::optional<int> cost;
+  std::optional<int> forecast;
+  std::optional<int> split;
+  std::optional<int> model;
+  std::optional<int> time;
+  // The column of row names that pandas and R write, unless it has become a feature.
+  std::optional<int> index;
+  bool holds_decisions = false;
+  // A wide table's columns of costs and of forecasts, by the index of the possible cost.
+  std::map<int, int> costs;
+  std::map<int, int> forecasts;
+  // Whether the forecasts are features that only look like forecasts.
+  bool forecasts_are_features = false;
+  // The features are in the schema's order if there is one, and otherwise in order of name.
+  std::vector<int> features;
+  // The columns that the user declared to be features.
+  std::set<int> named_features;
+  std::vector<int> ids;
+  std::vector<int> entries;
+  std::vector<int> ignored;
+  // What each column is read as.
+  std::vector<Cells> cells;
+};
+
+// An index of dates has no name. It becomes the feature `date`, in training and after.
+void NameIndexOfDates(const v1::TableSchema* schema, Table& table, Layout& layout);
+
+// Works out a table's layout from its header.
+class LayoutFinder {
+ public:
+  // With a `schema`, which may be null, the features are its columns. The arguments must outlive
+  // this.
+  LayoutFinder(const NameIndex& costs, const v1::TableOptions& options,
+               const v1::TableSchema* schema, bool with_costs);
+
+  bool IsExpected(std::string_view name) const;
+  absl::StatusOr<Layout> Find(const std::vector<std::string>& header) const;
+
+ private:
+  class Search;
+
+  const NameIndex& costs_;
+  const v1::TableOptions& options_;
+  const v1::TableSchema* const schema_;
+  const bool with_costs_;
+  const NameIndex known_features_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SAMPLES_TABLE_LAYOUT_H_

@@ -1,0 +1,92 @@
+#include "trainer/samples/table_notes.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+
+namespace solvent {
+namespace {
+
+std::string Describe(const v1::FeatureColumn& column) {
+  std::vector<std::string> parts(column.categories().begin(), column.categories().end());
+  if (column.weekday()) parts.emplace_back("weekday");
+  if (column.time_of_year()) parts.emplace_back("time of year");
+  if (column.time_of_day()) parts.emplace_back("time of day");
+  return parts.empty() ? column.name() : absl::StrCat(column.name(), " (", ListSome(parts), ")");
+}
+
+// Spreadsheets count days from 1900, and databases write 20260301.
+std::vector<std::string> DatesAsNumbers(const Dataset& data) {
+  std::vector<std::string> names;
+  for (int f = 0; f < data.schema.fills_size(); ++f) {
+    const std::string name = FoldName(data.feature_names[f]);
+    const double mean = data.schema.fills(f);
+    const bool is_in_range = (mean > 3e4 && mean < 6e4) || (mean > 1.9e7 && mean < 2.2e7);
+    if (is_in_range && (name == "day" || name == "time" || name.ends_with("date")))
+      names.push_back(data.feature_names[f]);
+  }
+  return names;
+}
+
+}  // namespace
+
+Diagnostics DescribeColumns(const std::vector<std::string>& header, const Layout& layout,
+                            const TableRequest& request, const TableSamples& samples) {
+  const Dataset& data = samples.data;
+  Diagnostics notes;
+  const bool for_training = request.use == TableRequest::Use::kTraining;
+  if (for_training) {
+    notes.Note("table-shape",
+               absl::StrCat(data.file_name, ": ", layout.is_long() ? "long" : "wide", " table of ",
+                            data.train.size(), " training, ", data.validation.size(),
+                            " validation and ", data.test.size(), " test samples, with ",
+                            data.cost_count(), data.holds_decisions ? " decisions" : " costs",
+                            " and ", data.feature_count(), " features"));
+  }
+  const auto list = [&](std::string_view code, std::string_view what,
+                        const std::vector<std::string>& names) {
+    if (!names.empty()) notes.Note(code, absl::StrCat(what, ": ", ListSome(names)));
+  };
+  const auto list_columns = [&](std::string_view code, std::string_view what,
+                                const std::vector<int>& columns) {
+    std::vector<std::string> names;
+    names.reserve(columns.size());
+    for (const int column : columns) names.push_back(header[column]);
+    list(code, what, names);
+  };
+  list("ignored-columns", "these columns are ignored", samples.ignored);
+  list("unused-costs", "no variable uses these costs of the data, so they are left out",
+       samples.unused_costs);
+  if (!for_training) return notes;
+
+  list("costs", data.holds_decisions ? "decisions" : "costs", data.cost_names);
+  for (const auto& [kind, what] : {std::pair(v1::COLUMN_KIND_UNSPECIFIED, "numeric features"),
+                                   std::pair(v1::COLUMN_KIND_CATEGORY, "categorical features"),
+                                   std::pair(v1::COLUMN_KIND_DATE, "date features")}) {
+    std::vector<std::string> names;
+    for (const v1::FeatureColumn& column : data.schema.columns()) {
+      if (column.kind() == kind) names.push_back(Describe(column));
+    }
+    list("features", what, names);
+  }
+  list_columns("ids", "ids, which are carried to the output", layout.ids);
+  list_columns("task-columns", "these columns set entries of each sample's task", layout.entries);
+  if (layout.model) notes.Note("task-columns", "the column 'model' names each sample's model file");
+  if (!data.forecasts.empty()) {
+    std::vector<int> columns;
+    if (layout.forecast) columns.push_back(*layout.forecast);
+    for (const auto& [cost, column] : layout.forecasts) columns.push_back(column);
+    list_columns("forecast",
+                 layout.forecasts_are_features ? "your forecast, as a baseline and as features"
+                                               : "your forecast, as a baseline",
+                 columns);
+  }
+  if (const std::vector<std::string> names = DatesAsNumbers(data); !names.empty()) {
+    notes.Warn("dates-as-numbers",
+               "these features are read as numbers; if they are dates, write them as 2026-03-01: " +
+                   ListSome(names));
+  }
+  return notes;
+}
+
+}  // namespace solvent

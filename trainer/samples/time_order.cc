@@ -1,0 +1,85 @@
+#include "trainer/samples/time_order.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "common/status_macros.h"
+#include "trainer/files/tables/dates.h"
+
+namespace solvent {
+
+absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
+                                              std::span<const int> rows,
+                                              v1::TableOptions& options) {
+  const Column& cells = table.columns[column];
+  std::vector<double> by_code;
+  if (HoldsDates(cells)) {
+    v1::DateOrder order = options.date_order();
+    SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, order));
+    options.set_date_order(order);
+    for (const std::optional<Date>& date : dates)
+      by_code.push_back(date ? date->seconds() : kMissing);
+  } else {
+    for (const std::string& label : cells.labels)
+      by_code.push_back(ParseNumber(label).value_or(kMissing));
+  }
+  std::vector<double> times;
+  for (const int row : rows) {
+    times.push_back(cells.has_labels() ? by_code[cells.codes[row]] : cells.numbers[row]);
+    if (std::isfinite(times.back())) continue;
+    return BadInput(table.Where(row, column), ": ",
+                    Quote(cells.has_labels() ? cells.Label(row) : ""),
+                    " is not a time; it needs a number, or a date such as 2026-03-01");
+  }
+  return times;
+}
+
+absl::StatusOr<std::optional<int>> FindTimeColumn(const Table& table, const Layout& layout,
+                                                  v1::DateOrder order) {
+  std::vector<int> columns;
+  for (const int column : layout.features) {
+    if (layout.cells[column] != Cells::kLabels && HoldsDates(table.columns[column]))
+      columns.push_back(column);
+  }
+  for (const int column : layout.ids) {
+    if (!HoldsOnlyDates(table.columns[column])) continue;
+    if (column == layout.sample) return column;
+    columns.push_back(column);
+  }
+  std::vector<int> unordered;
+  std::optional<std::string> undated;
+  for (const int column : columns) {
+    const Column& cells = table.columns[column];
+    v1::DateOrder its_order = order;
+    SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, its_order));
+    std::vector<double> times;
+    std::optional<int> gap;
+    for (int row = 0; row < table.row_count(); ++row) {
+      if (const std::optional<Date>& date = dates[cells.codes[row]]) {
+        times.push_back(date->seconds());
+      } else if (!gap) {
+        gap = row;
+      }
+    }
+    // A date that nearly all rows share, such as that of the export, is not their time.
+    if (const double earliest = std::ranges::min(times);
+        5 * std::ranges::count(times, earliest) > 4 * std::ssize(times))
+      continue;
+    if (std::ranges::is_sorted(times)) return gap ? std::nullopt : std::optional(column);
+    unordered.push_back(column);
+    if (gap) undated = table.Where(*gap, column);
+  }
+  if (unordered.empty()) return std::nullopt;
+  if (unordered.size() > 1) {
+    return BadInput("the rows are in order of neither ", Quote(table.header[unordered[0]]), " nor ",
+                    Quote(table.header[unordered[1]]), ", so training might see the future; give ",
+                    "`time_column`, or add a column 'split'");
+  }
+  if (!undated) return unordered[0];
+  return BadInput(*undated,
+                  ": the date is missing, and the rows are not in order of time; fill it ",
+                  "in, or add a column 'split'");
+}
+
+}  // namespace solvent

@@ -1,0 +1,28 @@
+// Finding and reading the column that puts samples in order of time.
+#ifndef SOLVENT_TRAINER_SAMPLES_TIME_ORDER_H_
+#define SOLVENT_TRAINER_SAMPLES_TIME_ORDER_H_
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "trainer/files/tables/table.h"
+#include "trainer/samples/table_layout.h"
+
+namespace solvent {
+
+// Returns the time in each of some rows, from a column of dates or numbers.
+absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
+                                              std::span<const int> rows, v1::TableOptions& options);
+
+// Finds the column that puts a table in order of time where the user named none, so that a table
+// saved newest first does not train on the future. That is its one column of dates, or a long
+// table's `sample`. Several columns of dates are refused unless the file is in order of one
+// already.
+absl::StatusOr<std::optional<int>> FindTimeColumn(const Table& table, const Layout& layout,
+                                                  v1::DateOrder order);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SAMPLES_TIME_ORDER_H_

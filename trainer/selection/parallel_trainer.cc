@@ -1,0 +1,99 @@
+#include "trainer/selection/parallel_trainer.h"
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <future>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "common/status_macros.h"
+
+namespace solvent {
+namespace {
+
+// Concludes the runs that a comparison after `epoch` drops or stops. Those that have not lost stay
+// in `field`, best first.
+void ThinOut(const Race& race, int epoch, std::vector<CandidateRun*>& field) {
+  std::ranges::stable_sort(field, {}, [](const CandidateRun* run) { return run->score(); });
+  for (const size_t kept = race.Survivors(field.size()); field.size() > kept; field.pop_back()) {
+    field.back()->Conclude();
+    field.back()->candidate().summary.set_dropped_after_epoch(epoch);
+  }
+  for (CandidateRun* run : field) {
+    if (run->previous_score() && race.Stops(*run->previous_score(), run->score())) run->Conclude();
+  }
+}
+
+}  // namespace
+
+ParallelTrainer::ParallelTrainer(int candidates, std::int64_t steps_each, JobSolves& solves,
+                                 const JobContext& context)
+    : context_(context),
+      progress_{context.observer, solves, steps_each, std::vector<std::int64_t>(candidates)} {}
+
+absl::Status ParallelTrainer::Train(std::span<const Trainee> group, const Rules& rules) {
+  if (group.empty()) return absl::OkStatus();
+  std::stop_source stop;
+  const std::stop_callback pass_on(context_.stop, [&] { stop.request_stop(); });
+  JobContext context = context_;
+  context.stop = stop.get_token();
+  context.deadline = rules.deadline;
+  std::deque<CandidateRun> runs;
+  // The runs that have not lost. Some of them may have ended by themselves.
+  std::vector<CandidateRun*> field;
+  field.reserve(group.size());
+  for (const Trainee& trainee : group)
+    field.push_back(&runs.emplace_back(trainee, started_++, context, progress_));
+
+  const Dataset& data = group.front().problem.data;
+  const CostTraining& training = group.front().training;
+  const int epochs = training.loop.epochs;
+  // Without validation samples there is nothing to compare, and patience 0 asks for every epoch.
+  const bool races = rules.race && !data.validation.empty() && training.loop.patience > 0;
+  for (int done = 0, next = races ? rules.race->first_epoch : epochs; done < epochs; next *= 2) {
+    next = !races || rules.race->IsSettled(field.size()) ? epochs : std::min(next, epochs);
+    std::vector<CandidateRun*> running;
+    std::ranges::remove_copy_if(field, std::back_inserter(running), &CandidateRun::concluded);
+    if (running.empty()) break;
+    const double epochs_ahead = static_cast<double>(running.size()) * (next - done);
+    context_.observer.OnStage(
+        {.name = races ? absl::StrCat(rules.stage, ", to epoch ", next) : rules.stage,
+         .solves = epochs_ahead * training.SolvesInEpoch(data),
+         .steps = epochs_ahead * static_cast<double>(progress_.steps_each) / epochs,
+         .deadline = rules.deadline});
+    if (rules.report_epochs) running.front()->Lead();
+    SOLVENT_RETURN_IF_ERROR(TrainThrough(next, running, stop, rules.deadline));
+    done = next;
+    if (done < epochs) ThinOut(*rules.race, done, field);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ParallelTrainer::TrainThrough(int epoch, std::span<CandidateRun* const> runs,
+                                           std::stop_source& stop, absl::Time deadline) {
+  std::atomic<int> next = 0;
+  const auto work = [&] {
+    // A failure, be it a status or LibTorch's exception, stops the others.
+    absl::Cleanup stop_the_others = [&] { stop.request_stop(); };
+    for (int i = next++; i < runs.size(); i = next++)
+      SOLVENT_RETURN_IF_ERROR(runs[i]->TrainThrough(epoch));
+    std::move(stop_the_others).Cancel();
+    return absl::OkStatus();
+  };
+  // Under a deadline all start at once, so that each gets its share of the time.
+  const int room = deadline == absl::InfiniteFuture()
+                       ? std::max(1, progress_.solves.lane().pool_threads())
+                       : INT32_MAX;
+  std::vector<std::future<absl::Status>> threads;
+  while (threads.size() < std::min<size_t>(room, runs.size()))
+    threads.push_back(std::async(std::launch::async, work));
+  absl::Status status;
+  for (std::future<absl::Status>& thread : threads) {
+    const absl::Status ended = thread.get();
+    if (!ended.ok() && (status.ok() || absl::IsCancelled(status))) status = ended;
+  }
+  return status;
+}
+
+}  // namespace solvent

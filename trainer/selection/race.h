@@ -1,0 +1,33 @@
+#ifndef SOLVENT_TRAINER_SELECTION_RACE_H_
+#define SOLVENT_TRAINER_SELECTION_RACE_H_
+
+#include <optional>
+
+#include "solvent/v1/job.pb.h"
+#include "trainer/evaluation/regret.h"
+
+namespace solvent {
+
+// How candidates are thinned out where solves are dear. They are compared after `first_epoch`, and
+// again each time that the epoch has doubled. Each time, the worse half is dropped.
+struct Race {
+  // How many of `candidates` go on after a comparison.
+  size_t Survivors(size_t candidates) const;
+  // Whether the remaining candidates can run to their end, with nothing more to be decided.
+  bool IsSettled(size_t candidates) const { return candidates <= finalists && !needs_gains; }
+  // Whether a candidate stops because the epochs since the last comparison gained too little.
+  bool Stops(const ValidationScore& before, const ValidationScore& after) const;
+
+  int first_epoch = 0;
+  // No candidate is dropped once this few are left.
+  int finalists = 0;
+  // Whether a candidate also has to gain each time that its epochs double.
+  bool needs_gains = false;
+};
+
+// Returns nothing where solves are cheap, and every candidate runs to its end.
+std::optional<Race> RaceOf(const v1::SolveStrategy& strategy);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SELECTION_RACE_H_

@@ -1,0 +1,63 @@
+#include "trainer/selection/starting_models.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <utility>
+
+#include "common/status_macros.h"
+#include "trainer/models/least_squares.h"
+
+namespace solvent {
+namespace {
+
+// Returns the problem with the logarithm of each cost over the model's scale for it.
+ProblemData OnLogarithms(const ProblemData& problem, const v1::StoredModel& model) {
+  ProblemData logarithms{problem.tasks, problem.data};
+  std::vector<double>& costs = logarithms.data.costs;
+  for (size_t i = 0; i < costs.size(); ++i) {
+    const double scale = model.output_scales(static_cast<int>(i % model.output_scales_size()));
+    // Only the training costs are known to be positive.
+    costs[i] = costs[i] > 0 ? std::log(costs[i] / scale) : 0;
+  }
+  return logarithms;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<TrainedCandidate>> FitStartingModels(
+    const ProblemData& problem, const SearchSpace& space, std::span<const CandidateSpec> specs,
+    const ParallelTrainer::Rules& rules, ParallelTrainer& trainer) {
+  std::vector<TrainedCandidate> starts;
+  // A regression under a log link is trained as a copy with the identity, on the costs' logarithms,
+  // so that its errors are relative ones. The same weights then serve the model as it was.
+  std::deque<TrainedCandidate> copies;
+  std::deque<ProblemData> logarithms;
+  std::vector<Trainee> regressions;
+  for (const CandidateSpec& spec : specs) {
+    starts.push_back(
+        TrainedCandidate::Named(spec.name, InitialModel(spec.model, problem, space.earlier)));
+    v1::StoredModel& model = starts.back().model;
+    if (spec.fit == CandidateSpec::Fit::kLeastSquares)
+      LeastSquares(problem.data, model.log_link(), model.shared_head()).CopyInto(model);
+    if (spec.fit != CandidateSpec::Fit::kRegression) continue;
+    TrainedCandidate& copy = copies.emplace_back(starts.back());
+    if (model.log_link()) {
+      logarithms.push_back(OnLogarithms(problem, model));
+      copy.model.set_log_link(false);
+      std::ranges::fill(*copy.model.mutable_output_scales(), 1);
+    }
+    regressions.push_back({model.log_link() ? logarithms.back() : problem,
+                           RegressionTraining(problem, space, spec), copy});
+  }
+  SOLVENT_RETURN_IF_ERROR(trainer.Train(regressions, rules));
+  auto copy = copies.begin();
+  for (size_t i = 0; i < specs.size(); ++i) {
+    if (specs[i].fit != CandidateSpec::Fit::kRegression) continue;
+    *starts[i].model.mutable_parameters() = copy->model.parameters();
+    starts[i].outcome = std::move((copy++)->outcome);
+  }
+  return starts;
+}
+
+}  // namespace solvent

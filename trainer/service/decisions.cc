@@ -1,0 +1,213 @@
+#include "trainer/service/decisions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <optional>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "common/cost_map.h"
+#include "trainer/evaluation/seen_samples.h"
+#include "trainer/evaluation/task_distance.h"
+#include "trainer/service/model_requests.h"
+
+namespace solvent {
+namespace {
+
+// Well under the 4 MiB that gRPC's clients accept by default.
+constexpr size_t kMessageBytes = 1 << 20;
+// Samples go to the pool in parts of about this many values, or this many samples.
+constexpr int kValuesInPart = 1 << 20;
+constexpr int kSamplesInPart = 256;
+
+using DistanceByTask = absl::flat_hash_map<const SharedTask*, std::optional<v1::TaskDistance>>;
+
+const TaskPtr& TaskToDecide(const TaskSource& tasks, int sample) {
+  return tasks.own_tasks().empty() ? tasks.base() : tasks.own_tasks()[sample];
+}
+
+DistanceByTask MeasureTasks(const ModelAndSamples& loaded, Diagnostics& notes) {
+  const ProblemData& problem = loaded.problem;
+  TaskDistanceMeter meter(loaded.model->stored);
+  DistanceByTask distances;
+  for (const int sample : problem.data.test) {
+    const TaskPtr& task = TaskToDecide(*problem.tasks, sample);
+    if (distances.contains(task.get())) continue;
+    distances[task.get()] = meter.Measure(task->task(), problem.tasks->own_tasks().empty()
+                                                            ? problem.tasks->listed()[0].name
+                                                            : problem.data.Describe(sample));
+  }
+  for (const std::string& note : meter.Notes()) notes.Note("task-distance", note);
+  return distances;
+}
+
+// Keeps the pool supplied with the samples' solves, and gives their decisions in order.
+class Decider {
+ public:
+  Decider(const ModelAndSamples& loaded, DistanceByTask distances, const v1::SolveOptions& options,
+          PoolLane& lane)
+      : model_(*loaded.model),
+        distances_(std::move(distances)),
+        tasks_(*loaded.problem.tasks),
+        data_(loaded.problem.data),
+        ranges_(model_.stored, data_),
+        options_(options),
+        lane_(lane),
+        part_size_(
+            std::clamp(kValuesInPart / (VariableCount(tasks_.base()->milp()) + data_.cost_count()),
+                       1, kSamplesInPart)) {}
+
+  bool done() const { return submitted_ == data_.test.size() && parts_.empty(); }
+
+  absl::StatusOr<std::vector<v1::Decision>> NextPart(Abandoned abandoned) {
+    const size_t parts_in_flight = 2 + 4 * lane_.pool_threads() / part_size_;
+    while (submitted_ < data_.test.size() && parts_.size() < parts_in_flight)
+      SOLVENT_RETURN_IF_ERROR(SubmitPart());
+    const Part part = std::move(parts_.front());
+    parts_.pop_front();
+    SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane_, *part.ticket, abandoned));
+    std::vector<v1::Decision> decisions;
+    for (int i = 0; i < part.cases.size(); ++i) {
+      v1::Decision& decision = decisions.emplace_back();
+      *decision.mutable_result() = std::move(*part.ticket->entries[i].result.mutable_results(0));
+      AddCosts(part.cases[i], part.predictions[i], decision);
+      if (model_.regression != nullptr) AddExpectation(part.cases[i], part.forecasts[i], decision);
+      if (const auto outside = ranges_.Check(part.cases[i].sample))
+        decision.add_notes(outside->description);
+      AddNames(part.cases[i].sample, decision);
+      if (const auto found = distances_.find(part.cases[i].task.get());
+          found != distances_.end() && found->second)
+        *decision.mutable_task_distance() = *found->second;
+    }
+    return decisions;
+  }
+
+ private:
+  struct Part {
+    std::vector<Case> cases;
+    Predictions predictions;
+    // The predictions of the model's regression, if it has one.
+    Predictions forecasts;
+    std::shared_ptr<Ticket> ticket;
+  };
+
+  absl::Status SubmitPart() {
+    Part& part = parts_.emplace_back();
+    for (; submitted_ < data_.test.size() && part.cases.size() < part_size_; ++submitted_) {
+      const int sample = data_.test[submitted_];
+      part.cases.push_back({sample, TaskToDecide(tasks_, sample)});
+    }
+    part.predictions = model_.costs->Predict(data_, part.cases);
+    if (model_.regression != nullptr)
+      part.forecasts = model_.regression->Predict(data_, part.cases);
+    std::vector<WorkItem> items;
+    for (int i = 0; i < part.cases.size(); ++i) {
+      const auto& [sample, task] = part.cases[i];
+      if (!std::ranges::all_of(part.predictions[i], [](double c) { return std::isfinite(c); })) {
+        return BadInput(data_.Describe(sample),
+                        ": the predicted costs overflow; a feature is far from those in training");
+      }
+      AddObjective(DecisionObjectiveFor(task->task(), part.predictions[i]), {},
+                   items.emplace_back(task, options_));
+    }
+    part.ticket = lane_.Submit(std::move(items), Urgency::kNow);
+    return absl::OkStatus();
+  }
+
+  void AddCosts(const Case& one, Doubles predicted, v1::Decision& decision) const {
+    const v1::CostMap& map = one.task->task().cost_map();
+    const double floor = map.has_floor() ? map.floor() : -kInfinity;
+    for (int k = 0; k < predicted.size(); ++k) {
+      if (data_.Has(one.sample, k)) decision.add_costs(std::max(predicted[k], floor));
+    }
+  }
+
+  static void AddExpectation(const Case& one, Doubles forecast, v1::Decision& decision) {
+    const Doubles values = View(decision.result().values());
+    if (values.empty()) return;
+    const double expected = Dot(DecisionObjectiveFor(one.task->task(), forecast), values) +
+                            one.task->milp().objective_constant();
+    if (std::isfinite(expected)) decision.set_expected_objective(expected);
+  }
+
+  // Names go only where they differ from the previous decision's.
+  void AddNames(int sample, v1::Decision& decision) {
+    decision.mutable_ids()->Assign(data_.Ids(sample).begin(), data_.Ids(sample).end());
+    const std::optional<int> previous = std::exchange(previous_sample_, sample);
+    const auto as_before = [&](int k) { return data_.Has(sample, k) == data_.Has(*previous, k); };
+    if (!previous || !std::ranges::all_of(std::views::iota(0, data_.cost_count()), as_before)) {
+      for (int k = 0; k < data_.cost_count(); ++k) {
+        if (data_.Has(sample, k)) decision.add_cost_names(data_.cost_names[k]);
+      }
+    }
+    const TaskPtr& source = tasks_.OriginOf(sample).task;
+    if (previous && source == tasks_.OriginOf(*previous).task) return;
+    for (int j = 0; j < VariableCount(source->milp()); ++j)
+      decision.add_variable_names(VariableName(source->milp(), j));
+  }
+
+  const LoadedModel& model_;
+  const DistanceByTask distances_;
+  const TaskSource& tasks_;
+  const Dataset& data_;
+  const RangeCheck ranges_;
+  const v1::SolveOptions& options_;
+  PoolLane& lane_;
+  const int part_size_;
+  size_t submitted_ = 0;
+  std::deque<Part> parts_;
+  std::optional<int> previous_sample_;
+};
+
+}  // namespace
+
+absl::StatusOr<v1::PredictResponse> Decide(TrainerResources& resources, ModelCache& models,
+                                           const v1::PredictRequest& request,
+                                           absl::FunctionRef<bool(const v1::PredictResponse&)> send,
+                                           Abandoned abandoned) {
+  SOLVENT_ASSIGN_OR_RETURN(const ModelAndSamples loaded,
+                           LoadModelAndSamples(resources, models, request.model(),
+                                               request.samples(), /*with_costs=*/false));
+  const ProblemData& problem = loaded.problem;
+  if (request.samples().models_size() > 1 && problem.tasks->own_tasks().empty()) {
+    return BadInput("there are ", request.samples().models_size(), " model files, and ",
+                    problem.data.file_name, " has no column `model` to name each sample's");
+  }
+  const Outliers outliers = FindOutliers(loaded.model->stored, problem.data);
+  if (outliers.far_count > 0 && !request.allow_extrapolation()) {
+    return BadInput(outliers.example, ". Is it in another unit? This concerns ", outliers.far_count,
+                    " of ", problem.data.test.size(),
+                    " samples; `allow_extrapolation` decides them all the same");
+  }
+  v1::SolveOptions options = loaded.model->stored.spec().cost_prediction().evaluation().decisions();
+  SOLVENT_RETURN_IF_ERROR(ApplyOverrides(request.solves(), options));
+  SOLVENT_RETURN_IF_ERROR(resources.pool->AwaitWorker());
+
+  v1::PredictResponse response;
+  Diagnostics notes = problem.notes;
+  NoteOutliers(outliers, problem.data, notes);
+  response.mutable_id_columns()->Assign(problem.data.id_names.begin(), problem.data.id_names.end());
+  DistanceByTask distances;
+  if (loaded.has_new_tasks) distances = MeasureTasks(loaded, notes);
+  notes.AddTo(response);
+  PoolLane lane(*resources.pool, "a prediction", {});
+  size_t bytes = 0;
+  for (Decider decider(loaded, std::move(distances), options, lane); !decider.done();) {
+    SOLVENT_ASSIGN_OR_RETURN(std::vector<v1::Decision> decisions, decider.NextPart(abandoned));
+    for (v1::Decision& decision : decisions) {
+      if (bytes >= kMessageBytes) {
+        if (!send(response)) return absl::CancelledError("the caller has gone");
+        response.Clear();
+        bytes = 0;
+      }
+      bytes += decision.ByteSizeLong();
+      *response.add_decisions() = std::move(decision);
+    }
+  }
+  return response;
+}
+
+}  // namespace solvent

@@ -1,0 +1,158 @@
+#include "trainer/solving/solve_strategy.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "common/cost_map.h"
+#include "common/status_macros.h"
+#include "trainer/solving/true_optima.h"
+
+namespace solvent {
+namespace {
+
+// The relaxation only stands in for the task, so it has to be this many times cheaper.
+constexpr int kLeastGainOfRelaxing = 3;
+
+struct Measurement {
+  std::int64_t work = 0;
+  double seconds = 0;
+  v1::Tier first_tier = v1::TIER_UNSPECIFIED;
+};
+
+// A tier's budget is a fraction of what the next one takes, so it pays as long as it ends a quarter
+// of the solves. The tiers before CBC are too cheap to be worth skipping by themselves.
+v1::Tier FirstTierFor(const std::vector<Ticket::Entry>& entries) {
+  const auto ended_by = [&](v1::Tier tier) {
+    return std::ranges::count_if(entries, [&](const Ticket::Entry& entry) {
+      return entry.result.results(0).tier() == tier;
+    });
+  };
+  const std::int64_t by_highs = ended_by(v1::TIER_HIGHS);
+  if (4 * by_highs > 3 * std::ssize(entries)) return v1::TIER_HIGHS;
+  if (4 * (by_highs + ended_by(v1::TIER_FULL_CBC)) > 3 * std::ssize(entries))
+    return v1::TIER_FULL_CBC;
+  return v1::TIER_UNSPECIFIED;
+}
+
+absl::StatusOr<Measurement> Measure(const ProblemData& problem, const std::vector<Case>& cases,
+                                    const v1::SolveOptions& options, PoolLane& lane,
+                                    absl::Time deadline,
+                                    absl::FunctionRef<absl::Status(double)> on_delay) {
+  std::vector<WorkItem> items;
+  for (const auto& [sample, task] : cases) {
+    AddObjective(ObjectiveFor(task->task(), problem.data.Costs(sample)), {},
+                 items.emplace_back(task, options));
+  }
+  const auto count = static_cast<double>(cases.size());
+  const absl::Time start = absl::Now();
+  const std::shared_ptr<Ticket> ticket = lane.Submit(std::move(items), Urgency::kNow);
+  absl::Status status;
+  while (absl::IsDeadlineExceeded(
+      status = lane.Wait(*ticket, std::min(deadline, absl::Now() + absl::Seconds(1))))) {
+    const double seconds = absl::ToDoubleSeconds(absl::Now() - start) *
+                           std::min<double>(lane.pool_threads(), count) / count;
+    SOLVENT_RETURN_IF_ERROR(on_delay(seconds));
+    if (absl::Now() < deadline) continue;
+    lane.DropWork();
+    return Measurement{.work = INT32_MAX, .seconds = seconds};
+  }
+  SOLVENT_RETURN_IF_ERROR(status);
+  Measurement mean;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const v1::ItemResult& answer = ticket->entries[i].result;
+    SOLVENT_RETURN_IF_ERROR(CheckHasOptimum(problem, cases[i], answer.results(0)));
+    mean.work += answer.results(0).work();
+    mean.seconds += answer.seconds() / count;
+  }
+  mean.work /= std::ssize(cases);
+  const bool escalates = options.engine() != v1::ENGINE_CBC && options.engine() != v1::ENGINE_HIGHS;
+  if (escalates && mean.work >= kDearWork) mean.first_tier = FirstTierFor(ticket->entries);
+  return mean;
+}
+
+std::string Summary(const v1::SolveStrategy& strategy) {
+  std::vector<std::string> choices;
+  if (strategy.relaxed()) {
+    choices.emplace_back("trained and stopped early on the relaxation");
+    choices.emplace_back("solved exactly only to choose among the last candidates and to test");
+  }
+  if (strategy.dear()) choices.emplace_back("dropped losing candidates early");
+  if (strategy.first_tier() != v1::TIER_UNSPECIFIED) {
+    choices.push_back(absl::StrCat("sent cold solves straight to ",
+                                   strategy.first_tier() == v1::TIER_HIGHS ? "HiGHS" : "CBC"));
+  }
+  if (choices.empty()) return "";
+  if (choices.size() > 1) choices.back() = "and " + choices.back();
+  return absl::StrCat("Solves of this task are dear, so the job ", absl::StrJoin(choices, ", "),
+                      ".");
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Case>> SpreadCases(const ProblemData& problem, std::uint64_t seed,
+                                              size_t count) {
+  const std::vector<int>& train = problem.data.train;
+  count = std::min(count, train.size());
+  std::vector<Case> cases;
+  for (size_t i = 0; i < count; ++i) {
+    const int sample = train[i * train.size() / count];
+    SOLVENT_ASSIGN_OR_RETURN(TaskPtr task,
+                             problem.tasks->ForTraining(sample, {seed, Purpose::kTestTask, 0, i}));
+    cases.push_back({sample, std::move(task)});
+  }
+  return cases;
+}
+
+absl::StatusOr<Probe> ProbeSolves(const ProblemData& problem, const ProbeSettings& settings,
+                                  PoolLane& lane, absl::Time deadline,
+                                  absl::FunctionRef<absl::Status(double)> on_delay) {
+  Probe probe;
+  if (problem.data.holds_decisions) return probe;
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases,
+                           SpreadCases(problem, settings.seed, kProbedCases));
+  const v1::SolveOptions& exact_options = settings.exact;
+  SOLVENT_ASSIGN_OR_RETURN(const Measurement exact,
+                           Measure(problem, cases, exact_options, lane, deadline, on_delay));
+  v1::SolveStrategy& strategy = probe.strategy;
+  strategy.set_work(exact.work);
+  strategy.set_first_tier(exact.first_tier);
+  strategy.set_dear(exact.work >= kDearWork && settings.has_candidates);
+  probe.exact_seconds = probe.training_seconds = exact.seconds;
+
+  const v1::SolveOptions& given = settings.training;
+  const bool may_relax = given.has_relax() ? given.relax() : strategy.dear();
+  if (may_relax && exact.work >= kDearWork &&
+      HasIntegers(cases.front().task->milp(), exact_options)) {
+    v1::SolveOptions options = given;
+    options.set_relax(true);
+    // Where the exact solves used up the time, nothing could be dearer than they are.
+    Measurement relaxed{.work = kVeryDearWork};
+    if (absl::Now() < deadline) {
+      SOLVENT_ASSIGN_OR_RETURN(relaxed, Measure(problem, cases, options, lane, deadline,
+                                                [&](double) { return on_delay(0); }));
+    }
+    strategy.set_relaxed_work(relaxed.work);
+    strategy.set_relaxed_first_tier(relaxed.first_tier);
+    strategy.set_relaxed(strategy.dear() &&
+                         (given.relax() || kLeastGainOfRelaxing * relaxed.work <= exact.work));
+    if (strategy.relaxed() || given.relax()) probe.training_seconds = relaxed.seconds;
+  }
+  strategy.set_summary(Summary(strategy));
+  return probe;
+}
+
+void SetFirstTier(const v1::SolveStrategy& strategy, v1::Engine probed, v1::SolveOptions& options) {
+  if (options.first_tier() != v1::TIER_UNSPECIFIED || options.engine() != probed) return;
+  options.set_first_tier(options.relax() ? strategy.relaxed_first_tier() : strategy.first_tier());
+}
+
+void Relax(const v1::SolveStrategy& strategy, v1::SolveOptions& options) {
+  options.set_relax(true);
+  options.set_first_tier(strategy.relaxed_first_tier());
+}
+
+}  // namespace solvent

@@ -1,0 +1,49 @@
+#ifndef SOLVENT_TRAINER_TRAINING_COST_TRAINING_H_
+#define SOLVENT_TRAINER_TRAINING_COST_TRAINING_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+
+#include "trainer/evaluation/scoring.h"
+#include "trainer/losses/loss.h"
+#include "trainer/training/loop_settings.h"
+
+namespace solvent {
+
+// How one cost model is trained.
+struct CostTraining {
+  // About how many solves the loss asks for in one pass over one sample.
+  double SolvesPerSample() const { return loss->Solves(tasks->varies()); }
+
+  // How many solves an epoch takes, with those of its validation.
+  double SolvesInEpoch(const Dataset& data) const {
+    if (validates_by_error) return 0;
+    const double new_optima = SolvesPerSample() > 0 && tasks->draws() ? 1 : 0;
+    return static_cast<double>(data.train.size()) * (SolvesPerSample() + new_optima) +
+           static_cast<double>(data.validation.size());
+  }
+
+  // The most samples whose solves the loop can have in the pool at once.
+  std::int64_t SamplesInFlight(const Dataset& data) const {
+    return std::min<std::int64_t>(loop.batch_size, std::ssize(data.train)) * (loop.staleness + 1);
+  }
+
+  // The seed keys the order of the samples, their tasks, and the loss's noise.
+  std::uint64_t seed = 0;
+  LoopSettings loop;
+  // The tasks to train on. Validation always takes the problem's own source.
+  TaskSourcePtr tasks;
+  std::shared_ptr<const Loss> loss;
+  // The options of the loss's solves and of their true optima.
+  v1::SolveOptions solves;
+  // The share of the samples whose objectives are solved. Known solutions stand in for the others.
+  double solve_ratio = 1;
+  ScoringSolves validation_solves;
+  // Whether epochs are validated by their squared error, which takes no solver.
+  bool validates_by_error = false;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_TRAINING_COST_TRAINING_H_

@@ -1,0 +1,74 @@
+#include "trainer/training/cost_validation.h"
+
+#include "common/status_macros.h"
+
+namespace solvent {
+
+CostValidation::CostValidation(const ProblemData& problem, const CostTraining& training,
+                               const DifferentiableModel& model, JobSolves& solves)
+    : problem_(problem),
+      training_(training),
+      model_(model),
+      scorer_(problem, training.validation_solves, solves, /*remember=*/true) {}
+
+absl::Status CostValidation::Start(int epoch, const DeviceVector& weights) {
+  SOLVENT_ASSIGN_OR_RETURN(const Predictions predictions, Predict(weights));
+  if (training_.validates_by_error) {
+    if (!cases_.empty()) squared_error_ = MeanSquaredError(problem_.data, cases_, predictions);
+    return absl::OkStatus();
+  }
+  std::vector<WarmStarts::Start> starts;
+  starts.reserve(cases_.size());
+  for (const Case& one : cases_) starts.push_back(starts_.Find(one.sample, epoch));
+  batch_ = scorer_.Start(cases_, std::span(&predictions, 1), Urgency::kAhead, starts);
+  return absl::OkStatus();
+}
+
+absl::Status CostValidation::Finish(v1::EpochReport& report) {
+  if (squared_error_) report.set_validation_loss(*squared_error_);
+  if (!batch_) return absl::OkStatus();
+  SOLVENT_RETURN_IF_ERROR(Record(*batch_, report));
+  for (size_t i = 0; i < cases_.size(); ++i) {
+    const v1::SolveResult& decision = batch_->Decision(i);
+    if (decision.basis().empty()) continue;
+    starts_.Add(cases_[i].sample, report.epoch(), decision,
+                HasIntegers(cases_[i].task->milp(), training_.validation_solves.decisions));
+  }
+  batch_.reset();
+  return absl::OkStatus();
+}
+
+absl::Status CostValidation::Rescore(const DeviceVector& weights, v1::EpochReport& report) {
+  SOLVENT_ASSIGN_OR_RETURN(const Predictions predictions, Predict(weights));
+  DecisionScorer::Batch batch = scorer_.Start(cases_, std::span(&predictions, 1), Urgency::kNow);
+  return Record(batch, report);
+}
+
+ValidationScore CostValidation::ScoreOf(const v1::EpochReport& report) {
+  ValidationScore score{.failures = report.validation_failed_decisions()};
+  if (report.has_validation_loss()) score.regret = report.validation_loss();
+  if (report.has_validation_decision_error()) score.regret = report.validation_decision_error();
+  if (report.has_validation_absolute_regret()) score.regret = report.validation_absolute_regret();
+  return score;
+}
+
+absl::StatusOr<Predictions> CostValidation::Predict(const DeviceVector& weights) {
+  if (cases_.empty()) {
+    SOLVENT_ASSIGN_OR_RETURN(cases_, ValidationCases(*problem_.tasks, problem_.data.validation,
+                                                     training_.seed, /*round=*/0));
+  }
+  Predictions predictions = model_.PredictWith(weights, problem_.data, cases_);
+  SOLVENT_RETURN_IF_ERROR(CheckFinite(predictions));
+  return predictions;
+}
+
+absl::Status CostValidation::Record(DecisionScorer::Batch& batch, v1::EpochReport& report) {
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets, scorer_.Collect(batch));
+  MeanRegret all;
+  for (const CaseRegret& regret : regrets) all.Add(regret);
+  report.set_validation_failed_decisions(static_cast<int>(all.failures()));
+  scorer_.supervision().Report(all, report);
+  return absl::OkStatus();
+}
+
+}  // namespace solvent
