@@ -17,25 +17,26 @@
 namespace solvent {
 namespace {
 
+// Every field has a key, which is null where the field is absent. An interval is a pair.
 Json RegretsToJson(const v1::Regrets& regrets) {
-  const auto interval = [](bool present, const v1::Interval& range) {
-    return present ? Json::array({range.low(), range.high()}) : Json();
-  };
-  return {
-      {"mean_objective", regrets.has_mean_objective() ? Json(regrets.mean_objective()) : Json()},
-      {"mean_optimum", regrets.has_mean_optimum() ? Json(regrets.mean_optimum()) : Json()},
-      {"total_regret", regrets.has_total_regret() ? Json(regrets.total_regret()) : Json()},
-      {"failed_decisions", regrets.failed_decisions()},
-      {"optima_near_zero", regrets.optima_near_zero()},
-      {"base_regret", regrets.has_base_regret() ? Json(regrets.base_regret()) : Json()},
-      {"generalization_regret",
-       regrets.has_generalization_regret() ? Json(regrets.generalization_regret()) : Json()},
-      {"absolute_regret", regrets.has_absolute_regret() ? Json(regrets.absolute_regret()) : Json()},
-      {"decision_error", regrets.has_decision_error() ? Json(regrets.decision_error()) : Json()},
-      {"base_regret_interval",
-       interval(regrets.has_base_regret_interval(), regrets.base_regret_interval())},
-      {"generalization_regret_interval", interval(regrets.has_generalization_regret_interval(),
-                                                  regrets.generalization_regret_interval())}};
+  using Field = google::protobuf::FieldDescriptor;
+  const google::protobuf::Reflection& reflection = *v1::Regrets::GetReflection();
+  const Json whole = ToJson(regrets);
+  Json json;
+  for (int i = 0; i < v1::Regrets::descriptor()->field_count(); ++i) {
+    const Field* field = v1::Regrets::descriptor()->field(i);
+    const std::string key(field->name());
+    json[key] = whole.value(key, Json());
+    if (json[key].is_null()) continue;
+    // Protobuf's JSON would write 2.0 as an integer, and an infinity as a string.
+    if (field->cpp_type() == Field::CPPTYPE_DOUBLE)
+      json[key] = reflection.GetDouble(regrets, field);
+    if (field->message_type() != v1::Interval::descriptor()) continue;
+    const auto& interval =
+        google::protobuf::DownCastMessage<v1::Interval>(reflection.GetMessage(regrets, field));
+    json[key] = Json::array({interval.low(), interval.high()});
+  }
+  return json;
 }
 
 // The first column is set to the left, and the others to the right.
@@ -91,11 +92,9 @@ Json ResultToJson(const v1::JobResult& result) {
   };
   Json json = RegretsToJson(result.regrets());
   const Json whole = ToJson(result);
-  for (const char* key :
-       {"weights_sha256", "device", "zero_optima", "solves", "timing", "comparisons",
-        "decision_focus", "candidates", "out_of_time", "task_distances",
-        "distance_regret_correlation", "distance_notes", "graph_scores", "strategy"}) {
-    json[key] = whole.value(key, Json());
+  for (int i = 0; i < v1::JobResult::descriptor()->field_count(); ++i) {
+    const std::string key(v1::JobResult::descriptor()->field(i)->name());
+    if (key != "regrets") json[key] = whole.value(key, Json());
   }
   for (int i = 0; i < result.candidates_size(); ++i) {
     json["candidates"][i]["regrets"] =
@@ -108,7 +107,6 @@ Json ResultToJson(const v1::JobResult& result) {
        regrets(baselines.has_log_least_squares(), baselines.log_least_squares())},
       {"forecast", regrets(baselines.has_forecast(), baselines.forecast())}};
   json["larger_tasks"] = regrets(result.has_larger_tasks(), result.larger_tasks());
-  json["trained_on"] = nullptr;
   if (result.has_trained_on()) {
     const v1::TrainedOnScores& seen = result.trained_on();
     json["trained_on"] = RegretsToJson(seen.regrets());
