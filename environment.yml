@@ -25,6 +25,7 @@ dependencies:
   - openssl=3.6
   - cli11=2.7.2
   - nlohmann_json=3.12
+  - libboost-headers=1.91
   - jemalloc=5.3
   - prometheus-cpp=1.3.0
   - gtest=1.17

@@ -25,6 +25,7 @@ target_link_libraries(solvent_models PRIVATE torch)
 solvent_folder(solving USES pool samples)
 
 solvent_folder(evaluation USES losses models solving)
+target_include_directories(solvent_evaluation SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
 
 solvent_folder(training USES evaluation)
 

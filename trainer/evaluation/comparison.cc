@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "boost/math/distributions/students_t.hpp"
 
 namespace solvent {
 namespace {
@@ -48,7 +49,8 @@ double Margin(Doubles values, size_t most_blocks) {
     const size_t size = (block + 1) * values.size() / blocks - start;
     squares += static_cast<double>(size) * std::pow(Mean(values.subspan(start, size)) - mean, 2);
   }
-  return StudentQuantile(static_cast<int>(blocks) - 1) *
+  const boost::math::students_t student(static_cast<double>(blocks - 1));
+  return boost::math::quantile(student, 0.975) *
          std::sqrt(squares / static_cast<double>((blocks - 1) * values.size()));
 }
 
@@ -91,14 +93,6 @@ std::string VerdictOf(const v1::Comparison& comparison, bool has_pairs) {
 }
 
 }  // namespace
-
-double StudentQuantile(int degrees_of_freedom) {
-  constexpr auto kFirst = std::to_array({12.706, 4.303, 3.182, 2.776, 2.571});
-  if (degrees_of_freedom <= kFirst.size()) return kFirst[degrees_of_freedom - 1];
-  // The Cornish-Fisher expansion about the normal's.
-  const double inverse = 1.0 / degrees_of_freedom;
-  return 1.95996 + inverse * (2.37227 + inverse * (2.82250 + inverse * 2.55585));
-}
 
 v1::Comparison Compare(const TestScores& challenger, const TestScores& reference,
                        TestDesign design) {

@@ -37,9 +37,6 @@ v1::Comparison Compare(const TestScores& challenger, const TestScores& reference
 // clear.
 int Advantage(const v1::Comparison& comparison);
 
-// The 97.5th percentile of Student's t.
-double StudentQuantile(int degrees_of_freedom);
-
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_EVALUATION_COMPARISON_H_

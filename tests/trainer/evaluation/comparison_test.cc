@@ -1,6 +1,7 @@
 #include "trainer/evaluation/comparison.h"
 
 #include <cmath>
+#include <numbers>
 
 #include "common/keyed_random.h"
 #include "tests/support/matchers.h"
@@ -9,6 +10,10 @@ namespace solvent {
 namespace {
 
 using ::testing::HasSubstr;
+
+// The 97.5th percentiles of Student's t have closed forms for one and two degrees of freedom.
+const double kStudent1 = std::tan(0.475 * std::numbers::pi);
+const double kStudent2 = 0.95 / std::sqrt(2 * 0.975 * 0.025);
 
 // Each absolute regret is ten times the relative one.
 std::vector<MeanRegret> Means(const std::vector<double>& regrets) {
@@ -28,8 +33,8 @@ TEST(ComparisonTest, APairedIntervalByHand) {
   // The differences 3, 4 and 5 have a standard error of 1 / sqrt(3), whatever the pairs share.
   const v1::Comparison comparison = Between({10, 500, 90}, {13, 504, 95});
   EXPECT_DOUBLE_EQ(comparison.gain(), 4);
-  EXPECT_NEAR(comparison.gain_interval().low(), 4 - 4.303 / std::sqrt(3), 1e-9);
-  EXPECT_NEAR(comparison.absolute_gain_interval().high(), 40 + 43.03 / std::sqrt(3), 1e-9);
+  EXPECT_NEAR(comparison.gain_interval().low(), 4 - kStudent2 / std::sqrt(3), 1e-9);
+  EXPECT_NEAR(comparison.absolute_gain_interval().high(), 40 + 10 * kStudent2 / std::sqrt(3), 1e-9);
   EXPECT_THAT(comparison.verdict(), HasSubstr("Ours beats theirs"));
   EXPECT_THAT(Between({13, 504, 95}, {10, 500, 90}).verdict(), HasSubstr("Ours loses to theirs"));
 }
@@ -56,8 +61,8 @@ TEST(ComparisonTest, NoGainMakesUpForAFailedDecision) {
 
 TEST(ComparisonTest, DrawnTasksWidenTheInterval) {
   const v1::Comparison comparison = Between({0, 0, 0}, {3, 4, 5}, {.drawn_tasks = true});
-  EXPECT_NEAR(comparison.gain_interval().high(), 4 + std::hypot(4.303 / std::sqrt(3), 12.706),
-              1e-9);
+  EXPECT_NEAR(comparison.gain_interval().high(),
+              4 + std::hypot(kStudent2 / std::sqrt(3), kStudent1), 1e-9);
   EXPECT_THAT(comparison.verdict(), HasSubstr("cannot be told apart"));
 }
 
@@ -81,12 +86,6 @@ TEST(ComparisonTest, OnlySerialIntervalsCoverCorrelatedDays) {
   };
   EXPECT_GT(covered(true), 0.9);
   EXPECT_LT(covered(false), 0.7);
-}
-
-TEST(ComparisonTest, StudentsQuantilesMatchTheTables) {
-  EXPECT_NEAR(StudentQuantile(6), 2.447, 2e-3);
-  EXPECT_NEAR(StudentQuantile(9), 2.262, 1e-3);
-  EXPECT_NEAR(StudentQuantile(99), 1.984, 1e-3);
 }
 
 }  // namespace
