@@ -5,6 +5,7 @@
 #include "common/status_macros.h"
 #include "tests/support/matchers.h"
 #include "tests/support/spoil.h"
+#include "trainer/samples/feature_encoder.h"
 
 namespace solvent {
 namespace {
@@ -105,6 +106,21 @@ TEST(TableDatasetTest, WhatIsMissingOrUnseenTakesTheTrainingMean) {
   EXPECT_THAT(samples.data.Features(5), ElementsAre(0.25, 0.75, 100));
   EXPECT_THAT(samples.notes.AsNotes(),
               Contains(HasSubstr("sky (2, from line 6), wind (2, from line 2)")));
+}
+
+TEST(TableDatasetTest, TheSameRawSamplesCanBeEncodedForEachFold) {
+  const RawSamples raw =
+      *ReadRawSamples("t.csv", {.bytes = "sky,wind,a\nsun,1,1\nsun,,2\nrain,5,3\nfog,9,4\n"},
+                      {.possible_costs = {"a"}, .max_values = 1000});
+  Diagnostics notes;
+  const FeatureEncoder early = *FitEncoder(raw, {{0, 1}}, 1000);
+  const FeatureEncoder late = *FitEncoder(raw, {{2, 3}}, 1000);
+  EXPECT_THAT(FeatureNames(early.schema), ElementsAre("sky=sun", "wind"));
+  EXPECT_THAT(*EncodeFeatures(raw, early, 1000, notes), ElementsAre(1, 1, 1, 1, 1, 5, 1, 9));
+  EXPECT_THAT(FeatureNames(late.schema), ElementsAre("sky=fog", "sky=rain", "wind"));
+  EXPECT_THAT(*EncodeFeatures(raw, late, 1000, notes),
+              ElementsAre(0.5, 0.5, 1, 0.5, 0.5, 7, 0, 1, 5, 1, 0, 9));
+  EXPECT_EQ(notes.all().back().code(), "missing-values");
 }
 
 TEST(TableDatasetTest, NumbersAreLabelsOrIdsWhereTheUserSaysSo) {
