@@ -21,7 +21,8 @@ LeastSquares::LeastSquares(const Dataset& data, bool logarithm, bool shared)
     : logarithm_(logarithm) {
   if (shared) {
     Fit(data, 0, data.cost_count(), 1);
-  } else if (data.features_per_cost) {
+  } else if (data.features_per_cost || !data.absent.empty()) {
+    // Each cost has features of its own, or samples of its own.
     for (int cost = 0; cost < data.cost_count(); ++cost) Fit(data, cost, cost + 1, 1);
   } else {
     Fit(data, 0, 1, data.cost_count());

@@ -298,6 +298,18 @@ TEST(LeastSquaresTest, ASharedFitPoolsTheCostsAndSkipsAbsentOnes) {
   EXPECT_TRUE(AllTrainingCostsArePositive(data));
 }
 
+TEST(LeastSquaresTest, AWideTablesAbsentCostsHaveNoSay) {
+  // The costs are 2^x and 4^x, and the middle sample lacks the second.
+  const Dataset data{.feature_names = {"x"},
+                     .cost_names = {"a", "b"},
+                     .features = {0, 1, 2},
+                     .costs = {1, 1, 2, 0, 4, 16},
+                     .absent = {false, false, false, true, false, false},
+                     .train = {0, 1, 2}};
+  EXPECT_THAT(LeastSquares(data, /*logarithm=*/true).Predict(data, {{Case{1}}}).costs,
+              Pointwise(DoubleNear(1e-9), {2, 4}));
+}
+
 TEST(LeastSquaresTest, ANetworkTakesOverTheFitAndANewGnnLeavesItAlone) {
   for (const char* network : {"", "link: LINK_LOG", "heads: HEADS_SHARED link: LINK_LOG"}) {
     const CostJob loaded = *Load(absl::StrCat("knapsack { items: 3 } network {", network, "}"));
