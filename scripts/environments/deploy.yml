@@ -15,3 +15,6 @@ dependencies:
   - kubernetes-server=1.34
   - kubernetes-client=1.34
   - etcd=3.4
+  - kubernetes-node=1.34
+  - cni-plugins=1.3
+  - coredns=1.8

@@ -1,4 +1,4 @@
-"""A real Kubernetes API server and its etcd, on loopback, with no node."""
+"""A real Kubernetes API server and its etcd, on loopback. It has no node unless one joins."""
 
 import os
 import secrets
@@ -37,6 +37,8 @@ def api_server(folder):
         "service-account-key-file": key,
         "service-account-signing-key-file": key,
         "service-cluster-ip-range": "10.96.0.0/24",
+        # Where a node joins, no name server knows its name.
+        "kubelet-preferred-address-types": "InternalIP",
     }
     environment = os.environ | {"KUBECONFIG": str(folder / "kubeconfig")}
     authority = f"--certificate-authority={folder}/apiserver.crt"

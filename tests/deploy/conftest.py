@@ -3,14 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.deploy.engine import Stack, make_builder_image
+from tests.deploy.engine import build_images
 
 
 @pytest.fixture(scope="session")
 def images(tmp_path_factory):
-    """The trainer and the worker, from the committed Dockerfile by way of the Compose file."""
-    make_builder_image(tmp_path_factory.mktemp("builder"))
-    Stack().compose("build")
+    build_images(tmp_path_factory.mktemp("builder"))
 
 
 @pytest.fixture

@@ -58,6 +58,13 @@ def make_builder_image(folder):
     run(TOOLS / "docker-buildx", "build", "--load", "--tag", BUILDER_IMAGE, folder)
 
 
+def build_images(folder):
+    """The trainer and the worker, from the committed Dockerfile by way of the Compose file."""
+    make_builder_image(folder)
+    # An image carries its project's name, so a new name would leave the last run's images dangling.
+    Stack(COMPOSE_PROJECT_NAME="solvent-test").compose("build")
+
+
 class Stack:
     """The committed Compose file and some overrides, as a project of its own."""
 

@@ -23,10 +23,11 @@ from tests.deploy.engine import (
 )
 from tests.end_to_end.helpers import (
     SERVICE,
+    await_steps,
     grpcurl,
     job_of,
+    long_job,
     rpc,
-    steps_done,
     submit,
     until,
     weights_of,
@@ -38,19 +39,6 @@ pytestmark = pytest.mark.usefixtures("images")
 QUICK_JOB = ["train", "examples/knapsack.txtpb", "--recipe", "linear", "--epochs", 1]
 
 
-def long_job(epochs):
-    """Its solves take milliseconds, so that every worker has some in hand when a fault comes."""
-    return {
-        "cost_prediction": {
-            "facility_location": {"task_capacities": {"mean": 10, "stddev": 5}},
-            "recipe": "RECIPE_LINEAR",
-            "method": "METHOD_IMPLICIT",
-            "training": {"epochs": epochs, "staleness": 1},
-            "evaluation": {"test_tasks": 1},
-        }
-    }
-
-
 def address_of(container):
     (network,) = inspect(container)["NetworkSettings"]["Networks"].values()
     return f"{network['IPAddress']}:50052"
@@ -58,11 +46,6 @@ def address_of(container):
 
 def solves_by_worker(stack):
     return {worker["address"]: int(worker.get("solves", 0)) for worker in workers_of(stack)}
-
-
-def await_steps(stack, job):
-    before = steps_done(stack, job)
-    until(lambda: steps_done(stack, job) > before)
 
 
 def test_a_job_survives_scaling_a_partition_and_a_restart():

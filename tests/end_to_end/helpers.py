@@ -16,7 +16,9 @@ def grpcurl(address, *words, request=None, flags=("-plaintext",)):
 
 
 def rpc(trainer, method, **request):
-    done = grpcurl(trainer.address, f"{SERVICE}/{method}", request=request)
+    """A trainer that needs TLS or a token has grpcurl's flags for them in `flags`."""
+    flags = getattr(trainer, "flags", ("-plaintext",))
+    done = grpcurl(trainer.address, f"{SERVICE}/{method}", request=request, flags=flags)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
@@ -38,6 +40,19 @@ def knapsack_job(epochs=1, method="METHOD_IMPLICIT", seed=0, recipe="RECIPE_LINE
     return {"seed": seed, "cost_prediction": job}
 
 
+def long_job(epochs):
+    """Its solves take milliseconds, so that every worker has some in hand when a fault comes."""
+    return {
+        "cost_prediction": {
+            "facility_location": {"task_capacities": {"mean": 10, "stddev": 5}},
+            "recipe": "RECIPE_LINEAR",
+            "method": "METHOD_IMPLICIT",
+            "training": {"epochs": epochs, "staleness": 1},
+            "evaluation": {"test_tasks": 1},
+        }
+    }
+
+
 def submit(trainer, spec, **more):
     return rpc(trainer, "SubmitJob", spec=spec, **more)["job"]["id"]
 
@@ -54,12 +69,17 @@ def workers_of(trainer):
     return rpc(trainer, "GetStatus").get("workers", [])
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=120, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
+
+
+def await_steps(trainer, job_id):
+    before = steps_done(trainer, job_id)
+    until(lambda: steps_done(trainer, job_id) > before)
 
 
 def ended(trainer, job_id):
