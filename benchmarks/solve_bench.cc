@@ -78,7 +78,8 @@ double SolveWithStockCbc(const v1::Milp& milp, const v1::Objective& objective, d
 
 double CpuSeconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
-nlohmann::json Compare(const std::vector<WorkItem>& items, double gap, std::span<char*> engines) {
+nlohmann::json CompareEngines(const std::vector<WorkItem>& items, double gap,
+                              std::span<char*> engines) {
   std::vector<double> stock;
   double start = CpuSeconds();
   for (const WorkItem& item : items) {
@@ -128,7 +129,8 @@ int main(int argc, char** argv) {
   ABSL_CHECK_GE(argc, 5) << "usage: solve-bench PROBLEM TASKS GAP ENGINE...";
   const auto items = solvent::MakeItems(argv[1], std::stoi(argv[2]));
   if (items.ok())
-    std::cout << solvent::Compare(*items, std::stod(argv[3]), std::span(argv, argc).subspan(4))
+    std::cout << solvent::CompareEngines(*items, std::stod(argv[3]),
+                                         std::span(argv, argc).subspan(4))
               << '\n';
   return solvent::ExitCodeFor("solve-bench", items.status());
 }
