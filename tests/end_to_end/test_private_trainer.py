@@ -19,7 +19,7 @@ draws = np.random.default_rng(0)
 features = draws.normal(size=(200, 3))
 data = solvent.Arrays(features, 8 + features @ draws.normal(size=(3, 6)))
 task = solvent.Program([[3, 5, 7, 4, 6, 2]], row_upper=12, upper=1, integer=True, maximize=True)
-LONG = {"recipe": "linear", "method": "spo", "epochs": 1500}
+LONG = {"recipe": "linear", "method": "spo", "epochs": 6000}
 """
 
 
