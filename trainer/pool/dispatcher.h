@@ -22,6 +22,8 @@ struct WorkerInfo {
   std::string address;
   int threads = 1;
   bool remote = false;
+  // Whether it can put a batch aside for a more urgent one, which a local thread cannot.
+  bool can_yield = false;
   // Set for a worker in this process: solves one of its batches on the calling thread.
   std::function<v1::BatchResult(const Batch&)> solve_here;
 };

@@ -38,7 +38,7 @@ bool TakesWork(const Dispatcher::Worker& worker) {
 }
 
 bool Yields(const Dispatcher::Worker& worker, Dispatcher::Claim claim) {
-  return claim.may_yield && worker.status.info.remote;
+  return claim.may_yield && worker.status.info.can_yield;
 }
 
 // Batches for each thread. A lane's yielding batches and its others are counted apart, so that a

@@ -162,10 +162,10 @@ StreamOutcome RunWorkerStream(const Dialer& dialer, const std::string& address,
   if (!wire->Read(&greeting)) return {Kind::kUnreachable, FromGrpc(wire->Finish())};
   const v1::WorkerHello& hello = greeting.hello();
   const absl::Status usable = CheckHello(hello);
-  const auto worker =
-      usable.ok()
-          ? dispatcher.AddWorker({hello.worker_id(), address, hello.capacity(), /*remote=*/true})
-          : nullptr;
+  const auto worker = usable.ok()
+                          ? dispatcher.AddWorker({hello.worker_id(), address, hello.capacity(),
+                                                  /*remote=*/true, /*can_yield=*/true})
+                          : nullptr;
   if (worker == nullptr) {
     hang_up();
     wire->Finish();

@@ -31,7 +31,7 @@ class DispatcherTest : public testing::Test {
   }
 
   WorkerPtr JoinYielding() {
-    return pool_.AddWorker({.id = std::to_string(++joined_), .remote = true});
+    return pool_.AddWorker({.id = std::to_string(++joined_), .remote = true, .can_yield = true});
   }
 
   std::shared_ptr<Ticket> Submit(int items, Urgency urgency = Urgency::kNow, Lane* lane = nullptr) {
