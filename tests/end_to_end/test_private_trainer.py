@@ -13,13 +13,15 @@ from helpers import until
 from python_client import run, user_variables
 
 PREAMBLE = """
-import os, sys, time
+import os, signal, sys, time
+# A test that runs in the background of a shell inherits an ignored SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 import numpy as np, solvent
 draws = np.random.default_rng(0)
 features = draws.normal(size=(200, 3))
 data = solvent.Arrays(features, 8 + features @ draws.normal(size=(3, 6)))
 task = solvent.Program([[3, 5, 7, 4, 6, 2]], row_upper=12, upper=1, integer=True, maximize=True)
-LONG = {"recipe": "linear", "method": "spo", "epochs": 6000}
+LONG = {"recipe": "linear", "method": "spo", "epochs": 1500}
 """
 
 

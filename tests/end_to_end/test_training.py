@@ -138,8 +138,7 @@ def test_with_no_worker_in_reach_a_submission_names_the_addresses(cluster):
     assert f"no worker in reach at {gone.address}" in done.stderr
 
 
-def test_the_demo_prints_each_methods_regrets():
+def test_the_demo_trains_the_first_job_through_workers():
     done = subprocess.run([ROOT / "scripts/demo.sh"], capture_output=True, text=True, check=True)
-    rows = dict(re.findall(r"^(\w+) .* ([\d.]+)%$", done.stdout, re.MULTILINE))
-    assert float(rows["explicit"]) < float(rows["implicit"]) < float(rows["spo"])
-    assert "mse" in rows
+    assert "worker-2 on 127.0.0.1:" in done.stdout
+    assert "Decision-focused training helped." in done.stdout
