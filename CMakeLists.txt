@@ -26,6 +26,7 @@ find_library(LIBZIP zip REQUIRED)
 find_package(highs CONFIG REQUIRED)
 # Passed on, -fPIC would keep the users of HiGHS from sharing the precompiled headers.
 set_property(TARGET highs::highs PROPERTY INTERFACE_POSITION_INDEPENDENT_CODE)
+find_library(LIGHTGBM _lightgbm REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Torch CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)

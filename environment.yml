@@ -15,6 +15,7 @@ dependencies:
   - libabseil=20260107.1
   - coin-or-cbc=2.10.13
   - highs=1.15.1
+  - liblightgbm=4.7=cpu*
   - libarrow=24
   - libparquet=24
   - libiconv=1.18

@@ -24,6 +24,9 @@ enum class Purpose : std::uint8_t {
   kTaskSample = 14,
   kGraphSplit = 15,
   kNodeNoise = 16,
+  kForecaster = 17,
+  kFeatureShuffle = 18,
+  kScenarios = 19,
 };
 
 // A random stream that depends on its key alone, so no draw depends on the order of other work.

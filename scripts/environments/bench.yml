@@ -6,3 +6,7 @@ dependencies:
   - pip
   - pytorch=2.10=cpu*
   - matplotlib-base=3.10
+  - scikit-learn=1.9
+  - lightgbm=4.7=cpu*
+  - highspy=1.15
+  - pandas=3.0

@@ -67,6 +67,8 @@ struct Dataset {
   std::vector<double> forecasts;
   // Whether each split is in order of time, so that neighbouring samples may be correlated.
   bool in_time_order = false;
+  // Each sample's date, in seconds since 1970. It is empty if the samples have none.
+  std::vector<double> dates;
   // The columns that are carried to the output, and each sample's text in them, sample by sample.
   std::vector<std::string> id_names;
   std::vector<std::string> ids;
