@@ -7,6 +7,8 @@
 
 namespace solvent {
 
+class Uncertainty;
+
 // What a cost model learns from or is applied to: tasks and samples, over the same costs.
 struct ProblemData {
   // Returns the tasks to train on. A method that does not sample tasks trains on the base task,
@@ -23,6 +25,9 @@ struct ProblemData {
   Dataset data;
   // How the files were understood, for their user.
   Diagnostics notes;
+  // The tasks' uncertain entries and recourse variables, or null if they have neither. It belongs
+  // to the listed tasks, so any problem over the same tasks must carry it along.
+  std::shared_ptr<const Uncertainty> uncertainty;
 };
 
 }  // namespace solvent
