@@ -12,6 +12,7 @@
 #include "cli/flag_wording.h"
 #include "common/process.h"
 #include "google/protobuf/json/json.h"
+#include "trainer/report/period_text.h"
 #include "trainer/report/result_text.h"
 
 namespace solvent {
@@ -106,6 +107,11 @@ Json ResultToJson(const v1::JobResult& result) {
       {"log_least_squares",
        regrets(baselines.has_log_least_squares(), baselines.log_least_squares())},
       {"forecast", regrets(baselines.has_forecast(), baselines.forecast())}};
+  for (int i = 0; i < result.folds_size(); ++i) {
+    Json& fold = json["folds"][i];
+    fold.erase("result");
+    fold.update(ResultToJson(result.folds(i).result()));
+  }
   json["larger_tasks"] = regrets(result.has_larger_tasks(), result.larger_tasks());
   if (result.has_trained_on()) {
     const v1::TrainedOnScores& seen = result.trained_on();
@@ -135,12 +141,18 @@ Json JobToJson(const v1::Job& job) {
 
 std::string DescribeRegrets(const v1::JobResult& result) {
   std::string text;
-  if (result.has_regrets() || result.has_graph_scores()) text = Aligned(RegretTable(result));
+  if (!result.folds().empty()) {
+    TextTable periods = PeriodTable(result);
+    for (std::vector<std::string>& row : periods) row.front() = Printable(row.front());
+    text = Aligned(periods);
+  }
+  if (result.has_regrets() || result.has_graph_scores()) text += Aligned(RegretTable(result));
   for (const std::vector<std::string>& sentences : {Verdicts(result), Caveats(result)}) {
     if (!sentences.empty()) text += "\n";
     for (const std::string& sentence : sentences) absl::StrAppend(&text, Printable(sentence), "\n");
   }
   if (!result.candidates().empty()) text += Aligned(CandidateTable(result));
+  if (!result.folds().empty()) absl::StrAppend(&text, "\n", InFlags(kWhichModelIsKept), "\n");
   if (result.has_trained_on()) text += Aligned(TrainedOnTable(result.trained_on()));
   return text;
 }
@@ -173,6 +185,8 @@ std::string DescribeJob(const v1::Job& job) {
   absl::StrAppend(&text, ": ", absl::AsciiStrToLower(StateName(job)), ", epoch ", EpochsDone(job),
                   job.progress().waiting_for_workers() ? ", waiting for workers\n" : "\n");
   if (job.has_error()) absl::StrAppend(&text, Printable(InFlags(job.error().message())), "\n");
+  if (job.has_result() && job.spec().cost_prediction().table_options().no_test())
+    absl::StrAppend(&text, "\n", kNothingWasTested, "\n");
   return job.has_result() ? text + DescribeResult(job.result()) : text;
 }
 

@@ -73,6 +73,42 @@ void MeanRegret::Add(const CaseRegret& regret) {
   inexact_ = inexact_ || regret.inexact;
 }
 
+void MeanRegret::Add(const v1::RegretSums& sums) {
+  decided_ += sums.decided();
+  failures_ += sums.failures();
+  nonzero_optima_ += sums.nonzero_optima();
+  absolute_sum_ += sums.absolute();
+  shortfall_sum_ += sums.shortfall();
+  objective_sum_ += sums.objective();
+  optimum_sum_ += sums.optimum();
+  magnitude_sum_ += sums.magnitude();
+  relative_sum_ += sums.relative();
+  low_sum_ += sums.low();
+  high_sum_ += sums.high();
+  least_optimum_ = std::min(least_optimum_, sums.least_optimum());
+  greatest_optimum_ = std::max(greatest_optimum_, sums.greatest_optimum());
+  inexact_ = inexact_ || sums.inexact();
+}
+
+v1::RegretSums MeanRegret::Sums() const {
+  v1::RegretSums sums;
+  sums.set_decided(decided_);
+  sums.set_failures(failures_);
+  sums.set_nonzero_optima(nonzero_optima_);
+  sums.set_absolute(absolute_sum_);
+  sums.set_shortfall(shortfall_sum_);
+  sums.set_objective(objective_sum_);
+  sums.set_optimum(optimum_sum_);
+  sums.set_magnitude(magnitude_sum_);
+  sums.set_relative(relative_sum_);
+  sums.set_low(low_sum_);
+  sums.set_high(high_sum_);
+  sums.set_least_optimum(least_optimum_);
+  sums.set_greatest_optimum(greatest_optimum_);
+  sums.set_inexact(inexact_);
+  return sums;
+}
+
 double MeanRegret::PerDecision(double sum) const {
   return decided_ > 0 ? sum / static_cast<double>(decided_) : 0;
 }

@@ -7,6 +7,7 @@
 
 #include "common/milp.h"
 #include "solvent/v1/job.pb.h"
+#include "solvent/v1/report.pb.h"
 #include "solvent/v1/solve.pb.h"
 
 namespace solvent {
@@ -40,6 +41,9 @@ CaseRegret RegretOf(const v1::Milp& milp, Doubles true_objective, const v1::Solv
 class MeanRegret {
  public:
   void Add(const CaseRegret& regret);
+  // Adds all the cases of another mean, from its Sums.
+  void Add(const v1::RegretSums& sums);
+  v1::RegretSums Sums() const;
 
   std::int64_t decided() const { return decided_; }
   std::int64_t failures() const { return failures_; }

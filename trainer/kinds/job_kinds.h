@@ -11,7 +11,8 @@
 
 namespace solvent {
 
-// Checks a spec of any kind, fills in its defaults and reads its files.
+// Checks a spec of any kind, fills in its defaults and reads its files. A backtest reads them again
+// as it runs, so `files` must outlive the result.
 absl::StatusOr<std::unique_ptr<ResolvedJob>> ResolveJob(v1::JobSpec spec, const FileReader& files,
                                                         const ResourceLimits& limits,
                                                         LoadFor purpose);

@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "trainer/report/chart.h"
 #include "trainer/report/page.h"
+#include "trainer/report/period_text.h"
 
 namespace solvent {
 namespace {
@@ -32,6 +33,83 @@ std::string Verdict(const v1::JobResult& result, const v1::JobReport& report) {
          Aside("The choice rests on the validation samples alone.");
 }
 
+// The test samples in order of time, each with its place on a chart: its date, or else its number.
+struct Timeline {
+  explicit Timeline(const v1::JobReport& report)
+      : dated(!report.sample_dates().empty()),
+        order(report.predictors(0).by_sample_size()),
+        places(order.size()) {
+    std::iota(order.begin(), order.end(), 0);
+    std::iota(places.begin(), places.end(), 1);
+    if (!dated) return;
+    std::ranges::stable_sort(order, {}, [&](int i) { return report.sample_dates(i); });
+    std::ranges::transform(order, places.begin(), [&](int i) { return report.sample_dates(i); });
+  }
+
+  void LayOut(const v1::JobResult& result, Chart& chart) const {
+    chart.dated = dated;
+    chart.x_title = dated ? "Date" : "Test sample, in order";
+    size_t start = 0;
+    for (const v1::Fold& fold : result.folds()) {
+      if (start > 0) chart.dividers.push_back((places[start - 1] + places[start]) / 2);
+      start += fold.test_samples();
+    }
+  }
+
+  bool dated;
+  std::vector<int> order;
+  std::vector<double> places;
+};
+
+std::string Periods(const v1::JobResult& result) {
+  if (result.folds().empty()) return "";
+  return Element("h2", "Periods") + Table(PeriodTable(result)) +
+         Aside(absl::StrCat("Each period was decided by a model of the samples before it. ",
+                            kWhichModelIsKept));
+}
+
+std::string CumulativeGain(const v1::JobResult& result, const v1::JobReport& report) {
+  const Timeline timeline(report);
+  if (result.comparisons().empty() || (!timeline.dated && result.folds().empty())) return "";
+  Chart chart{.y_title = "Cumulative gain", .percent = false, .signed_values = true};
+  timeline.LayOut(result, chart);
+  const auto& of_model = report.predictors(0).by_sample();
+  const size_t count = timeline.order.size();
+  for (const v1::PredictorFigures& baseline : report.predictors()) {
+    if (std::ranges::count(result.comparisons(), baseline.name(), &v1::Comparison::reference) == 0)
+      continue;
+    Chart::Series series{.name = "over " + baseline.name(), .joined = true};
+    double sum = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const double gain = baseline.by_sample(timeline.order[i]) - of_model[timeline.order[i]];
+      if (std::isfinite(gain)) sum += gain;
+      if (i % StrideFor(count) == 0 || i + 1 == count)
+        series.points.push_back({timeline.places[i], sum});
+    }
+    chart.series.push_back(std::move(series));
+  }
+  return Element("h2", "Gain over each baseline") +
+         Aside(
+             "A line rises where the model's decisions were better than that baseline's, and ends "
+             "at "
+             "their total gain, in the objective's units.") +
+         DrawChart(chart);
+}
+
+std::string FeatureImportances(const v1::JobResult& result) {
+  if (result.feature_importances().empty()) return "";
+  std::vector<Bar> bars;
+  bars.reserve(result.feature_importances_size());
+  for (const v1::FeatureImportance& one : result.feature_importances())
+    bars.push_back({one.feature(), one.regret_increase(), Amount(one.regret_increase(), 3)});
+  return Element("h2", "What the decisions depend on") +
+         Aside(
+             "How much the mean regret rises when a column is shuffled among the test samples. It "
+             "is "
+             "an estimate, and columns that stand in for each other both look small.") +
+         DrawBars("Rise in mean regret", bars);
+}
+
 std::string LearningCurves(const v1::JobResult& result, const v1::JobReport& report) {
   const char* regret_title =
       result.strategy().relaxed() ? "Validation regret of the relaxation" : "Validation regret";
@@ -52,34 +130,41 @@ std::string LearningCurves(const v1::JobResult& result, const v1::JobReport& rep
     }
     if (!series.points.empty()) chart.series.push_back(series);
   }
-  return Element("h2", "Learning curves") +
+  return Element("h2", result.folds().empty() ? "Learning curves"
+                                              : "Learning curves of the last period") +
          (chart.series.empty() ? Aside("No epoch's decisions were validated.") : DrawChart(chart));
 }
 
-std::string RegretByTask(const v1::JobReport& report, bool by_distance) {
+std::string RegretByTask(const v1::JobResult& result, const v1::JobReport& report,
+                         bool by_distance) {
   const bool by_sample = report.task_names_size() < 2;
   const bool named = !by_sample && report.task_names_size() <= kMostNamedTasks;
   const auto figures_of = [&](const v1::PredictorFigures& predictor) -> const auto& {
     return by_sample ? predictor.by_sample() : predictor.by_task();
   };
   const auto& of_model = figures_of(report.predictors(0));
-  std::vector<int> order(of_model.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (!by_sample && !named)
-    std::ranges::stable_sort(order, std::greater(), [&](int i) { return of_model[i]; });
   Chart chart{.y_title = "Test regret", .percent = by_distance};
+  Timeline line(report);
+  std::vector<int>& order = line.order;
+  if (by_sample) {
+    line.LayOut(result, chart);
+  } else {
+    order.resize(of_model.size());
+    line.places.resize(of_model.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::iota(line.places.begin(), line.places.end(), named ? 0 : 1);
+  }
   if (named) {
     chart.categories.assign(report.task_names().begin(), report.task_names().end());
-  } else {
-    chart.x_title =
-        by_sample ? "Test sample, in order" : "Test task, from the model's worst to its best";
+  } else if (!by_sample) {
+    std::ranges::stable_sort(order, std::greater(), [&](int i) { return of_model[i]; });
+    chart.x_title = "Test task, from the model's worst to its best";
   }
   for (const v1::PredictorFigures& predictor : report.predictors()) {
     Chart::Series& series = chart.series.emplace_back(predictor.name());
     for (size_t i = 0; i < order.size(); i += StrideFor(order.size())) {
       const double figure = figures_of(predictor)[order[i]];
-      if (std::isfinite(figure))
-        series.points.push_back({static_cast<double>(named ? i : i + 1), figure});
+      if (std::isfinite(figure)) series.points.push_back({line.places[i], figure});
     }
   }
   std::string html = Element("h2", "Regret by task");
@@ -127,9 +212,18 @@ std::string WorstSamples(const v1::JobReport& report, bool by_distance) {
 std::string CostSections(const v1::JobResult& result, const v1::JobReport& report) {
   // Where the data holds decisions, the distance from them takes the place of the regret.
   const bool by_distance = result.regrets().has_decision_error();
-  return absl::StrCat(Verdict(result, report), LearningCurves(result, report),
-                      RegretByTask(report, by_distance), RegretByDistance(result),
+  return absl::StrCat(Verdict(result, report), Periods(result), CumulativeGain(result, report),
+                      FeatureImportances(result), LearningCurves(result, report),
+                      RegretByTask(result, report, by_distance), RegretByDistance(result),
                       WorstSamples(report, by_distance));
+}
+
+std::string UntestedSections(const v1::JobResult& result, const v1::JobReport& report) {
+  std::string html =
+      Element("h2", "Verdict") + Element("p", kNothingWasTested) + List(Caveats(result));
+  if (!result.candidates().empty())
+    html += Element("h2", "Candidates") + Table(CandidateTable(result));
+  return html + LearningCurves(result, report);
 }
 
 std::string GraphSections(const v1::JobResult& result, const v1::LearningCurve& curve) {
@@ -153,6 +247,8 @@ std::string GraphSections(const v1::JobResult& result, const v1::LearningCurve& 
 std::string ReportPage(const std::string& job_id, const v1::JobSpec& spec,
                        const v1::JobResult& result, const v1::JobReport& report) {
   const std::vector<std::string> notes(report.notes().begin(), report.notes().end());
+  if (spec.cost_prediction().table_options().no_test())
+    return Page(job_id, spec, result, notes, UntestedSections(result, report));
   return Page(job_id, spec, result, notes,
               result.has_graph_scores() ? GraphSections(result, report.curves(0))
                                         : CostSections(result, report));

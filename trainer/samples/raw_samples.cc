@@ -191,10 +191,7 @@ class SampleGatherer {
   // Sorts training samples by time, and returns the samples' times if they have any.
   absl::StatusOr<std::vector<double>> PutInOrder() {
     if (!layout_.time && !layout_.split && request_.use == Use::kTraining) {
-      SOLVENT_ASSIGN_OR_RETURN(layout_.time,
-                               FindTimeColumn(table_, layout_, request_.options.date_order()));
-      if (layout_.time && std::ranges::count(layout_.ids, *layout_.time) == 0)
-        layout_.ids.push_back(*layout_.time);
+      SOLVENT_RETURN_IF_ERROR(AdoptTimeColumn(table_, request_, layout_));
     }
     std::vector<double> times;
     if (layout_.time) {
@@ -424,6 +421,7 @@ absl::StatusOr<RawSamples> ReadRawSamples(const std::string& file_name, TableFil
   SOLVENT_ASSIGN_OR_RETURN(BoundTable source, ReadBoundTable(std::move(file), request, costs));
   auto& [table, layout] = source;
   TableSamples samples{.data = {.file_name = file_name}};
+  if (!request.follows_split_column()) layout.split.reset();
   LeaveOutSummaryRows(layout, table, samples.notes);
   if (request.has_cost_map) {
     samples.unused_costs =

@@ -4,6 +4,7 @@
 #define SOLVENT_TRAINER_SAMPLES_RAW_SAMPLES_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,16 @@ struct TableRequest {
     // Whether its objective uses each of the possible costs.
     std::vector<bool> uses;
   };
+  // One of the periods of a backtest, by its index from 0.
+  struct Fold {
+    int index = 0;
+    int count = 1;
+    // How many samples each period has. With 0, together they have the later half.
+    int period = 0;
+  };
+
+  // Whether the table's column `split` says which samples are tested.
+  bool follows_split_column() const { return !fold && !options.no_test(); }
 
   Use use = Use::kTraining;
   // The data set's costs are those that the table gives or must give, in this order.
@@ -39,6 +50,10 @@ struct TableRequest {
   // The schema of a stored model. Without one, the features are fitted to the training samples.
   const v1::TableSchema* schema = nullptr;
   std::int64_t max_values = 0;
+  // If this is set, the period's samples are tested, and those after it are in no split.
+  std::optional<Fold> fold;
+  // Whether training has a use for validation samples. If not, `no_test` leaves none.
+  bool validates = true;
 };
 
 // A column that sets an entry of each sample's task.

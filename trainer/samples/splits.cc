@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "common/status_macros.h"
 
 namespace solvent {
@@ -17,6 +18,11 @@ void MoveTail(size_t count, Doubles times, std::vector<int>& earlier, std::vecto
   }
   later.assign(earlier.begin() + static_cast<int>(count), earlier.end());
   earlier.resize(count);
+}
+
+void ValidateOnLastTenth(Doubles times, SampleSplit& sets) {
+  MoveTail(sets.train.size() - sets.train.size() / 10, times, sets.train, sets.validation);
+  if (sets.train.empty()) std::swap(sets.train, sets.validation);
 }
 
 absl::Status SplitInOrder(size_t samples, Doubles times, SampleSplit& sets) {
@@ -48,15 +54,40 @@ absl::Status SplitByColumn(const Table& table, int column, std::span<const int> 
   if (sets.train.empty() || sets.test.empty()) {
     return BadInput("column 'split' names no '", sets.train.empty() ? "train" : "test", "' rows");
   }
-  if (sets.validation.empty())
-    MoveTail(sets.train.size() - sets.train.size() / 10, times, sets.train, sets.validation);
-  if (sets.train.empty()) std::swap(sets.train, sets.validation);
+  if (sets.validation.empty()) ValidateOnLastTenth(times, sets);
+  return absl::OkStatus();
+}
+
+// Every period is laid out, so that a backtest which cannot have them all is refused at once.
+absl::Status SplitForFold(int samples, Doubles times, const TableRequest::Fold& fold,
+                          SampleSplit& sets) {
+  const std::int64_t tested =
+      fold.period > 0 ? std::int64_t{fold.period} * fold.count : samples / 2;
+  if (tested >= samples) {
+    return BadInput(fold.count, " periods of ", fold.period, " samples leave none of the ", samples,
+                    " to train on; give fewer `folds` or a shorter `period`");
+  }
+  std::vector<int> earlier(samples);
+  std::iota(earlier.begin(), earlier.end(), 0);
+  for (int index = fold.count - 1; index >= 0; --index) {
+    std::vector<int> period;
+    const size_t start = samples - (fold.count - index) * tested / fold.count;
+    MoveTail(std::min(start, earlier.size()), times, earlier, period);
+    if (period.empty() || earlier.empty()) {
+      return BadInput("the ", samples, " samples are too few, or too few differ in time, for ",
+                      fold.count, " periods after those that are trained on; give fewer `folds`");
+    }
+    if (index == fold.index) sets = {.train = earlier, .test = std::move(period)};
+  }
+  ValidateOnLastTenth(times, sets);
   return absl::OkStatus();
 }
 
 absl::Status LeaveGaps(size_t gap, Doubles times, SampleSplit& sets) {
   for (std::vector<int>* split : {&sets.train, &sets.validation}) {
-    if (split->empty()) continue;
+    if (split->empty() ||
+        (sets.test.empty() && (split == &sets.validation || sets.validation.empty())))
+      continue;
     const size_t size = split->size();
     std::vector<int> left_out;
     MoveTail(size - std::min(gap, size), times, *split, left_out);
@@ -69,27 +100,50 @@ absl::Status LeaveGaps(size_t gap, Doubles times, SampleSplit& sets) {
 
 }  // namespace
 
-absl::StatusOr<SampleSplit> SplitSamples(const RawSamples& raw, int gap, Diagnostics& notes) {
+absl::StatusOr<SampleSplit> SplitSamples(const RawSamples& raw, const TableRequest& request,
+                                         Diagnostics& notes) {
   const Table& table = raw.table;
   const Layout& layout = raw.layout;
   const std::vector<int>& first_rows = raw.first_rows;
   const Doubles times = raw.times;
-  if (gap < 0) return BadInput("time_gap is ", gap, "; it must not be negative");
+  if (request.options.time_gap() < 0)
+    return BadInput("time_gap is ", request.options.time_gap(), "; it must not be negative");
   SampleSplit sets;
-  SOLVENT_RETURN_IF_ERROR(layout.split
-                              ? SplitByColumn(table, *layout.split, first_rows, times, sets)
-                              : SplitInOrder(first_rows.size(), times, sets));
-  SOLVENT_RETURN_IF_ERROR(LeaveGaps(gap, times, sets));
+  std::string note;
+  if (request.fold) {
+    SOLVENT_RETURN_IF_ERROR(
+        SplitForFold(static_cast<int>(first_rows.size()), times, *request.fold, sets));
+    note = absl::StrCat("those are the samples of period ", request.fold->index + 1, " of ",
+                        request.fold->count,
+                        ". Each period is decided by a model of the samples before it");
+  } else if (request.options.no_test()) {
+    sets.train.resize(first_rows.size());
+    std::iota(sets.train.begin(), sets.train.end(), 0);
+    if (request.validates) ValidateOnLastTenth(times, sets);
+    note = sets.validation.empty() ? "no sample is tested, and all are trained on"
+                                   : "no sample is tested, and the last tenth validates";
+  } else if (layout.split) {
+    SOLVENT_RETURN_IF_ERROR(SplitByColumn(table, *layout.split, first_rows, times, sets));
+    note = "the split follows the column 'split'";
+  } else {
+    SOLVENT_RETURN_IF_ERROR(SplitInOrder(first_rows.size(), times, sets));
+    note = "the split is 80/10/10";
+  }
+  const size_t before_gaps = sets.train.size() + sets.validation.size();
+  SOLVENT_RETURN_IF_ERROR(LeaveGaps(GapOf(request.options), times, sets));
 
-  std::string note =
-      layout.split ? "the split follows the column 'split'" : "the split is 80/10/10";
   absl::StrAppend(&note, ", in ",
                   layout.time ? "order of " + Quote(table.header[*layout.time]) : "file order");
-  const size_t used = sets.train.size() + sets.validation.size() + sets.test.size();
-  if (gap > 0)
-    absl::StrAppend(&note, "; the gaps leave out ", first_rows.size() - used, " samples");
+  if (const size_t left_out = before_gaps - sets.train.size() - sets.validation.size();
+      left_out > 0)
+    absl::StrAppend(&note, "; the gaps leave out ", left_out, " samples");
+  const auto is_split = [](const std::string& name) {
+    return absl::EqualsIgnoreCase(name, "split");
+  };
+  if (!request.follows_split_column() && std::ranges::any_of(table.header, is_split))
+    note += "; the column 'split' plays no part";
   notes.Note("split", std::move(note));
-  if (layout.time && times[sets.test.front()] <= times[sets.train.back()]) {
+  if (layout.time && !sets.test.empty() && times[sets.test.front()] <= times[sets.train.back()]) {
     notes.Warn("test-before-training",
                absl::StrCat("the test sample on ", table.Where(first_rows[sets.test.front()]),
                             " is no later than the training sample on ",

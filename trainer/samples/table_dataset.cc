@@ -8,6 +8,7 @@
 #include "trainer/samples/feature_encoder.h"
 #include "trainer/samples/splits.h"
 #include "trainer/samples/table_notes.h"
+#include "trainer/samples/time_order.h"
 
 namespace solvent {
 namespace {
@@ -47,9 +48,8 @@ absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, Tabl
   SOLVENT_ASSIGN_OR_RETURN(RawSamples raw, ReadRawSamples(file_name, std::move(file), request));
   TableSamples& samples = raw.samples;
   Dataset& data = samples.data;
-  const int gap = request.options.time_gap();
   if (request.use == TableRequest::Use::kTraining) {
-    SOLVENT_ASSIGN_OR_RETURN(SampleSplit split, SplitSamples(raw, gap, samples.notes));
+    SOLVENT_ASSIGN_OR_RETURN(SampleSplit split, SplitSamples(raw, request, samples.notes));
     data.train = std::move(split.train);
     data.validation = std::move(split.validation);
     data.test = std::move(split.test);
@@ -57,12 +57,18 @@ absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, Tabl
     data.test.resize(raw.first_rows.size());
     std::iota(data.test.begin(), data.test.end(), 0);
   }
-  data.in_time_order = raw.layout.time ? std::ranges::is_sorted(raw.times) : gap > 0;
+  data.in_time_order = raw.layout.time ? std::ranges::is_sorted(raw.times)
+                                       : GapOf(request.options) > 0 || request.fold;
+  if (request.use == TableRequest::Use::kTraining) data.dates = DatesOf(raw);
+  // A job that starts from this one's model must ask for this itself.
+  data.schema.mutable_options()->clear_no_test();
 
+  std::vector<int> fitted = data.train;
+  if (request.options.no_test())
+    fitted.insert(fitted.end(), data.validation.begin(), data.validation.end());
   SOLVENT_ASSIGN_OR_RETURN(FeatureEncoder encoder,
-                           request.schema != nullptr
-                               ? StoredEncoder(raw, *request.schema)
-                               : FitEncoder(raw, data.train, request.max_values));
+                           request.schema != nullptr ? StoredEncoder(raw, *request.schema)
+                                                     : FitEncoder(raw, fitted, request.max_values));
   SOLVENT_ASSIGN_OR_RETURN(data.features,
                            EncodeFeatures(raw, encoder, request.max_values, samples.notes));
   data.feature_names = FeatureNames(encoder.schema);

@@ -8,35 +8,11 @@
 #include "trainer/files/tables/dates.h"
 
 namespace solvent {
+namespace {
 
-absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
-                                              std::span<const int> rows,
-                                              v1::TableOptions& options) {
-  const Column& cells = table.columns[column];
-  std::vector<double> by_code;
-  if (HoldsDates(cells)) {
-    v1::DateOrder order = options.date_order();
-    SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, order));
-    options.set_date_order(order);
-    for (const std::optional<Date>& date : dates)
-      by_code.push_back(date ? date->seconds() : kMissing);
-  } else {
-    for (const std::string& label : cells.labels)
-      by_code.push_back(ParseNumber(label).value_or(kMissing));
-  }
-  std::vector<double> times;
-  for (const int row : rows) {
-    times.push_back(cells.has_labels() ? by_code[cells.codes[row]] : cells.numbers[row]);
-    if (std::isfinite(times.back())) continue;
-    return BadInput(table.Where(row, column), ": ",
-                    Quote(cells.has_labels() ? cells.Label(row) : ""),
-                    " is not a time; it needs a number, or a date such as 2026-03-01");
-  }
-  return times;
-}
-
+// `or_else` ends a refusal with another way out.
 absl::StatusOr<std::optional<int>> FindTimeColumn(const Table& table, const Layout& layout,
-                                                  v1::DateOrder order) {
+                                                  v1::DateOrder order, std::string_view or_else) {
   std::vector<int> columns;
   for (const int column : layout.features) {
     if (layout.cells[column] != Cells::kLabels && HoldsDates(table.columns[column]))
@@ -74,12 +50,73 @@ absl::StatusOr<std::optional<int>> FindTimeColumn(const Table& table, const Layo
   if (unordered.size() > 1) {
     return BadInput("the rows are in order of neither ", Quote(table.header[unordered[0]]), " nor ",
                     Quote(table.header[unordered[1]]), ", so training might see the future; give ",
-                    "`time_column`, or add a column 'split'");
+                    "`time_column`", or_else);
   }
   if (!undated) return unordered[0];
   return BadInput(*undated,
-                  ": the date is missing, and the rows are not in order of time; fill it ",
-                  "in, or add a column 'split'");
+                  ": the date is missing, and the rows are not in order of time; fill it ", "in",
+                  or_else);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
+                                              std::span<const int> rows,
+                                              v1::TableOptions& options) {
+  const Column& cells = table.columns[column];
+  std::vector<double> by_code;
+  if (HoldsDates(cells)) {
+    v1::DateOrder order = options.date_order();
+    SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, order));
+    options.set_date_order(order);
+    for (const std::optional<Date>& date : dates)
+      by_code.push_back(date ? date->seconds() : kMissing);
+  } else {
+    for (const std::string& label : cells.labels)
+      by_code.push_back(ParseNumber(label).value_or(kMissing));
+  }
+  std::vector<double> times;
+  for (const int row : rows) {
+    times.push_back(cells.has_labels() ? by_code[cells.codes[row]] : cells.numbers[row]);
+    if (std::isfinite(times.back())) continue;
+    return BadInput(table.Where(row, column), ": ",
+                    Quote(cells.has_labels() ? cells.Label(row) : ""),
+                    " is not a time; it needs a number, or a date such as 2026-03-01");
+  }
+  return times;
+}
+
+absl::Status AdoptTimeColumn(const Table& table, const TableRequest& request, Layout& layout) {
+  const bool split_would_do = request.follows_split_column() && request.options.lags().empty();
+  SOLVENT_ASSIGN_OR_RETURN(layout.time,
+                           FindTimeColumn(table, layout, request.options.date_order(),
+                                          split_would_do ? ", or add a column 'split'" : ""));
+  if (layout.time && std::ranges::count(layout.ids, *layout.time) == 0)
+    layout.ids.push_back(*layout.time);
+  return absl::OkStatus();
+}
+
+std::vector<double> DatesOf(const RawSamples& raw) {
+  const Table& table = raw.table;
+  if (raw.layout.time)
+    return HoldsDates(table.columns[*raw.layout.time]) ? raw.times : std::vector<double>();
+  if (!raw.layout.split) return {};
+  // A table that gives its own split is not refused for dates that are unclear.
+  v1::TableOptions options = raw.samples.data.schema.options();
+  const std::optional<int> column =
+      FindTimeColumn(table, raw.layout, options.date_order(), "").value_or(std::nullopt);
+  if (!column) return {};
+  std::vector<int> rows = raw.feature_rows();
+  std::erase(rows, kNoRow);
+  const absl::StatusOr<std::vector<double>> by_row = ReadTimes(table, *column, rows, options);
+  if (!by_row.ok()) return {};
+  std::vector<double> dates(raw.first_rows.size(), -kInfinity);
+  const size_t rows_each = raw.samples.data.feature_rows();
+  for (size_t i = 0, next = 0; i < raw.feature_rows().size(); ++i) {
+    if (raw.feature_rows()[i] != kNoRow)
+      dates[i / rows_each] = std::max(dates[i / rows_each], (*by_row)[next++]);
+  }
+  return std::ranges::count(dates, -kInfinity) == 0 ? dates : std::vector<double>();
 }
 
 }  // namespace solvent

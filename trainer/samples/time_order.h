@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "trainer/files/tables/table.h"
-#include "trainer/samples/table_layout.h"
+#include "trainer/samples/raw_samples.h"
 
 namespace solvent {
 
@@ -16,12 +16,15 @@ namespace solvent {
 absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
                                               std::span<const int> rows, v1::TableOptions& options);
 
-// Finds the column that puts a table in order of time where the user named none, so that a table
-// saved newest first does not train on the future. That is its one column of dates, or a long
-// table's `sample`. Several columns of dates are refused unless the file is in order of one
+// Gives the layout the column that puts a table in order of time, where the user named none, so
+// that a table saved newest first does not train on the future. That is its one column of dates, or
+// a long table's `sample`. Several columns of dates are refused unless the file is in order of one
 // already.
-absl::StatusOr<std::optional<int>> FindTimeColumn(const Table& table, const Layout& layout,
-                                                  v1::DateOrder order);
+absl::Status AdoptTimeColumn(const Table& table, const TableRequest& request, Layout& layout);
+
+// Returns each sample's date, from the time column or else from the column that would be taken for
+// it. It returns none where there is no such column of dates.
+std::vector<double> DatesOf(const RawSamples& raw);
 
 }  // namespace solvent
 

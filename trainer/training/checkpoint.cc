@@ -126,6 +126,7 @@ void RemoveCheckpoints(const Path& directory) {
   std::ranges::for_each(NewestFirst(directory), Remove);
   std::error_code ignored;
   std::filesystem::remove_all(directory / kCandidatesFolder, ignored);
+  std::filesystem::remove_all(directory / kFoldsFolder, ignored);
 }
 
 }  // namespace solvent

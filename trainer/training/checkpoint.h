@@ -18,6 +18,8 @@ namespace solvent {
 inline constexpr int kCheckpointFormatVersion = 1;
 // This folder within a job's holds a numbered folder of checkpoints for each candidate.
 inline constexpr std::string_view kCandidatesFolder = "candidates";
+// This one holds a numbered folder for each period of a backtest, which is laid out like a job's.
+inline constexpr std::string_view kFoldsFolder = "folds";
 // These side files in a job's folder hold a TimeUsed and a JobChoices.
 inline constexpr std::string_view kTimeUsedFile = "time-used";
 inline constexpr std::string_view kChoicesFile = "choices";
@@ -46,7 +48,7 @@ absl::StatusOr<std::optional<v1::Checkpoint>> LoadCheckpoint(
 absl::Status SaveSideFile(const Path& path, const google::protobuf::Message& message);
 bool LoadSideFile(const Path& path, google::protobuf::Message& message);
 
-// Removes a job's checkpoints, those of its candidates, and its side files.
+// Removes a job's checkpoints, those of its candidates and periods, and its side files.
 void RemoveCheckpoints(const Path& directory);
 
 }  // namespace solvent

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "trainer/kinds/cost/advice.h"
+#include "trainer/kinds/cost/backtest.h"
 #include "trainer/kinds/cost/plan.h"
 #include "trainer/kinds/cost/run.h"
 #include "trainer/models/device_choice.h"
@@ -53,8 +54,34 @@ class ResolvedCostJob : public ResolvedJob {
     return RunCostJob(job_, lane, context);
   }
 
+ protected:
+  const CostJob& job() const { return job_; }
+
  private:
   const CostJob job_;
+};
+
+// The job of its first period stands for it. That period's samples fill in the spec's defaults, so
+// no later sample has a part in them.
+class ResolvedBacktest : public ResolvedCostJob {
+ public:
+  ResolvedBacktest(CostJob first, const FileReader& files, const ResourceLimits& limits)
+      : ResolvedCostJob(std::move(first)), files_(files), limits_(limits) {}
+
+  absl::StatusOr<v1::JobPlan> Plan(PoolLane& lane, Device device,
+                                   Abandoned abandoned) const override {
+    SOLVENT_ASSIGN_OR_RETURN(v1::JobPlan plan, PlanCostJob(job(), lane, device, abandoned));
+    ExtendToAllPeriods(job(), *plan.mutable_estimate());
+    return plan;
+  }
+
+  absl::StatusOr<FinishedJob> Run(PoolLane& lane, const JobContext& context) const override {
+    return RunBacktest(job(), files_, limits_, lane, context);
+  }
+
+ private:
+  const FileReader& files_;
+  const ResourceLimits limits_;
 };
 
 }  // namespace
@@ -64,7 +91,10 @@ absl::StatusOr<std::unique_ptr<ResolvedJob>> ResolveCostKind(v1::JobSpec spec,
                                                              const ResourceLimits& limits,
                                                              LoadFor /*purpose*/) {
   SOLVENT_ASSIGN_OR_RETURN(CostJob job, LoadCostJob(std::move(spec), files, limits));
-  return std::make_unique<ResolvedCostJob>(std::move(job));
+  if (!job.spec.cost_prediction().has_backtest())
+    return std::make_unique<ResolvedCostJob>(std::move(job));
+  SOLVENT_RETURN_IF_ERROR(CheckBacktest(job));
+  return std::make_unique<ResolvedBacktest>(std::move(job), files, limits);
 }
 
 }  // namespace solvent

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/validation.h"
 #include "trainer/kinds/cost/loading_stages.h"
 #include "trainer/samples/own_tasks.h"
 #include "trainer/samples/sense.h"
@@ -163,10 +164,31 @@ absl::StatusOr<LoadedFiles> LoadBuiltInProblem(v1::CostPrediction& job,
   return BadInput(job.table().name(), ": entries and decisions in a table need model files");
 }
 
+// Says how the table is to be split, and fills in a backtest's defaults.
+absl::Status RequestSplit(v1::CostPrediction& job, int fold, TableRequest& request) {
+  const v1::TableOptions& options = job.table_options();
+  if (!job.has_table() && (job.has_backtest() || options.no_test() || !options.lags().empty()))
+    return BadInput("a backtest, `no_test` and `lags` need a history: give `table`");
+  const bool has_one_candidate =
+      job.recipe() == v1::RECIPE_LINEAR || job.recipe() == v1::RECIPE_PAPER;
+  request.validates = !has_one_candidate || job.training().patience() > 0;
+  if (!job.has_backtest()) return absl::OkStatus();
+  if (options.no_test()) return BadInput("a backtest tests every period, so it takes no `no_test`");
+  constexpr int kDefaultFolds = 4;
+  v1::Backtest& backtest = *job.mutable_backtest();
+  if (!backtest.has_folds()) backtest.set_folds(kDefaultFolds);
+  SOLVENT_RETURN_IF_ERROR(CheckRange("`folds`", backtest.folds(), 1, 100));
+  if (backtest.has_period())
+    SOLVENT_RETURN_IF_ERROR(CheckRange("`period`", backtest.period(), 1, INT32_MAX));
+  request.fold = {.index = fold, .count = backtest.folds(), .period = backtest.period()};
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel* earlier,
-                                        const FileReader& files, const ResourceLimits& limits) {
+                                        const FileReader& files, const ResourceLimits& limits,
+                                        int fold) {
   v1::CostPrediction& job = *spec.mutable_cost_prediction();
   LoadingContext context{.earlier = earlier, .seed = spec.seed(), .files = files, .limits = limits};
   ModelInputs stored;
@@ -177,6 +199,7 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
     context.request.keep_unused_costs = true;
   }
   context.request.options.MergeFrom(job.table_options());
+  SOLVENT_RETURN_IF_ERROR(RequestSplit(job, fold, context.request));
   SOLVENT_ASSIGN_OR_RETURN(LoadedFiles loaded, job.has_models() ? LoadUserProblem(job, context)
                                                                 : LoadBuiltInProblem(job, context));
   if (earlier != nullptr)

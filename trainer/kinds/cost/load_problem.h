@@ -12,9 +12,10 @@ namespace solvent {
 
 // Checks the problem and the data that a spec names, fills in their defaults, and loads them. If
 // the job starts from a model, `earlier` is that model, and the data gets its features. Otherwise
-// it is null.
+// it is null. A backtest is split for its period `fold`, from 0.
 absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel* earlier,
-                                        const FileReader& files, const ResourceLimits& limits);
+                                        const FileReader& files, const ResourceLimits& limits,
+                                        int fold = 0);
 
 }  // namespace solvent
 

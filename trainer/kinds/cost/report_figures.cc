@@ -7,6 +7,26 @@
 
 namespace solvent {
 
+v1::PredictorFigures FiguresOf(const ProblemData& problem, const TestScores& scores) {
+  const std::unique_ptr<const Supervision> supervision = SupervisionOf(problem);
+  const auto figure_of = [&](const MeanRegret& regret) {
+    return regret.failures() > 0 ? kInfinity : supervision->FigureOf(regret);
+  };
+  v1::PredictorFigures figures;
+  figures.set_name(scores.name);
+  *figures.mutable_base_sums() = scores.base.Sums();
+  *figures.mutable_general_sums() = scores.general.Sums();
+  for (const MeanRegret& regret : scores.by_sample) {
+    figures.add_by_sample(figure_of(regret));
+    *figures.add_sample_sums() = regret.Sums();
+  }
+  for (const MeanRegret& regret : scores.by_task) {
+    figures.add_by_task(figure_of(regret));
+    *figures.add_task_sums() = regret.Sums();
+  }
+  return figures;
+}
+
 v1::JobReport ReportFigures(const ProblemData& problem, const Selection& selection,
                             const Evaluation& evaluation) {
   v1::JobReport report;
@@ -20,18 +40,12 @@ v1::JobReport ReportFigures(const ProblemData& problem, const Selection& selecti
   report.mutable_task_names()->Assign(evaluation.task_names.begin(), evaluation.task_names.end());
   report.set_serial_intervals(evaluation.design.serial);
 
-  const std::unique_ptr<const Supervision> supervision = SupervisionOf(problem);
-  const auto figure_of = [&](const MeanRegret& regret) {
-    return regret.failures() > 0 ? kInfinity : supervision->FigureOf(regret);
-  };
-  for (const TestScores& scores : evaluation.scores) {
-    v1::PredictorFigures& figures = *report.add_predictors();
-    figures.set_name(scores.name);
-    for (const MeanRegret& regret : scores.by_sample) figures.add_by_sample(figure_of(regret));
-    for (const MeanRegret& regret : scores.by_task) figures.add_by_task(figure_of(regret));
+  for (const TestScores& scores : evaluation.scores)
+    *report.add_predictors() = FiguresOf(problem, scores);
+  if (!problem.data.dates.empty()) {
+    for (const int sample : problem.data.test) report.add_sample_dates(problem.data.dates[sample]);
   }
 
-  constexpr size_t kWorstSamples = 10;
   std::vector<int> order(problem.data.test.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(),

@@ -7,6 +7,10 @@
 
 namespace solvent {
 
+inline constexpr size_t kWorstSamples = 10;
+
+v1::PredictorFigures FiguresOf(const ProblemData& problem, const TestScores& scores);
+
 // Gathers what a cost job's report shows beside its result.
 v1::JobReport ReportFigures(const ProblemData& problem, const Selection& selection,
                             const Evaluation& evaluation);
