@@ -35,7 +35,7 @@ Client::Client(const CommonOptions& options, Dialer dialer)
 
 absl::StatusOr<std::unique_ptr<Client>> Client::Connect(const CommonOptions& options,
                                                         bool run_jobs) {
-  // The trainer decides what is too large.
+  // This is about the most that gRPC allows, so that the trainer alone decides what is too large.
   constexpr int kLargestReplyMb = 2047;
   SOLVENT_ASSIGN_OR_RETURN(Dialer dialer, Dialer::Create(options.security, kLargestReplyMb));
   std::unique_ptr<Client> client(new Client(options, std::move(dialer)));

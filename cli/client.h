@@ -27,7 +27,8 @@ class Client {
   static absl::StatusOr<std::unique_ptr<Client>> Connect(const CommonOptions& options,
                                                          bool run_jobs);
 
-  // Every RPC of the service is safe to repeat, a submission by its idempotency key.
+  // Makes a call, and repeats it while the trainer is out of reach. Every RPC of the service is
+  // safe to repeat, and a submission is made so by its idempotency key.
   absl::Status Call(absl::FunctionRef<grpc::Status(Stub&, grpc::ClientContext&)> attempt);
 
   template <typename Request, typename Response>
@@ -42,7 +43,7 @@ class Client {
     return response;
   }
 
-  // Replaces a path by the id of its upload.
+  // Uploads the file at `file`'s path, and replaces the path by the id of the upload.
   absl::Status Upload(v1::FileSource& file);
   absl::Status Download(const std::string& job_id, const std::string& name,
                         const Path& destination);

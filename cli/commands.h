@@ -17,7 +17,7 @@ struct CommonOptions {
   std::string trainer;
   SecurityFiles security;
   double reconnect_seconds = 300;
-  // For the trainer that the command hosts when it is given none.
+  // The options of the trainer that the command hosts itself when it is given no other.
   TrainerOptions hosted;
 };
 

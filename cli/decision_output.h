@@ -12,11 +12,12 @@ namespace solvent {
 // Takes the text a piece at a time, since it can be far larger than the decisions.
 using TextSink = absl::FunctionRef<void(std::string_view)>;
 
-// `all` is every message of a Predict call, merged.
+// In each of these functions, `all` is every message of a Predict call, merged into one.
 void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write);
-// A row for each sample and variable, then one for each cost that is not a variable's own.
+// Writes a row for each sample and variable, and then one for each cost that has no variable's
+// name.
 void WriteDecisionsAsCsv(const v1::PredictResponse& all, TextSink write);
-// The variables that are not zero.
+// Writes, for people to read, the variables that are not zero.
 void DescribeDecisions(const v1::PredictResponse& all, TextSink write);
 
 }  // namespace solvent

@@ -1,4 +1,4 @@
-// Folders that stand for the files in them.
+// Where the command line takes a file, a folder may stand for the files in it.
 #ifndef SOLVENT_CLI_FOLDERS_H_
 #define SOLVENT_CLI_FOLDERS_H_
 
@@ -12,7 +12,7 @@ namespace solvent {
 
 bool IsFolder(const Path& path);
 
-// In order of name, without the hidden ones that macOS adds.
+// Lists a folder's files in order of name, without the hidden ones that macOS adds.
 std::vector<Path> FilesIn(const Path& folder);
 
 // Replaces each folder among some model files by the model files in it, in order of name.

@@ -10,7 +10,7 @@ namespace solvent {
 
 void PrintJob(const CommonOptions& options, const v1::Job& job);
 
-// On standard error.
+// Prints the notes on standard error.
 void PrintNotes(const google::protobuf::RepeatedPtrField<std::string>& notes);
 
 // Makes the folder of --out and tries writing there, so that hours of work are not lost at the end.
@@ -22,8 +22,8 @@ absl::Status SaveJob(Client& client, const v1::Job& job, const Path& directory);
 
 // Shows progress until the job ends, then saves it to `out`, if that is given, and prints it. A job
 // that does not succeed is an error, and so is Ctrl-C, whose message says what became of the job.
-// `local` is the trainer's state folder if the user named none. It is let go only once the model is
-// safe elsewhere, or the job's input has proved to be at fault.
+// `local` is the trainer's state folder if the user named none. That folder is kept, so that the
+// job can resume, until the model is saved elsewhere or the job has failed on bad input.
 absl::Status FollowJob(const CommonOptions& options, Client& client, const std::string& id,
                        const std::string& out, LocalFolder* local = nullptr);
 

@@ -20,7 +20,7 @@ bool IsOneGraphFile(std::string_view name) {
   return absl::EndsWithIgnoreCase(name, ".json") || NamesModelFile(name);
 }
 
-// The data set's name, or nothing if this is not one of its files.
+// Returns the name of the TU data set that a file belongs to, or nothing if it belongs to none.
 std::optional<std::string> TuStem(const Path& file) {
   const std::string name = file.filename();
   for (const std::string_view ending : kTuParts) {

@@ -13,12 +13,13 @@ namespace solvent {
 // Whether --data names graphs or model files, and not a table.
 bool NamesGraphs(const std::string& path);
 
-// Adds the files that a path stands for: a folder's TU data set, or else its model files and JSON
-// graphs; the data set that a file belongs to; or the file itself.
+// Adds the files that a path stands for. A folder stands for its TU data set or, if it has none,
+// for its model files and JSON graphs. A file of a TU data set stands for the whole data set, and
+// any other file for itself.
 absl::Status AddGraphFiles(const std::string& path,
                            google::protobuf::RepeatedPtrField<v1::FileSource>& files);
 
-// For a job on values or sets. --data and --model replace its files.
+// Applies the flags to a job on values or sets. --data and --model replace its files.
 absl::Status ApplyToGraphJob(const TrainFlags& flags, v1::JobSpec& spec);
 
 }  // namespace solvent

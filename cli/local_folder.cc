@@ -26,7 +26,8 @@ constexpr std::chrono::days kUnfinishedLifetime(30);
 // Equal commands that run at once each take a folder of their own.
 constexpr int kMostEqualCommands = 1000;
 
-// Nothing if there is no such place, or it cannot be made.
+// Makes the folder that holds all local folders. Returns nothing if it has no place, or cannot be
+// made.
 std::optional<Path> MakeLocalRoot() {
   Path root;
   const char* state_home = std::getenv("XDG_STATE_HOME");
@@ -47,8 +48,8 @@ std::optional<Path> MakeLocalRoot() {
   return MakeDirectories(root / kScratchFolder).ok() ? std::optional(root) : std::nullopt;
 }
 
-// Returns the descriptor that holds the lock. Unavailable if another command has the folder, or has
-// just removed it.
+// Locks a folder, and returns the descriptor that holds the lock. It returns Unavailable if another
+// command has the folder, or has just removed it.
 absl::StatusOr<int> LockLocalFolder(const Path& folder) {
   const Path file = folder / kOwnerFile;
   const int lock = open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);

@@ -19,12 +19,15 @@
 
 namespace solvent {
 
-// One such folder, locked against other commands. It is removed with this, unless it is to be kept.
+// One such folder, locked against other commands. The destructor removes it, unless it is to be
+// kept.
 class LocalFolder {
  public:
-  // What a killed command leaves in one is removed by the next command.
+  // Makes a scratch folder. If a command is killed and leaves one behind, the next command removes
+  // it.
   static absl::StatusOr<std::unique_ptr<LocalFolder>> Scratch();
-  // The folder that the last command with this `key` left, which is then kept, or else a new one.
+  // Returns the folder that the last command with this `key` left, marked as kept, or else a new
+  // one.
   static absl::StatusOr<std::unique_ptr<LocalFolder>> ForJob(const std::string& key);
 
   LocalFolder(const LocalFolder&) = delete;
@@ -32,7 +35,7 @@ class LocalFolder {
   ~LocalFolder();
 
   const Path& path() const { return temporary_ ? temporary_->path() : path_; }
-  // Whether it can be kept at all.
+  // Whether the folder can outlive the command, which a temporary one cannot.
   bool durable() const { return !temporary_; }
   void set_kept(bool kept) { kept_ = kept; }
   // A place for a job's finished model, which outlives this folder.

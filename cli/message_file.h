@@ -1,4 +1,4 @@
-// Messages from what users write.
+// Makes Protobuf messages from the files and words that users write.
 #ifndef SOLVENT_CLI_MESSAGE_FILE_H_
 #define SOLVENT_CLI_MESSAGE_FILE_H_
 
@@ -19,7 +19,8 @@ absl::Status ReadMessage(const std::string& path, google::protobuf::Message& mes
 // Makes the paths that a spec gives relative to the file that it came from.
 void ResolvePaths(const std::string& beside, v1::JobSpec& spec);
 
-// The flag's parser has already checked the word.
+// Returns the enum's value whose name is `prefix` followed by `word` in capitals. The flag's parser
+// has already checked that there is one.
 template <typename Enum>
 Enum EnumOf(std::string_view prefix, std::string_view word) {
   const auto* values = google::protobuf::GetEnumDescriptor<Enum>();

@@ -20,7 +20,7 @@ struct AnswerWriters {
 // Refuses, before the work, flags under which the answers could not be written.
 absl::Status CheckAnswerFlags(const CommonOptions& options, const DecisionFlags& flags);
 
-// To --out, and to standard output.
+// Writes the answers to the file that --out names, if any, and to standard output.
 absl::Status WriteAnswers(const CommonOptions& options, const DecisionFlags& flags,
                           const AnswerWriters& writers);
 

@@ -28,8 +28,8 @@ std::string EpochsDone(const v1::Job& job);
 std::string DescribeJob(const v1::Job& job);
 std::string JobTable(std::span<const v1::Job> jobs);
 
-// Has a key for each field of the result, which is null where the field is absent. The fields of
-// its `regrets` are keys of their own.
+// Returns an object with a key for each field of the result, which is null where the field is
+// absent. The fields of the result's `regrets` are keys of that object too.
 Json ResultToJson(const v1::JobResult& result);
 // Returns a result's tables and verdicts, for people.
 std::string DescribeRegrets(const v1::JobResult& result);

@@ -30,7 +30,8 @@ std::string DescribeTask(const v1::TaskSummary& task) {
                                   task.constraints(), task.equalities(), task.nonzeros()));
 }
 
-// A misspelled cost hides among the features, so far more are named than in a note.
+// A column whose cost is misspelled is taken for a feature. So that the user can spot it, far more
+// features are named here than in a note.
 std::string DescribeData(const v1::DataSummary& data) {
   constexpr int kMostNamed = 100;
   const auto& names = data.feature_names();

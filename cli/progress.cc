@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::int64_t kWidth = 20;
 
-// Empty while the job trains.
+// Names what the job is doing, or returns nothing while it trains.
 std::string_view Phase(const v1::Job& job) {
   const v1::Progress& progress = job.progress();
   if (job.state() == v1::JOB_STATE_QUEUED) return "queued";

@@ -1,4 +1,4 @@
-// From files and flags to requests.
+// Makes the trainer's requests from files and flags.
 #ifndef SOLVENT_CLI_REQUESTS_H_
 #define SOLVENT_CLI_REQUESTS_H_
 
@@ -10,15 +10,16 @@
 
 namespace solvent {
 
-// The job file, in Protobuf text format or JSON, with the flags laid over it. Its files are still
-// paths, which in the job file are relative to that file.
+// Reads the job file, in Protobuf text format or JSON, and lets the flags override it. The spec
+// still names its files by path, so the caller must upload them. A path in the job file is relative
+// to that file.
 absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags);
 
-// For a model file, or a SolveRequest that was saved as .txtpb or .json.
+// Makes the request for a model file, or for a SolveRequest that was saved as .txtpb or .json.
 absl::StatusOr<v1::SolveRequest> SolveRequestFromFlags(const std::string& file,
                                                        const SolveFlags& flags);
 
-// These too still hold paths.
+// The results of these two also name their files by path.
 absl::StatusOr<v1::ModelSource> ModelFromFlags(const CommonOptions& options,
                                                const DecisionFlags& flags);
 absl::StatusOr<v1::NewSamples> SamplesFromFlags(const DecisionFlags& flags);

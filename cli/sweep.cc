@@ -16,7 +16,8 @@
 namespace solvent {
 namespace {
 
-// Enough to keep a trainer busy, and few enough to leave room in its queue for others.
+// A sweep submits this many jobs at a time. They are enough to keep a trainer busy, and few enough
+// to leave room in its queue for others.
 constexpr size_t kJobsAhead = 16;
 
 std::string Describe(const SweepGrid::Run& run) {
@@ -46,7 +47,7 @@ absl::StatusOr<std::vector<v1::Job>> RunAll(Client& client, const SweepGrid& gri
   for (const SweepGrid::Run& run : grid.runs) {
     while (ids.size() < kJobsAhead && jobs.size() + ids.size() < grid.runs.size()) {
       const SweepGrid::Run& next = grid.runs[jobs.size() + ids.size()];
-      // A sweep that runs again finds the jobs that it had.
+      // A sweep that is run again takes up the jobs that it submitted before.
       SOLVENT_ASSIGN_OR_RETURN(
           const v1::Job submitted,
           Within(Describe(next),

@@ -19,7 +19,7 @@ struct SweepGrid {
   };
 
   std::string title;
-  // By setting, then method, then seed.
+  // The runs are ordered by setting, then by method, then by seed.
   std::vector<Run> runs;
 };
 

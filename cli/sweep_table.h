@@ -17,7 +17,7 @@ class SweepTable {
 
   // `job` has succeeded. Settings and methods keep the order in which they first come.
   void Add(const std::string& setting, const std::string& method, const v1::Job& job);
-  // The same job's baselines, as further methods.
+  // Adds a job's baselines to the table, each as a further method.
   void AddBaselines(const std::string& setting, const v1::Job& job);
 
   std::string Markdown() const;
@@ -29,7 +29,7 @@ class SweepTable {
   struct Cell {
     int setting = 0;
     int method = 0;
-    // Each has one element a seed, or none.
+    // Each list has one element for each seed, or is empty if the jobs lack that figure.
     std::vector<double> base;
     std::vector<double> general;
     std::vector<double> total;

@@ -15,14 +15,15 @@ struct SizeLimit {
   absl::Status Check(double expanded_bytes) const;
 
   std::int64_t megabytes = std::numeric_limits<std::int32_t>::max();
-  // The trainer's flag that sets the limit, for the refusal.
+  // The name of the trainer's flag that sets the limit. A refusal mentions it.
   std::string flag;
 };
 
-// Expands gzip, which its first bytes tell. Other bytes are returned as they are.
+// Expands the bytes if they begin as a gzip file does, and otherwise returns them as they are.
 absl::StatusOr<std::string> Decompress(std::string bytes, const SizeLimit& limit);
 
-// Converts text from an encoding that iconv knows. Without one, the bytes are returned as they are.
+// Converts text from `encoding`, which may be any that iconv knows. If `encoding` is empty, the
+// bytes are returned as they are.
 absl::StatusOr<std::string> ToUtf8(std::string bytes, const std::string& encoding,
                                    const SizeLimit& limit);
 

@@ -21,7 +21,7 @@ class Diagnostics {
   void Append(const Diagnostics& later);
 
   const std::vector<v1::Diagnostic>& all() const { return all_; }
-  // Each text, with "warning: " before those that are warnings.
+  // Returns each diagnostic's text, with "warning: " before those that are warnings.
   std::vector<std::string> AsNotes() const;
 
   // Appends to the fields `notes` and `diagnostics` of a job or a response.

@@ -8,10 +8,10 @@
 
 namespace solvent {
 
-// "a, b, c and 7 more".
+// Lists the first few names and counts the rest, as in "a, b, c and 7 more".
 std::string ListSome(std::span<const std::string> names);
 
-// A user's text in quotes, cut short if it is long.
+// Returns a user's text in quotes, cut short if it is long.
 std::string Quote(std::string_view text);
 
 // Whether a byte of UTF-8 text is not the first of its character.

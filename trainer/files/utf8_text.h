@@ -8,16 +8,17 @@
 
 namespace solvent {
 
-// A user's file without its byte-order mark, or a refusal if it is not UTF-8 text.
+// Returns a user's file without its byte-order mark, or a refusal if it is not UTF-8 text.
 absl::StatusOr<std::string_view> Utf8Text(std::string_view bytes);
 
-// The same, with every line ending as '\n'.
+// Does the same as Utf8Text, and also makes every line end in '\n'.
 absl::StatusOr<std::string> Utf8Lines(std::string_view bytes);
 
-// In Unicode's composed form, in which each letter has one spelling. The text is UTF-8.
+// Returns UTF-8 text in Unicode's composed form, in which each letter has one spelling.
 std::string Composed(std::string_view text);
 
-// Composed, in lower case in every script, and with plain letters for full-width ones and the like.
+// Returns a form of the text for comparing names. It is composed and in lower case, in every
+// script, and variants such as full-width letters become plain ones.
 std::string LowerCase(std::string_view text);
 
 }  // namespace solvent

@@ -12,8 +12,8 @@ namespace solvent {
 // keeps its buffers, since most of the problems are tiny.
 class Assigner {
  public:
-  // `costs` is finite and row-major, with no more rows than columns. Returns each column's row, or
-  // -1, until the next call.
+  // `costs` is finite and row-major, with no more rows than columns. Returns the row that each
+  // column is assigned to, or -1 for none. The result is valid until the next call.
   std::span<const int> Solve(Doubles costs, int rows, int columns);
 
  private:
@@ -25,7 +25,7 @@ class Assigner {
   std::vector<double> column_prices_;
   std::vector<double> path_lengths_;
   std::vector<int> reached_from_;
-  // The open columns, then the settled ones.
+  // The columns that the search has not settled yet, followed by those that it has.
   std::vector<int> order_;
 };
 

@@ -10,8 +10,9 @@ namespace {
 
 constexpr int kReinforceSets = 250;
 
-// Set j is the run of `length` nodes that ends at the j-th. With `carry`, its weight
-// p[j] = x[j] - x[j + 1] also has p[j + length], so that each node's marginal is its x.
+// With the nodes in falling order of x, set j is the run of `length` nodes that ends at node j, and
+// its weight is p[j] = x[j] - x[j + 1]. With `carry`, p[j + length] is added to that weight, so
+// that the weights of the sets that hold a node sum to its x.
 Extended ExtendOverRuns(const AttributedGraph& graph, const SetRule& rule, Doubles x, int length,
                         bool carry) {
   const int nodes = graph.nodes();
@@ -24,7 +25,7 @@ Extended ExtendOverRuns(const AttributedGraph& graph, const SetRule& rule, Doubl
     if (carry && j + length < nodes) weights[j] += weights[j + length];
   }
   Extended extended{.gradient = std::vector<double>(nodes)};
-  // What x[j] - x[j + 1] is multiplied by, in all.
+  // The extension is linear in the differences x[j] - x[j + 1], and these are their coefficients.
   std::vector<double> totals(nodes);
   NodeSet run(graph);
   for (int j = 0; j < nodes; ++j) {

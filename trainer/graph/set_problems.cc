@@ -107,7 +107,7 @@ AttributedGraph WithStructureAsFeatures(const AttributedGraph& graph) {
                                      triangles / std::max(1.0, Pairs(degree))});
   }
   AttributedGraph plain = graph.WithFeatures(3, std::move(features));
-  // The weights become zero.
+  // Dividing by infinity sets the edges' weights to zero.
   plain.Rescale(std::vector<double>(3, 1), /*edge_scale=*/kInfinity);
   return plain;
 }

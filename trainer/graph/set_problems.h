@@ -14,21 +14,22 @@ namespace solvent {
 // The most nodes of a graph that is solved exactly.
 inline constexpr int kMostSolvedNodes = 1000;
 
-// A problem on one graph, as a function of a set's size and inner edges.
+// The objective of a set problem on one graph. It depends only on a set's size, and on the number
+// of edges between the set's nodes, which are its inner edges.
 struct SetRule {
-  // The pairs in the set that break the rule.
+  // Counts the pairs of nodes that may not both be in the set.
   double Conflicts(double size, double inner_edges) const;
-  // What training minimizes. The empty set has zero.
+  // Returns the value that training minimizes. It is zero for the empty set.
   double Value(double size, double inner_edges) const;
 
   v1::SetProblem problem;
   v1::SetFunction function = v1::SET_FUNCTION_PENALTY;
   int nodes = 1;
-  // Of the density, for cliques.
+  // For cliques, the set's density of edges is raised to this power.
   int power = 2;
 };
 
-// A set of nodes that knows its inner edges.
+// A set of nodes that keeps count of its inner edges as it changes.
 class NodeSet {
  public:
   explicit NodeSet(const AttributedGraph& graph) : graph_(graph), inside_(graph.nodes()) {}
@@ -45,14 +46,14 @@ class NodeSet {
   int inner_edges_ = 0;
 };
 
-// Again and again takes the node that rules out the fewest others.
+// Builds a feasible set by taking, again and again, the node that rules out the fewest others.
 std::vector<int> GreedySet(const AttributedGraph& graph, v1::SetProblem problem);
 
-// A program whose optimum is the size of the largest set.
+// Returns an integer program whose optimum is the size of the largest feasible set.
 v1::Milp LargestSetProgram(const AttributedGraph& graph, v1::SetProblem problem);
 
-// The graph with features that its edges alone determine: a node's degree, its triangles, and the
-// share of its neighbours' pairs that they are.
+// Returns the graph with features that its edges alone determine: a node's degree, the number of
+// triangles that it is in, and the share of the pairs of its neighbours that are joined.
 AttributedGraph WithStructureAsFeatures(const AttributedGraph& graph);
 
 }  // namespace solvent

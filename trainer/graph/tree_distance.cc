@@ -48,7 +48,8 @@ std::vector<double> PascalWeights(int depth) {
   return weights;
 }
 
-// Deepens a table of the distances between the two graphs' trees, a level at a time.
+// Keeps a table of the distances between the trees of one graph's nodes and those of the other's,
+// and works it out for one more level of depth at a time.
 class Forest::Comparer {
  public:
   Comparer(const Forest& a, const Forest& b) : a_(a), b_(b), row_starts_(a.graph_.nodes()) {}
@@ -113,12 +114,14 @@ class Forest::Comparer {
     return total;
   }
 
-  // Those of `many` that are left over go to blanks.
+  // Returns the cost of the cheapest matching. The nodes of `many` that are left over are matched
+  // with blank nodes.
   template <typename Cost>
   double Match(Children few, Children many, const Forest& of_many, Cost cost) {
     if (many.size() == 1) return few.empty() ? ToBlank(of_many, many[0]) : cost(few[0], many[0]);
     costs_.clear();
-    // With none left over, what a match saves is the same in every assignment.
+    // A match saves the cost of matching its node with a blank. If no node is left over, those
+    // savings are the same in every assignment, and can be ignored.
     const double saving = few.size() < many.size() ? 1 : 0;
     for (const Child& u : few) {
       for (const Child& v : many) costs_.push_back(cost(u, v) - saving * ToBlank(of_many, v));
@@ -133,7 +136,8 @@ class Forest::Comparer {
 
   const Forest& a_;
   const Forest& b_;
-  // The tables have a cell for each pair of one kind: here, plus the second node's place.
+  // The tables have a cell for each pair of nodes of one kind. Its index is the first node's entry
+  // here, plus the second node's place in its group.
   std::vector<size_t> row_starts_;
   std::vector<double> roots_;
   std::vector<double> table_;
@@ -178,7 +182,7 @@ void Forest::GroupByKind() {
 }
 
 absl::StatusOr<Forest> Forest::Create(AttributedGraph graph, TreeMetric metric) {
-  // The squares of features' differences stay finite too.
+  // Below this size, the squares of the features' differences stay finite too.
   constexpr double kLargestSize = 1e150;
   Forest forest(std::move(graph), std::move(metric));
   for (const std::vector<double>& sizes : forest.sizes_) {
@@ -192,7 +196,7 @@ double Forest::DistanceTo(const Forest& other) const { return Comparer(*this, ot
 
 double Forest::WorkTo(const Forest& other) const {
   const auto levels = static_cast<double>(metric_.level_weights.size());
-  // A cell of the tables is priced so that the limits on work also bound their memory.
+  // Each cell of the tables counts as so much work that the limits on work also bound their memory.
   const double cell = 100 + graph_.width();
   double work = graph_.nodes() + other.graph_.nodes();
   ForEachCommonKind(groups_, other.groups_, [&](const Group& left, const Group& right) {

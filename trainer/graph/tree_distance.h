@@ -11,24 +11,26 @@
 namespace solvent {
 
 struct TreeMetric {
-  // One for each level but the root's, from the leaves up.
+  // There is one weight for each level of a tree but the root's, from the leaves up.
   std::vector<double> level_weights;
   // The price of a difference between the weights of the edges that lead to two children.
   double edge_weight = 1;
 };
 
-// The weights under which the distance bounds a GIN of depth - 1 layers.
+// Returns the level weights under which the distance bounds how far apart the outputs of a graph
+// isomorphism network of depth - 1 layers can be.
 std::vector<double> PascalWeights(int depth);
 
-// A graph with what the distance needs of it alone, worked out once for all of its pairs.
+// A graph, seen as the trees that unroll from each of its nodes. It holds the parts of the distance
+// that depend on this graph alone, so that they are worked out once for many comparisons.
 class Forest {
  public:
   // Refuses a graph whose distances would overflow.
   static absl::StatusOr<Forest> Create(AttributedGraph graph, TreeMetric metric);
 
-  // Both have one metric and one width.
+  // Both forests must have the same metric and the same number of features.
   double DistanceTo(const Forest& other) const;
-  // A bound on the steps that DistanceTo takes. A step is about a nanosecond, or far less.
+  // Returns a bound on the steps that DistanceTo takes. A step is about a nanosecond, or far less.
   double WorkTo(const Forest& other) const;
 
  private:
@@ -37,7 +39,8 @@ class Forest {
   struct Group {
     int kind;
     std::vector<AttributedGraph::Neighbour> roots;
-    // The sum over its nodes of the cubes of their numbers of children of each kind.
+    // The work of matching children, which is cubic: for each node and each kind, the cube of the
+    // node's number of children of that kind, all summed.
     double child_work = 0;
   };
 

@@ -49,19 +49,21 @@ class Dispatcher {
     bool cancel = false;
   };
 
-  // Its fields are the dispatcher's.
+  // The dispatcher's record of one worker. Only the dispatcher may touch its fields.
   struct Worker {
     PoolSnapshot::Worker status;
     std::vector<std::shared_ptr<Batch>> open;
     std::deque<Order> orders;
     absl::CondVar orders_changed;
-    // A moving mean of its batches' times, over what was expected of them.
+    // A moving mean of the ratio of its batches' times to their expected times. A slow worker's is
+    // above 1.
     double pace = 1;
     bool listening = true;
     bool removed = false;
   };
 
-  // What a worker is sought for. By default, a batch that yields to none and is of any lane.
+  // Describes the batch that a worker is being chosen for. The default is a batch that does not
+  // yield, from no lane in particular.
   struct Claim {
     std::uint64_t lane_id = 0;
     bool may_yield = false;
@@ -69,10 +71,9 @@ class Dispatcher {
 
   explicit Dispatcher(Metrics& metrics) : metrics_(metrics) {}
 
-  // For jobs.
-  // A parent must outlive the lane.
+  // Jobs call the methods from here to SolvesDone. A lane's `parent` must outlive it.
   Lane& OpenLane(std::string name, Lane* parent = nullptr);
-  // Fails the lane's open tickets and stops their solves. It may submit more.
+  // Fails the lane's open tickets and stops their solves. The lane may submit more afterwards.
   void DropWork(Lane& lane);
   // Fails the lane's tickets, now and later, and stops their solves.
   void CancelLane(Lane& lane);
@@ -84,28 +85,32 @@ class Dispatcher {
   double TotalSolveSeconds(const Lane& lane);
   std::int64_t SolvesDone(const Lane& lane);
 
-  // For workers. Returns null if the worker is already here, under another address.
+  // The workers' transports call the methods from here to RemoveWorker. AddWorker returns null if
+  // the worker is already here, under another address.
   std::shared_ptr<Worker> AddWorker(WorkerInfo info);
-  // Blocks. Returns nothing once the worker is removed, or has drained.
+  // Waits for the worker's next order. Returns nothing once the worker is removed, or has drained.
   std::optional<Order> NextOrder(Worker& worker);
   std::shared_ptr<Batch> FindOpenBatch(Worker& worker, std::uint64_t id);
   // `result` has an item for each of the open batch's slots.
   void Deliver(Worker& worker, Batch& batch, v1::BatchResult result);
+  // Gives the worker no more batches, and lets it finish those that it has.
   void Drain(Worker& worker);
   // Makes NextOrder return nothing from now on. RemoveWorker must follow.
   void StopOrders(Worker& worker);
-  // Its unanswered items go to the others. `crash` is empty unless they may be the cause.
+  // Gives the worker's unanswered items to the others. If the worker crashed, so that one of those
+  // items may be the cause, `crash` says how. Otherwise it is empty.
   void RemoveWorker(Worker& worker, std::string_view crash = "");
 
-  // Threads of workers that take work.
+  // Counts the threads of the workers that take work.
   int capacity();
   bool AwaitCapacity(absl::Duration timeout);
   PoolSnapshot Snapshot();
 
  private:
-  // In placement.cc.
+  // The methods from here to FindStragglers are in placement.cc.
   void Dispatch() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  // Returns a worker to keep empty for the next suspect, if one waits.
+  // A suspect is an item that a worker held when it crashed, and it runs alone on an empty worker.
+  // If one has to wait, this returns the worker that is to be left to run empty for it.
   Worker* DispatchSuspects() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void DispatchCopies(const Worker* reserved) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   Worker* LeastLoaded(Claim claim, const Worker* except, const Worker* also_except = nullptr)

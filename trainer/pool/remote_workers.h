@@ -20,7 +20,7 @@ class RemoteWorkers {
  public:
   RemoteWorkers(std::vector<HostAndPort> names, Dialer dialer, Dispatcher& dispatcher);
 
-  // Why some worker is out of reach, if one is.
+  // Returns the latest reason why a worker was out of reach, or nothing.
   std::string LastError();
 
  private:
@@ -33,7 +33,7 @@ class RemoteWorkers {
   const Dialer dialer_;
   Dispatcher& dispatcher_;
   absl::Mutex mutex_;
-  // From address to the host that resolved to it.
+  // Maps each address to the host name that resolved to it.
   std::map<std::string, std::string> listed_ ABSL_GUARDED_BY(mutex_);
   std::vector<std::string> abandoned_ ABSL_GUARDED_BY(mutex_);
   std::string last_error_ ABSL_GUARDED_BY(mutex_);

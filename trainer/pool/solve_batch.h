@@ -27,7 +27,7 @@ struct WorkItem {
 enum class Urgency : std::uint8_t {
   // The caller is about to wait for it.
   kNow = 0,
-  // It fills the time that urgent work leaves.
+  // The result is wanted later, so the work only fills time that urgent work leaves.
   kAhead = 1,
 };
 
@@ -40,9 +40,9 @@ struct Ticket {
     // The caller may read or take this once waiting for the ticket has succeeded.
     v1::ItemResult result;
     bool done = false;
-    // How many workers hold it now.
+    // How many workers are solving this item now. A late batch is copied to a second worker.
     int copies = 0;
-    // A worker died with it, so it now runs alone.
+    // Whether a worker died while it held this item. From then on the item runs alone on a worker.
     bool suspect = false;
     int crashes_alone = 0;
   };
@@ -59,7 +59,7 @@ struct Slot {
   int index = 0;
 
   Ticket::Entry& entry() const { return ticket->entries[index]; }
-  // Whether nobody wants its answer any more. Its lane may be gone then.
+  // Whether the item is done, or its ticket has failed. Its lane may no longer exist then.
   bool settled() const { return entry().done || !ticket->status.ok(); }
 };
 
@@ -74,17 +74,19 @@ struct Lane {
   // A moving mean of the time of one solve; zero until one is measured.
   double solve_seconds = 0;
   double total_seconds = 0;
-  // The job's first lane, or null for that one.
+  // A job that works on several threads has a lane for each. This points to the job's first lane,
+  // and is null in that one.
   Lane* parent = nullptr;
   // Objectives solved for this lane and for those whose parent it is.
   std::int64_t solves = 0;
-  // Worker time given to this lane, starting level with the others. The lowest goes next.
+  // The worker time that this lane has had. The lane with the lowest charge is served next. A lane
+  // that was idle starts level with the busy ones.
   double charge = 0;
   bool cancelled = false;
   absl::CondVar ticket_ended;
 };
 
-// Drops what is settled from the front of its queues, and says whether anything is left.
+// Drops settled slots from the front of the lane's queues, and says whether anything is left.
 bool HasWork(Lane& lane);
 
 // Items of one lane that one worker thread solves in order.
@@ -95,14 +97,17 @@ struct Batch {
   absl::Time sent;
   // This is zero if the lane has no measured solve yet.
   double expected_seconds = 0;
-  // Its worker puts it aside for the lane's batches that do not yield.
+  // Whether the worker may put this batch aside, between two items, for the same lane's batches
+  // that do not yield.
   bool yields = false;
   // How much of its thread's time those other batches are expected to take.
   double yielded_seconds = 0;
+  // Whether it holds a suspect item, and must have its worker to itself.
   bool alone = false;
+  // A late batch is `copied` to a second worker, and the batch that goes there `is_copy`.
   bool is_copy = false;
   bool copied = false;
-  // Read by a local thread as it solves.
+  // A local thread reads this as it solves, without the dispatcher's lock.
   std::atomic<bool> cancelled = false;
 };
 
@@ -112,7 +117,7 @@ inline constexpr std::string_view kFailedItemPayload = "solvent.v1.SolveItem";
 // Attaches the item to the status under kFailedItemPayload.
 absl::Status Blame(const WorkItem& item, absl::Status status);
 
-// Whether a worker's answer has the right shape, and holds only feasible points with their true
+// Checks that a worker's answer has the right shape, and holds only feasible points with their true
 // objectives.
 absl::Status CheckAnswer(const WorkItem& item, const v1::ItemResult& answer);
 

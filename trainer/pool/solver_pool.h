@@ -23,7 +23,8 @@ inline constexpr std::string_view kErrorCodeKey = "solvent-error-code";
 inline constexpr std::string_view kNoWorkerCode = "no-worker";
 
 struct PoolOptions {
-  // HOST:PORT. A name may resolve to many workers. With none, the pool uses local threads.
+  // Each is HOST:PORT, and a host may resolve to many workers. With none, the pool uses local
+  // threads.
   std::vector<std::string> workers;
   int local_threads = 1;
   SecurityFiles security;
@@ -63,7 +64,7 @@ class PoolLane {
     return dispatcher_.Submit(lane_, std::move(items), urgency);
   }
   bool HasEnded(const Ticket& ticket) { return dispatcher_.HasEnded(ticket); }
-  // With no worker left, it waits for one to come.
+  // Waits for a ticket's solves. If no worker is left, it waits for one to come.
   absl::Status Wait(Ticket& ticket, absl::Time deadline = absl::InfiniteFuture());
   // From then on, every wait for solves that are not done ends with DEADLINE_EXCEEDED.
   void set_deadline(absl::Time deadline) { deadline_ = deadline; }

@@ -22,7 +22,8 @@ class AttributedGraph {
   };
 
   // `features` has `width` numbers for each node. Each edge joins two different nodes, and is
-  // listed once. A distance matches nodes only within a kind; with no `kinds`, all are of one.
+  // listed once. `kinds` gives each node a kind, and the distance between graphs matches a node
+  // only with nodes of its own kind. If `kinds` is empty, all nodes are of one kind.
   AttributedGraph(int width, std::vector<double> features, std::span<const Edge> edges,
                   std::vector<int> kinds = {});
 
@@ -33,16 +34,16 @@ class AttributedGraph {
   Doubles features(int node) const {
     return Doubles(features_).subspan(static_cast<size_t>(node) * width_, width_);
   }
-  // In order of kind, and then of index.
+  // The neighbours are sorted by their kind, and then by their index.
   std::span<const Neighbour> neighbours(int node) const {
     return std::span(neighbours_).subspan(starts_[node], degree(node));
   }
   int degree(int node) const { return starts_[node + 1] - starts_[node]; }
   bool Adjacent(int a, int b) const;
 
-  // The same edges with other features.
+  // Returns a copy of the graph with other features on its nodes.
   AttributedGraph WithFeatures(int width, std::vector<double> features) const;
-  // Divides each feature and the edges' weights.
+  // Divides each feature by its scale, and the edges' weights by `edge_scale`.
   void Rescale(Doubles feature_scales, double edge_scale);
 
  private:
@@ -53,7 +54,8 @@ class AttributedGraph {
   std::vector<Neighbour> neighbours_;
 };
 
-// The mean magnitude of each feature and of the edges' weights, leaving out zeros, or else 1.
+// The typical size of each feature, and of the edges' weights, over some graphs. A scale is the
+// mean magnitude of the values that are not zero, or 1 if all are zero.
 struct GraphScales {
   explicit GraphScales(std::span<const AttributedGraph> graphs);
 

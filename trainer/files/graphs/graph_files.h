@@ -1,4 +1,4 @@
-// Users' graphs. Each refusal names the file and the line.
+// Reads users' files of graphs. Each refusal names the file and the line.
 #ifndef SOLVENT_TRAINER_FILES_GRAPHS_GRAPH_FILES_H_
 #define SOLVENT_TRAINER_FILES_GRAPHS_GRAPH_FILES_H_
 
@@ -15,7 +15,7 @@
 namespace solvent {
 
 struct NamedGraph {
-  // For people.
+  // Messages and output call the graph by this name.
   std::string name;
   AttributedGraph graph;
 };
@@ -25,10 +25,11 @@ struct NamedText {
   std::string bytes;
 };
 
-// {"features": [[...], ...], "edges": [[from, to], ...]}, or a list of such objects.
+// Reads {"features": [[...], ...], "edges": [[from, to], ...]}, or a list of such objects.
 absl::StatusOr<std::vector<NamedGraph>> ReadJsonGraphs(const NamedText& file);
 
-// What follows a data set's name in the names of the files that are read. Two are required.
+// A data set in the TU format is several files, each named by the data set's name and one of these
+// endings. The first two files are required.
 inline constexpr std::string_view kTuEdges = "_A.txt";
 inline constexpr std::string_view kTuGraphs = "_graph_indicator.txt";
 inline constexpr std::string_view kTuLabels = "_node_labels.txt";
@@ -37,12 +38,12 @@ inline constexpr std::string_view kTuGraphLabels = "_graph_labels.txt";
 inline constexpr std::string_view kTuParts[] = {kTuEdges, kTuGraphs, kTuLabels, kTuAttributes,
                                                 kTuGraphLabels};
 
-// The files of one data set. A node's features are its attributes and then its label, one-hot from
-// 0. With neither, it has the feature 1.
+// Reads the files of one TU data set. A node's features are its attributes, followed by its label
+// as a one-hot vector that counts from 0. A node with neither has the single feature 1.
 absl::StatusOr<std::vector<NamedGraph>> ReadTuGraphs(std::span<const NamedText> files,
                                                      std::int64_t max_values);
 
-// The edges of one graph, of which a file may list each in both directions.
+// Gathers the edges of one graph. A file may list an edge in both directions, and it is kept once.
 class EdgeList {
  public:
   absl::Status Add(AttributedGraph::Edge edge);
@@ -53,7 +54,7 @@ class EdgeList {
   std::vector<AttributedGraph::Edge> edges_;
 };
 
-// Of a feature or a weight. The networks work in single precision.
+// No feature or weight may be larger than this, since the networks work in single precision.
 inline constexpr double kLargestGraphNumber = 1e30;
 
 }  // namespace solvent

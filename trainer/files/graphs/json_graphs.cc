@@ -1,4 +1,4 @@
-// Each value remembers its place in the text.
+// This makes each parsed value remember its place in the text, so that a refusal can name the line.
 #define JSON_DIAGNOSTIC_POSITIONS 1
 
 #include <algorithm>
@@ -94,7 +94,8 @@ absl::StatusOr<std::vector<NamedGraph>> ReadJsonGraphs(const NamedText& file) {
   try {
     json = nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {
-    // The message starts with the exception's id, and ends with any amount of the file.
+    // The library's message starts with an id, and ends by quoting any amount of the file. Both are
+    // cut.
     const std::string_view message = error.what();
     return BadInput(
         file.name, ": ",

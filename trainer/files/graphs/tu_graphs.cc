@@ -31,7 +31,8 @@ struct NumberLines {
     return Refuse(row, what, " ", value, " is not one of ", low, " to ", high);
   }
 
-  // A file that is absent has no name, and any count.
+  // Checks that the file has `count` lines. An optional file that is absent has no name, and
+  // passes.
   absl::Status CheckRows(int count, std::string_view what, std::string_view source) const {
     if (name.empty() || rows() == count) return absl::OkStatus();
     return BadInput(name, ": line ", lines.empty() ? 1 : lines[std::min(count, rows() - 1)],
@@ -44,7 +45,8 @@ struct NumberLines {
   std::vector<int> lines;
 };
 
-// With a `width` of zero, the first line decides.
+// Reads the file whose name has this ending. Each line must hold `width` numbers or, if that is
+// zero, as many as the first line does.
 absl::StatusOr<NumberLines> ReadPart(std::span<const NamedText> files, std::string_view ending,
                                      size_t width) {
   const auto is_part = [&](const NamedText& file) {
@@ -78,7 +80,7 @@ absl::StatusOr<NumberLines> ReadPart(std::span<const NamedText> files, std::stri
   return part;
 }
 
-// Where each node of the data set belongs.
+// Says which graph each node of the data set belongs to.
 struct Membership {
   std::vector<int> graph;
   std::vector<int> place;
@@ -89,7 +91,7 @@ absl::StatusOr<Membership> ReadMembership(const NumberLines& part) {
   if (part.rows() == 0) return BadInput(part.name, ": line 1: there is no node");
   Membership members;
   for (int node = 0; node < part.rows(); ++node) {
-    // Graphs first appear in order, so that none is empty.
+    // The graphs' numbers must first appear in rising order, so that no graph is empty.
     const int next = static_cast<int>(members.sizes.size()) + 1;
     SOLVENT_ASSIGN_OR_RETURN(const int graph, part.Whole(node, 0, "graph", 1, next));
     if (graph == next) members.sizes.push_back(0);
@@ -117,7 +119,7 @@ absl::StatusOr<std::vector<EdgeList>> ReadEdges(const NumberLines& part,
   return edges;
 }
 
-// For each graph, row-major.
+// Returns the features of each graph's nodes, with a row for each node.
 absl::StatusOr<std::vector<std::vector<double>>> NodeFeatures(const NumberLines& attributes,
                                                               const NumberLines& labels,
                                                               const Membership& members,

@@ -13,7 +13,7 @@ namespace {
 
 using TokenKind = LpToken::Kind;
 
-// Text that was pasted from a page or a document brings these along.
+// Text that was pasted from a web page or a document may hold these in place of plain spaces.
 constexpr auto kUnicodeSpaces =
     std::to_array<std::string_view>({"\u00A0", "\u2009", "\u200B", "\u202F", "\u3000", "\uFEFF"});
 constexpr auto kTypesetOperators =
@@ -27,7 +27,8 @@ int BracketStep(char c) {
   return c == ')' || c == ']' || c == '}' ? -1 : 0;
 }
 
-// Why a word cannot be a variable's name, or nothing. `bare` is the part before any brackets.
+// Returns why a word cannot be a variable's name, or nothing if it can. `bare` is the part of the
+// word before any brackets.
 std::string_view FlawOfName(std::string_view word, std::string_view bare) {
   if (word.starts_with('[') || absl::StrContains(bare, '^'))
     return "quadratic terms are not supported; Solvent solves linear programs";
@@ -53,7 +54,8 @@ std::string_view FlawOfName(std::string_view word, std::string_view bare) {
 
 }  // namespace
 
-// PuLP, Pyomo and GLPK open their files with this kind of comment.
+// PuLP, Pyomo and GLPK, which put a space after each coefficient, open their files with this kind
+// of comment.
 LpLexer::LpLexer(std::string_view text) : text_(text), spaces_terms_(text.starts_with("\\*")) {
   Advance();
   token_.starts_line = true;

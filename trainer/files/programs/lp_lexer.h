@@ -28,7 +28,7 @@ struct LpToken {
 
   Kind kind = Kind::kEndOfText;
   std::string_view text;
-  // A number, or 1 or -1 for a sign.
+  // The value of a number. For a sign it is 1 or -1.
   double value = 0;
   // What is wrong with an invalid token.
   std::string_view cause;
@@ -39,7 +39,7 @@ struct LpToken {
   size_t indent = 0;
 };
 
-// A position in the text of an LP file. A copy looks ahead.
+// Reads the text of an LP file a token at a time. To look ahead, advance a copy of the lexer.
 class LpLexer {
  public:
   explicit LpLexer(std::string_view text);
@@ -51,17 +51,17 @@ class LpLexer {
   // A label may hold characters that a variable's name may not.
   std::optional<std::string_view> TakeLabel();
 
-  // Moves past some words, if the text from the current token on is these in any letter case.
-  // A space in `words` stands for any number of them.
+  // If the text from the current token on is `words`, in any letter case, moves past them and
+  // returns true. A space in `words` matches any number of spaces.
   bool TakeWords(std::string_view words);
 
-  // The whole line of a token.
+  // Returns the whole line on which a token stands.
   std::string_view LineOf(const LpToken& token) const;
 
  private:
   size_t TokenStart() const { return token_.line_start + token_.indent; }
   char At(size_t position) const { return position < text_.size() ? text_[position] : '\n'; }
-  // The length of the space at a position within a line, or 0.
+  // Returns the length in bytes of the space character at a position, or 0 if there is none.
   size_t SpaceAt(size_t position) const;
   size_t AfterSpaces(size_t position) const;
   bool EndsWord(size_t position) const;

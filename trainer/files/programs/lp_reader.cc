@@ -195,7 +195,8 @@ class LpReader {
     }
   }
 
-  // `sum` `comparison` `value`, or the other way round.
+  // Sets the bound that "expression comparison value" states or, with `value_is_first`, the bound
+  // that "value comparison expression" states.
   static void SetSide(Kind comparison, bool value_is_first, double value, double& lower,
                       double& upper) {
     const bool sets_upper = (comparison == Kind::kAtMost) != value_is_first;
@@ -251,7 +252,8 @@ class LpReader {
                                TakeConstant("a number, since variables belong on the left"));
       SetSide(comparison, /*value_is_first=*/false, right - sum.constant, row.lower, row.upper);
     }
-    // Otherwise the rest of `a <= 2 b` would begin the next row.
+    // Only a label may follow a row on its line. Otherwise the `b` of `a <= 2 b` would silently
+    // begin the next row.
     if (LpLexer ahead = lexer_; !token().starts_line && !ahead.TakeLabel())
       return Expected("the end of the line, since a row's right side is one number");
     program_.rows.push_back(row);

@@ -110,7 +110,8 @@ std::optional<LpHeading> NextLpHeading(const LpLexer& lexer, const LpHeading& pr
   if (!is_variable(word.text)) return heading;
   if (heading->section == kEnd && next.kind == LpToken::Kind::kEndOfText) return heading;
 
-  // A file writes its headings alike: at one margin, alone on their lines, and in one letter case.
+  // A file writes all its headings alike: at one margin, alone on their lines, and in one letter
+  // case. A word that breaks the pattern is more likely a variable.
   if (is_indented || !next.starts_line ||
       absl::ascii_isupper(word.text[0]) != absl::ascii_isupper(previous.token.text[0])) {
     return std::nullopt;

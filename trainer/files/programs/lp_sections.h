@@ -27,17 +27,18 @@ enum class LpSection : std::uint8_t {
 
 struct LpHeading {
   LpSection section;
-  // The heading's first word, and the position after its last.
+  // `token` is the heading's first word, and `after` is the position after its last word.
   LpToken token;
   LpLexer after;
-  // Whether nothing tells it from the variable of the same name.
+  // Whether the word could just as well be a variable of the same name.
   bool is_ambiguous = false;
 };
 
-// The heading that opens a file, if it stands at the lexer's position.
+// Returns the heading that opens a file, if one stands at the lexer's position.
 std::optional<LpHeading> FirstLpHeading(const LpLexer& lexer);
 
-// The heading at the lexer's position, if there is one. `previous` opened the current section.
+// Returns the heading at the lexer's position, if there is one. `previous` is the heading that
+// opened the current section.
 std::optional<LpHeading> NextLpHeading(const LpLexer& lexer, const LpHeading& previous,
                                        absl::FunctionRef<bool(std::string_view)> is_variable);
 

@@ -43,8 +43,9 @@ double FiniteMagnitude(double lower, double upper) {
   return std::max(std::isinf(lower) ? 0 : std::abs(lower), std::isinf(upper) ? 0 : std::abs(upper));
 }
 
-// What a tool's arithmetic leaves of 0.1 + 0.2 - 0.3 is dust beside the rest of its row. A tiny
-// coefficient that matters to its row comes from the model's units, and cannot be dropped.
+// Drops coefficients that are only rounding errors, such as what a tool leaves of 0.1 + 0.2 - 0.3.
+// Such dust is tiny beside the rest of its row. A tiny coefficient that matters to its row comes
+// from the model's units, and cannot be dropped.
 absl::StatusOr<std::span<Term>> WithoutDust(const ParsedProgram& parsed,
                                             const ParsedProgram::Row& row, std::span<Term> terms,
                                             std::vector<std::string>& dropped) {

@@ -12,9 +12,11 @@ namespace solvent {
 
 struct ModelFile {
   v1::Milp milp;
-  // Whether the file's writer never says whether to maximize, so that `milp` only assumes a sense.
+  // Whether the tool that wrote the file never records whether to maximize. The sense in `milp` is
+  // then only an assumption.
   bool sense_is_lost = false;
-  // Where the file could be read in more than one way. Each begins with the file's name.
+  // Notes on places where the file could be read in more than one way. Each begins with the file's
+  // name.
   std::vector<std::string> notes;
 };
 
@@ -24,7 +26,7 @@ bool NamesModelFile(std::string_view file_name);
 // Reads the text of an LP or MPS file, told apart by its name, into a valid program.
 absl::StatusOr<ModelFile> ParseModelFile(const std::string& file_name, std::string_view text);
 
-// The program alone.
+// Does the same as ParseModelFile, but returns only the program.
 absl::StatusOr<v1::Milp> ReadModelFile(const std::string& file_name, std::string_view text);
 
 }  // namespace solvent

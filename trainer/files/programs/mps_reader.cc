@@ -36,7 +36,7 @@ enum class MpsSection : std::uint8_t {
 struct MpsHeading {
   std::string_view word;
   MpsSection section;
-  // What a section that is not supported holds.
+  // For a section that is not supported, this says what it holds, for the refusal.
   std::string_view content;
 };
 
@@ -450,7 +450,8 @@ absl::StatusOr<ParsedProgram> ParseMps(std::string_view text) {
   MpsReader free_reader(/*is_fixed=*/false);
   absl::StatusOr<ParsedProgram> as_free = free_reader.Read(text);
   if (as_free.ok()) return as_free;
-  // Only names with spaces need the fixed format. The reading that gets further is the file's.
+  // Only a file with spaces in its names needs the fixed format, so that is tried second. If both
+  // fail, the error comes from the reading that got further.
   MpsReader fixed_reader(/*is_fixed=*/true);
   absl::StatusOr<ParsedProgram> as_fixed = fixed_reader.Read(text);
   return fixed_reader.line() > free_reader.line() ? std::move(as_fixed) : std::move(as_free);

@@ -24,7 +24,7 @@ struct ParsedProgram {
     bool integer = false;
   };
   struct Row {
-    // Empty if the file gives none.
+    // This is empty if the file gives the row no name.
     std::string_view name;
     double lower = -kNoBound;
     double upper = kNoBound;
@@ -40,21 +40,22 @@ struct ParsedProgram {
   void NoteNames(std::string_view what, const std::vector<std::string>& names);
 
   bool maximize = false;
-  // Whether the file comes from a writer that never says whether to maximize.
+  // Whether the tool that wrote the file never records whether to maximize.
   bool sense_is_lost = false;
   double constant = 0;
   std::vector<Variable> variables;
   std::vector<Row> rows;
-  // In any order. Entries in the same place add up.
+  // The matrix's entries, in any order. Entries with the same row and column add up.
   std::vector<Entry> entries;
   // Where solvers read the file differently, these say which reading was taken.
   std::vector<std::string> notes;
 };
 
-// A whole word as a number, with or without a sign. It may be infinite, but is never NaN.
+// Parses a whole word as a number, with or without a sign. It may be infinite, but is never NaN.
 std::optional<double> ParseModelNumber(std::string_view word);
 
-// Modelling tools write 1e20, 1e30 or the like where they mean no bound.
+// Turns a huge value into infinity, since modelling tools write 1e20, 1e30 or the like for no
+// bound.
 double AsBound(double value);
 
 // Refuses a coefficient that no solver could work with.

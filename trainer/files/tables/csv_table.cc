@@ -47,7 +47,7 @@ struct LineCell {
   bool quoted;
 };
 
-// Empty if the line cannot be split.
+// Returns the line's cells, or none if the line cannot be split.
 std::vector<LineCell> SplitLine(std::string_view line, char separator) {
   arrow::csv::ParseOptions options;
   options.delimiter = separator;
@@ -98,7 +98,8 @@ struct Header {
   char separator = ',';
   int line = 0;
   std::string_view body;
-  // 0 for no header. A title may hold an expected name too, but seldom two.
+  // How much the line looks like the header, or 0 if it does not. A title line may hold one
+  // expected name too, but seldom two.
   int evidence = 0;
 };
 
@@ -123,8 +124,8 @@ Header FindHeader(std::string_view text, const TablePlan& plan) {
   return best;
 }
 
-// R's write.table begins each row with its name, and gives that column no cell in the header. Other
-// rows with a cell too many, such as those with a decimal comma, must not pass for that.
+// R's write.table begins each row with the row's name, and gives that column no cell in the header.
+// This tells such a file from others whose rows have one cell too many, as a decimal comma causes.
 bool LacksCellForRowNames(const Header& header) {
   std::string_view body = header.body;
   for (int row = 1; row <= 2 && !body.empty(); ++row) {
@@ -165,7 +166,7 @@ class BodyReader {
  private:
   // A row with the wrong number of cells.
   struct Ragged {
-    // Among all the block's rows.
+    // Its position among all the block's rows.
     int index;
     int cells;
     bool blank;
@@ -187,7 +188,7 @@ class BodyReader {
       return arrow::csv::InvalidRowResult::Skip;
     };
     const int most_rows = std::min(kMostBlockCells, static_cast<int>(block.size())) / columns + 1;
-    // The system's pool gives memory back after a job.
+    // Unlike Arrow's default memory pool, the system's gives memory back after a job.
     BlockParser parser(arrow::system_memory_pool(), options, columns, /*first_row=*/0, most_rows);
     uint32_t parsed = 0;
     if (const arrow::Status status = parser.Parse(block, &parsed); !status.ok())
@@ -239,7 +240,8 @@ class BodyReader {
   int line_;
 };
 
-// Points and commas cannot both be decimal, and 1,234 or 1.234 may be more than a thousand.
+// Refuses a table whose decimal mark is in doubt. Points and commas cannot both be decimal marks,
+// and a number such as 1,234 or 1.234 may have a thousands separator instead.
 absl::Status CheckDecimalMarks(const Table& table, const std::vector<ColumnBuilder>& builders,
                                char separator) {
   const auto comma = std::ranges::find_if(builders, [](auto& one) { return !!one.comma(); });
@@ -249,7 +251,8 @@ absl::Status CheckDecimalMarks(const Table& table, const std::vector<ColumnBuild
                         Quote(cell.text));
   };
   if (comma == builders.end()) {
-    // Where commas set the cells apart, it takes 835 beside 1.124 to raise a doubt.
+    // A file with commas between its cells nearly always has decimal points, so there a doubt needs
+    // evidence, such as 835 in the same column as 1.124.
     const auto doubtful = std::ranges::find_if(builders, [&](const ColumnBuilder& one) {
       return one.point() && (separator != ',' || one.has_hundreds());
     });

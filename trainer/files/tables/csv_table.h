@@ -11,13 +11,14 @@ namespace solvent {
 
 inline constexpr int kMostLinesAboveHeader = 50;
 
-// The header is the first line with expected names, and the separator is the comma, semicolon or
-// tab that sets those names apart. Empty rows are left out. Without a `style`, the numbers
-// themselves must show their decimal mark. The text is UTF-8.
+// Reads UTF-8 text as a table. The header is the first line that holds names which `plan` expects,
+// and the separator is the comma, semicolon or tab that sets those names apart. Empty rows are left
+// out. Without a `style`, the decimal mark is inferred from the numbers. Messages call a row by
+// `line_word`, such as "line" or "row".
 absl::StatusOr<Table> ReadCsvTable(std::string_view text, const TablePlan& plan,
                                    std::optional<NumberStyle> style, std::string_view line_word);
 
-// How much the best of a text's first lines looks like the header. 0 means that none does.
+// Scores how much any of a text's first lines looks like the header. 0 means that none does.
 int HeaderEvidence(std::string_view text, const TablePlan& plan);
 
 }  // namespace solvent

@@ -105,7 +105,8 @@ int TakeZoneName(std::string_view& text) {
   return zone == kHours.end() ? 0 : zone->second * 3600;
 }
 
-// Returns whether the year is plausible; others are more likely to be codes.
+// Sets the date from seconds since 1970, and returns whether its year is plausible. A cell with any
+// other year is more likely a code than a date.
 bool SetClock(std::int64_t seconds, Date& date) {
   constexpr std::int64_t kFirst = absl::CivilSecond(1900) - absl::CivilSecond();
   constexpr std::int64_t kEnd = absl::CivilSecond(2200) - absl::CivilSecond();

@@ -13,10 +13,11 @@ namespace solvent {
 struct Date {
   static constexpr int kSecondsInADay = 24 * 60 * 60;
 
-  // Since 1970, in UTC.
+  // Returns the seconds since 1970 began, in UTC.
   double seconds() const { return static_cast<double>(day) * kSecondsInADay + second - offset; }
 
-  // Since 1970, and since midnight, by the local clock, which people keep their habits by.
+  // `day` counts days since 1970, and `second` counts seconds since midnight. Both are by the local
+  // clock, because people's habits, and so the costs, follow that clock.
   int day = 0;
   int second = 0;
   // The seconds by which that clock is ahead of UTC, if the cell says so.
@@ -29,8 +30,9 @@ bool HoldsDates(const Column& column);
 // Whether each of a column's labels is a date or missing, with the day or the month first.
 bool HoldsOnlyDates(const Column& column);
 
-// A date for each of a column's labels, or nothing where it is missing. `order` is for dates such
-// as 01/02/2026. If it is unspecified, the column must settle it, and it is set.
+// Returns a date for each of a column's labels, or nothing where the label is missing. `order` says
+// whether the day or the month comes first in a date such as 01/02/2026. If it is unspecified, the
+// column's own dates must settle the question, and `order` is set to the answer.
 absl::StatusOr<std::vector<std::optional<Date>>> ReadDates(const Table& table, int column,
                                                            v1::DateOrder& order);
 

@@ -28,7 +28,8 @@
 namespace solvent {
 namespace {
 
-// Text that is stored as differences can be far longer than its page, so it is read in steps.
+// Parquet can store each text as its difference from the one before. Such a column can expand far
+// beyond its stored size, so it is read a few rows at a time.
 constexpr std::int64_t kRowsInAStep = 256;
 
 absl::Status Check(const arrow::Status& status) {
@@ -51,8 +52,9 @@ absl::StatusOr<std::shared_ptr<Array>> CastTo(const arrow::Array& array,
   return std::static_pointer_cast<Array>(cast);
 }
 
-// As pandas writes them to CSV: by the zone's clock, and a midnight with no zone as its date.
-// The zones come from the C++ library, which has its own copy where the system has none.
+// Adds timestamps as pandas writes them to CSV: by their zone's clock, and as a plain date for a
+// midnight with no zone. The zones come from the C++ library, which has its own copy where the
+// system has none.
 void AddTimestamps(const arrow::TimestampArray& times, ColumnBuilder& builder) {
   const auto& type = static_cast<const arrow::TimestampType&>(*times.type());
   absl::Time midnight = absl::UnixEpoch();

@@ -8,8 +8,9 @@
 
 namespace solvent {
 
-// Gives what the same table gives as CSV. Rows count from 1, through all the parts. A folder
-// called NAME=VALUE in a part's path, as Spark writes for a partition, gives a column.
+// Reads Parquet files as one table, with the result that the same table would give as CSV. Rows
+// count from 1, through all the parts. A folder called NAME=VALUE in a part's path, as Spark writes
+// for a partition, adds a column called NAME.
 absl::StatusOr<Table> ReadParquetTable(std::span<const TableFile::Part> parts,
                                        const SizeLimit& limit, const TablePlan& plan);
 

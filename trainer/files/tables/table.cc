@@ -38,7 +38,8 @@ bool MaySetThousandsApart(std::string_view text, size_t mark, double value) {
          std::ranges::all_of(text.substr(mark + 1), absl::ascii_isdigit);
 }
 
-// With `grouping` between groups of three digits, or nowhere.
+// Parses a number with this decimal mark. The `grouping` mark may stand only between groups of
+// three digits.
 std::optional<double> ParseWithMarks(std::string_view text, char decimal, char grouping) {
   std::string plain;
   const size_t whole_end = std::min(text.find(decimal), text.size());
@@ -79,7 +80,7 @@ void Table::KeepRows(const std::vector<bool>& keeps) {
   for (Column& column : columns) {
     KeepElements(keeps, column.numbers);
     KeepElements(keeps, column.codes);
-    // Codes stay in order of first sight.
+    // The new codes, like the old ones, are in the order in which the labels first appear.
     std::vector<int> new_codes(column.labels.size(), -1);
     std::vector<std::string> labels;
     for (int& code : column.codes) {
@@ -219,7 +220,7 @@ void ColumnBuilder::AddLabel(std::string_view text) {
     codes_.emplace(labels[code], code);
   codes.push_back(is_new ? next : codes_.try_emplace(text, next).first->second);
   if (codes.back() != next) return;
-  // Labels that have not repeated so far seldom will.
+  // If no label has repeated so far, most rows will bring a new one, so room is made for them all.
   if (next == kManyLabels && codes.size() == next + 1) labels.reserve(expected_rows_);
   labels.emplace_back(text);
 }

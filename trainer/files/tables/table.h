@@ -27,22 +27,22 @@ enum class Cells : std::uint8_t {
   // Numbers that may be infinite.
   kBounds,
   kLabels,
-  // Labels that are seldom equal, so that equal ones need not share a code.
+  // Labels that seldom repeat, such as ids. To save a look-up, equal ones may get different codes.
   kIds,
   kNumbersOrLabels,
-  // Ids, unless the first is a number, in which case nothing is read.
+  // The same as kIds, except that a column whose first cell is a number is not read at all.
   kIdsUnlessNumbers,
 };
 
 // How a table's text writes its numbers.
 enum class NumberStyle : std::uint8_t {
-  // As programs write them, with nothing to doubt.
+  // The numbers are as programs write them, with a decimal point and no grouping of thousands.
   kPlain,
-  // With a point, which the numbers must show to be decimal.
+  // A point is probably the decimal mark, but the table is refused if its numbers leave a doubt.
   kLikelyPoint,
-  // With a point or a comma, as the numbers show.
+  // The decimal mark is a point or a comma, and the numbers must show which.
   kPointOrComma,
-  // With the decimal mark that the user named. The other mark may set thousands apart.
+  // The user named the decimal mark. The other mark may then set thousands apart.
   kPoint,
   kComma,
 };
@@ -50,28 +50,29 @@ enum class NumberStyle : std::uint8_t {
 struct Column {
   bool has_labels() const { return !codes.empty(); }
   const std::string& Label(int row) const { return labels[codes[row]]; }
-  // The first row with a label.
+  // Returns the first row whose label has this code.
   int RowOf(int code) const;
 
-  // One for each row, with NaN where it is missing; or none.
+  // In a column of numbers, each row's value, or NaN where it is missing. Otherwise empty.
   std::vector<double> numbers;
-  // For each row, an index into `labels`; or none.
+  // In a column of labels, each row's index into `labels`. Otherwise empty.
   std::vector<int> codes;
-  // Without the spaces around them. The empty label is a missing value.
+  // The labels, without the spaces around them. The empty label is a missing value.
   std::vector<std::string> labels;
 };
 
 struct Table {
   int row_count() const { return static_cast<int>(lines.size()); }
-  // "line 3".
+  // Names a row for a message, as in "line 3".
   std::string Where(int row) const;
-  // "line 3, column 'cost'".
+  // Names a cell for a message, as in "line 3, column 'cost'".
   std::string Where(int row, int column) const;
-  // Removes the other rows, and the labels that only they have.
+  // Removes the rows whose flag is false, and the labels that only those rows have.
   void KeepRows(const std::vector<bool>& keeps);
 
   std::vector<std::string> header;
   std::vector<Column> columns;
+  // Each row's line number in the file, and the word by which messages call a line.
   std::vector<int> lines;
   std::string line_word = "line";
 };
@@ -85,7 +86,7 @@ struct TableFile {
   };
 
   std::string bytes;
-  // For a folder of Parquet files, in place of `bytes`.
+  // A folder of Parquet files has these in place of `bytes`.
   std::vector<Part> parts;
   // These three are as in FileSource.
   std::string encoding;
@@ -94,6 +95,7 @@ struct TableFile {
   SizeLimit limit;
 };
 
+// What the caller wants from a table, so that a reader can find the header and skip other columns.
 struct TablePlan {
   // Whether a name is one that the header may hold.
   std::function<bool(std::string_view)> is_expected;
@@ -108,13 +110,14 @@ absl::StatusOr<Table> ReadTable(TableFile file, const TablePlan& plan);
 
 absl::Status CheckCellCount(std::int64_t cells, const TablePlan& plan);
 
-// Whether a cell says that it has no value, as pandas, R, spreadsheets and markets write it.
+// Whether a cell is one of the words, such as NA, that pandas, R, spreadsheets and market data use
+// for a missing value.
 bool SaysMissing(std::string_view text);
 
-// With a decimal point. `true` and `false` are 1 and 0.
+// Parses a number whose decimal mark is a point. `true` and `false` are 1 and 0.
 std::optional<double> ParseNumber(std::string_view text);
 
-// Gathers a column cell by cell, and notes the first that is not what it should be.
+// Gathers a column cell by cell, and remembers the first cell that cannot be read, as its `flaw`.
 class ColumnBuilder {
  public:
   struct Cell {
@@ -137,14 +140,15 @@ class ColumnBuilder {
   void AddNumbers(std::span<const double> values);
 
   const std::optional<Flaw>& flaw() const { return flaw_; }
-  // The first numbers with a decimal point, and with a decimal comma.
+  // These return the first number that was written with a point, and the first with a comma.
   const std::optional<Cell>& point() const { return point_; }
   const std::optional<Cell>& comma() const { return comma_; }
-  // Whether some comma could not have set thousands apart.
+  // Whether some comma must be a decimal mark, since it could not have set thousands apart.
   bool comma_is_decimal() const { return comma_is_decimal_; }
-  // The same of a point.
+  // Whether some point must be a decimal mark, for the same reason.
   bool point_is_decimal() const { return point_is_decimal_; }
-  // Whether a whole number of three digits came before that was settled, as 835 does beside 1.124.
+  // Whether a whole number of three digits came while the decimal mark was still unknown. Beside
+  // 835, the cell 1.124 may well mean 1124.
   bool has_hundreds() const { return has_hundreds_; }
 
   Column Finish() && { return std::move(column_); }
@@ -172,7 +176,7 @@ class ColumnBuilder {
   bool has_hundreds_ = false;
 };
 
-// The refusal of the first flaw in the builders, which are the table's columns.
+// Refuses the table if one of `builders`, which hold its columns, has a flaw. It names the first.
 absl::Status CheckFlaws(const Table& table, const std::vector<ColumnBuilder>& builders);
 
 }  // namespace solvent

@@ -42,7 +42,7 @@ pugi::xml_node XmlChild(pugi::xml_node parent, std::string_view name) {
   return parent.find_child([&](pugi::xml_node child) { return LocalName(child.name()) == name; });
 }
 
-// Text with several styles comes in runs.
+// Text with several styles is stored as a run for each style, and this joins them.
 std::string RichText(pugi::xml_node node) {
   std::string text = XmlChild(node, "t").child_value();
   for (const pugi::xml_node run : XmlChildren(node, "r")) text += XmlChild(run, "t").child_value();
@@ -75,7 +75,7 @@ Shown ShownByFormat(std::string_view code) {
   return absl::StrContains(letters, 'h') ? Shown::kTimeOfDay : Shown::kNumber;
 }
 
-// 0 for the A of "A7".
+// Returns the column of a cell's reference, counting from 0, so "A7" gives 0.
 int ColumnOfReference(std::string_view reference) {
   int column = 0;
   for (size_t i = 0; i < std::min<size_t>(reference.size(), 4) && absl::ascii_isupper(reference[i]);
