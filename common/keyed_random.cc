@@ -6,6 +6,17 @@
 #include <utility>
 
 namespace solvent {
+namespace {
+
+// Draws the radius and angle of a point whose two coordinates are independent standard normals, by
+// the method of Box and Muller.
+template <typename Real>
+std::pair<Real, Real> DrawNormalPoint(KeyedRandom& random) {
+  const Real radius = std::sqrt(-2 * std::log(static_cast<Real>(1 - random.Uniform())));
+  return {radius, static_cast<Real>(random.Uniform(0, 2 * std::numbers::pi))};
+}
+
+}  // namespace
 
 KeyedRandom::KeyedRandom(std::uint64_t seed, Purpose purpose, std::uint64_t epoch,
                          std::uint64_t sample)
@@ -31,8 +42,17 @@ double KeyedRandom::Uniform(double low, double high) {
 int KeyedRandom::Index(int count) { return static_cast<int>(Bits() % count); }
 
 double KeyedRandom::Normal(double mean, double stddev) {
-  const double radius = std::sqrt(-2 * std::log(1 - Uniform()));
-  return mean + stddev * radius * std::cos(Uniform(0, 2 * std::numbers::pi));
+  const auto [radius, angle] = DrawNormalPoint<double>(*this);
+  return mean + stddev * radius * std::cos(angle);
+}
+
+void KeyedRandom::FillWithNormals(std::span<double> normals) {
+  for (size_t i = 0; i < normals.size(); i += 2) {
+    const auto [radius, angle] = DrawNormalPoint<float>(*this);
+    const float second = radius * std::sin(angle);
+    normals[i] = radius * std::cos(angle);
+    if (i + 1 < normals.size()) normals[i + 1] = second;
+  }
 }
 
 std::vector<int> KeyedRandom::Permutation(int count) {

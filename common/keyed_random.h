@@ -2,6 +2,7 @@
 #define SOLVENT_COMMON_KEYED_RANDOM_H_
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace solvent {
@@ -42,6 +43,8 @@ class KeyedRandom {
   // In [0, count).
   int Index(int count);
   double Normal(double mean = 0, double stddev = 1);
+  // Draws many standard normals, each in single precision, several times faster than Normal does.
+  void FillWithNormals(std::span<double> normals);
   // 0 to count - 1, shuffled.
   std::vector<int> Permutation(int count);
 

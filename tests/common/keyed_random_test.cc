@@ -1,5 +1,8 @@
 #include "common/keyed_random.h"
 
+#include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <set>
 
 #include "gmock/gmock.h"
@@ -30,6 +33,23 @@ TEST(KeyedRandomTest, NormalDrawsHaveTheirMoments) {
   }
   EXPECT_NEAR(sum / kDraws, 3, 0.03);
   EXPECT_NEAR(squares / kDraws, 4, 0.08);
+}
+
+TEST(KeyedRandomTest, ManyNormalsFollowTheirDistributionIntoBothTails) {
+  constexpr int kDraws = 1'000'001;
+  std::vector<double> normals(kDraws);
+  KeyedRandom(1, Purpose::kLoss).FillWithNormals(normals);
+  EXPECT_NE(normals.back(), 0);
+  for (int halves = -8; halves <= 8; ++halves) {
+    const double limit = halves / 2.0;
+    const double share = std::erfc(-limit / std::numbers::sqrt2) / 2;
+    const auto below = std::ranges::count_if(normals, [&](double x) { return x < limit; });
+    EXPECT_NEAR(below, share * kDraws, 4 * std::sqrt(kDraws * share * (1 - share))) << limit;
+  }
+  // Neighbours come from one point, and must still be unrelated.
+  double products = 0;
+  for (int i = 1; i < kDraws; ++i) products += normals[i - 1] * normals[i];
+  EXPECT_NEAR(products, 0, 4 * std::sqrt(kDraws));
 }
 
 TEST(KeyedRandomTest, EveryPermutationComesUp) {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "trainer/losses/vectors.h"
-#include "trainer/losses/ziggurat.h"
 
 namespace solvent {
 namespace {
@@ -24,7 +23,7 @@ Perturbations::Perturbations(const LossInput& input, const v1::LossOptions& opti
   for (const int cost : input.task.cost_map().multipliers().columns()) used[cost] = 1;
   KeyedRandom random = input.random;
   normals_.resize(options.draws() * predicted.size());
-  FillWithNormals(random, normals_);
+  random.FillWithNormals(normals_);
   std::vector<double> costs(predicted.size());
   objectives_.reserve(options.draws());
   for (int m = 0; m < options.draws(); ++m) {

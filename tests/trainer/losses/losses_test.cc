@@ -9,7 +9,6 @@
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
 #include "trainer/losses/loss.h"
-#include "trainer/losses/ziggurat.h"
 
 namespace solvent {
 namespace {
@@ -92,7 +91,7 @@ class LossTest : public testing::TestWithParam<double> {
     std::vector<Vector> perturbed(draws, costs);
     for (Vector& draw : perturbed) {
       Vector normals(costs.size());
-      FillWithNormals(random, normals);
+      random.FillWithNormals(normals);
       for (const int k : {0, 1, 3, 4}) {
         const double normal = normals[k];
         draw[k] = multiplicative ? draw[k] * std::exp(noise * normal - noise * noise / 2)
