@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "trainer/graph/program_graph.h"
+#include "trainer/graph/task_graph.h"
 #include "trainer/tasks/names.h"
 
 namespace solvent {
@@ -23,7 +23,9 @@ constexpr int kTaskDepth = 3;
 
 TreeMetric TaskMetric() { return {PascalWeights(kTaskDepth)}; }
 
-// A head for each cost tells the variables apart by their costs, so the distance does too.
+// The distance takes the complete features, whichever the model's GNN takes: a change that the
+// network cannot see, such as a new bound, is one that it cannot adapt to. A head for each cost
+// tells the variables apart by their costs, so the distance does too.
 AttributedGraph GraphFor(const v1::StoredModel& model, const v1::Task& task) {
   std::vector<int> pins(VariableCount(task.milp()));
   for (int j = 0; j < pins.size() && !model.shared_head(); ++j)

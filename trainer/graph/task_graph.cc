@@ -2,85 +2,128 @@
 
 #include <cmath>
 #include <initializer_list>
+#include <utility>
 
 #include "common/milp.h"
 
 namespace solvent {
 namespace {
 
-void Append(std::initializer_list<double> values, std::vector<float>& features) {
-  for (const double value : values) features.push_back(static_cast<float>(value));
-}
+constexpr int kRowKind = -1;
 
 double Flag(bool value) { return value ? 1 : 0; }
 double SignedLog(double value) { return std::copysign(std::log1p(std::abs(value)), value); }
 // Features that grow with a task's size are bounded, so that a larger task stays in range.
 double Squash(double value) { return value / (1 + std::abs(value)); }
 
-// `sign` is 1 for the row's upper side and -1 for its lower one.
-void AddConstraintNode(const v1::Milp& milp, int row, double sign, bool invariant,
-                       std::int64_t first_variable, BipartiteGraph& graph) {
-  const std::int64_t node = graph.constraints();
-  const double bound = sign * (sign > 0 ? milp.row_upper(row) : milp.row_lower(row));
-  double degree = 0;
-  double length = 0;
-  ForEachEntry(milp.matrix(), row, [&](int, double value) {
-    degree += Flag(value != 0);
-    length += std::abs(value);
-  });
-  const double unit = invariant && degree > 0 ? length / degree : 1;
-  ForEachEntry(milp.matrix(), row, [&](int column, double value) {
-    if (value == 0) return;
-    graph.edge_variables.push_back(first_variable + column);
-    graph.edge_constraints.push_back(node);
-    graph.edge_features.push_back(static_cast<float>(sign * value / unit));
-  });
-  if (!invariant) return Append({degree, bound}, graph.constraint_features);
-  const bool equality = milp.row_lower(row) == milp.row_upper(row);
-  Append({Squash(std::sqrt(degree)), degree > 0 ? SignedLog(bound / length) : 0,
-          degree > 0 ? Squash(bound / unit) : 0, Flag(sign > 0), Flag(sign < 0 || equality)},
-         graph.constraint_features);
-}
+// A bound as two features. An infinite one is a zero flag and a zero.
+struct BoundFeatures {
+  explicit BoundFeatures(double bound)
+      : finite(Flag(std::abs(bound) < kInfiniteBound)), value(finite != 0 ? bound : 0) {}
 
-void AddInvariantVariable(const v1::Task& task, int variable, double degree,
-                          BipartiteGraph& graph) {
-  const double lower = task.milp().variable_lower(variable);
-  const double upper = task.milp().variable_upper(variable);
-  const bool has_lower = lower > -kInfiniteBound;
-  const bool has_upper = upper < kInfiniteBound;
-  double multiplier = 0;
-  ForEachEntry(task.cost_map().multipliers(), variable,
-               [&](int, double value) { multiplier += value; });
-  Append({Squash(std::sqrt(degree)), Flag(task.milp().integer(variable)), Flag(has_lower),
-          Flag(has_upper), has_lower ? SignedLog(lower) : 0, has_upper ? SignedLog(upper) : 0,
-          SignedLog(multiplier)},
-         graph.variable_features);
-}
+  double finite;
+  double value;
+};
+
+// Appends one task's nodes and edges to a graph.
+template <typename Real>
+class Featurizer {
+ public:
+  Featurizer(const v1::Task& task, TaskFeatures features, BipartiteGraphOf<Real>& graph)
+      : task_(task),
+        milp_(task.milp()),
+        features_(features),
+        graph_(graph),
+        first_variable_(graph.variables()),
+        degrees_(VariableCount(milp_)) {}
+
+  void AddTask() {
+    for (int row = 0; row < RowCount(milp_); ++row) {
+      const double lower = milp_.row_lower(row);
+      const double upper = milp_.row_upper(row);
+      const bool whole = features_ == TaskFeatures::kComplete;
+      if (whole || upper < kInfiniteBound) AddConstraint(row, 1);
+      if (!whole && lower > -kInfiniteBound && lower != upper) AddConstraint(row, -1);
+    }
+    for (int j = 0; j < VariableCount(milp_); ++j) AddVariable(j);
+  }
+
+ private:
+  static void Append(std::initializer_list<double> values, std::vector<Real>& features) {
+    for (const double value : values) features.push_back(static_cast<Real>(value));
+  }
+
+  // `sign` is 1 for the row's upper side, or for the whole row, and -1 for its lower side.
+  void AddConstraint(int row, double sign) {
+    const std::int64_t node = graph_.constraints();
+    const double lower = milp_.row_lower(row);
+    const double upper = milp_.row_upper(row);
+    const double bound = sign * (sign > 0 ? upper : lower);
+    double degree = 0;
+    double length = 0;
+    ForEachEntry(milp_.matrix(), row, [&](int, double value) {
+      degree += Flag(value != 0);
+      length += std::abs(value);
+    });
+    const double unit = features_ == TaskFeatures::kInvariant && degree > 0 ? length / degree : 1;
+    ForEachEntry(milp_.matrix(), row, [&](int column, double value) {
+      if (value == 0) return;
+      ++degrees_[column];
+      graph_.edge_variables.push_back(first_variable_ + column);
+      graph_.edge_constraints.push_back(node);
+      graph_.edge_features.push_back(static_cast<Real>(sign * value / unit));
+    });
+    std::vector<Real>& out = graph_.constraint_features;
+    if (features_ == TaskFeatures::kPaper) {
+      Append({degree, bound}, out);
+    } else if (features_ == TaskFeatures::kInvariant) {
+      Append(
+          {Squash(std::sqrt(degree)), degree > 0 ? SignedLog(bound / length) : 0,
+           degree > 0 ? Squash(bound / unit) : 0, Flag(sign > 0), Flag(sign < 0 || lower == upper)},
+          out);
+    } else {
+      const BoundFeatures low(lower);
+      const BoundFeatures high(upper);
+      Append({0, 1, 0, 0, 0, 0, low.finite, low.value, high.finite, high.value}, out);
+    }
+  }
+
+  void AddVariable(int j) {
+    std::vector<Real>& out = graph_.variable_features;
+    if (features_ == TaskFeatures::kPaper) return Append({degrees_[j]}, out);
+    const BoundFeatures low(milp_.variable_lower(j));
+    const BoundFeatures high(milp_.variable_upper(j));
+    const double integer = Flag(milp_.integer(j));
+    double multiplier = 0;
+    if (task_.has_cost_map()) {
+      ForEachEntry(task_.cost_map().multipliers(), j,
+                   [&](int, double value) { multiplier += value; });
+    }
+    if (features_ == TaskFeatures::kInvariant) {
+      Append({Squash(std::sqrt(degrees_[j])), integer, low.finite, high.finite,
+              SignedLog(low.value), SignedLog(high.value), SignedLog(multiplier)},
+             out);
+    } else {
+      Append({1, 0, Flag(milp_.sense() == v1::SENSE_MAXIMIZE), milp_.objective(j), multiplier,
+              integer, low.finite, low.value, high.finite, high.value},
+             out);
+    }
+  }
+
+  const v1::Task& task_;
+  const v1::Milp& milp_;
+  const TaskFeatures features_;
+  BipartiteGraphOf<Real>& graph_;
+  const std::int64_t first_variable_;
+  std::vector<double> degrees_;
+};
 
 }  // namespace
 
 void TaskGraphs::Add(const v1::Task& task) {
   const v1::Milp& milp = task.milp();
   const std::int64_t first_variable = graph.variables();
-  const size_t first_edge = graph.edge_variables.size();
-  for (int row = 0; row < RowCount(milp); ++row) {
-    const double lower = milp.row_lower(row);
-    const double upper = milp.row_upper(row);
-    if (upper < kInfiniteBound) AddConstraintNode(milp, row, 1, invariant, first_variable, graph);
-    if (lower > -kInfiniteBound && lower != upper) {
-      AddConstraintNode(milp, row, -1, invariant, first_variable, graph);
-    }
-  }
-  std::vector<float> degrees(VariableCount(milp));
-  for (const std::int64_t variable : std::span(graph.edge_variables).subspan(first_edge))
-    ++degrees[variable - first_variable];
-  for (int j = 0; j < VariableCount(milp); ++j) {
-    if (invariant) {
-      AddInvariantVariable(task, j, degrees[j], graph);
-    } else {
-      graph.variable_features.push_back(degrees[j]);
-    }
-  }
+  Featurizer(task, invariant ? TaskFeatures::kInvariant : TaskFeatures::kPaper, graph).AddTask();
 
   const v1::CostMap& map = task.cost_map();
   std::vector<float> priced(map.cost_count());
@@ -93,6 +136,26 @@ void TaskGraphs::Add(const v1::Task& task) {
       link_weights.push_back(1 / priced[cost]);
     });
   }
+}
+
+AttributedGraph ProgramGraph(const v1::Task& task, std::span<const int> pins) {
+  BipartiteGraphOf<double> graph{{kProgramFeatures, kProgramFeatures, 1}};
+  Featurizer(task, TaskFeatures::kComplete, graph).AddTask();
+  const int variables = VariableCount(task.milp());
+  std::vector<AttributedGraph::Edge> edges;
+  edges.reserve(graph.edge_features.size());
+  for (size_t i = 0; i < graph.edge_features.size(); ++i) {
+    edges.push_back({static_cast<int>(graph.edge_variables[i]),
+                     variables + static_cast<int>(graph.edge_constraints[i]),
+                     graph.edge_features[i]});
+  }
+  std::vector<double> features = std::move(graph.variable_features);
+  features.insert(features.end(), graph.constraint_features.begin(),
+                  graph.constraint_features.end());
+  std::vector<int> kinds(pins.begin(), pins.end());
+  kinds.resize(variables);
+  kinds.resize(variables + RowCount(task.milp()), kRowKind);
+  return {kProgramFeatures, std::move(features), edges, std::move(kinds)};
 }
 
 }  // namespace solvent

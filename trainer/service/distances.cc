@@ -9,7 +9,7 @@
 #include "absl/strings/match.h"
 #include "common/validation.h"
 #include "trainer/graph/assignment.h"
-#include "trainer/graph/program_graph.h"
+#include "trainer/graph/task_graph.h"
 #include "trainer/graph/tree_distance.h"
 #include "trainer/kinds/graphs/instances.h"
 #include "trainer/service/direct_solves.h"

@@ -8,7 +8,7 @@
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
 #include "trainer/graph/assignment.h"
-#include "trainer/graph/program_graph.h"
+#include "trainer/graph/task_graph.h"
 
 namespace solvent {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "absl/strings/match.h"
 #include "trainer/files/graphs/graph_files.h"
-#include "trainer/graph/program_graph.h"
 #include "trainer/graph/set_problems.h"
+#include "trainer/graph/task_graph.h"
 
 namespace solvent {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "common/validation.h"
-#include "trainer/graph/program_graph.h"
+#include "trainer/graph/task_graph.h"
 #include "trainer/kinds/value/shortest_paths.h"
 #include "trainer/kinds/value/value_objective.h"
 #include "trainer/samples/sense.h"
