@@ -90,7 +90,7 @@ class Solve {
     if (!incumbent.empty()) search.Offer(incumbent);
     search.set_basis(std::move(basis));
     const auto [verdict, tier] = Escalate(options_, search);
-    basis = search.basis();
+    basis = search.TakeBasis();
     result.set_tier(tier);
 
     if (verdict == Verdict::kUnboundedRelaxation) {

@@ -103,6 +103,7 @@ class Search {
 
   // Where the simplex method starts: the request's basis, then that of the relaxation's optimum.
   const Basis& basis() const { return basis_; }
+  Basis TakeBasis() { return std::move(basis_); }
   void set_basis(Basis basis) { basis_ = std::move(basis); }
 
   void RaiseBound(double bound);

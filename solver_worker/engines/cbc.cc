@@ -172,8 +172,7 @@ void Preprocess(Search& search) {
 
 Verdict SolveWithLightCbc(Search& search) {
   if (!SuitsUnscaledDualSimplex(search)) return Verdict::kUndecided;
-  // These settings do cycle, so they get little time.
-  return CbcRun(search, {.each = 200 + 4 * search.program().rows()}).RunLight();
+  return CbcRun(search, IterationBudget::ForSmallProgram(search.program())).RunLight();
 }
 
 Verdict SolveWithBudgetedCbc(Search& search) {

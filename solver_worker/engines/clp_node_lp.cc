@@ -15,7 +15,7 @@ constexpr int kKeepWorkArrays = 1 | 2 | 4;
 class ClpNodeLp : public NodeLp {
  public:
   explicit ClpNodeLp(Search& search)
-      : size_(search.cost().size()), budget_{.each = 200 + 4 * search.program().rows()} {
+      : size_(search.cost().size()), budget_(IterationBudget::ForSmallProgram(search.program())) {
     LoadRelaxation(search, budget_, lp_);
     TuneForSmallPrograms(lp_);
     lp_.setSpecialOptions(kBranchAndBoundOptions);

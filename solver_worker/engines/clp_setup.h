@@ -17,6 +17,11 @@ struct IterationBudget {
     return {.each = 1000 + 10 * std::int64_t{program.rows() + program.variables()}};
   }
 
+  // For the settings that are tuned to small programs. They do cycle, so they are given up early.
+  static IterationBudget ForSmallProgram(const PreparedMilp& program) {
+    return {.each = 200 + 4 * std::int64_t{program.rows()}};
+  }
+
   // For one solve.
   std::int64_t each = 0;
   // The value of Limits::work at which all solves stop.
