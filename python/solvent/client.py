@@ -116,8 +116,8 @@ class Client:
             accepted = self._submit(spec, secrets.token_hex(16))
         else:
             accepted = self._submit_or_resume(spec)
-        warn_of(accepted.notes)
-        return Job(self.connection, accepted.id, own_names, accepted.notes)
+        warn_of(accepted.diagnostics)
+        return Job(self.connection, accepted.id, own_names, accepted.diagnostics)
 
     def dry_run(
         self, task: Tasks | None = None, data: Data | None = None, **options: Unpack[JobOptions]
@@ -125,7 +125,7 @@ class Client:
         """How a job would be understood, and how long it would take."""
         request = trainer_service_pb2.PlanJobRequest(spec=self._spec(task, data, options, {}))
         plan = self.connection.call("PlanJob", request, trainer_service_pb2.PlanJobResponse).plan
-        warn_of(plan.notes)
+        warn_of(plan.diagnostics)
         return plan
 
     def job(self, job_id: str) -> Job:

@@ -49,7 +49,8 @@ def error_of(code: int, message: str) -> SolventError:
 def _is_transport_trouble(error: grpc.RpcError) -> bool:
     # A trainer that is shutting down cancels its calls.
     lost = error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
-    return lost and not str(error.details()).startswith("no worker in reach")
+    # One that is up, but cannot serve a call for now, sends a code with its refusal.
+    return lost and all(key != "solvent-error-code" for key, _ in error.trailing_metadata() or ())
 
 
 def _is_this_host(address: str) -> bool:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from solvent.errors import warn, warn_of
 from solvent.names import ByName
 from solvent.solves import status_of
-from solvent.v1 import job_pb2, trainer_service_pb2
+from solvent.v1 import diagnostic_pb2, job_pb2, trainer_service_pb2
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,13 @@ class Decisions(list[Decision]):
         """`own_names` has the user's spelling of the names that the trainer knows otherwise."""
         own = own_names or {}
         self.notes: list[str] = []
+        self.diagnostics: list[diagnostic_pb2.Diagnostic] = []
         id_columns: list[str] = []
         cost_names: list[str] = []
         variable_names: list[str] = []
         for response in responses:
             self.notes += response.notes
+            self.diagnostics += response.diagnostics
             id_columns += response.id_columns
             for decision in response.decisions:
                 cost_names = [own.get(n, n) for n in decision.cost_names] or cost_names
@@ -112,7 +114,7 @@ class Decisions(list[Decision]):
 
 
 def warn_about(decisions: Decisions) -> None:
-    warn_of(decisions.notes)
+    warn_of(decisions.diagnostics)
     of_all = f"of the {len(decisions)} samples"
     if noted := [one for one in decisions if one.notes]:
         warn(f"{len(noted)} {of_all} are unusual; in the first, {noted[0].notes[0]}")

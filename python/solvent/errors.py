@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from types import FrameType
 from typing import Any
 
-# How a trainer marks those of its notes that call for the user's attention.
-WARNING_PREFIX = "warning: "
+from solvent.v1.diagnostic_pb2 import SEVERITY_WARNING, Diagnostic
 
 
 def printable(text: str) -> str:
@@ -46,8 +45,8 @@ def warn(message: str) -> None:
     warnings.warn(printable(message), SolventWarning, stacklevel=level)
 
 
-def warn_of(notes: Iterable[str]) -> None:
-    """Passes on those of a trainer's notes that are warnings."""
-    for note in notes:
-        if note.startswith(WARNING_PREFIX):
-            warn(note.removeprefix(WARNING_PREFIX))
+def warn_of(diagnostics: Iterable[Diagnostic]) -> None:
+    """Passes on those of a trainer's diagnostics that are warnings."""
+    for diagnostic in diagnostics:
+        if diagnostic.severity == SEVERITY_WARNING:
+            warn(diagnostic.text)

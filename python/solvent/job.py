@@ -8,7 +8,7 @@ from solvent.connection import Connection, error_of
 from solvent.errors import SolventError, printable, warn_of
 from solvent.model import Model
 from solvent.progress import Progress, default_display
-from solvent.v1 import job_pb2, trainer_service_pb2
+from solvent.v1 import diagnostic_pb2, job_pb2, trainer_service_pb2
 
 
 class Job:
@@ -19,12 +19,12 @@ class Job:
         connection: Connection,
         job_id: str,
         own_names: Mapping[str, str] | None = None,
-        known_notes: Iterable[str] = (),
+        known: Iterable[diagnostic_pb2.Diagnostic] = (),
     ):
-        """`own_names` is for its model. The user has been warned of `known_notes` already."""
+        """`own_names` is for its model. The user has been warned of `known` already."""
         self._connection = connection
         self._own_names = own_names
-        self._known_notes = set(known_notes)
+        self._known = list(known)
         self.id = job_id
 
     def __repr__(self) -> str:
@@ -57,7 +57,7 @@ class Job:
         if progress is True and (trainer := self._connection.private_trainer):
             folder = printable(trainer.model_folder(self.id))
             print(f"note: unless you save it, the model will be kept in {folder}", file=sys.stderr)
-        warn_of(note for note in job.notes if note not in self._known_notes)
+        warn_of(one for one in job.diagnostics if one not in self._known)
         results.warn_about(job.result)
         return model
 

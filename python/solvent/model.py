@@ -167,7 +167,7 @@ class Model:
         with_sample_options(options, request)
         response = self._connection.call("Evaluate", request, trainer_service_pb2.EvaluateResponse)
         result = response.result
-        warn_of(response.notes)
+        warn_of(response.diagnostics)
         results.warn_about(result)
         if beyond := sum(task.beyond_training for task in result.task_distances):
             warn(f"{beyond} of {len(result.task_distances)} tasks are unlike the training tasks")

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from solvent.errors import WARNING_PREFIX, printable
-from solvent.v1 import job_pb2
+from solvent.errors import printable
+from solvent.v1 import diagnostic_pb2, job_pb2
 
 # True shows notes and progress; a function is given each change of the job.
 Progress: TypeAlias = bool | Callable[[job_pb2.Job], object]
@@ -20,8 +20,12 @@ def default_display() -> Callable[[job_pb2.Job], None]:
 
 
 def _plain_notes(job: job_pb2.Job) -> list[str]:
-    """The others become Python warnings."""
-    return [printable(note) for note in job.notes if not note.startswith(WARNING_PREFIX)]
+    """Leaves out the warnings, which become Python's own."""
+    # A job that the first release stored has only the text of its notes.
+    if not job.diagnostics:
+        return [printable(note) for note in job.notes]
+    plain = (one for one in job.diagnostics if one.severity != diagnostic_pb2.SEVERITY_WARNING)
+    return [printable(one.text) for one in plain]
 
 
 def _stage_of(job: job_pb2.Job) -> str:

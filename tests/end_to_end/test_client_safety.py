@@ -1,8 +1,10 @@
 """The Python client meets the same scores and refusals as the command line."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from statistics import mean
 
+import grpc
 import pandas as pd
 import pytest
 import trading
@@ -65,3 +67,25 @@ def test_save_moves_an_earlier_model_aside(train, tmp_path):
         model.save(tmp_path)
     assert (tmp_path / "model.pb").read_bytes() == second.to_bytes()
     assert [path.read_bytes() for path in tmp_path.glob("earlier/*/model.pb")] == [first.to_bytes()]
+
+
+def test_a_refusal_with_a_code_is_not_tried_again_whatever_its_words(solvent):
+    calls = []
+
+    def answer(request, context):
+        calls.append(request)
+        if len(calls) > 1:
+            context.set_trailing_metadata([("solvent-error-code", "no-worker")])
+        context.abort(grpc.StatusCode.UNAVAILABLE, "not now")
+
+    methods = {"GetJob": grpc.unary_unary_rpc_method_handler(answer)}
+    handler = grpc.method_handlers_generic_handler("solvent.v1.TrainerService", methods)
+    server = grpc.server(ThreadPoolExecutor(1), [handler])
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    try:
+        with pytest.raises(solvent.SolventError, match=r"^not now$"):
+            solvent.Client(f"127.0.0.1:{port}").job("any").get()
+    finally:
+        server.stop(None)
+    assert len(calls) == 2
