@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -51,6 +52,8 @@ class Dispatcher {
 
   // The dispatcher's record of one worker. Only the dispatcher may touch its fields.
   struct Worker {
+    // Workers are numbered in the order in which they came.
+    std::uint64_t number = 0;
     PoolSnapshot::Worker status;
     std::vector<std::shared_ptr<Batch>> open;
     std::deque<Order> orders;
@@ -134,9 +137,13 @@ class Dispatcher {
   absl::Mutex mutex_;
   std::list<Lane> lanes_ ABSL_GUARDED_BY(mutex_);
   std::vector<std::shared_ptr<Worker>> workers_ ABSL_GUARDED_BY(mutex_);
+  // By number, the workers that may have room for a batch that does not yield. In a large pool that
+  // is busy there are few, so choosing among them does not take longer as the pool grows.
+  std::map<std::uint64_t, Worker*> with_room_ ABSL_GUARDED_BY(mutex_);
   std::deque<Slot> suspects_ ABSL_GUARDED_BY(mutex_);
   std::deque<Straggler> stragglers_ ABSL_GUARDED_BY(mutex_);
   int capacity_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::uint64_t last_worker_number_ ABSL_GUARDED_BY(mutex_) = 0;
   std::uint64_t last_lane_id_ ABSL_GUARDED_BY(mutex_) = 0;
   std::uint64_t last_batch_id_ ABSL_GUARDED_BY(mutex_) = 0;
 };

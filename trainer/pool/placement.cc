@@ -145,14 +145,28 @@ Dispatcher::Worker* Dispatcher::LeastLoaded(Claim claim, const Worker* except,
                                             const Worker* also_except) {
   Worker* best = nullptr;
   std::tuple<double, double, size_t> lowest;
-  for (const auto& worker : workers_) {
-    if (worker.get() == except || worker.get() == also_except) continue;
-    const std::tuple load(Load(*worker, claim), Slowness(*worker), worker->open.size());
-    if (best != nullptr && load >= lowest) continue;
-    if (!TakesWork(*worker) || !HasCredit(*worker, std::get<0>(load))) continue;
-    best = worker.get();
+  // Returns whether no other worker can be better.
+  const auto consider = [&](Worker& worker) {
+    if (&worker == except || &worker == also_except) return false;
+    const std::tuple load(Load(worker, claim), Slowness(worker), worker.open.size());
+    if (best != nullptr && load >= lowest) return false;
+    if (!TakesWork(worker) || !HasCredit(worker, std::get<0>(load))) return false;
+    best = &worker;
     lowest = load;
-    if (best->open.empty() && Slowness(*best) == 1) break;
+    return worker.open.empty() && Slowness(worker) == 1;
+  };
+  if (claim.may_yield) {
+    for (const auto& worker : workers_) {
+      if (consider(*worker)) break;
+    }
+    return best;
+  }
+  for (auto next = with_room_.begin(); next != with_room_.end();) {
+    Worker& worker = *next->second;
+    // A full worker comes back on the list when it delivers a batch.
+    const bool full = !HasCredit(worker, Load(worker, {}));
+    next = full ? with_room_.erase(next) : std::next(next);
+    if (!full && consider(worker)) break;
   }
   return best;
 }
