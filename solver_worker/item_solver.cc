@@ -52,4 +52,9 @@ void ItemSolver::NoteChanges(Doubles new_numbers) {
   if (!milp_status_.ok() || !std::ranges::all_of(new_numbers, IsValidAnywhere)) milp_.reset();
 }
 
+void ItemSolver::Forget() {
+  prepared_.reset();
+  milp_.reset();
+}
+
 }  // namespace solvent

@@ -23,6 +23,8 @@ class ItemSolver {
                                const std::atomic<bool>& cancelled);
   // Must be called once the latest program has been changed in place, to these numbers.
   void NoteChanges(Doubles new_numbers);
+  // Must be called after an exception, which may have left the latest program half prepared.
+  void Forget();
 
  private:
   // The latest program, since items over one task tend to come together.

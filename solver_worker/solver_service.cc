@@ -5,8 +5,12 @@
 #include <list>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
+#include "absl/log/absl_log.h"
+#include "common/exceptions.h"
 #include "common/milp_changes.h"
 #include "common/recent_programs.h"
+#include "common/rpc.h"
 #include "common/sha256.h"
 #include "common/solver_version.h"
 
@@ -22,6 +26,9 @@ constexpr int kOpenBatchesPerThread = 8;
 }  // namespace
 
 struct SolverService::Batch {
+  // The stream waits for its batches, so it must hear of one that an exception drops too.
+  ~Batch();
+
   Stream& stream;
   // Holds the request, whose many small parts then cost one allocation and one release.
   std::unique_ptr<google::protobuf::Arena> arena;
@@ -65,7 +72,7 @@ class SolverService::Stream {
     open_.push_back(&batch);
   }
 
-  void Answered(Batch& batch) {
+  void Release(Batch& batch) {
     const absl::MutexLock lock(mutex_);
     open_.remove(&batch);
   }
@@ -76,6 +83,26 @@ class SolverService::Stream {
     for (Batch* batch : open_) {
       if (matches(batch->request.id())) batch->cancelled = true;
     }
+  }
+
+  // Gives up the stream's batches, and asks the trainer to hang up, which lets it hear the cause.
+  // Another worker may have more memory, so this is not the result of a solve.
+  void Fail(const std::exception& error) {
+    const absl::Status cause = StatusOfException(error, "worker");
+    ABSL_LOG(ERROR) << "giving up a trainer's batches: " << cause.message();
+    CancelIf([](std::uint64_t) { return true; });
+    {
+      const absl::MutexLock lock(mutex_);
+      status_.Update(cause);
+    }
+    v1::SolveBatchesResponse notice;
+    notice.set_failed(true);
+    Write(notice);
+  }
+
+  absl::Status status() {
+    const absl::MutexLock lock(mutex_);
+    return status_;
   }
 
   // Cancels everything if the client goes away meanwhile.
@@ -94,7 +121,10 @@ class SolverService::Stream {
   RecentPrograms<std::shared_ptr<const v1::Milp>> programs_{kProgramCacheBytes};
   absl::Mutex mutex_;
   std::list<Batch*> open_ ABSL_GUARDED_BY(mutex_);
+  absl::Status status_ ABSL_GUARDED_BY(mutex_);
 };
+
+SolverService::Batch::~Batch() { stream.Release(*this); }
 
 SolverService::SolverService(int threads, Metrics& metrics, const SolverFactory& make_solver)
     : capacity_(threads), worker_id_(RandomHex(16)), metrics_(metrics) {
@@ -124,23 +154,31 @@ grpc::Status SolverService::SolveBatches(grpc::ServerContext* context, Wire* wir
     streams_.insert(stream);
   }
 
-  while (true) {
-    auto arena = std::make_unique<google::protobuf::Arena>(
-        google::protobuf::ArenaOptions{.start_block_size = kFirstArenaBlockBytes});
-    auto& request = *google::protobuf::Arena::Create<v1::SolveBatchesRequest>(arena.get());
-    if (!wire->Read(&request)) break;
-    if (request.has_batch()) {
-      Enqueue(std::make_shared<Batch>(*stream, std::move(arena), *request.mutable_batch()));
-      stream->AwaitOpenAtMost(kOpenBatchesPerThread * capacity_, *context);
-    } else if (request.has_cancel_batch_id()) {
-      stream->CancelIf([&](std::uint64_t id) { return id == request.cancel_batch_id(); });
-    }
+  try {
+    ReadRequests(*wire, *stream, *context);
+  } catch (const std::exception& error) {
+    stream->Fail(error);
   }
   stream->AwaitOpenAtMost(0, *context);
   stream->Close();
   const absl::MutexLock lock(mutex_);
   streams_.erase(stream);
-  return grpc::Status::OK;
+  return ToGrpc(stream->status());
+}
+
+void SolverService::ReadRequests(Wire& wire, Stream& stream, const grpc::ServerContext& context) {
+  while (true) {
+    auto arena = std::make_unique<google::protobuf::Arena>(
+        google::protobuf::ArenaOptions{.start_block_size = kFirstArenaBlockBytes});
+    auto& request = *google::protobuf::Arena::Create<v1::SolveBatchesRequest>(arena.get());
+    if (!wire.Read(&request) || !stream.status().ok()) return;
+    if (request.has_batch()) {
+      Enqueue(std::make_shared<Batch>(stream, std::move(arena), *request.mutable_batch()));
+      stream.AwaitOpenAtMost(kOpenBatchesPerThread * capacity_, context);
+    } else if (request.has_cancel_batch_id()) {
+      stream.CancelIf([&](std::uint64_t id) { return id == request.cancel_batch_id(); });
+    }
+  }
 }
 
 void SolverService::Enqueue(std::shared_ptr<Batch> batch) {
@@ -164,9 +202,17 @@ void SolverService::Work(ItemSolver& solver) {
       queue_.pop_front();
       ++busy_threads_;
     }
-    v1::BatchResult answer = Answer(*batch, solver);
-    --busy_threads_;
-    Reply(*batch, std::move(answer));
+    try {
+      v1::BatchResult answer;
+      {
+        const absl::Cleanup idle = [this] { --busy_threads_; };
+        answer = Answer(*batch, solver);
+      }
+      Reply(*batch, std::move(answer));
+    } catch (const std::exception& error) {
+      solver.Forget();
+      batch->stream.Fail(error);
+    }
   }
 }
 
@@ -174,7 +220,6 @@ void SolverService::Reply(Batch& batch, v1::BatchResult answer) {
   v1::SolveBatchesResponse response;
   *response.mutable_result() = std::move(answer);
   batch.stream.Write(response);
-  batch.stream.Answered(batch);
 }
 
 std::shared_ptr<SolverService::Batch> SolverService::TakeOvertaker(const Batch& running) {

@@ -41,6 +41,7 @@ class SolverService final : public v1::SolverService::Service {
   class Stream;
   struct Batch;
 
+  void ReadRequests(Wire& wire, Stream& stream, const grpc::ServerContext& context);
   void Enqueue(std::shared_ptr<Batch> batch);
   void Work(ItemSolver& solver);
   v1::BatchResult Answer(const Batch& batch, ItemSolver& solver);

@@ -18,6 +18,17 @@ def health_address(server):
     return "127.0.0.1:" + server.log.read_text().split("health on port ")[1].split()[0]
 
 
+def test_a_worker_that_drained_is_not_called_out_of_reach(cluster):
+    drained, killed = cluster.worker(), cluster.worker()
+    trainer = cluster.trainer([drained.address, killed.address])
+    until(lambda: len(workers_of(trainer)) == 2)
+    assert drained.stop() == 0
+    killed.kill()
+    until(lambda: f"{killed.address} is out of reach" in trainer.log.read_text())
+    assert f"{drained.address} left: it drained" in trainer.log.read_text()
+    assert f"{drained.address} is out of reach" not in trainer.log.read_text()
+
+
 def test_the_health_port_answers_nothing_else_and_shows_a_drain(cluster):
     worker = cluster.worker("--health", "127.0.0.1:0", "--drain-seconds", 600)
     trainer = cluster.trainer([worker.address], "--health", "127.0.0.1:0")

@@ -3,9 +3,9 @@
 #include <exception>
 
 #include "common/allocator.h"
+#include "common/exceptions.h"
 #include "google/protobuf/text_format.h"
 #include "solvent/v1/trainer_service.pb.h"
-#include "trainer/jobs/exceptions.h"
 #include "trainer/kinds/job_kinds.h"
 #include "trainer/report/job_report.h"
 

@@ -4,20 +4,39 @@
 #include <stop_token>
 #include <utility>
 
+#include "absl/log/absl_log.h"
 #include "absl/strings/str_cat.h"
+#include "common/exceptions.h"
 #include "solver_worker/item_solver.h"
 
 namespace solvent {
+namespace {
+
+// An exception fails the item's solves, and so their job, but not the trainer and its other jobs.
+v1::ItemResult SolveOrFail(ItemSolver& solver, const WorkItem& item,
+                           const std::atomic<bool>& cancelled) {
+  try {
+    return solver.Solve({item.task, &item.task->milp()}, item.options, item.objectives, cancelled);
+  } catch (const std::exception& error) {
+    solver.Forget();
+    v1::SolveResult failure;
+    failure.set_status(v1::SOLVE_STATUS_FAILED);
+    failure.set_detail(StatusOfException(error).message());
+    ABSL_LOG(ERROR) << "a solve failed: " << failure.detail();
+    v1::ItemResult result;
+    for (int i = 0; i < item.objectives.size(); ++i) *result.add_results() = failure;
+    return result;
+  }
+}
+
+}  // namespace
 
 std::jthread StartLocalWorker(Dispatcher& dispatcher, int index) {
   // A local worker has one batch at a time, so two threads never share its solver at once.
   const auto solve = [solver = std::make_shared<ItemSolver>()](const Batch& batch) {
     v1::BatchResult result;
-    for (const Slot& slot : batch.slots) {
-      const WorkItem& item = slot.entry().item;
-      *result.add_items() = solver->Solve({item.task, &item.task->milp()}, item.options,
-                                          item.objectives, batch.cancelled);
-    }
+    for (const Slot& slot : batch.slots)
+      *result.add_items() = SolveOrFail(*solver, slot.entry().item, batch.cancelled);
     return result;
   };
   auto worker = dispatcher.AddWorker(

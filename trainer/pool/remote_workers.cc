@@ -84,13 +84,20 @@ void RemoteWorkers::KeepConnected(const std::string& address, const std::string&
   using Kind = StreamOutcome::Kind;
   absl::Duration pause = kFirstRetry;
   absl::StatusCode logged = absl::StatusCode::kOk;
+  bool drained = false;
   while (!stop.stop_requested()) {
     const auto [kind, status] = RunWorkerStream(dialer_, address, host, dispatcher_, stop);
     if (stop.stop_requested()) return;
     pause = kind == Kind::kEnded ? kFirstRetry : std::min(2 * pause, kSlowestRetry);
-    const bool is_news = std::exchange(logged, status.code()) != status.code();
+    // A worker ends its stream without an error only when it has drained. It is then expected to
+    // be gone, though its name may resolve for a while yet.
+    if (kind != Kind::kUnreachable) drained = kind == Kind::kEnded && status.ok();
+    const bool is_gone = absl::IsUnavailable(status) || absl::IsCancelled(status);
+    const bool is_news =
+        std::exchange(logged, status.code()) != status.code() && !(drained && is_gone);
     if (kind == Kind::kEnded) {
-      ABSL_LOG(INFO) << "worker " << address << " left: " << status;
+      ABSL_LOG(INFO) << "worker " << address
+                     << " left: " << (drained ? "it drained" : status.ToString());
     } else if (kind == Kind::kUntrusted) {
       ABSL_LOG(ERROR) << "worker " << address << " is set aside: " << status.message();
     } else if (kind == Kind::kUnreachable && is_news) {

@@ -92,10 +92,17 @@ class Conversation {
     v1::SolveBatchesResponse response;
     while (wire_.Read(&response)) {
       if (response.draining()) dispatcher_.Drain(worker_);
+      if (response.failed()) {
+        failed_ = true;
+        dispatcher_.StopOrders(worker_);
+      }
       if (response.has_result()) SOLVENT_RETURN_IF_ERROR(Receive(*response.mutable_result()));
     }
     return absl::OkStatus();
   }
+
+  // Whether the worker said that it could not answer.
+  bool failed() const { return failed_; }
 
  private:
   // The message is on an arena, and borrows the batch's programs, options and objectives without a
@@ -138,7 +145,8 @@ class Conversation {
   Dispatcher& dispatcher_;
   Dispatcher::Worker& worker_;
   const std::int64_t cache_bytes_;
-  // The worker holds less than was thought.
+  bool failed_ = false;
+  // Whether the worker lacked a program that it was thought to hold.
   std::atomic<bool> missed_ = false;
 };
 
@@ -181,7 +189,8 @@ StreamOutcome RunWorkerStream(const Dialer& dialer, const std::string& address,
   dispatcher.StopOrders(*worker);
   sender.join();
   const absl::Status ended = FromGrpc(wire->Finish());
-  const bool crashed = trust.ok() && !stop.stop_requested() && !FellSilent(ended);
+  const bool crashed =
+      trust.ok() && !stop.stop_requested() && (conversation.failed() || !FellSilent(ended));
   // Workers that die together must all be noticed before their solves are tried on one another.
   if (crashed && !ended.ok()) absl::SleepFor(kSharedFateWindow);
   dispatcher.RemoveWorker(*worker, crashed ? absl::StrCat(address, ": ", ended.ToString()) : "");

@@ -3,9 +3,9 @@
 #include <exception>
 #include <memory>
 
+#include "common/exceptions.h"
 #include "common/rpc.h"
 #include "common/status_macros.h"
-#include "trainer/jobs/exceptions.h"
 #include "trainer/service/error_codes.h"
 #include "trainer/solving/client_cancellation.h"
 #include "trainer/training/loss_stream.h"

@@ -5,11 +5,11 @@
 
 #include "absl/log/absl_log.h"
 #include "absl/time/clock.h"
+#include "common/exceptions.h"
 #include "common/job_files.h"
 #include "common/rpc.h"
 #include "common/sha256.h"
 #include "common/validation.h"
-#include "trainer/jobs/exceptions.h"
 #include "trainer/kinds/job_kinds.h"
 #include "trainer/service/decisions.h"
 #include "trainer/service/direct_solves.h"

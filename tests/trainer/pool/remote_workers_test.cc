@@ -48,6 +48,33 @@ class ScriptedWorker : public v1::SolverService::Service {
   RpcServer server_ = *RpcServer::Start({.listen = "127.0.0.1:0"}, *this);
 };
 
+// A real worker that runs out of memory in its first few items.
+class ShortOfMemory {
+ public:
+  ShortOfMemory(int failures, Metrics& metrics)
+      : service_(1, metrics, [=] { return std::make_unique<Solver>(failures); }) {}
+  ~ShortOfMemory() { server_.Stop(absl::ZeroDuration()); }
+
+  const std::string& address() const { return server_.address; }
+
+ private:
+  struct Solver : ItemSolver {
+    explicit Solver(int failures) : failures(failures) {}
+
+    v1::ItemResult Solve(const std::shared_ptr<const v1::Milp>& milp,
+                         const v1::SolveOptions& options, const Objectives& objectives,
+                         const std::atomic<bool>& cancelled) override {
+      if (failures-- > 0) throw std::bad_alloc();
+      return ItemSolver::Solve(milp, options, objectives, cancelled);
+    }
+
+    int failures;
+  };
+
+  SolverService service_;
+  RpcServer server_ = *RpcServer::Start({.listen = "127.0.0.1:0"}, service_);
+};
+
 class RemoteWorkersTest : public testing::Test {
  protected:
   void ExpectRightAnswers(const std::vector<std::string>& workers) {
@@ -108,6 +135,22 @@ TEST_F(RemoteWorkersTest, AWorkerThatGivesAnInfeasibleAnswerIsSetAside) {
       [](const v1::SolveItem&, v1::ItemResult&) { absl::SleepFor(absl::Milliseconds(10)); });
   ExpectRightAnswers({liar.address(), honest.address()});
   EXPECT_EQ(workers_left_, 1);
+}
+
+TEST_F(RemoteWorkersTest, AWorkerThatRunsOutOfMemoryOnceGoesOn) {
+  const ShortOfMemory worker(1, metrics_);
+  ExpectRightAnswers({worker.address()});
+}
+
+TEST_F(RemoteWorkersTest, ASolveThatNeverFitsInMemoryFailsWithThatCause) {
+  const ShortOfMemory worker(1000, metrics_);
+  const std::unique_ptr<SolverPool> pool = *SolverPool::Create({{worker.address()}}, metrics_);
+  PoolLane lane(*pool, "test", {});
+  WorkItem item{Share(TaskOf(TinyKnapsack()))};
+  *item.objectives.Add()->mutable_coefficients() = TinyKnapsack().objective();
+  EXPECT_THAT(
+      lane.Wait(*lane.Submit({item}, Urgency::kNow)),
+      FailsWith(absl::StatusCode::kInternal, "RESOURCE_EXHAUSTED: the worker ran out of memory"));
 }
 
 TEST_F(RemoteWorkersTest, NoWorkerInReachNamesTheAddress) {

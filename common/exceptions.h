@@ -1,5 +1,5 @@
-#ifndef SOLVENT_TRAINER_JOBS_EXCEPTIONS_H_
-#define SOLVENT_TRAINER_JOBS_EXCEPTIONS_H_
+#ifndef SOLVENT_COMMON_EXCEPTIONS_H_
+#define SOLVENT_COMMON_EXCEPTIONS_H_
 
 #include <exception>
 #include <new>
@@ -11,8 +11,10 @@
 
 namespace solvent {
 
-// LibTorch and the standard library throw where the rest of the trainer returns a status.
-inline absl::Status StatusOfException(const std::exception& error) {
+// LibTorch and the standard library throw where the rest of Solvent returns a status. `program` is
+// "trainer" or "worker".
+inline absl::Status StatusOfException(const std::exception& error,
+                                      std::string_view program = "trainer") {
   // LibTorch follows its first line with a stack trace.
   std::string_view cause = error.what();
   cause = cause.substr(0, cause.find('\n'));
@@ -20,11 +22,12 @@ inline absl::Status StatusOfException(const std::exception& error) {
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
       absl::StrContains(cause, "can't allocate memory") ||
       absl::StrContains(cause, "out of memory")) {
-    return absl::ResourceExhaustedError(absl::StrCat("the trainer ran out of memory: ", cause));
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the ", program, " ran out of memory: ", cause));
   }
   return absl::InternalError(cause);
 }
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_JOBS_EXCEPTIONS_H_
+#endif  // SOLVENT_COMMON_EXCEPTIONS_H_
