@@ -31,9 +31,12 @@ void Accept(const Slot& slot, v1::ItemResult result) {
 }
 
 void NotePace(Dispatcher::Worker& worker, const Batch& batch, const v1::BatchResult& result) {
-  if (batch.expected_seconds == 0 || batch.cancelled) return;
+  if (batch.cancelled) return;
   double seconds = 0;
   for (const v1::ItemResult& item : result.items()) seconds += item.seconds();
+  const double overhead = absl::ToDoubleSeconds(absl::Now() - batch.sent) - seconds;
+  worker.round_trip_seconds = std::min(overhead, worker.round_trip_seconds.value_or(overhead));
+  if (batch.expected_seconds == 0) return;
   // One very hard solve must not mark its worker for long.
   worker.pace += (std::min(seconds / batch.expected_seconds, 4 * worker.pace) - worker.pace) / 8;
 }

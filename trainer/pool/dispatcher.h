@@ -61,6 +61,8 @@ class Dispatcher {
     // A moving mean of the ratio of its batches' times to their expected times. A slow worker's is
     // above 1.
     double pace = 1;
+    // The least time that a batch has taken beyond its solves, which is the network's round trip.
+    std::optional<double> round_trip_seconds;
     bool listening = true;
     bool removed = false;
   };

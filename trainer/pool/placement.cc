@@ -18,6 +18,8 @@ constexpr std::int64_t kLargestBatchBytes = 1 << 20;
 // A thread with a batch this short gets its next one early, to hide the round trip. Longer ones
 // would sit on a busy worker while another fell idle.
 constexpr double kShortBatchSeconds = 30e-3;
+// For a distant worker, a batch is also short if it lasts less than this many round trips.
+constexpr double kRoundTripsInShortBatch = 20;
 // A batch yields only between items, so urgent work may wait for one of them.
 constexpr double kLongestYieldingItemSeconds = 2e-3;
 // A smaller lag may be chance, and smaller batches for it would only cost messages.
@@ -52,8 +54,10 @@ double Load(const Dispatcher::Worker& worker, Dispatcher::Claim claim) {
 }
 
 bool HasCredit(const Dispatcher::Worker& worker, double load) {
-  const auto is_short = [](const std::shared_ptr<Batch>& batch) {
-    return batch->expected_seconds > 0 && batch->expected_seconds < kShortBatchSeconds;
+  const double short_seconds =
+      std::max(kShortBatchSeconds, kRoundTripsInShortBatch * worker.round_trip_seconds.value_or(0));
+  const auto is_short = [&](const std::shared_ptr<Batch>& batch) {
+    return batch->expected_seconds > 0 && batch->expected_seconds < short_seconds;
   };
   return load < 1 ||
          (worker.status.info.remote && load < 2 && std::ranges::all_of(worker.open, is_short));

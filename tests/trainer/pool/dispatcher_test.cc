@@ -69,6 +69,16 @@ TEST_F(DispatcherTest, SlowSolvesGoOneToAThread) {
   EXPECT_EQ(pool_.Snapshot().queued_items, 7);
 }
 
+TEST_F(DispatcherTest, ADistantWorkerGetsItsNextSlowSolveEarly) {
+  const WorkerPtr worker = Join();
+  Submit(1);
+  absl::SleepFor(absl::Milliseconds(60));
+  Answer(worker, Take(worker), 0.05);
+  Submit(10);
+  EXPECT_EQ(worker->open.size(), 2);
+  EXPECT_EQ(pool_.Snapshot().queued_items, 8);
+}
+
 TEST_F(DispatcherTest, AWaitingThreadSolvesAShortBatchThatItsLocalWorkerHasNotBegun) {
   int solved_here = 0;
   const auto solve = [&](const Batch& batch) {
