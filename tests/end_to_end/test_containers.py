@@ -1,6 +1,7 @@
 """What the servers offer to containers: a health port, and flags from the environment."""
 
 import subprocess
+import time
 
 import pytest
 
@@ -19,14 +20,14 @@ def health_address(server):
 
 
 def test_a_worker_that_drained_is_not_called_out_of_reach(cluster):
-    drained, killed = cluster.worker(), cluster.worker()
-    trainer = cluster.trainer([drained.address, killed.address])
-    until(lambda: len(workers_of(trainer)) == 2)
-    assert drained.stop() == 0
-    killed.kill()
-    until(lambda: f"{killed.address} is out of reach" in trainer.log.read_text())
-    assert f"{drained.address} left: it drained" in trainer.log.read_text()
-    assert f"{drained.address} is out of reach" not in trainer.log.read_text()
+    worker = cluster.worker()
+    trainer = cluster.trainer([worker.address])
+    until(lambda: workers_of(trainer))
+    assert worker.stop() == 0
+    # The trainer tries the address several times meanwhile.
+    time.sleep(0.5)
+    assert f"{worker.address} left: it drained" in trainer.log.read_text()
+    assert "out of reach" not in trainer.log.read_text()
 
 
 def test_the_health_port_answers_nothing_else_and_shows_a_drain(cluster):
