@@ -102,15 +102,13 @@ Json ResultToJson(const v1::JobResult& result) {
         regrets(result.candidates(i).has_regrets(), result.candidates(i).regrets());
   }
   const v1::Baselines& baselines = result.baselines();
-  json["baselines"] = {
-      {"least_squares", regrets(baselines.has_least_squares(), baselines.least_squares())},
-      {"log_least_squares",
-       regrets(baselines.has_log_least_squares(), baselines.log_least_squares())},
-      {"forecast", regrets(baselines.has_forecast(), baselines.forecast())}};
-  for (int i = 0; i < result.folds_size(); ++i) {
-    Json& fold = json["folds"][i];
-    fold.erase("result");
-    fold.update(ResultToJson(result.folds(i).result()));
+  const google::protobuf::Reflection& reflection = *v1::Baselines::GetReflection();
+  json["baselines"] = Json::object();
+  for (int i = 0; i < v1::Baselines::descriptor()->field_count(); ++i) {
+    const google::protobuf::FieldDescriptor* field = v1::Baselines::descriptor()->field(i);
+    json["baselines"][std::string(field->name())] = regrets(
+        reflection.HasField(baselines, field),
+        google::protobuf::DownCastMessage<v1::Regrets>(reflection.GetMessage(baselines, field)));
   }
   json["larger_tasks"] = regrets(result.has_larger_tasks(), result.larger_tasks());
   if (result.has_trained_on()) {

@@ -122,4 +122,12 @@ int Advantage(const v1::Comparison& comparison) {
   return comparison.absolute_gain_interval().high() < 0 ? -1 : 0;
 }
 
+void SetVerdict(v1::JobResult& result) {
+  if (result.comparisons().empty()) return;
+  *result.mutable_verdict() =
+      std::ranges::min(result.comparisons(), {}, [](const v1::Comparison& one) {
+        return std::pair(one.reference_failures(), one.absolute_gain());
+      });
+}
+
 }  // namespace solvent

@@ -37,6 +37,9 @@ v1::Comparison Compare(const TestScores& challenger, const TestScores& reference
 // clear.
 int Advantage(const v1::Comparison& comparison);
 
+// Makes the result's verdict the one of its comparisons that is hardest on the model.
+void SetVerdict(v1::JobResult& result);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_EVALUATION_COMPARISON_H_

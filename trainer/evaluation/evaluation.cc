@@ -1,11 +1,11 @@
 #include "trainer/evaluation/evaluation.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "common/status_macros.h"
 #include "trainer/evaluation/scoreboard.h"
+#include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/least_squares.h"
 
 namespace solvent {
@@ -17,31 +17,34 @@ struct Baseline {
   std::unique_ptr<CostModel> model;
 };
 
-// The forecast that the user's table gives.
-class GivenForecast : public CostModel {
- public:
-  Predictions Predict(const Dataset& data, std::span<const Case> cases) const override {
-    Predictions predictions{data.cost_names.size()};
-    for (const Case& one : cases)
-      std::ranges::copy(data.Forecast(one.sample), std::back_inserter(predictions.costs));
-    return predictions;
-  }
-};
-
-std::vector<Baseline> BaselinesOf(const ProblemData& problem) {
+std::vector<Baseline> BaselinesOf(const ProblemData& problem, const v1::StoredModel& model) {
   const Dataset& data = problem.data;
   std::vector<Baseline> baselines;
   if (!SupervisionOf(problem)->has_costs()) return baselines;
-  if (!data.forecasts.empty())
+  // No baseline sees the task, so one forecast of a sample serves all its test tasks.
+  const auto add = [&](std::string name, v1::Regrets* (v1::Baselines::*field)(),
+                       const CostModel& one) {
     baselines.push_back(
-        {"your forecast", &v1::Baselines::mutable_forecast, std::make_unique<GivenForecast>()});
-  if (data.train.empty()) return baselines;
-  baselines.push_back({"least squares", &v1::Baselines::mutable_least_squares,
-                       std::make_unique<LeastSquares>(data, /*logarithm=*/false)});
-  if (AllTrainingCostsArePositive(data)) {
-    baselines.push_back({"log least squares", &v1::Baselines::mutable_log_least_squares,
-                         std::make_unique<LeastSquares>(data, /*logarithm=*/true)});
+        {std::move(name), field,
+         std::make_unique<ForecastTable>(data.test, one.Predict(data, WithoutTasks(data.test)))});
+  };
+  if (!data.forecasts.empty())
+    add("your forecast", &v1::Baselines::mutable_forecast, GivenForecast());
+  if (!data.train.empty()) {
+    const bool pooled = data.features_per_cost && !data.absent.empty();
+    add("least squares", &v1::Baselines::mutable_least_squares,
+        LeastSquares(data, /*logarithm=*/false, pooled));
+    if (AllTrainingCostsArePositive(data)) {
+      add("log least squares", &v1::Baselines::mutable_log_least_squares,
+          LeastSquares(data, /*logarithm=*/true, pooled));
+    }
   }
+  if (!model.has_baselines()) return baselines;
+  const v1::StoredBaselines& stored = model.baselines();
+  add("ridge", &v1::Baselines::mutable_ridge, *MakeForecaster(stored.ridge()));
+  add("boosted trees", &v1::Baselines::mutable_boosted_trees,
+      *MakeForecaster(stored.boosted_trees()));
+  add("the historical mean", &v1::Baselines::mutable_mean, *MakeForecaster(stored.mean()));
   return baselines;
 }
 
@@ -138,7 +141,7 @@ absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const Evaluation
         {.name = name, .by_sample = std::vector<MeanRegret>(data.test.size())});
   };
   for (const v1::StoredModel* model : models) add("the model", MakeCostModel(*model, device));
-  std::vector<Baseline> baselines = BaselinesOf(problem);
+  std::vector<Baseline> baselines = BaselinesOf(problem, *models.front());
   for (Baseline& baseline : baselines) add(baseline.name, std::move(baseline.model));
   Scoreboard board(problem, settings.solves, std::move(predictors), solves);
   SOLVENT_RETURN_IF_ERROR(Examiner(problem, board, evaluation).Run(settings));
@@ -150,6 +153,7 @@ absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const Evaluation
     *(result.mutable_baselines()->*baselines[i].field)() = RegretsOf(problem, scores);
     *result.add_comparisons() = Compare(evaluation.scores.front(), scores, evaluation.design);
   }
+  SetVerdict(result);
   return evaluation;
 }
 

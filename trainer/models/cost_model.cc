@@ -1,16 +1,27 @@
 #include "trainer/models/cost_model.h"
 
+#include <utility>
+
+#include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/network.h"
 
 namespace solvent {
 
 std::unique_ptr<CostModel> MakeCostModel(const v1::StoredModel& stored, Device device) {
+  if (stored.has_average() && stored.average().correction_share() == 0)
+    return MakeAverage(stored.average());
   return MakeDifferentiableModel(stored, device);
 }
 
-std::unique_ptr<DifferentiableModel> MakeDifferentiableModel(const v1::StoredModel& stored,
-                                                             Device device) {
-  return std::make_unique<Network>(stored, device);
+std::unique_ptr<DifferentiableModel> MakeDifferentiableModel(
+    const v1::StoredModel& stored, Device device, std::shared_ptr<const CostModel> start) {
+  if (start == nullptr && stored.has_average()) start = MakeAverage(stored.average());
+  return std::make_unique<Network>(stored, device, std::move(start));
+}
+
+std::unique_ptr<CostModel> MakeForecastOf(const v1::StoredModel& stored, Device device) {
+  if (stored.has_average()) return MakeAverage(stored.average());
+  return stored.has_regression() ? MakeCostModel(stored.regression(), device) : nullptr;
 }
 
 double MeanSquaredError(const Dataset& data, std::span<const Case> cases,

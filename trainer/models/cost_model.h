@@ -48,8 +48,11 @@ class DifferentiableModel : public CostModel {
 
 // These build the model that `stored` describes, which must be valid and must outlive the result.
 std::unique_ptr<CostModel> MakeCostModel(const v1::StoredModel& stored, Device device);
-std::unique_ptr<DifferentiableModel> MakeDifferentiableModel(const v1::StoredModel& stored,
-                                                             Device device);
+// A `start` takes the place of the forecasters of the model's average.
+std::unique_ptr<DifferentiableModel> MakeDifferentiableModel(
+    const v1::StoredModel& stored, Device device, std::shared_ptr<const CostModel> start = nullptr);
+// Returns the part of a model that forecasts the costs, or null if it has none.
+std::unique_ptr<CostModel> MakeForecastOf(const v1::StoredModel& stored, Device device);
 
 // Returns the mean over all the costs that the cases' samples have.
 double MeanSquaredError(const Dataset& data, std::span<const Case> cases,

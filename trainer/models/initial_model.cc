@@ -45,6 +45,10 @@ v1::StoredModel StartFrom(v1::StoredModel model, const ModelSettings& settings,
   if (model.shared_head() && model.features_per_cost())
     model = WithCosts(std::move(model), problem.data.cost_names);
   model.clear_regression();
+  model.clear_baselines();
+  // A correction that was not kept has zero weights, and so starts where the average is.
+  if (model.has_average() && model.average().correction_share() == 0)
+    model.mutable_average()->set_correction_share(1);
   RecordProblem(problem, model);
   if (!settings.sees_task || model.has_gnn()) return model;
   return WithGnn(model, Architecture(settings, problem.data).gnn(), settings.seed);
@@ -90,6 +94,22 @@ v1::StoredModel InitialModel(const ModelSettings& settings, const ProblemData& p
   model.mutable_output_scales()->Assign(output_scales.begin(), output_scales.end());
   RecordProblem(problem, model);
   InitializeParameters(settings.seed, model);
+  return model;
+}
+
+v1::StoredModel InitialCorrection(const ModelSettings& settings, const ProblemData& problem) {
+  v1::StoredModel model = InitialModel(settings, problem);
+  model.mutable_average()->set_correction_share(1);
+  for (v1::Parameter& parameter : *model.mutable_parameters()) {
+    if (parameter.name().starts_with("head.")) std::ranges::fill(*parameter.mutable_values(), 0);
+  }
+  // Adam moves all weights at one pace, so a rare label that was scaled up would outweigh the rest.
+  for (int f = 0; f < model.feature_means_size(); ++f) {
+    const double mean = model.feature_means(f);
+    const bool is_label =
+        std::abs(std::pow(model.feature_scales(f), 2) - mean * (1 - mean)) < 1e-4 * mean;
+    if (is_label) model.set_feature_scales(f, 0.5);
+  }
   return model;
 }
 

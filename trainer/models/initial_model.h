@@ -28,6 +28,10 @@ v1::StoredModel Architecture(const ModelSettings& settings, const Dataset& data)
 v1::StoredModel InitialModel(const ModelSettings& settings, const ProblemData& problem,
                              const v1::StoredModel* earlier = nullptr);
 
+// Returns a network that corrects an average, and as yet changes nothing. The average has no
+// forecasters yet.
+v1::StoredModel InitialCorrection(const ModelSettings& settings, const ProblemData& problem);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_MODELS_INITIAL_MODEL_H_

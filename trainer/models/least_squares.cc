@@ -34,8 +34,12 @@ LeastSquares::LeastSquares(const Dataset& data, bool logarithm, bool shared)
 void LeastSquares::Fit(const Dataset& data, int first_row, int end_row, int outputs) {
   const int features = data.feature_count();
   const FeatureScaling scaling = FitFeatureScaling(data, first_row, end_row);
-  // The rows of absent costs stay zero, and so have no say.
-  const std::int64_t rows = std::ssize(data.train) * (end_row - first_row);
+  std::int64_t present = 0;
+  for (const int sample : data.train) {
+    for (int row = first_row; row < end_row; ++row) present += data.Has(sample, row) ? 1 : 0;
+  }
+  // A cost that no training sample has is fitted to one row of zeros.
+  const std::int64_t rows = std::max<std::int64_t>(present, 1);
   const at::Tensor design = at::zeros({rows, features + 1}, at::kDouble);
   const at::Tensor targets = at::zeros({rows, outputs}, at::kDouble);
   auto* design_cell = design.data_ptr<double>();
@@ -92,8 +96,8 @@ void LeastSquares::CopyInto(v1::StoredModel& model) const {
   SetParameters(weights, model);
 }
 
-bool AllTrainingCostsArePositive(const Dataset& data) {
-  for (const int sample : data.train) {
+bool AllCostsArePositive(const Dataset& data, std::span<const int> samples) {
+  for (const int sample : samples) {
     for (int k = 0; k < data.cost_count(); ++k) {
       if (data.Has(sample, k) && data.Costs(sample)[k] <= 0) return false;
     }

@@ -34,7 +34,10 @@ class LeastSquares : public CostModel {
   std::vector<double> intercepts_;
 };
 
-bool AllTrainingCostsArePositive(const Dataset& data);
+bool AllCostsArePositive(const Dataset& data, std::span<const int> samples);
+inline bool AllTrainingCostsArePositive(const Dataset& data) {
+  return AllCostsArePositive(data, data.train);
+}
 
 }  // namespace solvent
 

@@ -10,6 +10,18 @@
 
 namespace solvent {
 
+// What a network sees of some cases, beside their tasks.
+struct NetworkInputs {
+  // Standardized, row by row.
+  std::vector<float> features;
+  // If a shared head skips the costs that samples lack, this has each row's place among all the
+  // cases' costs. It is otherwise empty, and every cost has its row.
+  std::vector<std::int64_t> places;
+  // The forecast that the network corrects, over the output scales, for each case and cost. The
+  // task's gain acts on it. It is empty if there is no such forecast, or no such gain.
+  std::vector<float> starts;
+};
+
 // Computes a network's raw outputs from standardized features. There is one back end on LibTorch
 // for every network, and one of plain loops for the smallest.
 class NetworkBackEnd {
@@ -23,16 +35,18 @@ class NetworkBackEnd {
 
   virtual ~NetworkBackEnd() = default;
   // The pass's `backward` may be called only if `differentiable` is true.
-  virtual Pass Run(const DeviceVector& weights, std::vector<float> features,
-                   std::span<const Case> cases, bool differentiable) const = 0;
+  virtual Pass Run(const DeviceVector& weights, NetworkInputs inputs, std::span<const Case> cases,
+                   bool differentiable) const = 0;
 };
 
 // Linear or two-layer heads, with or without a GNN over the task. It standardizes the features for
-// its back end, and turns the back end's outputs into costs.
+// its back end, and turns the back end's outputs into costs, or into a correction to a forecast.
 class Network : public DifferentiableModel {
  public:
-  // `model` must be valid, and must outlive this.
-  Network(const v1::StoredModel& model, Device device);
+  // `model` must be valid, and must outlive this. `start` is the forecast that it corrects, or
+  // null.
+  Network(const v1::StoredModel& model, Device device,
+          std::shared_ptr<const CostModel> start = nullptr);
 
   Predictions Predict(const Dataset& data, std::span<const Case> cases) const override {
     return PredictWith(stored_weights_, data, cases);
@@ -43,10 +57,13 @@ class Network : public DifferentiableModel {
                std::span<const Case> cases) const override;
 
  private:
-  std::vector<float> Standardize(const Dataset& data, std::span<const Case> cases) const;
-  Predictions Rescale(std::span<const float> outputs) const;
+  NetworkInputs InputsFor(const Dataset& data, std::span<const Case> cases, Doubles start) const;
+  Predictions Rescale(std::span<const float> outputs, Doubles start) const;
 
   const v1::StoredModel& model_;
+  const std::shared_ptr<const CostModel> start_;
+  // What each output is multiplied by.
+  std::vector<double> scales_;
   const DeviceVector stored_weights_;
   const std::unique_ptr<const NetworkBackEnd> back_end_;
 };

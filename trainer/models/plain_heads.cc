@@ -9,6 +9,8 @@ namespace solvent {
 bool PlainHeads::Supports(const v1::StoredModel& model) {
   // Past this, a matrix product repays its dispatch.
   constexpr std::int64_t kMostProductsACase = 2048;
+  // A correction to a long table's forecast may skip rows, which these loops do not.
+  if (model.has_average() && model.features_per_cost()) return false;
   return !model.has_gnn() && model.hidden_units() == 0 &&
          std::int64_t{model.cost_names_size()} * model.feature_names_size() <= kMostProductsACase;
 }
@@ -19,10 +21,10 @@ PlainHeads::PlainHeads(const v1::StoredModel& model)
       heads_(model.shared_head() ? 1 : costs_),
       features_per_cost_(model.features_per_cost()) {}
 
-NetworkBackEnd::Pass PlainHeads::Run(const DeviceVector& weights, std::vector<float> features,
+NetworkBackEnd::Pass PlainHeads::Run(const DeviceVector& weights, NetworkInputs inputs,
                                      std::span<const Case> cases, bool /*differentiable*/) const {
-  Pass pass{Outputs(weights.OnCpu(), features, cases.size())};
-  pass.backward = [this, features = std::move(features)](std::span<const float> slopes) {
+  Pass pass{Outputs(weights.OnCpu(), inputs.features, cases.size())};
+  pass.backward = [this, features = std::move(inputs.features)](std::span<const float> slopes) {
     return DeviceVector(Gradient(features, slopes), Device::kCpu);
   };
   return pass;

@@ -16,7 +16,7 @@ class PlainHeads : public NetworkBackEnd {
   static bool Supports(const v1::StoredModel& model);
   explicit PlainHeads(const v1::StoredModel& model);
 
-  Pass Run(const DeviceVector& weights, std::vector<float> features, std::span<const Case> cases,
+  Pass Run(const DeviceVector& weights, NetworkInputs inputs, std::span<const Case> cases,
            bool differentiable) const override;
 
  private:

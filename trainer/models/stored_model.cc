@@ -10,19 +10,11 @@
 #include "common/sha256.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
+#include "trainer/models/forecasters/checks.h"
 #include "trainer/models/model_migration.h"
 
 namespace solvent {
 namespace {
-
-absl::Status CheckNumbers(std::string_view field, Doubles values, int count, bool positive) {
-  if (values.size() != count)
-    return BadInput(field, " has ", values.size(), " elements; expected ", count);
-  const bool valid = std::ranges::all_of(
-      values, [&](double value) { return std::isfinite(value) && (!positive || value > 0); });
-  return valid ? absl::OkStatus()
-               : BadInput(field, " must be finite", positive ? " and positive" : "");
-}
 
 absl::Status CheckParameters(const v1::StoredModel& model) {
   const std::vector<ParameterShape> shapes = ParameterShapes(model);
@@ -76,7 +68,7 @@ absl::Status CheckFeatureRanges(const v1::FeatureRanges& ranges, int features) {
 
 absl::Status CheckRegression(const v1::StoredModel& model) {
   const v1::StoredModel& regression = model.regression();
-  if (regression.has_regression() || regression.has_graph() ||
+  if (regression.has_regression() || regression.kind_case() != v1::StoredModel::KIND_NOT_SET ||
       regression.features_per_cost() != model.features_per_cost() ||
       (model.shared_head() && model.features_per_cost() && !regression.shared_head()) ||
       !std::ranges::equal(regression.feature_names(), model.feature_names()) ||
@@ -184,7 +176,16 @@ v1::StoredModel WithCosts(v1::StoredModel model, std::span<const std::string> co
 std::string WeightsSha256(const v1::StoredModel& model) {
   static_assert(std::endian::native == std::endian::little);
   const std::vector<float> flat = FlattenParameters(model);
-  return Sha256Hex({reinterpret_cast<const char*>(flat.data()), flat.size() * sizeof(float)});
+  std::string bytes(reinterpret_cast<const char*>(flat.data()), flat.size() * sizeof(float));
+  if (model.has_average()) {
+    v1::Average average = model.average();
+    // The spelling of a name is no weight.
+    average.mutable_stand_in()->clear_known_costs();
+    for (v1::Forecaster& forecaster : *average.mutable_forecasters())
+      forecaster.clear_known_costs();
+    average.AppendToString(&bytes);
+  }
+  return Sha256Hex(bytes);
 }
 
 absl::Status ValidateStoredModel(const v1::StoredModel& model) {
@@ -214,6 +215,12 @@ absl::Status ValidateStoredModel(const v1::StoredModel& model) {
   }
   SOLVENT_RETURN_IF_ERROR(Within("training_tasks", CheckTaskSample(model.training_tasks())));
   if (model.has_regression()) SOLVENT_RETURN_IF_ERROR(Within("regression", CheckRegression(model)));
+  if (model.has_average()) {
+    if (model.log_link()) return BadInput("a network that corrects an average has no log link");
+    SOLVENT_RETURN_IF_ERROR(Within("average", CheckAverage(model.average(), model)));
+  }
+  if (model.has_baselines())
+    SOLVENT_RETURN_IF_ERROR(Within("baselines", CheckBaselines(model.baselines(), model)));
   if (model.has_feature_ranges()) {
     SOLVENT_RETURN_IF_ERROR(
         Within("feature_ranges", CheckFeatureRanges(model.feature_ranges(), features)));

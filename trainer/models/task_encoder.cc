@@ -57,18 +57,21 @@ GraphTensors TaskEncoder::GraphOn(std::span<const at::Tensor> tensors) const {
           .variable_kinds = *next++};
 }
 
-at::Tensor TaskEncoder::EmbedCosts(std::span<const at::Tensor> tensors, const at::Tensor& weights,
-                                   const std::vector<ParameterShape>& shapes, std::int64_t costs) {
-  at::Tensor embeddings =
-      is_plain_ ? EmbedPlainly(weights)
-                : EmbedVariables(shape_, GraphOn(tensors), SplitWeights(weights, shapes));
+at::Tensor TaskEncoder::Embed(std::span<const at::Tensor> tensors, const at::Tensor& weights,
+                              const std::vector<ParameterShape>& shapes) {
+  return is_plain_ ? EmbedPlainly(weights)
+                   : EmbedVariables(shape_, GraphOn(tensors), SplitWeights(weights, shapes));
+}
+
+at::Tensor TaskEncoder::ByCost(std::span<const at::Tensor> tensors, at::Tensor rows,
+                               std::int64_t costs) const {
   if (!EachVariableIsItsCost(costs)) {
-    embeddings = embeddings.new_zeros({graphs_.tasks * costs, embeddings.size(1)})
-                     .index_add_(0, tensors[kLinkCosts],
-                                 embeddings.index_select(0, tensors[kLinkVariables]) *
-                                     tensors[kLinkWeights].unsqueeze(1));
+    rows = rows.new_zeros({graphs_.tasks * costs, rows.size(1)})
+               .index_add_(0, tensors[kLinkCosts],
+                           rows.index_select(0, tensors[kLinkVariables]) *
+                               tensors[kLinkWeights].unsqueeze(1));
   }
-  return embeddings.view({graphs_.tasks, costs, -1});
+  return rows.view({graphs_.tasks, costs, -1});
 }
 
 at::Tensor TaskEncoder::EmbedPlainly(const at::Tensor& weights) {

@@ -25,10 +25,13 @@ class TaskEncoder {
   // uploaded.
   std::vector<HostArray> Arrays() const;
 
-  // [tasks, costs, embedding size]: the mean embedding of the variables that each cost prices.
-  // `weights` are the GNN's, flat. This must outlive the result.
-  at::Tensor EmbedCosts(std::span<const at::Tensor> tensors, const at::Tensor& weights,
-                        const std::vector<ParameterShape>& shapes, std::int64_t costs);
+  // Returns an embedding for each variable. `weights` are the GNN's, flat. This must outlive the
+  // result.
+  at::Tensor Embed(std::span<const at::Tensor> tensors, const at::Tensor& weights,
+                   const std::vector<ParameterShape>& shapes);
+  // Turns a row for each variable into [tasks, costs, width]: the mean over the variables that each
+  // cost prices.
+  at::Tensor ByCost(std::span<const at::Tensor> tensors, at::Tensor rows, std::int64_t costs) const;
   // Turns a row for each task into a row for each case.
   at::Tensor ByCase(std::span<const at::Tensor> tensors, const at::Tensor& by_task) const;
 

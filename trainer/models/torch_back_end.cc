@@ -35,9 +35,11 @@ class NamedTensors {
   const std::vector<at::Tensor> tensors_;
 };
 
-// Returns [cases, costs], or [cases, 1] where one head sees one row of features.
+// Returns [cases, costs], or [cases, 1] where one head sees one row of features. `places` is as in
+// NetworkInputs.
 at::Tensor ApplyHeads(const v1::StoredModel& model, const at::Tensor& flat_features,
-                      std::int64_t cases, const NamedTensors& parameters) {
+                      const at::Tensor& places, std::int64_t cases,
+                      const NamedTensors& parameters) {
   const at::Tensor& weight = parameters["head.weight"];
   const at::Tensor& bias = parameters["head.bias"];
   at::Tensor inputs = flat_features.view({-1, model.feature_names_size()});
@@ -47,6 +49,11 @@ at::Tensor ApplyHeads(const v1::StoredModel& model, const at::Tensor& flat_featu
     inputs = at::cat({inputs, at::silu(hidden)}, 1);
   }
   if (!model.features_per_cost()) return at::addmm(bias, inputs, weight.t());
+  if (places.defined() && places.numel() == inputs.size(0)) {
+    return inputs.new_zeros({cases * model.cost_names_size()})
+        .index_add(0, places, inputs.mv(weight[0]) + bias)
+        .view({cases, -1});
+  }
   return (inputs.view({cases, -1, weight.size(1)}) * weight).sum(2) + bias;
 }
 
@@ -61,11 +68,11 @@ class TorchBackEnd : public NetworkBackEnd {
     if (model.has_gnn()) shapes_.push_back({std::string(kWholeGnn), {gnn_size}});
   }
 
-  Pass Run(const DeviceVector& weights, std::vector<float> features, std::span<const Case> cases,
+  Pass Run(const DeviceVector& weights, NetworkInputs inputs, std::span<const Case> cases,
            bool differentiable) const override {
     const auto tape = std::make_shared<Tape>();
     tape->weights = differentiable ? weights.tensor().detach().requires_grad_() : weights.tensor();
-    tape->outputs = Outputs(features, cases, *tape);
+    tape->outputs = Outputs(inputs, cases, *tape);
     const at::Tensor on_host = Download(tape->outputs);
     const std::span<const float> outputs = FloatsOf(on_host);
     return {{outputs.begin(), outputs.end()},
@@ -80,29 +87,43 @@ class TorchBackEnd : public NetworkBackEnd {
     at::Tensor outputs;
   };
 
-  at::Tensor Outputs(std::span<const float> features, std::span<const Case> cases,
-                     Tape& tape) const {
+  at::Tensor Outputs(const NetworkInputs& inputs, std::span<const Case> cases, Tape& tape) const {
     const NamedTensors parameters(tape.weights, shapes_);
     const std::int64_t costs = model_.cost_names_size();
-    const auto heads = [&](const at::Tensor& on_device) {
-      return ApplyHeads(model_, on_device, std::ssize(cases), parameters);
+    std::vector<HostArray> arrays;
+    if (model_.has_gnn()) arrays = tape.tasks.emplace(cases, model_.gnn(), device_).Arrays();
+    arrays.emplace_back(inputs.features);
+    // Each array costs a little time even if it is empty, and most networks need neither of these.
+    if (model_.has_average()) arrays.insert(arrays.end(), {inputs.places, inputs.starts});
+    const std::vector<at::Tensor> tensors = Upload(arrays, device_);
+    const auto own = std::span(tensors).last(model_.has_average() ? 3 : 1);
+    const auto heads = [&] {
+      return ApplyHeads(model_, own[0], own.size() > 1 ? own[1] : at::Tensor(), std::ssize(cases),
+                        parameters);
     };
     if (!model_.has_gnn()) {
-      const at::Tensor outputs = heads(Upload({features}, device_).front());
+      const at::Tensor outputs = heads();
       return outputs.size(1) == costs ? outputs : outputs.expand({std::ssize(cases), costs});
     }
-    TaskEncoder& tasks = tape.tasks.emplace(cases, model_.gnn(), device_);
-    std::vector<HostArray> arrays = tasks.Arrays();
-    arrays.emplace_back(features);
-    const std::vector<at::Tensor> tensors = Upload(arrays, device_);
+    TaskEncoder& tasks = *tape.tasks;
+    const at::Tensor variables = tasks.Embed(tensors, parameters[kWholeGnn], gnn_shapes_);
+    // Where most costs are absent, a shared head projects the few variables, and not all the costs.
+    const bool projects_first = !inputs.places.empty();
     const at::Tensor embeddings =
-        tasks.EmbedCosts(tensors, parameters[kWholeGnn], gnn_shapes_, costs);
+        projects_first ? variables : tasks.ByCost(tensors, variables, costs);
     const auto project = [&](std::string_view name) {
-      return tasks.ByCase(tensors, (embeddings * parameters[name]).sum(2));
+      const at::Tensor& onto = parameters[name];
+      return tasks.ByCase(
+          tensors, projects_first ? tasks.ByCost(tensors, variables.mm(onto.t()), costs).squeeze(2)
+                                  : (embeddings * onto).sum(2));
     };
-    const at::Tensor outputs = heads(tensors.back());
-    return (model_.gnn().film() ? outputs * (project(kGainWeight) + 1) : outputs) +
-           project("head.embedding_weight");
+    at::Tensor outputs = heads();
+    if (model_.gnn().film()) {
+      const at::Tensor gain = project(kGainWeight);
+      outputs = outputs * (gain + 1);
+      if (!inputs.starts.empty()) outputs = outputs + own[2].view({-1, costs}) * gain;
+    }
+    return outputs + project("head.embedding_weight");
   }
 
   DeviceVector Backward(const Tape& tape, std::span<const float> gradient) const {

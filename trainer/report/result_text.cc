@@ -137,6 +137,9 @@ TextTable RegretTable(const v1::JobResult& result) {
   NamedRegrets rows = {{"model", &result.regrets()}};
   const v1::Baselines& baselines = result.baselines();
   if (baselines.has_forecast()) rows.emplace_back("your forecast", &baselines.forecast());
+  if (baselines.has_ridge()) rows.emplace_back("ridge", &baselines.ridge());
+  if (baselines.has_boosted_trees()) rows.emplace_back("boosted trees", &baselines.boosted_trees());
+  if (baselines.has_mean()) rows.emplace_back("historical mean", &baselines.mean());
   if (baselines.has_least_squares()) rows.emplace_back("least squares", &baselines.least_squares());
   if (baselines.has_log_least_squares())
     rows.emplace_back("log least squares", &baselines.log_least_squares());
@@ -161,7 +164,10 @@ TextTable CandidateTable(const v1::JobResult& result) {
       rank = candidate.decision_focused() ? "best decision-focused" : "best solver-free";
     if (candidate.dropped_after_epoch() > 0)
       rank = absl::StrCat("dropped after epoch ", candidate.dropped_after_epoch());
-    if (candidate.chosen()) rank += ", chosen";
+    if (candidate.chosen()) rank += rank.empty() ? "chosen" : ", chosen";
+    const std::string share = absl::StrFormat("%.0f%%", 100 * candidate.weight());
+    if (candidate.weight() > 0)
+      rank += candidate.chosen() ? absl::StrCat(", ", share, " kept") : share + " of the average";
     table.push_back(
         {candidate.name(), ValidationCell(candidate), TestCell(candidate.regrets()), rank});
   }
@@ -176,8 +182,18 @@ std::string DescribeDistance(const v1::TaskDistance& task) {
 
 std::vector<std::string> Verdicts(const v1::JobResult& result) {
   std::vector<std::string> verdicts;
-  for (const v1::Comparison& comparison : result.comparisons())
-    verdicts.push_back(comparison.verdict());
+  const bool has_rivals = result.has_verdict() && result.comparisons_size() > 1;
+  if (has_rivals) {
+    verdicts.push_back(absl::StrCat("The best baseline is ", result.verdict().reference(), ". ",
+                                    result.verdict().verdict()));
+  }
+  for (const v1::Comparison& comparison : result.comparisons()) {
+    // The user's own forecast is what the model would replace, so that is always compared.
+    const bool is_forecast =
+        result.baselines().has_forecast() && &comparison == &result.comparisons(0);
+    if (!has_rivals || (is_forecast && comparison.reference() != result.verdict().reference()))
+      verdicts.push_back(comparison.verdict());
+  }
   if (result.has_decision_focus()) verdicts.push_back(result.decision_focus().verdict());
   return verdicts;
 }

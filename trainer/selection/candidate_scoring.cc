@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/status_macros.h"
-#include "trainer/evaluation/scoreboard.h"
+#include "trainer/selection/case_scores.h"
 
 namespace solvent {
 namespace {
@@ -45,38 +45,21 @@ absl::StatusOr<bool> ScoreCandidates(const ProblemData& problem, const CostTrain
   models.reserve(candidates.size());
   for (const TrainedCandidate* candidate : candidates)
     models.push_back(MakeCostModel(candidate->model, context.device));
-  Scoreboard board(problem, training.validation_solves, std::move(models), solves);
-  std::vector<MeanRegret> means(candidates.size());
-  const auto score_all = [&]() -> absl::Status {
-    const int rounds = SelectionRounds(*problem.tasks);
-    for (int round = 0; round < rounds; ++round) {
-      SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases,
-                               SelectionCases(problem, training.seed, round));
-      if (round == 0) {
-        stage.solves = static_cast<double>(rounds * cases.size() * (1 + means.size()));
-        context.observer.OnStage(stage);
-      }
-      SOLVENT_RETURN_IF_ERROR(board.Add(cases, [&](size_t, std::span<const CaseRegret> regrets) {
-        for (size_t i = 0; i < means.size(); ++i) means[i].Add(regrets[i]);
-      }));
-    }
-    return board.Flush();
-  };
-  solves.lane().set_deadline(stage.deadline);
-  const absl::Status status = score_all();
-  if (absl::IsDeadlineExceeded(status)) {
-    solves.lane().DropWork();
-    return false;
+  std::vector<Case> cases;
+  for (int round = 0; round < SelectionRounds(*problem.tasks); ++round) {
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> more,
+                             SelectionCases(problem, training.seed, round));
+    cases.insert(cases.end(), more.begin(), more.end());
   }
-  SOLVENT_RETURN_IF_ERROR(status);
-  for (size_t i = 0; i < means.size(); ++i) {
-    v1::Candidate& summary = candidates[i]->summary;
-    summary.set_validation_failed_decisions(static_cast<int>(means[i].failures()));
-    if (!training.validation_solves.decisions.relax()) {
-      board.supervision().Report(means[i], summary);
-    } else if (means[i].decided() > 0) {
-      summary.set_relaxed_validation_regret(means[i].mean_shortfall());
-    }
+  stage.solves = static_cast<double>(cases.size() * (1 + models.size()));
+  context.observer.OnStage(stage);
+  const absl::StatusOr<std::vector<CaseScores>> scores = ScoreCases(
+      problem, training.validation_solves, std::move(models), cases, stage.deadline, solves);
+  if (absl::IsDeadlineExceeded(scores.status())) return false;
+  SOLVENT_RETURN_IF_ERROR(scores.status());
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    RecordScore(MeanOver((*scores)[i]), *SupervisionOf(problem),
+                training.validation_solves.decisions.relax(), candidates[i]->summary);
   }
   return true;
 }

@@ -13,12 +13,6 @@ constexpr double kRegressionRate = 0.01;
 constexpr double kGentleRate = 0.001;
 constexpr double kBoldRate = 0.01;
 
-std::vector<v1::Heads> HeadsToTry(const Dataset& data, v1::Heads given) {
-  if (given != v1::HEADS_UNSPECIFIED) return {given};
-  if (data.features_per_cost) return {v1::HEADS_SHARED, v1::HEADS_PER_COST};
-  return {v1::HEADS_PER_COST};
-}
-
 std::vector<v1::Link> LinksToTry(const Dataset& data, bool has_costs, v1::Link given) {
   if (given != v1::LINK_UNSPECIFIED) return {given};
   if (!has_costs || !AllTrainingCostsArePositive(data)) return {v1::LINK_IDENTITY};
@@ -50,6 +44,14 @@ void AddCandidates(const SearchSpace& space, bool has_costs, ModelSettings model
 }
 
 }  // namespace
+
+std::vector<v1::Heads> HeadsToTry(const Dataset& data, v1::Heads given) {
+  if (given != v1::HEADS_UNSPECIFIED) return {given};
+  if (!data.features_per_cost) return {v1::HEADS_PER_COST};
+  // Only a shared head can price variables that it was not trained on.
+  if (!data.absent.empty()) return {v1::HEADS_SHARED};
+  return {v1::HEADS_SHARED, v1::HEADS_PER_COST};
+}
 
 std::vector<CandidateSpec> StartingCandidates(const ProblemData& problem,
                                               const SearchSpace& space) {

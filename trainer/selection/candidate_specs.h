@@ -20,6 +20,8 @@ struct SearchSpace {
   CostTraining training;
   // The model that the job starts from, or null.
   const v1::StoredModel* earlier = nullptr;
+  // Whether the networks are corrections to an average of forecasters.
+  bool averages = false;
   // Whether the job asks for a plain regression, which leaves nothing to fine-tune.
   bool regression_alone = false;
   // Whether the job names a method or a loss, so that only a candidate trained so may be chosen.
@@ -43,6 +45,9 @@ struct CandidateSpec {
   Fit fit;
   ModelSettings model;
 };
+
+// The kinds of head that suit the data, unless the job gives one. A shared head comes first.
+std::vector<v1::Heads> HeadsToTry(const Dataset& data, v1::Heads given);
 
 // Returns at least one candidate. The simplest come first, which settles ties.
 std::vector<CandidateSpec> StartingCandidates(const ProblemData& problem, const SearchSpace& space);

@@ -22,6 +22,7 @@ v1::StoredModel NetworkAlone(v1::StoredModel model) {
   model.clear_schema();
   model.clear_training_tasks();
   model.clear_regression();
+  model.clear_baselines();
   model.clear_feature_ranges();
   model.clear_sample_fingerprints();
   return model;

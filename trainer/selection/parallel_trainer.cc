@@ -46,11 +46,10 @@ absl::Status ParallelTrainer::Train(std::span<const Trainee> group, const Rules&
   for (const Trainee& trainee : group)
     field.push_back(&runs.emplace_back(trainee, started_++, context, progress_));
 
-  const Dataset& data = group.front().problem.data;
   const CostTraining& training = group.front().training;
   const int epochs = training.loop.epochs;
   // Without validation samples there is nothing to compare, and patience 0 asks for every epoch.
-  const bool races = rules.race && !data.validation.empty() && training.loop.patience > 0;
+  const bool races = rules.race && !training.validation.empty() && training.loop.patience > 0;
   for (int done = 0, next = races ? rules.race->first_epoch : epochs; done < epochs; next *= 2) {
     next = !races || rules.race->IsSettled(field.size()) ? epochs : std::min(next, epochs);
     std::vector<CandidateRun*> running;
@@ -59,7 +58,7 @@ absl::Status ParallelTrainer::Train(std::span<const Trainee> group, const Rules&
     const double epochs_ahead = static_cast<double>(running.size()) * (next - done);
     context_.observer.OnStage(
         {.name = races ? absl::StrCat(rules.stage, ", to epoch ", next) : rules.stage,
-         .solves = epochs_ahead * training.SolvesInEpoch(data),
+         .solves = epochs_ahead * training.SolvesInEpoch(),
          .steps = epochs_ahead * static_cast<double>(progress_.steps_each) / epochs,
          .deadline = rules.deadline});
     if (rules.report_epochs) running.front()->Lead();

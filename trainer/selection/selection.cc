@@ -22,4 +22,19 @@ ValidationScore TrainedCandidate::score() const {
   return score;
 }
 
+void TrainedCandidate::RecordKeptEpoch(bool relaxed) {
+  summary.set_kept_epoch(outcome.kept_epoch);
+  if (outcome.kept_epoch == 0 || outcome.kept_epoch > outcome.epochs.size()) return;
+  const v1::EpochReport& epoch = outcome.epochs[outcome.kept_epoch - 1];
+  summary.set_validation_failed_decisions(epoch.validation_failed_decisions());
+  if (epoch.has_validation_decision_error())
+    summary.set_validation_regret(epoch.validation_decision_error());
+  if (!epoch.has_validation_absolute_regret()) return;
+  if (relaxed) {
+    summary.set_relaxed_validation_regret(epoch.validation_absolute_regret());
+  } else {
+    summary.set_validation_absolute_regret(epoch.validation_absolute_regret());
+  }
+}
+
 }  // namespace solvent

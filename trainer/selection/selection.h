@@ -1,6 +1,7 @@
 #ifndef SOLVENT_TRAINER_SELECTION_SELECTION_H_
 #define SOLVENT_TRAINER_SELECTION_SELECTION_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct TrainedCandidate {
   static TrainedCandidate Named(const std::string& name, v1::StoredModel model);
   // The score that the choice among candidates rests on.
   ValidationScore score() const;
+  // Puts the epoch whose weights were kept into the summary, with that epoch's validation score.
+  void RecordKeptEpoch(bool relaxed);
 
   v1::Candidate summary;
   v1::StoredModel model;
@@ -31,6 +34,8 @@ struct Selection {
   v1::Timing effort;
   // Whether the time ran out while candidates were being scored.
   bool out_of_time = false;
+  // They are here if the recipe has fitted them anyway.
+  std::optional<v1::StoredBaselines> baselines;
 };
 
 // Returns the first eligible candidate with the best score, or null if none is eligible.

@@ -10,7 +10,7 @@ LoadedModel::LoadedModel(v1::StoredModel model, Device device)
     : stored(std::move(model)),
       device(device),
       costs(stored.has_graph() ? nullptr : MakeCostModel(stored, device)),
-      regression(stored.has_regression() ? MakeCostModel(stored.regression(), device) : nullptr) {}
+      regression(MakeForecastOf(stored, device)) {}
 
 absl::StatusOr<ModelCache::Model> ModelCache::Get(const v1::ModelSource& source) {
   const bool of_job = source.has_job_id();

@@ -24,7 +24,7 @@ struct LoadedModel {
   const Device device;
   // This is null for a model of values or sets.
   const std::unique_ptr<const CostModel> costs;
-  // This is null if the model holds no regression.
+  // This is null if the model holds neither an average nor a regression.
   const std::unique_ptr<const CostModel> regression;
 };
 

@@ -17,11 +17,11 @@ int SpareSteps(double step_seconds, std::int64_t step_bytes) {
       {kMostSteps, kMostSeconds / step_seconds, kMostBytes / static_cast<double>(step_bytes)}));
 }
 
-BatchSource::BatchSource(const Dataset& data, const Supervision& supervision,
-                         const CostTraining& training, JobSolves& solves)
-    : train_(data.train),
+BatchSource::BatchSource(const Supervision& supervision, const CostTraining& training,
+                         JobSolves& solves)
+    : train_(training.train),
       training_(training),
-      steps_per_epoch_(training.loop.StepsPerEpoch(std::ssize(train_))),
+      steps_per_epoch_(training.StepsPerEpoch()),
       steps_(steps_per_epoch_ * training.loop.epochs),
       solves_(solves),
       references_(training.loss->NeedsSolves()

@@ -18,8 +18,7 @@ int SpareSteps(double step_seconds, std::int64_t step_bytes);
 class BatchSource {
  public:
   // All the arguments must outlive this.
-  BatchSource(const Dataset& data, const Supervision& supervision, const CostTraining& training,
-              JobSolves& solves);
+  BatchSource(const Supervision& supervision, const CostTraining& training, JobSolves& solves);
 
   // Steps are taken in order, from any first one. A loss that makes no solves gets the cases alone.
   absl::StatusOr<ReferenceRequest> Take(std::int64_t step);

@@ -35,19 +35,19 @@ class CostLearner : public Learner {
         solves_(solves),
         observer_(context.observer),
         supervision_(SupervisionOf(problem)),
-        steps_per_epoch_(training.loop.StepsPerEpoch(std::ssize(data_.train))),
+        steps_per_epoch_(training.StepsPerEpoch()),
         cost_scales_(CostScales(data_)),
         gradient_unit_(std::pow(
             std::accumulate(model.output_scales().begin(), model.output_scales().end(), 0.0) /
                 model.output_scales_size(),
             loss_.definition().degree)),
-        model_(MakeDifferentiableModel(model, context.device)),
-        batches_(data_, *supervision_, training, solves),
+        model_(MakeDifferentiableModel(model, context.device, training.start)),
+        batches_(*supervision_, training, solves),
         validation_(problem, training, *model_, solves),
         loss_states_{loss_.FirstState()},
         starts_(training.loop.staleness, steps_per_epoch_) {}
 
-  std::int64_t sample_count() const override { return std::ssize(data_.train); }
+  std::int64_t sample_count() const override { return std::ssize(training_.train); }
   int loss_state_size() const override { return static_cast<int>(loss_.FirstState().size()); }
 
   absl::Status StartStep(std::int64_t number, const DeviceVector& weights, int age) override {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "trainer/evaluation/scoring.h"
 #include "trainer/losses/loss.h"
@@ -17,18 +18,26 @@ struct CostTraining {
   double SolvesPerSample() const { return loss->Solves(tasks->varies()); }
 
   // How many solves an epoch takes, with those of its validation.
-  double SolvesInEpoch(const Dataset& data) const {
+  double SolvesInEpoch() const {
     if (validates_by_error) return 0;
     const double new_optima = SolvesPerSample() > 0 && tasks->draws() ? 1 : 0;
-    return static_cast<double>(data.train.size()) * (SolvesPerSample() + new_optima) +
-           static_cast<double>(data.validation.size());
+    return static_cast<double>(train.size()) * (SolvesPerSample() + new_optima) +
+           static_cast<double>(validation.size());
   }
 
   // The most samples whose solves the loop can have in the pool at once.
-  std::int64_t SamplesInFlight(const Dataset& data) const {
-    return std::min<std::int64_t>(loop.batch_size, std::ssize(data.train)) * (loop.staleness + 1);
+  std::int64_t SamplesInFlight() const {
+    return std::min<std::int64_t>(loop.batch_size, std::ssize(train)) * (loop.staleness + 1);
   }
 
+  std::int64_t StepsPerEpoch() const { return loop.StepsPerEpoch(std::ssize(train)); }
+
+  // The samples to train on, and those that each epoch is validated on.
+  std::vector<int> train;
+  std::vector<int> validation;
+  // For a network that corrects an average: the forecasts of those samples, by models that were not
+  // fitted to them. If it is null, the average itself forecasts them.
+  std::shared_ptr<const CostModel> start;
   // The seed keys the order of the samples, their tasks, and the loss's noise.
   std::uint64_t seed = 0;
   LoopSettings loop;

@@ -54,7 +54,7 @@ ValidationScore CostValidation::ScoreOf(const v1::EpochReport& report) {
 
 absl::StatusOr<Predictions> CostValidation::Predict(const DeviceVector& weights) {
   if (cases_.empty()) {
-    SOLVENT_ASSIGN_OR_RETURN(cases_, ValidationCases(*problem_.tasks, problem_.data.validation,
+    SOLVENT_ASSIGN_OR_RETURN(cases_, ValidationCases(*problem_.tasks, training_.validation,
                                                      training_.seed, /*round=*/0));
   }
   Predictions predictions = model_.PredictWith(weights, problem_.data, cases_);

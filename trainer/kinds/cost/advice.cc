@@ -12,9 +12,9 @@ std::string WholePercent(double share) { return absl::StrCat(std::lround(100 * s
 
 }  // namespace
 
-Diagnostics NoteOversizedPool(const Dataset& data, const CostTraining& training, int pool_threads) {
+Diagnostics NoteOversizedPool(const CostTraining& training, int pool_threads) {
   Diagnostics notes;
-  const std::int64_t in_flight = training.SamplesInFlight(data);
+  const std::int64_t in_flight = training.SamplesInFlight();
   if (training.SolvesPerSample() == 0 || pool_threads <= in_flight) return notes;
   notes.Note("oversized-pool",
              absl::StrCat("the pool has ", pool_threads, " threads, but this job has only ",
@@ -37,7 +37,7 @@ double EstimatedSeconds(const ProblemData& problem, const CostSettings& settings
   const ExpectedWork work = ExpectedWorkOf(problem, settings, probe.strategy);
   const double threads = std::max(pool_threads, 1);
   const double busy_threads =
-      std::min(threads, static_cast<double>(settings.training.SamplesInFlight(problem.data)));
+      std::min(threads, static_cast<double>(settings.training.SamplesInFlight()));
   const double training = work.training_solves * probe.training_seconds / busy_threads +
                           work.choice_solves * probe.exact_seconds / threads;
   return (settings.max_seconds > 0 ? std::min(settings.max_seconds, training) : training) +

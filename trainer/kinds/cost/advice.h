@@ -11,7 +11,7 @@
 namespace solvent {
 
 // Says so if the pool has more threads than the job can keep busy.
-Diagnostics NoteOversizedPool(const Dataset& data, const CostTraining& training, int pool_threads);
+Diagnostics NoteOversizedPool(const CostTraining& training, int pool_threads);
 
 // Says what would shorten the job, as the end of a warning that it is long.
 std::string Remedies(const ProblemData& problem, const CostSettings& settings);

@@ -21,7 +21,7 @@ class ResolvedCostJob : public ResolvedJob {
 
   Diagnostics Notes(int pool_threads) const override {
     Diagnostics notes = job_.problem.notes;
-    notes.Append(NoteOversizedPool(job_.problem.data, job_.settings.training, pool_threads));
+    notes.Append(NoteOversizedPool(job_.settings.training, pool_threads));
     return notes;
   }
 

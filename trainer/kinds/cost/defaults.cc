@@ -40,6 +40,24 @@ absl::Status CompleteChoices(const ProblemData& problem, v1::CostPrediction& job
                                                *problem.TrainingTasks(SamplesTasks(job.method())));
 }
 
+absl::Status CompleteAveraging(const ProblemData& problem, bool starts_from_model,
+                               v1::CostPrediction& job) {
+  const bool can_average = job.recipe() == v1::RECIPE_AUTO && !starts_from_model &&
+                           SupervisionOf(problem)->has_costs() &&
+                           job.network().link() != v1::LINK_LOG &&
+                           !job.evaluation().has_larger_knapsack();
+  if (job.training().average() && !can_average) {
+    return BadInput("`average` needs the auto recipe and true costs, and takes no initial_model, ",
+                    "log link or larger_knapsack");
+  }
+  if (job.recipe() != v1::RECIPE_AUTO || job.training().has_average()) return absl::OkStatus();
+  const v1::NetworkSpec& network = job.network();
+  job.mutable_training()->set_average(can_average && network.heads() == v1::HEADS_UNSPECIFIED &&
+                                      network.link() == v1::LINK_UNSPECIFIED &&
+                                      !network.has_hidden_units());
+  return absl::OkStatus();
+}
+
 absl::Status CheckNetwork(const Dataset& data, const v1::NetworkSpec& network) {
   if (!v1::Heads_IsValid(network.heads())) return BadInput("unknown heads ", network.heads());
   if (!v1::Link_IsValid(network.link())) return BadInput("unknown link ", network.link());
@@ -81,9 +99,13 @@ absl::Status CompleteNetwork(const Dataset& data, const v1::StoredModel* earlier
     defaults.set_link(v1::LINK_IDENTITY);
     defaults.set_heads(data.features_per_cost ? v1::HEADS_SHARED : v1::HEADS_PER_COST);
   }
-  // Only a shared head can price variables that it was not trained on.
-  if (job.evaluation().has_larger_knapsack() || !data.absent.empty())
+  if (job.training().average()) {
+    defaults.set_hidden_units(0);
+    defaults.set_link(v1::LINK_IDENTITY);
+  } else if (job.evaluation().has_larger_knapsack() || !data.absent.empty()) {
+    // Only a shared head can price variables that it was not trained on.
     defaults.set_heads(v1::HEADS_SHARED);
+  }
   defaults.MergeFrom(network);
   network = defaults;
   return CheckNetwork(data, network);
@@ -151,6 +173,7 @@ std::string_view LossNameOf(const v1::CostPrediction& job, const ProblemData& pr
 absl::Status ApplyDefaults(const ProblemData& problem, const v1::StoredModel* earlier,
                            v1::CostPrediction& job) {
   SOLVENT_RETURN_IF_ERROR(CompleteChoices(problem, job));
+  SOLVENT_RETURN_IF_ERROR(CompleteAveraging(problem, earlier != nullptr, job));
   SOLVENT_RETURN_IF_ERROR(Within("network", CompleteNetwork(problem.data, earlier, job)));
   SOLVENT_RETURN_IF_ERROR(
       Within("training", CompleteTraining(job.recipe(), static_cast<int>(problem.data.train.size()),

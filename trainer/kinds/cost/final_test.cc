@@ -8,6 +8,7 @@
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/kinds/cost/report_figures.h"
 #include "trainer/models/stored_model.h"
+#include "trainer/selection/averaging/fitted_forecasters.h"
 #include "trainer/selection/forecast.h"
 
 namespace solvent {
@@ -52,17 +53,25 @@ std::vector<const v1::StoredModel*> RegressionsOf(const CostJob& job, const Sele
 }
 
 absl::StatusOr<v1::StoredModel> CompleteModel(v1::StoredModel model, const CostJob& job,
-                                              const Selection& selection, Device device) {
+                                              const Selection& selection,
+                                              const JobContext& context) {
   const ProblemData& problem = job.problem;
   const CostTraining& training = job.settings.training;
   *model.mutable_training_tasks() =
       SampleTrainingTasks(*training.tasks, problem.data.train, training.seed, model);
   RecordSeenSamples(problem.data, model);
-  if (SupervisionOf(problem)->has_costs()) {
+  const bool has_costs = SupervisionOf(problem)->has_costs();
+  if (has_costs && !model.has_average()) {
     SOLVENT_ASSIGN_OR_RETURN(
         v1::StoredModel regression,
-        BestForecast(model, RegressionsOf(job, selection), problem, training.seed, device));
+        BestForecast(model, RegressionsOf(job, selection), problem, training.seed, context.device));
     *model.mutable_regression() = std::move(regression);
+  }
+  if (has_costs) {
+    SOLVENT_ASSIGN_OR_RETURN(*model.mutable_baselines(),
+                             selection.baselines
+                                 ? *selection.baselines
+                                 : FitBaselines(problem.data, training.seed, context.stop));
   }
   // A model that a user could not load must fail its job now.
   SOLVENT_RETURN_IF_ERROR(ValidateStoredModel(model));
@@ -73,20 +82,24 @@ absl::StatusOr<v1::StoredModel> CompleteModel(v1::StoredModel model, const CostJ
 
 absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec& spec,
                                           const CostSettings& settings, const Selection& selection,
-                                          Device device, JobSolves& solves) {
+                                          const JobContext& context, JobSolves& solves) {
   const ProblemData& problem = job.problem;
+  const Device device = context.device;
   const std::vector<const TrainedCandidate*> tested = TestedCandidates(selection);
   FinishedJob finished;
   SOLVENT_ASSIGN_OR_RETURN(finished.model,
-                           CompleteModel(tested.front()->model, job, selection, device));
+                           CompleteModel(tested.front()->model, job, selection, context));
   *finished.model.mutable_spec() = spec;
   std::vector<const v1::StoredModel*> models = {&finished.model};
   if (tested.size() > 1) models.push_back(&tested[1]->model);
-  SOLVENT_ASSIGN_OR_RETURN(Evaluation evaluation,
-                           Evaluate(problem, settings.evaluation, models, device, solves));
-  if (problem.tasks->varies()) AddTaskDistances(problem, finished.model, evaluation);
+  Evaluation evaluation;
+  if (!problem.data.test.empty()) {
+    SOLVENT_ASSIGN_OR_RETURN(evaluation,
+                             Evaluate(problem, settings.evaluation, models, device, solves));
+    if (problem.tasks->varies()) AddTaskDistances(problem, finished.model, evaluation);
+  }
   v1::JobResult& result = finished.result = evaluation.result;
-  if (tested.size() > 1) {
+  if (tested.size() > 1 && !evaluation.scores.empty()) {
     evaluation.scores[1].name = tested[1]->summary.name();
     JudgeDecisionFocus(tested.front()->summary.decision_focused(), evaluation, result);
   }
@@ -96,7 +109,7 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
     if (!settings.search) continue;
     v1::Candidate& summary = *result.add_candidates() = candidate.summary;
     const size_t place = std::ranges::find(tested, &candidate) - tested.begin();
-    if (place < tested.size())
+    if (place < tested.size() && !evaluation.scores.empty())
       *summary.mutable_regrets() = RegretsOf(problem, evaluation.scores[place]);
   }
   if (job.larger) {

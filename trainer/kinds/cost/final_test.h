@@ -9,10 +9,10 @@ namespace solvent {
 
 // Completes the chosen candidate's model with all that predictions need, and tests it beside the
 // baselines and the best candidate of the other kind. `spec` is the one that the model is to hold,
-// and `settings` are those of that spec.
+// and `settings` are those of that spec. With no test samples, the result has only the candidates.
 absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec& spec,
                                           const CostSettings& settings, const Selection& selection,
-                                          Device device, JobSolves& solves);
+                                          const JobContext& context, JobSolves& solves);
 
 }  // namespace solvent
 

@@ -1,9 +1,11 @@
 #include "trainer/kinds/cost/job_size.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "trainer/models/least_squares.h"
 #include "trainer/models/stored_model.h"
+#include "trainer/selection/averaging/point_forecast.h"
 #include "trainer/selection/candidate_scoring.h"
 #include "trainer/selection/race.h"
 
@@ -23,7 +25,7 @@ double WorkingValues(const ProblemData& problem, const CostTraining& training,
     task_size = std::max(task_size, variables + RowCount(milp) + milp.matrix().values_size());
   }
   const bool drawn = problem.tasks->draws();
-  const auto in_flight = static_cast<double>(training.SamplesInFlight(data));
+  const auto in_flight = static_cast<double>(training.SamplesInFlight());
   const double steps = training.loop.staleness + 1;
   const double held = 3 * in_flight + static_cast<double>(data.validation.size());
   const double graphs =
@@ -57,23 +59,45 @@ ExpectedWork ExpectedWorkOf(const ProblemData& problem, const CostSettings& sett
                             const v1::SolveStrategy& strategy) {
   const TaskSource& tasks = *problem.tasks;
   const Dataset& data = problem.data;
-  const CostTraining& training = settings.training;
-  const auto train = static_cast<double>(data.train.size());
+  CostTraining training = settings.training;
+  const bool averages = settings.search && settings.search->averages;
+  const size_t held_out = averages ? MakeTimeFolds(data).held_out().size() : 0;
+  if (averages) {
+    training.validation.resize(ValidatedSamples(held_out, strategy));
+    training.train.resize(std::max<size_t>(1, held_out - training.validation.size()));
+  }
+  const auto train = static_cast<double>(training.train.size());
+  const auto validation = static_cast<double>(training.validation.size());
   const double epochs = training.loop.epochs;
   ExpectedWork work;
   double loops = 1;
   double regressions = 0;
   // A test case has a solve for its optimum, one for the model, and one for each baseline.
-  double test_solves =
-      3 + (AllTrainingCostsArePositive(data) ? 1 : 0) + (data.forecasts.empty() ? 0 : 1);
+  double test_solves = (data.holds_decisions ? 3 : 6) +
+                       (AllTrainingCostsArePositive(data) ? 1 : 0) +
+                       (data.forecasts.empty() ? 0 : 1);
   const std::optional<Race> race = RaceOf(strategy);
   if (settings.search) {
-    const std::vector<CandidateSpec> starts = StartingCandidates(problem, *settings.search);
     loops = FineTuningCount(problem, *settings.search);
+    if (loops > 0) test_solves += 1;
+  }
+  if (averages) {
+    work.training_solves = WeighingSolves(data, held_out, strategy);
+    if (loops > 0) {
+      // The best correction is judged, and then goes on for a third of its epochs.
+      work.training_solves +=
+          3 * validation +
+          (train + validation) * (1 + std::ceil((race ? std::min(epochs, 8.0) : epochs) / 3) *
+                                          training.SolvesPerSample());
+      if (strategy.relaxed())
+        work.choice_solves =
+            3 * static_cast<double>(AffordableSamples(training.validation.size(), strategy.work()));
+    }
+  } else if (settings.search) {
+    const std::vector<CandidateSpec> starts = StartingCandidates(problem, *settings.search);
     regressions = static_cast<double>(
         std::ranges::count(starts, CandidateSpec::Fit::kRegression, &CandidateSpec::fit));
-    if (loops > 0) test_solves += 1;
-    const double cases = static_cast<double>(data.validation.size()) * SelectionRounds(tasks);
+    const double cases = validation * SelectionRounds(tasks);
     (strategy.relaxed() ? work.training_solves : work.choice_solves) =
         cases * (1 + static_cast<double>(starts.size()));
     work.choice_solves += cases * (race ? 2 + race->finalists : 1 + loops);
@@ -91,12 +115,10 @@ ExpectedWork ExpectedWorkOf(const ProblemData& problem, const CostSettings& sett
   const bool fixed_optima = training.SolvesPerSample() > 0 && !training.tasks->draws();
   const double optima = fixed_optima ? train * std::min(epochs, tasks_of_sample) : 0;
   work.training_solves +=
-      loop_epochs * training.SolvesInEpoch(data) +
-      (race ? 1 : loops) * (optima + static_cast<double>(data.validation.size()));
+      loop_epochs * training.SolvesInEpoch() + (race ? 1 : loops) * (optima + validation);
   const double test_tasks = 1 + (has_own ? 1 : tasks.TestTaskCount(settings.evaluation.test_tasks));
   work.test_solves = test_solves * test_tasks * static_cast<double>(data.test.size());
-  work.steps = (loop_epochs + regressions * epochs) *
-               static_cast<double>(training.loop.StepsPerEpoch(std::ssize(data.train)));
+  work.steps = (loop_epochs + regressions * epochs) * static_cast<double>(training.StepsPerEpoch());
   return work;
 }
 

@@ -144,7 +144,7 @@ absl::StatusOr<v1::JobPlan> PlanCostJob(const CostJob& job, PoolLane& lane, Devi
                          kSecondsInHour;
   const double stepping = estimate.steps() * seconds_a_step / kSecondsInHour;
   const auto busy_threads = static_cast<double>(std::clamp<std::int64_t>(
-      estimate.worker_threads(), 1, job.settings.training.SamplesInFlight(job.problem.data)));
+      estimate.worker_threads(), 1, job.settings.training.SamplesInFlight()));
   estimate.set_cpu_hours(solving + stepping);
   estimate.set_elapsed_hours(solving / busy_threads + stepping);
   return plan;

@@ -107,18 +107,14 @@ void PoolPeriods(const ProblemData& problem, std::span<const FinishedPeriod> per
   const TestScores model = *PooledScores(periods, last.report.predictors(0).name());
   *result.mutable_regrets() = RegretsOf(problem, model);
   *report.add_predictors() = FiguresOf(problem, model);
-  std::optional<ValidationScore> best;
   for (const v1::Comparison& comparison : last.fold.result().comparisons()) {
     const std::optional<TestScores> baseline = PooledScores(periods, comparison.reference());
     if (!baseline) continue;
     SetBaseline(problem, periods, *baseline, *result.mutable_baselines());
     *report.add_predictors() = FiguresOf(problem, *baseline);
-    const v1::Comparison& pooled = *result.add_comparisons() = Compare(model, *baseline, design);
-    const ValidationScore score{pooled.reference_failures(), pooled.absolute_gain()};
-    if (best && *best <= score) continue;
-    best = score;
-    *result.mutable_verdict() = pooled;
+    *result.add_comparisons() = Compare(model, *baseline, design);
   }
+  SetVerdict(result);
 
   for (const FinishedPeriod& period : periods) {
     const v1::JobResult& own = period.fold.result();

@@ -7,7 +7,8 @@
 #include "trainer/kinds/cost/final_test.h"
 #include "trainer/kinds/cost/job_size.h"
 #include "trainer/models/stored_model.h"
-#include "trainer/selection/auto_recipe.h"
+#include "trainer/selection/average_recipe.h"
+#include "trainer/selection/network_recipe.h"
 #include "trainer/training/cost_learner.h"
 #include "trainer/training/stage_tracker.h"
 
@@ -97,10 +98,12 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   SharedOptima shared;
   const bool shares_optima = choices.strategy().dear() && !problem.tasks->draws();
   JobSolves solves(lane, {context.stored_optima, shares_optima ? &shared : nullptr});
-  SOLVENT_ASSIGN_OR_RETURN(
-      const Selection selection,
-      settings.search ? RunAutoRecipe(problem, *settings.search, choices, *budget, solves, tracked)
-                      : TrainOneModel(job, settings, work, solves, tracked));
+  const auto run_recipe = [&] {
+    if (!settings.search) return TrainOneModel(job, settings, work, solves, tracked);
+    const RecipeContext recipe{problem, *settings.search, choices, *budget, solves, tracked};
+    return settings.search->averages ? RunAverageRecipe(recipe) : RunNetworkRecipe(recipe);
+  };
+  SOLVENT_ASSIGN_OR_RETURN(const Selection selection, run_recipe());
   // The limit is on training alone, and what training asked for ahead of need is of no more use.
   budget.reset();
   lane.set_deadline(absl::InfiniteFuture());
@@ -111,11 +114,11 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
 
   tracker.OnStage({"testing", work.test_solves});
   SOLVENT_ASSIGN_OR_RETURN(FinishedJob finished,
-                           TestSelection(job, spec, settings, selection, context.device, solves));
+                           TestSelection(job, spec, settings, selection, tracked, solves));
   v1::JobResult& result = finished.result;
   if (SupervisionOf(problem)->has_costs()) *result.mutable_strategy() = choices.strategy();
   timing.set_total_seconds(SecondsSince(start));
-  AdviseOnWorkers(settings.training.SamplesInFlight(problem.data), lane.waiting_seconds() - waited,
+  AdviseOnWorkers(settings.training.SamplesInFlight(), lane.waiting_seconds() - waited,
                   lane.solving_seconds() - solved, timing);
   *result.mutable_timing() = timing;
   solves.counts().set_solved(solves.counts().solved() + probed);

@@ -1,4 +1,4 @@
-#include "trainer/selection/auto_recipe.h"
+#include "trainer/selection/network_recipe.h"
 
 #include <algorithm>
 #include <functional>
@@ -8,8 +8,6 @@
 #include "common/status_macros.h"
 #include "trainer/selection/candidate_scoring.h"
 #include "trainer/selection/starting_models.h"
-#include "trainer/solving/solve_strategy.h"
-#include "trainer/solving/true_optima.h"
 
 namespace solvent {
 namespace {
@@ -17,35 +15,25 @@ namespace {
 // The shares of `max_seconds` by which the stages before the final choice have to end.
 constexpr double kRegressionsShare = 0.4;
 constexpr double kScreeningShare = 0.55;
-constexpr double kTrainingShare = 0.85;
 
-// Returns the training with all its solves on the relaxation, if the strategy says so.
-CostTraining UnderStrategy(CostTraining training, const v1::SolveStrategy& strategy) {
-  if (!strategy.relaxed()) return training;
-  for (v1::SolveOptions* options : {&training.solves, &training.validation_solves.optima,
-                                    &training.validation_solves.decisions})
-    Relax(strategy, *options);
-  return training;
-}
-
-class AutoRecipe {
+class NetworkRecipe {
  public:
-  AutoRecipe(const ProblemData& problem, const SearchSpace& space, v1::JobChoices choices,
-             const TimeBudget& budget, JobSolves& solves, const JobContext& context)
-      : problem_(problem),
-        space_(space),
-        choices_(std::move(choices)),
-        strategy_(choices_.strategy()),
-        tuning_(UnderStrategy(space.training, strategy_)),
-        budget_(budget),
-        solves_(solves),
-        context_(context),
-        specs_(StartingCandidates(problem, space)),
-        tunings_(FineTuningCount(problem, space)),
-        trainer_(tunings_ + static_cast<int>(std::ranges::count(
-                                specs_, CandidateSpec::Fit::kRegression, &CandidateSpec::fit)),
-                 tuning_.loop.StepsPerEpoch(std::ssize(problem.data.train)) * tuning_.loop.epochs,
-                 solves, context) {}
+  explicit NetworkRecipe(const RecipeContext& job)
+      : job_(job),
+        problem_(job.problem),
+        space_(job.space),
+        choices_(job.choices),
+        strategy_(job.strategy()),
+        tuning_(job.Tuning()),
+        budget_(job.budget),
+        solves_(job.solves),
+        context_(job.context),
+        specs_(StartingCandidates(problem_, space_)),
+        tunings_(FineTuningCount(problem_, space_)),
+        trainer_(tunings_ + (FitsAgain() ? 2 : 0) +
+                     static_cast<int>(std::ranges::count(specs_, CandidateSpec::Fit::kRegression,
+                                                         &CandidateSpec::fit)),
+                 tuning_.StepsPerEpoch() * tuning_.loop.epochs, solves_, context_) {}
 
   absl::StatusOr<Selection> Run() && {
     const ParallelTrainer::Rules fitting{
@@ -61,18 +49,57 @@ class AutoRecipe {
     }
     const size_t first_tuned = candidates_.size();
     if (tunings_ > 0) {
-      SOLVENT_RETURN_IF_ERROR(SolveSharedOptima());
+      SOLVENT_RETURN_IF_ERROR(job_.SolveSharedOptima(tuning_));
       SOLVENT_RETURN_IF_ERROR(FineTune(starts));
       SOLVENT_RETURN_IF_ERROR(ScoreFinalists(first_tuned));
     }
     const size_t first_eligible = tunings_ > 0 && space_.must_be_tuned ? first_tuned : 0;
-    BestCandidate(std::span(candidates_).subspan(first_eligible),
-                  std::mem_fn(&TrainedCandidate::finalist))
-        ->summary.set_chosen(true);
+    TrainedCandidate& chosen = *BestCandidate(std::span(candidates_).subspan(first_eligible),
+                                              std::mem_fn(&TrainedCandidate::finalist));
+    chosen.summary.set_chosen(true);
+    if (FitsAgain() && !out_of_time_ && !chosen.outcome.out_of_time)
+      SOLVENT_RETURN_IF_ERROR(FitAgain(chosen));
     return Selection{std::move(candidates_), trainer_.effort(), out_of_time_};
   }
 
  private:
+  // A model that is to go live untested learns from its validation samples too.
+  bool FitsAgain() const { return problem_.data.test.empty() && !problem_.data.validation.empty(); }
+
+  // Makes the chosen candidate as before, on all the samples, and for the epochs that did best.
+  absl::Status FitAgain(TrainedCandidate& chosen) {
+    ProblemData all = problem_;
+    std::ranges::copy(std::exchange(all.data.validation, {}), std::back_inserter(all.data.train));
+    SearchSpace space = space_;
+    space.training.train = all.data.train;
+    space.training.validation.clear();
+    const auto spec = std::ranges::find_if(specs_, [&](const CandidateSpec& one) {
+      return chosen.summary.name() == one.name ||
+             chosen.summary.name().starts_with(one.name + ", then");
+    });
+    const auto start = std::ranges::find(
+        candidates_, spec->name, [](const TrainedCandidate& one) { return one.summary.name(); });
+    if (start != candidates_.end())
+      space.training.loop.epochs = std::max(1, start->outcome.kept_epoch);
+    const ParallelTrainer::Rules rules{.stage = "fitting to all samples",
+                                       .deadline = budget_.Deadline()};
+    SOLVENT_ASSIGN_OR_RETURN(std::vector<TrainedCandidate> again,
+                             FitStartingModels(all, space, {&*spec, 1}, rules, trainer_));
+    if (const auto tuned = std::ranges::find(trainees_, &chosen,
+                                             [](const Trainee& one) { return &one.candidate; });
+        tuned != trainees_.end() && !again[0].outcome.out_of_time) {
+      again[0].model = InitialModel(space_.model, all, &again[0].model);
+      Trainee trainee{all, tuned->training, again[0]};
+      trainee.training.train = all.data.train;
+      trainee.training.validation.clear();
+      trainee.training.loop.epochs = std::max(1, chosen.outcome.kept_epoch);
+      SOLVENT_RETURN_IF_ERROR(trainer_.Train({&trainee, 1}, rules));
+    }
+    out_of_time_ = again[0].outcome.out_of_time;
+    if (!out_of_time_) chosen.model = std::move(again[0].model);
+    return absl::OkStatus();
+  }
+
   // Scores the solver-free candidates, unless an earlier start of the job has.
   absl::Status ScreenStarts() {
     std::vector<TrainedCandidate*> starts;
@@ -106,39 +133,12 @@ class AutoRecipe {
     return best;
   }
 
-  // Solves the training samples' true optima once. Candidates that train side by side would
-  // otherwise each solve them at the same time.
-  absl::Status SolveSharedOptima() {
-    // Under a time limit, training had better start as soon as the first optima are back.
-    if (solves_.caches().shared == nullptr || !tuning_.tasks->repeats() ||
-        tuning_.SolvesPerSample() == 0 || space_.timed) {
-      return absl::OkStatus();
-    }
-    const std::span<const int> train = problem_.data.train;
-    context_.observer.OnStage({"solving true optima", static_cast<double>(train.size())});
-    TrueOptima optima(problem_, tuning_.solves, solves_, /*remember=*/false);
-    // Each part is stored once it is solved, so that a stop loses little.
-    const size_t part = std::max(128, 4 * solves_.lane().pool_threads());
-    for (size_t first = 0; first < train.size(); first += part) {
-      std::vector<Case> cases;
-      for (const int sample : train.subspan(first, std::min(part, train.size() - first))) {
-        SOLVENT_ASSIGN_OR_RETURN(TaskPtr task, tuning_.tasks->ForTraining(
-                                                   sample, {tuning_.seed, Purpose::kTrainingTask}));
-        cases.push_back({sample, std::move(task)});
-      }
-      ReferenceRequest request = optima.Start(std::move(cases), Urgency::kNow);
-      SOLVENT_RETURN_IF_ERROR(optima.Await(request));
-    }
-    return absl::OkStatus();
-  }
-
   absl::Status FineTune(const std::vector<TrainedCandidate>& starts) {
     const bool starts_are_candidates = !candidates_.empty();
     const std::vector<double> rates = FineTuningRates(problem_, space_);
     const std::string_view loss = tuning_.loss->definition().name;
     // The trainees refer to the candidates, which must not move.
     candidates_.reserve(candidates_.size() + starts.size() * rates.size());
-    std::vector<Trainee> trainees;
     for (const TrainedCandidate& start : starts) {
       for (const double rate : rates) {
         TrainedCandidate& tuned = candidates_.emplace_back(TrainedCandidate::Named(
@@ -146,18 +146,18 @@ class AutoRecipe {
             InitialModel(space_.model, problem_, &start.model)));
         tuned.summary.set_decision_focused(loss != kMseLoss);
         if (starts_are_candidates) tuned.summary.set_started_from(start.summary.name());
-        trainees.push_back({problem_, tuning_, tuned});
-        trainees.back().training.loop.learning_rate = rate;
+        trainees_.push_back({problem_, tuning_, tuned});
+        trainees_.back().training.loop.learning_rate = rate;
       }
     }
     const std::optional<Race> race = RaceOf(strategy_);
     const std::string stage = strategy_.relaxed() ? "fine-tuning on the relaxation" : "fine-tuning";
-    SOLVENT_RETURN_IF_ERROR(trainer_.Train(trainees, {.stage = race ? stage : "",
-                                                      .deadline = budget_.Deadline(kTrainingShare),
-                                                      .report_epochs = true,
-                                                      .race = race}));
-    for (const Trainee& trainee : trainees)
-      trainee.candidate.summary.set_kept_epoch(trainee.candidate.outcome.kept_epoch);
+    SOLVENT_RETURN_IF_ERROR(trainer_.Train(trainees_, {.stage = race ? stage : "",
+                                                       .deadline = budget_.Deadline(kTrainingShare),
+                                                       .report_epochs = true,
+                                                       .race = race}));
+    // These scores stand for the candidates that do not reach the final choice, or not in time.
+    for (const Trainee& trainee : trainees_) trainee.candidate.RecordKeptEpoch(strategy_.relaxed());
     return absl::OkStatus();
   }
 
@@ -178,31 +178,10 @@ class AutoRecipe {
         const bool scored,
         ScoreCandidates(problem_, space_.training, finalists, stage, solves_, context_));
     out_of_time_ |= !scored;
-    // A candidate that was not scored, or not on the relaxation, takes its best epoch's validation.
-    for (TrainedCandidate& tuned : all_tuned) {
-      const int kept = tuned.outcome.kept_epoch;
-      if (kept == 0 || kept > tuned.outcome.epochs.size() ||
-          (scored && !strategy_.relaxed() && tuned.finalist))
-        continue;
-      RecordEpochScore(tuned.outcome.epochs[kept - 1], /*stands_in=*/!scored || !tuned.finalist,
-                       tuned.summary);
-    }
     return absl::OkStatus();
   }
 
-  void RecordEpochScore(const v1::EpochReport& epoch, bool stands_in,
-                        v1::Candidate& summary) const {
-    if (stands_in) summary.set_validation_failed_decisions(epoch.validation_failed_decisions());
-    if (epoch.has_validation_decision_error())
-      summary.set_validation_regret(epoch.validation_decision_error());
-    if (!epoch.has_validation_absolute_regret()) return;
-    if (strategy_.relaxed()) {
-      summary.set_relaxed_validation_regret(epoch.validation_absolute_regret());
-    } else {
-      summary.set_validation_absolute_regret(epoch.validation_absolute_regret());
-    }
-  }
-
+  const RecipeContext& job_;
   const ProblemData& problem_;
   const SearchSpace& space_;
   v1::JobChoices choices_;
@@ -217,15 +196,14 @@ class AutoRecipe {
   const int tunings_;
   ParallelTrainer trainer_;
   std::vector<TrainedCandidate> candidates_;
+  std::vector<Trainee> trainees_;
   bool out_of_time_ = false;
 };
 
 }  // namespace
 
-absl::StatusOr<Selection> RunAutoRecipe(const ProblemData& problem, const SearchSpace& space,
-                                        v1::JobChoices choices, const TimeBudget& budget,
-                                        JobSolves& solves, const JobContext& context) {
-  return AutoRecipe(problem, space, std::move(choices), budget, solves, context).Run();
+absl::StatusOr<Selection> RunNetworkRecipe(const RecipeContext& job) {
+  return NetworkRecipe(job).Run();
 }
 
 }  // namespace solvent

@@ -1,0 +1,176 @@
+#include "trainer/models/forecasters/design.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace solvent {
+namespace {
+
+// The scaling is fitted to about this many rows, spread over the samples.
+constexpr double kRowsForScaling = 8192;
+
+double MedianOf(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+bool IsIndicator(Doubles values) {
+  return std::ranges::all_of(values, [](double value) { return value == 0 || value == 1; });
+}
+
+void AddColumn(std::vector<double> values, bool is_input, v1::ColumnScaling& scaling) {
+  // Standardized, a rare label would stand far out, and escape the penalty on its slope.
+  if (values.empty() || (is_input && IsIndicator(values))) {
+    scaling.add_centres(0);
+    scaling.add_scales(0.5);
+    return;
+  }
+  if (scaling.transform() == v1::TRANSFORM_LOG) {
+    for (double& value : values) value = std::log(value);
+  }
+  const auto count = static_cast<double>(values.size());
+  double centre = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - centre) * (value - centre);
+  double scale = std::sqrt(squares / count);
+  if (scaling.transform() == v1::TRANSFORM_ASINH) {
+    // This makes the median deviation of a normal distribution its standard deviation.
+    constexpr double kNormalConsistency = 1.4826;
+    centre = MedianOf(values);
+    for (double& value : values) value = std::abs(value - centre);
+    const double deviation = kNormalConsistency * MedianOf(std::move(values));
+    if (deviation > 1e-3 * scale) scale = deviation;
+  }
+  // A constant may differ in its last digits, which must not be scaled up to a feature of noise.
+  const bool varies =
+      scale > (is_input ? std::max(1e-7 * std::abs(centre), 1e-14) : 1e-7 * std::abs(centre));
+  scaling.add_centres(centre);
+  scaling.add_scales(varies ? scale : (is_input || centre == 0 ? 1 : std::abs(centre)));
+}
+
+// Returns the numeric features that differ between the costs of one sample.
+std::vector<int> ContextFeatures(const Dataset& data, std::span<const int> samples) {
+  std::vector<bool> differs(data.feature_count());
+  std::vector<bool> is_number(data.feature_count());
+  for (const int sample : samples) {
+    Doubles first;
+    for (int k = 0; k < data.cost_count(); ++k) {
+      if (!data.Has(sample, k)) continue;
+      const Doubles values = data.FeaturesOfCost(sample, k);
+      if (first.empty()) first = values;
+      for (int f = 0; f < values.size(); ++f) {
+        if (values[f] != first[f]) differs[f] = true;
+        if (values[f] != 0 && values[f] != 1) is_number[f] = true;
+      }
+    }
+  }
+  std::vector<int> features;
+  for (int f = 0; f < data.feature_count(); ++f) {
+    if (differs[f] && is_number[f]) features.push_back(f);
+  }
+  return features;
+}
+
+// Where variables come and go, each has too few samples to be told apart, and all are pooled.
+void AddKnownCosts(const Dataset& data, std::span<const int> samples, v1::Forecaster& forecaster) {
+  std::vector<double> sums(data.cost_count());
+  std::vector<double> counts(data.cost_count());
+  for (const int sample : samples) {
+    for (int k = 0; k < data.cost_count(); ++k) {
+      if (!data.Has(sample, k)) continue;
+      sums[k] += data.Costs(sample)[k];
+      ++counts[k];
+    }
+  }
+  const double seen = static_cast<double>(std::ssize(counts) - std::ranges::count(counts, 0));
+  if (2 * std::accumulate(counts.begin(), counts.end(), 0.0) <
+      seen * static_cast<double>(samples.size()))
+    return;
+  for (int k = 0; k < data.cost_count(); ++k) {
+    if (counts[k] == 0) continue;
+    forecaster.add_known_costs(data.cost_names[k]);
+    forecaster.add_cost_levels(sums[k] / counts[k]);
+  }
+}
+
+Doubles ForecastFor(const v1::Forecaster& forecaster, const Dataset& data, int sample) {
+  return forecaster.corrects_forecast() ? data.Forecast(sample) : Doubles();
+}
+
+}  // namespace
+
+v1::Forecaster FitInputs(const ForecasterSpec& spec, const Dataset& data,
+                         std::span<const int> samples) {
+  v1::Forecaster forecaster;
+  forecaster.set_name(spec.name);
+  forecaster.set_corrects_forecast(spec.corrects_forecast);
+  if (data.features_per_cost) {
+    const std::vector<int> context = ContextFeatures(data, samples);
+    forecaster.mutable_context_features()->Assign(context.begin(), context.end());
+    AddKnownCosts(data, samples, forecaster);
+  }
+  InputRows rows(forecaster, data);
+  std::vector<std::vector<double>> inputs(rows.shape().inputs);
+  std::vector<std::vector<double>> outputs(rows.shape().outputs);
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const int sample = samples[i];
+    const double share = static_cast<double>(i + 1) / static_cast<double>(samples.size());
+    if (static_cast<double>(inputs[0].size()) >= share * kRowsForScaling) continue;
+    rows.ForEach(sample, ForecastFor(forecaster, data, sample), [&](const InputRow& row) {
+      for (int f = 0; f < inputs.size(); ++f) inputs[f].push_back(row.inputs[f]);
+      for (int k = 0; k < outputs.size(); ++k) {
+        if (data.Has(sample, row.first_cost + k))
+          outputs[k].push_back(data.Costs(sample)[row.first_cost + k]);
+      }
+    });
+  }
+  // Trees see only the order of an input's values.
+  if (spec.transform == v1::TRANSFORM_ASINH && spec.kind != ForecasterSpec::Kind::kTrees)
+    forecaster.mutable_inputs()->set_transform(spec.transform);
+  forecaster.mutable_outputs()->set_transform(spec.transform);
+  for (std::vector<double>& column : inputs)
+    AddColumn(std::move(column), /*is_input=*/true, *forecaster.mutable_inputs());
+  for (std::vector<double>& column : outputs)
+    AddColumn(std::move(column), /*is_input=*/false, *forecaster.mutable_outputs());
+  return forecaster;
+}
+
+Design MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
+                  std::span<const int> samples, bool favours_recent) {
+  constexpr double kHalfLives = 4;
+  // A held-out feature may be so far out that its square would overflow a float.
+  constexpr double kFarthest = 1e6;
+  const auto bounded = [&](double value) {
+    return static_cast<float>(std::clamp(value, -kFarthest, kFarthest));
+  };
+  InputRows rows(forecaster, data);
+  Design design{rows.shape()};
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const int sample = samples[i];
+    const Doubles forecast = ForecastFor(forecaster, data, sample);
+    const double age = 1 - static_cast<double>(i + 1) / static_cast<double>(samples.size());
+    rows.ForEach(sample, forecast, [&](const InputRow& row) {
+      for (int f = 0; f < design.shape.inputs; ++f)
+        design.inputs.push_back(bounded(Scaled(forecaster.inputs(), f, row.inputs[f])));
+      for (int k = 0; k < design.shape.outputs; ++k) {
+        const int cost = row.first_cost + k;
+        const bool has = data.Has(sample, cost);
+        double target = Scaled(forecaster.outputs(), k, data.Costs(sample)[cost]);
+        if (!forecast.empty()) target -= Scaled(forecaster.outputs(), k, forecast[cost]);
+        design.targets.push_back(has ? bounded(target) : 0);
+        design.mask.push_back(has ? 1 : 0);
+      }
+      design.weights.push_back(favours_recent ? static_cast<float>(std::exp2(-kHalfLives * age))
+                                              : 1);
+      design.known_costs.push_back(row.known_cost.value_or(-1));
+    });
+  }
+  const double sum = std::accumulate(design.weights.begin(), design.weights.end(), 0.0);
+  for (float& weight : design.weights)
+    weight = static_cast<float>(weight * static_cast<double>(design.rows()) / sum);
+  return design;
+}
+
+}  // namespace solvent

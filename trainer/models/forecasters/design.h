@@ -1,0 +1,46 @@
+#ifndef SOLVENT_TRAINER_MODELS_FORECASTERS_DESIGN_H_
+#define SOLVENT_TRAINER_MODELS_FORECASTERS_DESIGN_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "trainer/models/forecasters/fit.h"
+#include "trainer/models/forecasters/inputs.h"
+
+namespace solvent {
+
+// Some samples as the scaled rows of a regression. All arrays go row by row.
+struct Design {
+  std::int64_t rows() const { return std::ssize(weights); }
+
+  RowShape shape;
+  std::vector<float> inputs;
+  // What is left to fit: the scaled costs, less the user's scaled forecast if that is corrected.
+  std::vector<float> targets;
+  // 1 for each target that the sample has, and 0 for the others, which are zero.
+  std::vector<float> mask;
+  // Their mean is 1.
+  std::vector<float> weights;
+  // In a long table, each row's place in the forecaster's `known_costs`, or -1.
+  std::vector<int> known_costs;
+};
+
+// Returns a forecaster with all but its kind: which inputs it has, and their scaling.
+v1::Forecaster FitInputs(const ForecasterSpec& spec, const Dataset& data,
+                         std::span<const int> samples);
+
+Design MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
+                  std::span<const int> samples, bool favours_recent);
+
+// These fit each kind. `held_out` has no rows if the tuning is to be followed.
+v1::Perceptron FitRidge(const Design& design, const Design& held_out, int known_costs,
+                        Tuning& tuning);
+v1::Perceptron FitMlp(const Design& design, const Design& held_out, const FitRequest& request,
+                      Tuning& tuning);
+absl::StatusOr<v1::BoostedTrees> FitTrees(const Design& design, const Design& held_out,
+                                          const FitRequest& request, Tuning& tuning);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_MODELS_FORECASTERS_DESIGN_H_

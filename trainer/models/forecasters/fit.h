@@ -1,0 +1,64 @@
+// Fitting a forecaster by weighted squared error.
+#ifndef SOLVENT_TRAINER_MODELS_FORECASTERS_FIT_H_
+#define SOLVENT_TRAINER_MODELS_FORECASTERS_FIT_H_
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "solvent/v1/forecaster.pb.h"
+#include "trainer/samples/dataset.h"
+
+namespace solvent {
+
+struct ForecasterSpec {
+  enum class Kind : std::uint8_t {
+    // Each cost's mean or, with `corrects_forecast`, the user's forecast as it is.
+    kConstant,
+    kRidge,
+    kMlp,
+    kTrees,
+  };
+
+  std::string name;
+  Kind kind = Kind::kRidge;
+  // TRANSFORM_LOG needs positive costs, and does not go with `corrects_forecast`.
+  v1::Transform transform = v1::TRANSFORM_UNSPECIFIED;
+  // Whether a sample's weight halves with each quarter of the samples that comes after it.
+  bool favours_recent = false;
+  bool corrects_forecast = false;
+};
+
+// How strongly a forecaster is regularized. Each kind has fields of its own.
+struct Tuning {
+  // Ridge: on the slopes, and on each cost's own departure from them. MLP: the weight decay.
+  double penalty = 1;
+  double cost_penalty = kInfinity;
+  // The MLP's gradient steps.
+  int steps = 200;
+  // The number of trees for each principal component. Components past its end get none.
+  std::vector<int> rounds = {20};
+};
+
+struct FitRequest {
+  // The samples to fit to, oldest first. At least one.
+  std::span<const int> samples;
+  // If there are any, the tuning is chosen by the squared error on these.
+  std::span<const int> held_out;
+  std::uint64_t seed = 0;
+  // How many MLPs are averaged. Their first weights and batches differ.
+  int networks = 1;
+  // Asked now and then. Once it is true, the fit ends with what it has.
+  std::function<bool()> should_stop = [] { return false; };
+};
+
+// Fits a forecaster, on the CPU. With held-out samples it sets `tuning`, and otherwise follows it.
+absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const Dataset& data,
+                                             const FitRequest& request, Tuning& tuning);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_MODELS_FORECASTERS_FIT_H_

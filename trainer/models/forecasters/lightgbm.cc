@@ -1,0 +1,139 @@
+#include "trainer/models/forecasters/lightgbm.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "LightGBM/c_api.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "common/status_macros.h"
+
+namespace solvent {
+namespace {
+
+// Early stopping waits for this many trees.
+constexpr int kPatience = 15;
+
+absl::Status Checked(int code) {
+  if (code == 0) return absl::OkStatus();
+  return absl::InternalError(absl::StrCat("LightGBM failed: ", LGBM_GetLastError()));
+}
+
+std::string ParametersFor(const Design& design, std::uint64_t seed) {
+  const std::int64_t rows = design.rows();
+  // The first three settings make the trees the same on every run. The targets are centred already.
+  return absl::StrCat(
+      "deterministic=true force_col_wise=true num_threads=1 verbosity=-1 objective=regression "
+      "metric=l2 boost_from_average=false use_missing=false feature_pre_filter=false "
+      "learning_rate=0.08 lambda_l2=5 min_data_in_bin=1 extra_trees=false",
+      " max_bin=", design.shape.outputs > 1 ? 31 : 127,
+      " num_leaves=", std::clamp<std::int64_t>(std::llround(std::sqrt(rows) / 5), 4, 31),
+      " min_data_in_leaf=", std::clamp<std::int64_t>(std::llround(std::sqrt(rows) / 2), 2, 100),
+      " feature_fraction=", design.shape.inputs > 8 ? 0.5 : 1, " seed=", seed % 1'000'000);
+}
+
+absl::Status SetField(void* rows, const char* name, std::span<const float> values) {
+  return Checked(LGBM_DatasetSetField(rows, name, values.data(), static_cast<int>(values.size()),
+                                      C_API_DTYPE_FLOAT32));
+}
+
+// Inputs are floats, so the greatest float that is at most a threshold splits them as it does.
+float RoundedDown(double threshold) {
+  const double most = std::numeric_limits<float>::max();
+  const auto nearest = static_cast<float>(std::clamp(threshold, -most, most));
+  return nearest > threshold ? std::nextafter(nearest, std::numeric_limits<float>::lowest())
+                             : nearest;
+}
+
+// Reads the trees of LightGBM's text, which numbers nodes and leaves as v1::Tree does.
+absl::StatusOr<v1::TreeSum> TreesOf(std::string_view text) {
+  v1::TreeSum sum;
+  v1::Tree* tree = nullptr;
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    if (line == "end of trees") break;
+    const std::pair<std::string_view, std::string_view> field = absl::StrSplit(line, '=');
+    const std::string_view key = field.first;
+    if (key == "Tree") tree = sum.add_trees();
+    if (tree == nullptr || (key != "split_feature" && key != "threshold" && key != "left_child" &&
+                            key != "right_child" && key != "leaf_value"))
+      continue;
+    for (const std::string_view word : absl::StrSplit(field.second, ' ', absl::SkipEmpty())) {
+      double number = 0;
+      if (!absl::SimpleAtod(word, &number))
+        return absl::InternalError(absl::StrCat("LightGBM wrote ", word, " for ", key));
+      if (key == "split_feature") tree->add_inputs(static_cast<int>(number));
+      if (key == "threshold") tree->add_thresholds(RoundedDown(number));
+      if (key == "left_child") tree->add_left(static_cast<int>(number));
+      if (key == "right_child") tree->add_right(static_cast<int>(number));
+      if (key == "leaf_value") tree->add_leaves(static_cast<float>(number));
+    }
+  }
+  return sum;
+}
+
+absl::StatusOr<v1::TreeSum> FirstTrees(void* booster, int count) {
+  // To LightGBM, a count of zero means all.
+  if (count == 0) return v1::TreeSum();
+  std::string text(4096 * (count + 16), '\0');
+  for (std::int64_t needed = 0;; text.resize(needed)) {
+    SOLVENT_RETURN_IF_ERROR(
+        Checked(LGBM_BoosterSaveModelToString(booster, 0, count, C_API_FEATURE_IMPORTANCE_SPLIT,
+                                              std::ssize(text), &needed, text.data())));
+    if (needed <= std::ssize(text)) return TreesOf(text);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Booster> Booster::Create(const Design& design, const Design& held_out,
+                                        std::uint64_t seed) {
+  std::string parameters = ParametersFor(design, seed);
+  const auto bin = [&](const Design& some, void* like) -> absl::StatusOr<Handle> {
+    void* rows = nullptr;
+    if (some.rows() > 0) {
+      SOLVENT_RETURN_IF_ERROR(Checked(LGBM_DatasetCreateFromMat(
+          some.inputs.data(), C_API_DTYPE_FLOAT32, static_cast<int>(some.rows()), some.shape.inputs,
+          /*is_row_major=*/1, parameters.c_str(), like, &rows)));
+    }
+    return Handle(rows, LGBM_DatasetFree);
+  };
+  SOLVENT_ASSIGN_OR_RETURN(Handle rows, bin(design, nullptr));
+  SOLVENT_RETURN_IF_ERROR(SetField(rows.get(), "weight", design.weights));
+  SOLVENT_ASSIGN_OR_RETURN(Handle held_out_rows, bin(held_out, rows.get()));
+  return Booster(std::move(parameters), std::move(rows), std::move(held_out_rows));
+}
+
+absl::StatusOr<v1::TreeSum> Booster::Boost(std::span<const float> targets,
+                                           std::span<const float> held_out_targets, int most_trees,
+                                           const std::function<bool()>& should_stop) {
+  SOLVENT_RETURN_IF_ERROR(SetField(rows_.get(), "label", targets));
+  void* created = nullptr;
+  SOLVENT_RETURN_IF_ERROR(Checked(LGBM_BoosterCreate(rows_.get(), parameters_.c_str(), &created)));
+  const Handle booster(created, LGBM_BoosterFree);
+  double least_error = 0;
+  if (held_out_ != nullptr) {
+    SOLVENT_RETURN_IF_ERROR(SetField(held_out_.get(), "label", held_out_targets));
+    SOLVENT_RETURN_IF_ERROR(Checked(LGBM_BoosterAddValidData(created, held_out_.get())));
+    for (const double target : held_out_targets)
+      least_error += target * target / static_cast<double>(held_out_targets.size());
+  }
+  int kept = 0;
+  for (int trees = 1; trees <= std::min(most_trees, kept + kPatience) && !should_stop(); ++trees) {
+    int cannot_split = 0;
+    SOLVENT_RETURN_IF_ERROR(Checked(LGBM_BoosterUpdateOneIter(created, &cannot_split)));
+    if (cannot_split != 0) break;
+    if (held_out_ != nullptr) {
+      double error = 0;
+      int metrics = 0;
+      SOLVENT_RETURN_IF_ERROR(Checked(LGBM_BoosterGetEval(created, 1, &metrics, &error)));
+      if (error >= 0.999 * least_error) continue;
+      least_error = error;
+    }
+    kept = trees;
+  }
+  return FirstTrees(created, kept);
+}
+
+}  // namespace solvent

@@ -1,0 +1,25 @@
+// The forecasters that the auto recipe averages.
+#ifndef SOLVENT_TRAINER_SELECTION_AVERAGING_FORECASTER_SPECS_H_
+#define SOLVENT_TRAINER_SELECTION_AVERAGING_FORECASTER_SPECS_H_
+
+#include <vector>
+
+#include "trainer/models/forecasters/fit.h"
+
+namespace solvent {
+
+// The places of the baselines among the forecasters.
+inline constexpr int kMeanForecaster = 0;
+inline constexpr int kRidgeForecaster = 1;
+inline constexpr int kTreesForecaster = 2;
+
+// Returns the three baselines, in that order.
+std::vector<ForecasterSpec> BaselineSpecs();
+
+// Returns the baselines, and then the other forecasters that suit the data. A job's saved
+// forecasters are known by their places here.
+std::vector<ForecasterSpec> ForecasterSpecs(const Dataset& data);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SELECTION_AVERAGING_FORECASTER_SPECS_H_
