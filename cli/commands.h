@@ -51,6 +51,13 @@ struct TrainFlags {
   std::vector<std::string> categorical_columns;
   std::string time_column;
   std::optional<int> time_gap;
+  std::vector<int> lags;
+  std::optional<int> cost_delay;
+  bool no_test = false;
+  // Whether the command is `backtest`, which the next two are for.
+  bool backtest = false;
+  std::optional<int> folds;
+  std::optional<int> period;
   std::string date_order;
   bool decisions = false;
   std::string initial_model;
@@ -80,7 +87,9 @@ struct DecisionFlags {
   std::vector<std::string> models;
   std::string cost_map;
   std::string known_costs;
+  std::string history;
   bool allow_extrapolation = false;
+  bool explain = false;
   ReadingFlags reading;
   SolveFlags solves;
   std::string out;

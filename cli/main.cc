@@ -244,7 +244,20 @@ int Main(int argc, char** argv) {
   CLI::App& train = add_command(app, "train", "Train a model, and compare it with the baselines",
                                 [&] { return TrainCommand(options, train_flags); });
   AddTrainFlags(train, train_flags);
+  train.add_flag("--no-test", train_flags.no_test,
+                 "Learn from every sample and test on none, for a model to go live with");
   AddCommonFlags(train, options);
+
+  CLI::App& backtest = add_command(
+      app, "backtest", "Train at several points in time, and test on the period after each", [&] {
+        train_flags.backtest = true;
+        return TrainCommand(options, train_flags);
+      });
+  backtest.add_option("--folds", train_flags.folds, "How many periods to test on; 4 by default");
+  backtest.add_option("--period", train_flags.period,
+                      "Samples in each period; by default, they share the later half");
+  AddTrainFlags(backtest, train_flags);
+  AddCommonFlags(backtest, options);
 
   DecisionFlags decision_flags;
   CLI::App& predict = add_command(app, "predict", "Predict new samples' costs, and decide them",

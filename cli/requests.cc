@@ -40,6 +40,7 @@ void Apply(const TrainFlags& flags, v1::TableOptions& table) {
                                            flags.categorical_columns.end());
   if (!flags.time_column.empty()) table.set_time_column(flags.time_column);
   if (flags.time_gap) table.set_time_gap(*flags.time_gap);
+  if (flags.no_test) table.set_no_test(true);
   if (!flags.date_order.empty()) {
     table.set_date_order(flags.date_order == "day-first" ? v1::DATE_ORDER_DAY_FIRST
                                                          : v1::DATE_ORDER_MONTH_FIRST);
@@ -109,6 +110,9 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
   if (!flags.name.empty()) spec.set_name(flags.name);
   if (flags.seed) spec.set_seed(*flags.seed);
   if (spec.has_value_prediction() || spec.has_set_prediction()) {
+    if (flags.backtest)
+      return BadInput(flags.job_file,
+                      " is a job on values or sets, which has no history to backtest on");
     if (HasCostFlags(flags))
       return BadInput(
           flags.job_file,
@@ -135,6 +139,11 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
   if (!flags.initial_model.empty())
     SetPath(ModelPath(flags.initial_model), *job.mutable_initial_model());
   Apply(flags, *job.mutable_table_options());
+  if (flags.backtest) {
+    v1::Backtest& backtest = *job.mutable_backtest();
+    if (flags.folds) backtest.set_folds(*flags.folds);
+    if (flags.period) backtest.set_period(*flags.period);
+  }
   SOLVENT_RETURN_IF_ERROR(Apply(flags.reading, job));
   if (!flags.method.empty()) job.set_method(EnumOf<v1::Method>("METHOD_", flags.method));
   if (!flags.recipe.empty()) job.set_recipe(EnumOf<v1::Recipe>("RECIPE_", flags.recipe));

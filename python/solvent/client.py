@@ -106,6 +106,24 @@ class Client:
                 interrupt.add_note("The job has stopped, and the same call goes on with it.")
             raise
 
+    def backtest(
+        self,
+        task: Tasks | None = None,
+        data: Data | None = None,
+        *,
+        progress: Progress = True,
+        **options: Unpack[JobOptions],
+    ) -> Model:
+        """Trains at `folds` points in time, and tests on the period after each.
+
+        It returns the last period's model, whose result, scores and report cover all the periods.
+        """
+        spec = dict(options.get("spec", {}))
+        key = "costPrediction" if "costPrediction" in spec else "cost_prediction"
+        spec[key] = {"backtest": {}, **spec.get(key, {})}
+        options["spec"] = spec
+        return self.train(task, data, progress=progress, **options)
+
     def submit(
         self, task: Tasks | None = None, data: Data | None = None, **options: Unpack[JobOptions]
     ) -> Job:

@@ -103,6 +103,10 @@ class Model:
         """A pandas frame of its scores and the baselines' on the test samples."""
         return results.scores(self.result)
 
+    def folds(self) -> Any:
+        """A pandas frame of a backtest's periods, with the gain over each baseline."""
+        return results.folds(self.result)
+
     def candidates(self) -> Any:
         """A pandas frame of the models that its job tried."""
         return results.candidates(self.result)

@@ -67,6 +67,10 @@ class JobOptions(SampleOptions, total=False):
     categorical_columns: Sequence[str]
     time_column: str
     time_gap: int
+    no_test: bool
+    # Either of these makes the job a backtest.
+    folds: int
+    period: int
     date_order: Literal["day-first", "month-first"]
     start_from: TrainedModel | FilePath
     name: str
@@ -97,6 +101,7 @@ TABLE_FIELDS = {
         "categorical_columns",
         "time_column",
         "time_gap",
+        "no_test",
         "date_order",
     )
 }
@@ -188,6 +193,7 @@ def spec_of(options: JobOptions) -> job_spec_pb2.JobSpec:
     with_known_costs(options.get("known_costs"), job.models)
     _apply(options, {"sense": "sense"}, job.models)
     _apply(options, TABLE_FIELDS, job.table_options)
+    _apply(options, {"folds": "folds", "period": "period"}, job.backtest)
     _apply(options, TRAINING_FIELDS, job.training)
     _apply(options, SOLVE_FIELDS, job.training.solves)
     _apply(options, SOLVE_FIELDS, job.evaluation.solves)

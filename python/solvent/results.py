@@ -38,6 +38,13 @@ def verdict_of(result: job_pb2.JobResult) -> str:
     if regrets.HasField("decision_error"):
         error = regrets.decision_error
         sentences.insert(0, f"On the test samples it is {error:.3%} from the recorded decisions.")
+    if result.folds:
+        sentences.append(
+            f"That covers {len(result.folds)} periods. This is the last one's model; for one to go "
+            "live with, train with no_test=True."
+        )
+    if not (result.HasField("regrets") or result.HasField("graph_scores")):
+        sentences.append("Nothing was tested, so only a backtest can say how good this model is.")
     return "\n".join(filter(None, sentences))
 
 
@@ -71,6 +78,21 @@ def scores(result: job_pb2.JobResult) -> Any:
         if (regrets := plain(holder)[field]) is not None:
             rows[name] = {column: regrets[key] for column, key in SCORE_FIELDS.items()}
     return pandas.DataFrame.from_dict(rows, orient="index").dropna(axis="columns", how="all")
+
+
+def folds(result: job_pb2.JobResult) -> Any:
+    """A pandas frame with a row for each period of a backtest."""
+    import pandas
+
+    rows = []
+    for fold in result.folds:
+        row, regrets = plain(fold), plain(fold.result.regrets)
+        del row["result"]
+        row |= {column: regrets[key] for column, key in SCORE_FIELDS.items()}
+        row |= {f"gain over {one.reference}": one.absolute_gain for one in fold.result.comparisons}
+        rows.append(row)
+    index = pandas.RangeIndex(1, len(rows) + 1, name="period")
+    return pandas.DataFrame(rows, index=index).dropna(axis="columns", how="all")
 
 
 def candidates(result: job_pb2.JobResult) -> Any:
@@ -110,12 +132,26 @@ def plain(message: Any) -> dict[str, Any]:
     return fields
 
 
+def _flattened(result: job_pb2.JobResult) -> dict[str, Any]:
+    """result.json has the model's regrets at the top, and each period's result in that period."""
+    document = plain(result) | plain(result.regrets)
+    del document["regrets"]
+    for fields, fold in zip(document["folds"], result.folds, strict=True):
+        del fields["result"]
+        fields |= _flattened(fold.result)
+    return document
+
+
+def _nested(fields: dict[str, Any]) -> dict[str, Any]:
+    """Undoes `_flattened`, for a parser that ignores unknown keys."""
+    periods = [fold | {"result": _nested(fold)} for fold in fields.get("folds", [])]
+    return fields | {"regrets": fields, "folds": periods}
+
+
 def result_json(job: job_pb2.Job, variable_names: Mapping[str, str]) -> bytes:
     """With the keys that `solvent train --out` writes, and the names that lost their spaces."""
-    document = plain(job.result)
-    del document["regrets"]
+    document = _flattened(job.result)
     whole = json_format.MessageToDict(job, preserving_proto_field_name=True)
-    document |= plain(job.result.regrets)
     document |= {key: whole.get(key) for key in ("spec", "progress", "error")}
     document |= {"notes": list(job.notes), "files": list(job.files), "name": job.spec.name}
     document |= {"job_id": job.id, "state": "SUCCEEDED"}
@@ -129,13 +165,12 @@ def read_result_json(text: bytes, model: bytes) -> tuple[job_pb2.Job, dict[str, 
     """The job's result and notes, and those names. None unless the file is about this model."""
     try:
         document = json.loads(text)
-        fields = _with_interval_messages(document)
-        result = _parsed(fields | {"regrets": fields}, job_pb2.JobResult())
+        result = _parsed(_nested(_with_interval_messages(document)), job_pb2.JobResult())
         job = job_pb2.Job(result=result, notes=document.get("notes") or [])
         names = dict(document.get("variable_names") or {})
     except (ValueError, TypeError, AttributeError, json_format.ParseError):
         return None
-    if result.HasField("graph_scores"):
+    if result.HasField("graph_scores") or not result.regrets.ListFields():
         job.result.ClearField("regrets")
     return (job, names) if result.weights_sha256 == _weights_sha256(model) else None
 

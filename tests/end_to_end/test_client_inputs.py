@@ -189,6 +189,8 @@ def test_the_planners_notebook_runs(site, tmp_path):
     assert pages.count("<progress") == 1
     assert '<progress value="1.000">' in pages
     assert "<iframe sandbox" in pages
+    for of_the_backtest in ("<th>gain over your forecast</th>", "2026-01-31", "Cumulative gain"):
+        assert of_the_backtest in pages
     lines = [line for output in outputs for line in output.get("text", [])]
     regrets = {
         who: float(next(line for line in lines if line.startswith(who)).split()[-1])
