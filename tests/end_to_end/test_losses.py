@@ -13,15 +13,17 @@ def decision_focused_losses():
     return done.stderr.split("the losses are ")[1].strip().split(", ")[1:]
 
 
-def test_all_differ_and_most_beat_least_squares():
+def test_all_differ_and_beat_least_squares_but_for_the_pointwise_loss():
     flags = ["--recipe", "linear", "--method", "implicit", "--epochs", 30]
-    results = [
-        solvent_json("train", "examples/knapsack.txtpb", *flags, "--loss", name)
+    results = {
+        name: solvent_json("train", "examples/knapsack.txtpb", *flags, "--loss", name)
         for name in decision_focused_losses()
-    ]
-    assert len({result["weights_sha256"] for result in results}) == 15
-    baseline = results[0]["baselines"]["least_squares"]["generalization_regret"]
-    assert sum(result["generalization_regret"] < baseline for result in results) >= 12
+    }
+    assert len({result["weights_sha256"] for result in results.values()}) == 15
+    baseline = results["spo-plus"]["baselines"]["least_squares"]["generalization_regret"]
+    losing = [name for name, one in results.items() if one["generalization_regret"] >= baseline]
+    # This loss fits whole solutions' objectives, which says little about each item's value.
+    assert losing == ["rank-pointwise"]
 
 
 def test_the_manual_and_the_sweep_have_every_loss():
