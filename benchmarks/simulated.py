@@ -1,5 +1,7 @@
 """Large pools, with the real trainer and gRPC service, and workers that wait before they answer."""
 
+import re
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +9,7 @@ from statistics import mean
 
 from benchmarks import common
 from benchmarks.common import Row
-from scripts.programs import BUILD, Cluster, Json, solvent_json
+from scripts.programs import BUILD, ROOT, Cluster, Json, solvent_json
 
 SOLVE_SECONDS = 0.2
 EPOCHS = 6
@@ -24,11 +26,13 @@ class Run:
         return float(self.result["timing"]["training_seconds"])
 
 
-def simulate(job: str, workers: int, *flags: object) -> Run:
+def simulate(job: str, workers: int, *flags: object, delay: float = 0) -> Run:
     with Cluster() as cluster:
         pool = cluster.start(
             BUILD / "benchmarks" / "simulated-workers", "--workers", workers, *flags
         )
+        if delay:
+            pool = cluster.start(sys.executable, ROOT / "benchmarks/relay.py", delay, pool.address)
         trainer = cluster.trainer([pool.address])
         while len(solvent_json("status", "--trainer", trainer.address)["workers"]) < workers:
             time.sleep(0.1)
@@ -41,19 +45,19 @@ def samples_for(workers: int) -> int:
     return 8 * workers
 
 
-def solves_for(workers: int) -> int:
+def solves_for(workers: int, epochs: int = EPOCHS) -> int:
     """The true optima, then one solve a sample in each epoch."""
-    return samples_for(workers) * (1 + EPOCHS)
+    return samples_for(workers) * (1 + epochs)
 
 
-def even_pool(workers: int, *flags: object) -> Run:
+def even_pool(workers: int, *flags: object, epochs: int = EPOCHS, delay: float = 0) -> Run:
     job = common.spec(
         "knapsack {}",
         f"synthetic {{ train_samples: {samples_for(workers)}",
         "validation_samples: 0 test_samples: 1 }",
-        f"training {{ epochs: {EPOCHS} batch_size: {4 * workers} staleness: 1 }}",
+        f"training {{ epochs: {epochs} batch_size: {4 * workers} staleness: 1 }}",
     )
-    return simulate(job, workers, "--seconds", SOLVE_SECONDS, *flags)
+    return simulate(job, workers, "--seconds", SOLVE_SECONDS, *flags, delay=delay)
 
 
 def skewed_pool() -> Row:
@@ -75,6 +79,30 @@ def skewed_pool() -> Row:
     )
     work = "200 simulated workers, 876 samples, solve times from 1 to 20"
     return Row(work, 100 * busy, "% busy", detail, "at least", 70, stale <= 1.1 * fresh)
+
+
+def untuned_pool() -> Row:
+    """A fixed task is the hard case, since its test has the fewest solves to spread."""
+    data = "synthetic { train_samples: 800 validation_samples: 100 test_samples: 100 }"
+    job = f"cost_prediction {{ knapsack {{}} {data} }}"
+    result = simulate(job, 100, "--seconds", 0.1, "--skew", 20).result
+    # This share is over the whole job, and counts no solve that was cancelled or made twice.
+    (busy,) = re.findall(r"(\d+)% busy", result["timing"]["advice"])
+    detail = (
+        f"staleness {result['strategy']['staleness']}; {result['timing']['total_seconds']:.0f} s"
+    )
+    work = "The default job on 100 simulated workers, with solves of 0.1 to 2 s"
+    return Row(work, float(busy), "% busy", detail, "at least", 70)
+
+
+def full_core() -> Row:
+    """At the pool's real size, since the length of a batch depends on it."""
+    workers, epochs = 2500, 2
+    run = even_pool(workers, epochs=epochs)
+    cpu_a_solve = run.trainer_cpu_seconds / solves_for(workers, epochs)
+    detail = f"from {cpu_a_solve * 1e6:.0f} µs of the trainer's CPU a solve, on {workers:,} workers"
+    work = "Workers of 200 ms that fill one trainer core"
+    return Row(work, SOLVE_SECONDS / cpu_a_solve, "workers", detail, "at least", 2500)
 
 
 def plot(throughput: dict[int, float]) -> None:
@@ -116,11 +144,11 @@ def rows() -> Iterator[Row]:
     yield Row("64 simulated workers, one ten times slower", lost, "% lost", detail, "at most", 15)
     yield skewed_pool()
 
-    cpu_a_solve = runs[512].trainer_cpu_seconds / solves_for(512)
-    detail = f"estimated from {cpu_a_solve * 1e6:.0f} µs of the trainer's CPU a solve"
-    yield Row(
-        "Workers of 200 ms that fill one trainer core",
-        SOLVE_SECONDS / cpu_a_solve,
-        "workers",
-        detail,
-    )
+    distant = even_pool(8, delay=0.02)
+    kept = 100 * runs[8].seconds / distant.seconds
+    detail = f"{distant.seconds:.1f} s against {runs[8].seconds:.1f} s"
+    work = "8 simulated workers, each 20 ms away in both directions"
+    yield Row(work, kept, "% of the throughput with no delay", detail, "at least", 90)
+
+    yield untuned_pool()
+    yield full_core()

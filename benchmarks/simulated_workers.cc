@@ -1,5 +1,6 @@
 // Serves many one-thread workers from one process. Each solves for real, then waits, so that a
-// small machine can stand in for a large pool. Prints their addresses on one line.
+// small machine can stand in for a large pool. A result's counted work is that of its wait.
+// Prints their addresses on one line.
 #include <atomic>
 #include <cmath>
 #include <iostream>
@@ -23,21 +24,27 @@ struct Simulation {
   double seconds = 0.2;
   double skew = 1;
   double first_worker_slowdown = 1;
+  double speedup = 1;
 };
 
 class WaitingSolver : public ItemSolver {
  public:
-  WaitingSolver(double seconds, double skew) : seconds_(seconds), skew_(skew) {}
+  WaitingSolver(const Simulation& simulation, double slowdown)
+      : simulation_(simulation), slowdown_(slowdown) {}
 
   v1::ItemResult Solve(const std::shared_ptr<const v1::Milp>& milp, const v1::SolveOptions& options,
                        const Objectives& objectives, const std::atomic<bool>& cancelled) override {
     const absl::Time start = absl::Now();
     v1::ItemResult item = ItemSolver::Solve(milp, options, objectives, cancelled);
     absl::Time end = start;
-    for (const v1::Objective& objective : objectives) {
+    for (int i = 0; i < objectives.size(); ++i) {
       // Keyed by the request, so that a hard solve is as hard on any other worker.
-      KeyedRandom random(std::hash<std::string>()(objective.SerializeAsString()), Purpose::kSample);
-      end += absl::Seconds(seconds_ * std::pow(skew_, random.Uniform()));
+      KeyedRandom random(std::hash<std::string>()(objectives[i].SerializeAsString()),
+                         Purpose::kSample);
+      const absl::Duration wait =
+          absl::Seconds(simulation_.seconds * std::pow(simulation_.skew, random.Uniform()));
+      item.mutable_results(i)->set_work(absl::ToInt64Microseconds(wait));
+      end += wait * slowdown_;
     }
     while (absl::Now() < end && !cancelled)
       absl::SleepFor(std::min(end - absl::Now(), absl::Milliseconds(100)));
@@ -46,8 +53,8 @@ class WaitingSolver : public ItemSolver {
   }
 
  private:
-  const double seconds_;
-  const double skew_;
+  const Simulation simulation_;
+  const double slowdown_;
 };
 
 absl::Status Serve(const Simulation& simulation) {
@@ -56,9 +63,9 @@ absl::Status Serve(const Simulation& simulation) {
   std::vector<RpcServer> servers;
   std::vector<std::string> addresses;
   for (int i = 0; i < simulation.workers; ++i) {
-    const double seconds = simulation.seconds * (i == 0 ? simulation.first_worker_slowdown : 1);
-    services.emplace_back(
-        1, metrics, [&] { return std::make_unique<WaitingSolver>(seconds, simulation.skew); });
+    const double slowdown = (i == 0 ? simulation.first_worker_slowdown : 1) / simulation.speedup;
+    services.emplace_back(1, metrics,
+                          [&] { return std::make_unique<WaitingSolver>(simulation, slowdown); });
     SOLVENT_ASSIGN_OR_RETURN(servers.emplace_back(),
                              RpcServer::Start({.listen = "127.0.0.1:0"}, services.back()));
     addresses.push_back(servers.back().address);
@@ -82,6 +89,7 @@ int main(int argc, char** argv) {
   app.add_option("--skew", simulation.skew,
                  "Solve times are log-uniform up to this multiple of the shortest");
   app.add_option("--first-worker-slowdown", simulation.first_worker_slowdown);
+  app.add_option("--speedup", simulation.speedup, "Shortens the waits, but not the counted work");
   if (const auto code = solvent::ParseFlags(app, argc, argv)) return *code;
   return solvent::ExitCodeFor(app.get_name(), solvent::Serve(simulation));
 }

@@ -1,11 +1,13 @@
 #include "common/process.h"
 
 #include <sched.h>
+#include <sys/prctl.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <cmath>
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
@@ -18,6 +20,17 @@
 
 namespace solvent {
 namespace {
+
+// Since Linux 6.16, a process's waiting threads are kept in a hash table that is sized for its
+// CPUs, with as few as 16 slots. A trainer has two threads for each worker, so every wake-up would
+// search a long chain. Older kernels refuse the call, and need none.
+void EnlargeFutexTable() {
+  // These are PR_FUTEX_HASH and PR_FUTEX_HASH_SET_SLOTS, which older headers lack.
+  constexpr int kFutexHash = 78;
+  constexpr std::uintptr_t kSetSlots = 1;
+  constexpr std::uintptr_t kSlots = 8192;
+  prctl(kFutexHash, kSetSlots, kSlots, std::uintptr_t{0}, std::uintptr_t{0});
+}
 
 sigset_t StopSignals() {
   sigset_t signals;
@@ -59,6 +72,7 @@ void InitializeProcess(bool verbose) {
   setenv("OMP_NUM_THREADS", "1", /*replace=*/1);
   setenv("MKL_NUM_THREADS", "1", /*replace=*/1);
   KeepFreedBlocksMapped();
+  EnlargeFutexTable();
   absl::InitializeLog();
   absl::SetStderrThreshold(verbose ? absl::LogSeverity::kInfo : absl::LogSeverity::kFatal);
 }

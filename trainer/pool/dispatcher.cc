@@ -1,6 +1,7 @@
 #include "trainer/pool/dispatcher.h"
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 #include <utility>
 
@@ -13,6 +14,7 @@ namespace {
 constexpr absl::Duration kStragglerCheckInterval = absl::Milliseconds(50);
 constexpr int kCrashesToBlame = 3;
 constexpr double kLongestBorrowedSeconds = 5e-3;
+constexpr double kQuickestPromotedSeconds = 20e-3;
 
 bool IsAnswered(const v1::ItemResult& item) {
   return !item.unknown_milp() && std::ranges::none_of(item.results(), [](const auto& result) {
@@ -45,6 +47,17 @@ void Fail(Ticket& ticket, const absl::Status& status) {
   if (!ticket.status.ok() || ticket.remaining == 0) return;
   ticket.status = status;
   ticket.lane->ticket_ended.SignalAll();
+}
+
+// Moves a ticket's queued items to the front of its lane, since its caller now waits for them.
+// Otherwise a validation would wait for all the later steps in flight, which it may show to be
+// needless. Quick solves are left where they are, since they travel in fewer messages there.
+void Promote(const Ticket& ticket) {
+  if (ticket.lane->solve_seconds < kQuickestPromotedSeconds) return;
+  auto& [now, ahead] = ticket.lane->queues;
+  const auto is_awaited = [&](const Slot& slot) { return slot.ticket.get() == &ticket; };
+  std::ranges::copy_if(ahead | std::views::reverse, std::front_inserter(now), is_awaited);
+  std::erase_if(ahead, is_awaited);
 }
 
 absl::Status Cancelled() { return absl::CancelledError("cancelled"); }
@@ -125,6 +138,7 @@ bool Dispatcher::HasEnded(const Ticket& ticket) {
 
 absl::Status Dispatcher::Wait(Ticket& ticket, absl::Time deadline) {
   const absl::MutexLock lock(mutex_);
+  if (ticket.remaining > 0 && ticket.status.ok()) Promote(ticket);
   while (ticket.remaining > 0 && ticket.status.ok()) {
     if (absl::Now() >= deadline) return absl::DeadlineExceededError("the solves are not done");
     // A batch cannot be left at a deadline.

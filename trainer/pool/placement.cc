@@ -14,6 +14,9 @@ constexpr double kShortestLocalBatchSeconds = 3e-4;
 constexpr double kLongestBatchSeconds = 20e-3;
 // A batch that yields holds up only other jobs.
 constexpr double kLongestYieldingBatchSeconds = 60e-3;
+// The trainer pays for each message, so in a large pool a batch may be as long as keeps the whole
+// pool to this many a second. Some thread then still falls idle that often, to take urgent work.
+constexpr double kBatchesASecond = 2500;
 constexpr std::int64_t kLargestBatchBytes = 1 << 20;
 // A thread with a batch this short gets its next one early, to hide the round trip. Longer ones
 // would sit on a busy worker while another fell idle.
@@ -185,7 +188,8 @@ std::vector<Slot> Dispatcher::TakeSlots(Lane& lane, const Worker& worker, bool y
   const double wanted_seconds = std::clamp(
       ExpectedSeconds(queue.front()) * shared_items / capacity_,
       worker.status.info.remote ? kShortestRemoteBatchSeconds : kShortestLocalBatchSeconds,
-      yields ? kLongestYieldingBatchSeconds : kLongestBatchSeconds);
+      std::max(yields ? kLongestYieldingBatchSeconds : kLongestBatchSeconds,
+               capacity_ / kBatchesASecond));
   std::vector<Slot> slots;
   double seconds = 0;
   std::int64_t bytes = 0;

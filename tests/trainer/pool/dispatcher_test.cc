@@ -79,6 +79,23 @@ TEST_F(DispatcherTest, ADistantWorkerGetsItsNextSlowSolveEarly) {
   EXPECT_EQ(pool_.Snapshot().queued_items, 8);
 }
 
+TEST_F(DispatcherTest, SlowSolvesShareMessagesInAVeryLargePool) {
+  const WorkerPtr worker = Join(2500);
+  Measure(worker, 0.25);
+  Submit(20'000);
+  EXPECT_EQ(Take(worker)->slots.size(), 4);
+}
+
+TEST_F(DispatcherTest, SlowSolvesThatAreAwaitedOvertakeLaterSteps) {
+  const WorkerPtr worker = Join();
+  Measure(worker, 1);
+  Submit(5);
+  const std::shared_ptr<Ticket> validation = Submit(2, Urgency::kAhead);
+  EXPECT_FALSE(pool_.Wait(*validation, absl::InfinitePast()).ok());
+  for (int i = 0; i < 3; ++i) Answer(worker, Take(worker));
+  EXPECT_TRUE(pool_.HasEnded(*validation));
+}
+
 TEST_F(DispatcherTest, AWaitingThreadSolvesAShortBatchThatItsLocalWorkerHasNotBegun) {
   int solved_here = 0;
   const auto solve = [&](const Batch& batch) {
