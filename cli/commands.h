@@ -54,6 +54,8 @@ struct TrainFlags {
   std::vector<int> lags;
   std::optional<int> cost_delay;
   bool no_test = false;
+  std::vector<std::string> uncertain_columns;
+  std::vector<std::string> recourse;
   // Whether the command is `backtest`, which the next two are for.
   bool backtest = false;
   std::optional<int> folds;
@@ -66,6 +68,7 @@ struct TrainFlags {
   std::string method;
   std::string loss;
   std::string recipe;
+  std::optional<bool> average;
   std::optional<std::uint64_t> seed;
   std::optional<int> epochs;
   std::optional<int> batch_size;

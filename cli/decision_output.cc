@@ -1,5 +1,6 @@
 #include "cli/decision_output.h"
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "common/escape.h"
 #include "common/milp.h"
 #include "common/process.h"
+#include "trainer/files/quote.h"
 #include "trainer/report/result_text.h"
 
 namespace solvent {
@@ -41,6 +43,10 @@ struct Names {
 
 std::string StatusName(const v1::Decision& decision) {
   return WithoutPrefix(v1::SolveStatus_Name(decision.result().status()), "SOLVE_STATUS_");
+}
+
+bool IsRecourse(const v1::Decision& decision, int variable) {
+  return std::ranges::binary_search(decision.recourse_variables(), variable);
 }
 
 std::string JsonObject(std::span<const std::string> keys, Doubles values) {
@@ -79,6 +85,60 @@ std::vector<CsvRow> CsvRows(const Names& names) {
   return rows;
 }
 
+// Lists the values that are not zero. With recourse, the commitments come first.
+std::string ListValues(const v1::Decision& decision, const std::vector<std::string>& names) {
+  const Doubles values = View(decision.result().values());
+  const bool has_stages = !decision.recourse_variables().empty() && !values.empty();
+  std::string commitments;
+  std::string recourse;
+  for (int j = 0; j < values.size(); ++j) {
+    if (values[j] == 0) continue;
+    if (IsRecourse(decision, j)) {
+      absl::StrAppendFormat(&recourse, "\n    %s = %.6g", names[j], values[j]);
+    } else {
+      absl::StrAppendFormat(&commitments, "\n  %s%s = %.12g", has_stages ? "  " : "", names[j],
+                            values[j]);
+    }
+  }
+  if (!has_stages) return commitments;
+  return absl::StrCat("\n  commit to:", commitments.empty() ? " all zeros" : commitments,
+                      "\n  expect, but decide once the truth is known:",
+                      recourse.empty() ? " all zeros" : recourse);
+}
+
+std::string DescribeExplanation(const v1::Explanation& explanation) {
+  constexpr int kMostShown = 10;
+  const auto& binding = explanation.binding_constraints();
+  std::string text = absl::StrCat(
+      "\n  binding: ", binding.empty()
+                           ? "no constraint"
+                           : Printable(ListSome(std::vector(binding.begin(), binding.end()))));
+  if (explanation.baseline().empty()) return text;
+  const auto& differences = explanation.differences();
+  if (differences.empty())
+    return absl::StrCat(text, "\n  ", explanation.baseline(), " leads to the same decision");
+  absl::StrAppend(&text, "\n  against ", explanation.baseline());
+  if (explanation.has_expected_gain())
+    absl::StrAppend(&text, ", an expected gain of ", Amount(explanation.expected_gain()));
+  text += ":";
+  for (int i = 0; i < std::min(differences.size(), kMostShown); ++i) {
+    absl::StrAppendFormat(&text, "\n    %s is %.6g in place of %.6g",
+                          Printable(differences[i].variable()), differences[i].value() + 0.0,
+                          differences[i].baseline_value() + 0.0);
+  }
+  if (differences.size() > kMostShown)
+    absl::StrAppend(&text, "\n    and ", differences.size() - kMostShown,
+                    " more, which --json lists");
+  return text;
+}
+
+std::string ExplanationAsJson(const v1::Decision& decision) {
+  if (!decision.has_explanation()) return "null";
+  Json json = ToJson(decision.explanation());
+  if (!decision.explanation().has_expected_gain()) json["expected_gain"] = nullptr;
+  return json.dump();
+}
+
 }  // namespace
 
 void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write) {
@@ -101,7 +161,10 @@ void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write) {
         Json(std::vector<std::string>(decision.notes().begin(), decision.notes().end())).dump(),
         ",\n      \"costs\": ", JsonObject(names.costs, View(decision.costs())),
         ",\n      \"values\": ", JsonObject(names.variables, View(result.values())),
-        ",\n      \"task_distance\": ",
+        ",\n      \"recourse\": [",
+        absl::StrJoin(decision.recourse_variables(), ", ",
+                      [&](std::string* list, int j) { *list += names.variables[j]; }),
+        "],\n      \"explanation\": ", ExplanationAsJson(decision), ",\n      \"task_distance\": ",
         decision.has_task_distance() ? ToJson(decision.task_distance()).dump() : "null",
         "\n    }"));
   }
@@ -111,8 +174,11 @@ void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write) {
 
 void WriteDecisionsAsCsv(const v1::PredictResponse& all, TextSink write) {
   const bool numbered = all.id_columns().empty();
+  const bool has_stages = std::ranges::any_of(
+      all.decisions(), [](const v1::Decision& one) { return !one.recourse_variables().empty(); });
   write(absl::StrCat(numbered ? "sample" : CsvCells(all.id_columns()),
-                     ",status,objective,variable,value,cost,expected_objective,note\n"));
+                     ",status,objective,variable,value,cost,expected_objective,note",
+                     has_stages ? ",stage\n" : "\n"));
   Names names{CsvText};
   std::vector<CsvRow> rows;
   for (int i = 0; i < all.decisions_size(); ++i) {
@@ -125,12 +191,16 @@ void WriteDecisionsAsCsv(const v1::PredictResponse& all, TextSink write) {
                      StatusName(decision), ",", decided ? CsvNumber(result.objective()) : "", ",");
     const std::string end = absl::StrCat(
         ",", decision.has_expected_objective() ? CsvNumber(decision.expected_objective()) : "", ",",
-        CsvText(absl::StrJoin(decision.notes(), "; ")), "\n");
+        CsvText(absl::StrJoin(decision.notes(), "; ")));
     std::string text;
     for (const auto& [name, variable, cost] : rows) {
       absl::StrAppend(&text, start, name, ",",
                       decided && variable >= 0 ? CsvNumber(result.values(variable)) : "", ",",
                       cost >= 0 ? CsvNumber(decision.costs(cost)) : "", end);
+      if (has_stages) text += ",";
+      if (has_stages && variable >= 0)
+        text += IsRecourse(decision, variable) ? "recourse" : "commitment";
+      text += "\n";
     }
     write(text);
   }
@@ -156,10 +226,8 @@ void DescribeDecisions(const v1::PredictResponse& all, TextSink write) {
       absl::StrAppend(&text, "; ", DescribeDistance(decision.task_distance()));
     for (const std::string& note : decision.notes())
       absl::StrAppend(&text, "\n  note: ", Printable(note));
-    for (int j = 0; j < result.values_size(); ++j) {
-      if (result.values(j) != 0)
-        absl::StrAppendFormat(&text, "\n  %s = %.12g", names.variables[j], result.values(j));
-    }
+    text += ListValues(decision, names.variables);
+    if (decision.has_explanation()) text += DescribeExplanation(decision.explanation());
     write(text + "\n");
   }
 }

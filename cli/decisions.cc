@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "absl/strings/match.h"
 #include "cli/decision_output.h"
 #include "cli/follow.h"
 #include "cli/graph_paths.h"
@@ -31,6 +32,8 @@ absl::StatusOr<std::unique_ptr<Client>> Prepare(const CommonOptions& options,
     SOLVENT_RETURN_IF_ERROR(client->Upload(file));
   if (request.samples().has_cost_map())
     SOLVENT_RETURN_IF_ERROR(client->Upload(*request.mutable_samples()->mutable_cost_map()));
+  if (request.samples().has_history())
+    SOLVENT_RETURN_IF_ERROR(client->Upload(*request.mutable_samples()->mutable_history()));
   return client;
 }
 
@@ -63,9 +66,14 @@ std::string DescribeDistances(const v1::JobResult& result) {
 
 absl::Status PredictCommand(const CommonOptions& options, const DecisionFlags& flags) {
   SOLVENT_RETURN_IF_ERROR(CheckAnswerFlags(options, flags));
+  if (flags.explain && (flags.csv || absl::EndsWithIgnoreCase(flags.out, ".csv")))
+    return BadInput("a CSV file has no place for --explain; give --json, or --out FILE.json");
+  if (flags.explain && NamesGraphs(flags.data))
+    return BadInput("--explain is for tables of samples");
   if (NamesGraphs(flags.data)) return GraphsCommand(options, flags, /*score=*/false);
   v1::PredictRequest request;
   request.set_allow_extrapolation(flags.allow_extrapolation);
+  request.set_explain(flags.explain);
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Client> client, Prepare(options, flags, request));
   SOLVENT_ASSIGN_OR_RETURN(const v1::PredictResponse all, Predict(*client, request));
   PrintNotes(all.notes());

@@ -7,6 +7,7 @@ namespace solvent {
 std::string InFlags(std::string_view message) {
   return absl::StrReplaceAll(message, {
                                           {"`allow_extrapolation`", "--allow-extrapolation"},
+                                          {"`average`", "--average"},
                                           {"`categorical_columns`", "--categorical"},
                                           {"`cost_delay`", "--cost-delay"},
                                           {"`date_order`", "--date-order"},
@@ -27,12 +28,14 @@ std::string InFlags(std::string_view message) {
                                           {"`no_test`", "--no-test"},
                                           {"`period`", "--period"},
                                           {"`pin_names`", "--pin-names"},
+                                          {"`recourse`", "--recourse"},
                                           {"`relative_gap`", "--gap"},
                                           {"`sense`", "--sense"},
                                           {"`sheet`", "--sheet"},
                                           {"`skip_incomplete`", "--skip-incomplete"},
                                           {"`table`", "--data"},
                                           {"`time_column`", "--time-column"},
+                                          {"`uncertain_columns`", "--uncertain"},
                                       });
 }
 

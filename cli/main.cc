@@ -100,6 +100,20 @@ void AddTableFlags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--time-column", flags.time_column, "The column that orders the samples in time")
       ->type_name("COLUMN");
   app.add_option("--time-gap", flags.time_gap, "Samples to leave out between the splits");
+  app.add_option("--lags", flags.lags, "Learn from the costs of the samples this many before")
+      ->type_name("N,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--cost-delay", flags.cost_delay,
+                 "A sample's costs are known this many samples later; 1 by default");
+  app.add_option("--uncertain", flags.uncertain_columns,
+                 "Task columns that are known only afterwards, such as 'rhs:demand_*'")
+      ->type_name("COLUMN")
+      ->allow_extra_args(false);
+  app.add_option("--recourse", flags.recourse,
+                 "Variables that are decided once the truth is known, such as 'short_*'")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
   app.add_option("--date-order", flags.date_order, "How to read a date such as 01/02/2026")
       ->check(CLI::IsMember({"day-first", "month-first"}));
   app.add_flag("--decisions", flags.decisions, "The table holds past decisions in place of costs");
@@ -139,8 +153,7 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
       ->type_name("FILE");
   app.add_option("--data", flags.data,
                  "A wide or long table of features and costs: CSV, TSV, XLSX, Parquet or a folder "
-                 "of Parquet "
-                 "parts. For a job on sets, its graphs")
+                 "of Parquet parts. For a job on sets, its graphs")
       ->type_name("FILE");
   AddTableFlags(app, flags);
   AddReadingFlags(app, flags.reading);
@@ -155,6 +168,8 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
       ->check(CLI::IsMember({"mse", "spo", "implicit", "explicit"}));
   app.add_option("--loss", flags.loss, "Such as spo-plus, in place of the method's");
   AddRecipeFlags(app, flags.recipe, flags.epochs);
+  app.add_flag("--average,!--no-average", flags.average,
+               "Whether the auto recipe averages forecasters, or keeps one network");
   app.add_option("--seed", flags.seed, "Keys all of the job's randomness")
       ->check(CLI::Validator(CLI::NonNegativeNumber).description(""));
   app.add_option("--max-time", flags.max_seconds,
@@ -188,6 +203,9 @@ void AddDecisionFlags(CLI::App& app, const std::string& data_help, DecisionFlags
   app.add_option(
          "--model", flags.models,
          "An LP or MPS file in place of the base task; several, or a folder, for a column `model`")
+      ->type_name("FILE");
+  app.add_option("--history", flags.history,
+                 "For a model with --lags: a table of the recent samples and their costs")
       ->type_name("FILE");
   AddReadingFlags(app, flags.reading);
   app.add_option("--cost-map", flags.cost_map, "For those model files, in place of the job's")
@@ -267,6 +285,8 @@ int Main(int argc, char** argv) {
                    decision_flags);
   predict.add_flag("--allow-extrapolation", decision_flags.allow_extrapolation,
                    "Decide samples with a feature far outside its training range");
+  predict.add_flag("--explain", decision_flags.explain,
+                   "Add the binding constraints, and the differences from a baseline's decision");
   predict.add_flag("--csv", decision_flags.csv, "Print a row for each sample and variable");
   predict.add_option("--out", decision_flags.out, "Write the decisions here")
       ->type_name("FILE.csv|FILE.json");

@@ -101,6 +101,10 @@ Json ResultToJson(const v1::JobResult& result) {
     json["candidates"][i]["regrets"] =
         regrets(result.candidates(i).has_regrets(), result.candidates(i).regrets());
   }
+  for (int i = 0; i < result.folds_size(); ++i) {
+    json["folds"][i].erase("result");
+    json["folds"][i].update(ResultToJson(result.folds(i).result()));
+  }
   const v1::Baselines& baselines = result.baselines();
   const google::protobuf::Reflection& reflection = *v1::Baselines::GetReflection();
   json["baselines"] = Json::object();

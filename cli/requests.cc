@@ -24,6 +24,7 @@ void Apply(const SolveFlags& flags, Options& options) {
 }
 
 void Apply(const TrainFlags& flags, v1::TrainingSpec& training) {
+  if (flags.average) training.set_average(*flags.average);
   if (flags.epochs) training.set_epochs(*flags.epochs);
   if (flags.batch_size) training.set_batch_size(*flags.batch_size);
   if (flags.staleness) training.set_staleness(*flags.staleness);
@@ -41,6 +42,10 @@ void Apply(const TrainFlags& flags, v1::TableOptions& table) {
   if (!flags.time_column.empty()) table.set_time_column(flags.time_column);
   if (flags.time_gap) table.set_time_gap(*flags.time_gap);
   if (flags.no_test) table.set_no_test(true);
+  if (!flags.lags.empty()) table.mutable_lags()->Assign(flags.lags.begin(), flags.lags.end());
+  if (flags.cost_delay) table.set_cost_delay(*flags.cost_delay);
+  table.mutable_uncertain_columns()->Add(flags.uncertain_columns.begin(),
+                                         flags.uncertain_columns.end());
   if (!flags.date_order.empty()) {
     table.set_date_order(flags.date_order == "day-first" ? v1::DATE_ORDER_DAY_FIRST
                                                          : v1::DATE_ORDER_MONTH_FIRST);
@@ -81,7 +86,8 @@ bool HasCostFlags(const TrainFlags& flags) {
   const ReadingFlags& reading = flags.reading;
   return !(reading.sense + reading.encoding + reading.sheet + reading.decimal_mark).empty() ||
          table.ByteSizeLong() > 0 || flags.staleness || flags.expected_workers ||
-         flags.solve_ratio || flags.solves.relax || !flags.known_costs.empty() ||
+         flags.solve_ratio || flags.solves.relax || flags.average || !flags.recourse.empty() ||
+         !flags.known_costs.empty() ||
          !(flags.cost_map + flags.initial_model + flags.method + flags.loss + flags.recipe).empty();
 }
 
@@ -135,6 +141,10 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
     if (!job.has_models()) return BadInput("--known-costs needs model files");
     job.mutable_models()->set_known_costs(
         EnumOf<v1::KnownCosts>("KNOWN_COSTS_", flags.known_costs));
+  }
+  if (!flags.recourse.empty()) {
+    if (!job.has_models()) return BadInput("--recourse needs model files");
+    job.mutable_models()->mutable_recourse()->Add(flags.recourse.begin(), flags.recourse.end());
   }
   if (!flags.initial_model.empty())
     SetPath(ModelPath(flags.initial_model), *job.mutable_initial_model());
@@ -195,6 +205,10 @@ absl::StatusOr<v1::NewSamples> SamplesFromFlags(const DecisionFlags& flags) {
     samples.set_known_costs(EnumOf<v1::KnownCosts>("KNOWN_COSTS_", flags.known_costs));
   ApplyToText(flags.reading, *samples.mutable_table());
   if (samples.has_cost_map()) ApplyToText(flags.reading, *samples.mutable_cost_map());
+  if (!flags.history.empty()) {
+    SetPath(flags.history, *samples.mutable_history());
+    ApplyToText(flags.reading, *samples.mutable_history());
+  }
   samples.mutable_table()->set_sheet(flags.reading.sheet);
   samples.set_sense(SenseOf(flags.reading));
   samples.set_skip_incomplete(flags.reading.skip_incomplete);

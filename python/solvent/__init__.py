@@ -1,7 +1,7 @@
 """A client for Solvent: trains cost predictors, decides with them, and solves on its workers."""
 
 from solvent.client import Client
-from solvent.decisions import Decision, Decisions
+from solvent.decisions import Decision, Decisions, Explanation
 from solvent.errors import BadInput, SolventError, SolventWarning
 from solvent.inputs import Arrays
 from solvent.job import Job
@@ -19,6 +19,7 @@ __all__ = [
     "Client",
     "Decision",
     "Decisions",
+    "Explanation",
     "Job",
     "JobOptions",
     "Model",

@@ -10,7 +10,34 @@ from numpy.typing import NDArray
 from solvent.errors import warn, warn_of
 from solvent.names import ByName
 from solvent.solves import status_of
-from solvent.v1 import diagnostic_pb2, job_pb2, trainer_service_pb2
+from solvent.v1 import decisions_pb2, diagnostic_pb2, job_pb2, trainer_service_pb2
+
+
+@dataclass(frozen=True)
+class Explanation:
+    # The inequalities that the decision meets with no slack.
+    binding_constraints: tuple[str, ...]
+    # What it is compared with. None if the model holds no baseline, or that decided nothing.
+    baseline: str | None
+    # For each variable that differs, the model's value and the baseline's. The largest are first.
+    differences: dict[str, tuple[float, float]]
+    # Over the baseline's decision, under the model's forecast. None if that cannot be said.
+    expected_gain: float | None
+
+
+def _explanation_of(decision: decisions_pb2.Decision, own: Mapping[str, str]) -> Explanation | None:
+    if not decision.HasField("explanation"):
+        return None
+    given = decision.explanation
+    return Explanation(
+        binding_constraints=tuple(own.get(name, name) for name in given.binding_constraints),
+        baseline=given.baseline or None,
+        differences={
+            own.get(one.variable, one.variable): (one.value, one.baseline_value)
+            for one in given.differences
+        },
+        expected_gain=given.expected_gain if given.HasField("expected_gain") else None,
+    )
 
 
 @dataclass(frozen=True)
@@ -24,12 +51,22 @@ class Decision:
     # What the decision is optimal for. After decision-focused training these are not forecasts.
     costs: dict[str, float]
     values: dict[str, float]
-    # Under the forecast of the model's plain regression. None if it has none, or with no `values`.
+    # Under the forecast of the model, before any tuning. None if it has none, or with no `values`.
     expected_objective: float | None = None
     # What is unusual about the sample, such as a feature outside its training range.
     notes: tuple[str, ...] = ()
     # How far the sample's task is from the training tasks. None for the model's own base task.
     task_distance: job_pb2.TaskDistance | None = None
+    # The variables whose values are only expected, since they are decided once the truth is known.
+    recourse: tuple[str, ...] = ()
+    # None unless `predict` was asked to explain, or with no `values`.
+    explanation: Explanation | None = None
+
+    @property
+    def commitments(self) -> dict[str, float]:
+        """The values of all but the recourse variables."""
+        later = set(self.recourse)
+        return ByName((name, value) for name, value in self.values.items() if name not in later)
 
 
 class Decisions(list[Decision]):
@@ -68,6 +105,8 @@ class Decisions(list[Decision]):
                         else None,
                         notes=tuple(decision.notes),
                         task_distance=decision.task_distance if has_distance else None,
+                        recourse=tuple(variable_names[j] for j in decision.recourse_variables),
+                        explanation=_explanation_of(decision, own),
                     )
                 )
 

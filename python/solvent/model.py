@@ -111,6 +111,10 @@ class Model:
         """A pandas frame of the models that its job tried."""
         return results.candidates(self.result)
 
+    def importances(self) -> Any:
+        """A pandas series of how much its mean regret rises when each feature is shuffled."""
+        return results.importances(self.result)
+
     def __repr__(self) -> str:
         title = f"Model of job {self.job_id}" if self.job_id else "Model from a file"
         lines = [title, *(self.verdict.splitlines() if self._job else [])]
@@ -135,16 +139,22 @@ class Model:
         *,
         cost_map: Table | None = None,
         known_costs: KnownCosts | None = None,
+        history: Table | None = None,
         allow_extrapolation: bool = False,
+        explain: bool = False,
         **options: Unpack[SampleOptions],
     ) -> Decisions:
-        """Decides new samples, on the model's base task unless `task` gives another."""
+        """Decides new samples, on the model's base task unless `task` gives another.
+
+        `history` has the recent samples with their costs, for a model that was trained with `lags`.
+        """
         own_names = dict(self._own_names)
-        samples = self._samples(data, task, cost_map, options, own_names)
+        samples = self._samples(data, task, cost_map, history, options, own_names)
         request = trainer_service_pb2.PredictRequest(
             model=self._source,
             samples=with_known_costs(known_costs, samples),
             allow_extrapolation=allow_extrapolation,
+            explain=explain,
         )
         with_sample_options(options, request)
         collect = partial(Decisions, own_names=own_names)
@@ -161,12 +171,13 @@ class Model:
         *,
         cost_map: Table | None = None,
         known_costs: KnownCosts | None = None,
+        history: Table | None = None,
         **options: Unpack[SampleOptions],
     ) -> job_pb2.JobResult:
         """Scores samples whose costs are known. Those that it trained on are in `trained_on`."""
+        samples = self._samples(data, task, cost_map, history, options, {})
         request = trainer_service_pb2.EvaluateRequest(
-            model=self._source,
-            samples=with_known_costs(known_costs, self._samples(data, task, cost_map, options, {})),
+            model=self._source, samples=with_known_costs(known_costs, samples)
         )
         with_sample_options(options, request)
         response = self._connection.call("Evaluate", request, trainer_service_pb2.EvaluateResponse)
@@ -224,6 +235,7 @@ class Model:
         data: Data,
         task: Tasks | None,
         cost_map: Table | None,
+        history: Table | None,
         options: SampleOptions,
         own_names: dict[str, str],
     ) -> history_pb2.NewSamples:
@@ -247,4 +259,8 @@ class Model:
                     self._connection, "cost_map.csv", cost_map, saved_as(options, is_data=False)
                 )
             )
+        if history is not None:
+            recent: Any = with_date_named(history, date_columns)
+            saved = saved_as(options, is_data=False)
+            samples.history.CopyFrom(send_table(self._connection, "history.csv", recent, saved))
         return samples

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeVar
 
+import numpy as np
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
@@ -67,6 +68,10 @@ class JobOptions(SampleOptions, total=False):
     categorical_columns: Sequence[str]
     time_column: str
     time_gap: int
+    lags: Sequence[int]
+    cost_delay: int
+    uncertain: Sequence[str]
+    recourse: Sequence[str]
     no_test: bool
     # Either of these makes the job a backtest.
     folds: int
@@ -77,6 +82,7 @@ class JobOptions(SampleOptions, total=False):
     method: Literal["mse", "spo", "implicit", "explicit"]
     loss: str
     recipe: Literal["auto", "paper", "linear"]
+    average: bool
     epochs: int
     seed: int
     max_time: float
@@ -101,11 +107,18 @@ TABLE_FIELDS = {
         "categorical_columns",
         "time_column",
         "time_gap",
+        "lags",
+        "cost_delay",
         "no_test",
         "date_order",
     )
+} | {"uncertain": "uncertain_columns"}
+TRAINING_FIELDS = {
+    "average": "average",
+    "epochs": "epochs",
+    "batch_size": "batch_size",
+    "max_time": "max_seconds",
 }
-TRAINING_FIELDS = {"epochs": "epochs", "batch_size": "batch_size", "max_time": "max_seconds"}
 CHOICE_FIELDS = {key: key for key in ("method", "loss", "recipe")}
 
 
@@ -137,8 +150,10 @@ def _apply(options: Mapping[str, Any], fields: Mapping[str, str], message: Messa
             "noise_kind",
         ):
             value = f"{key}_{value}".upper().replace("-", "_")
-        elif key.endswith("_columns"):
+        elif field.endswith("_columns") or key == "recourse":
             value = [value] if isinstance(value, str) else list(value)
+        elif key == "lags":
+            value = np.ravel(value).tolist()
         _merge({field: value}, message)
 
 
@@ -191,7 +206,7 @@ def spec_of(options: JobOptions) -> job_spec_pb2.JobSpec:
     job = spec.cost_prediction
     _apply(options, CHOICE_FIELDS, job)
     with_known_costs(options.get("known_costs"), job.models)
-    _apply(options, {"sense": "sense"}, job.models)
+    _apply(options, {"sense": "sense", "recourse": "recourse"}, job.models)
     _apply(options, TABLE_FIELDS, job.table_options)
     _apply(options, {"folds": "folds", "period": "period"}, job.backtest)
     _apply(options, TRAINING_FIELDS, job.training)

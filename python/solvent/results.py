@@ -27,7 +27,15 @@ SCORE_FIELDS = {
 
 
 def verdict_of(result: job_pb2.JobResult) -> str:
-    sentences = [one.verdict for one in (*result.comparisons, result.decision_focus)]
+    comparisons = list(result.comparisons)
+    if result.HasField("verdict"):
+        # The user's own forecast comes first, and is what the model would replace.
+        forecast = comparisons[:1] if result.baselines.HasField("forecast") else []
+        comparisons = [result.verdict, *(one for one in forecast if one != result.verdict)]
+    sentences = [one.verdict for one in (*comparisons, result.decision_focus)]
+    if result.HasField("verdict"):
+        sentences[0] = f"The best baseline is {result.verdict.reference}. {sentences[0]}"
+    sentences.append(result.uncertainty)
     regrets = result.regrets
     if regrets.HasField("absolute_regret"):
         sentences.insert(
@@ -51,9 +59,12 @@ def verdict_of(result: job_pb2.JobResult) -> str:
 def warn_about(result: job_pb2.JobResult) -> None:
     """Warns of all that makes a result's figures mean less than they seem to."""
     if failed := result.regrets.failed_decisions:
+        cause, cure = "costs left the task unbounded", "Bounds on the variables"
+        if result.uncertainty:
+            cause, cure = "predictions left the task with no optimum", "Slack variables with prices"
         warn(
-            f"{failed} of the model's decisions failed, because its costs left the task unbounded. "
-            "Its means leave them out. Bounds on the variables would prevent this"
+            f"{failed} of the model's decisions failed, because its {cause}. "
+            f"Its means leave them out. {cure} would prevent this"
         )
     if cut_short := result.solves.hit_time_limit:
         warn(f"{cut_short} solves reached the time limit, so another run may give other results")
@@ -68,6 +79,9 @@ def scores(result: job_pb2.JobResult) -> Any:
     parts = {
         "model": (result, "regrets"),
         "your forecast": (result.baselines, "forecast"),
+        "ridge": (result.baselines, "ridge"),
+        "boosted trees": (result.baselines, "boosted_trees"),
+        "historical mean": (result.baselines, "mean"),
         "least squares": (result.baselines, "least_squares"),
         "log least squares": (result.baselines, "log_least_squares"),
         "model, on the larger tasks": (result, "larger_tasks"),
@@ -99,13 +113,21 @@ def candidates(result: job_pb2.JobResult) -> Any:
     """A pandas frame with a row for each model that the recipe `auto` tried."""
     import pandas
 
-    columns = ["name", "decision_focused", "chosen", "validation_regret", "test_regret"]
+    columns = ["name", "decision_focused", "chosen", "weight", "validation_regret", "test_regret"]
     rows = []
     for one in map(plain, result.candidates):
         test = (one["regrets"] or {}).get("absolute_regret")
-        rows.append([*(one[key] for key in columns[:3]), one["validation_absolute_regret"], test])
+        rows.append([*(one[key] for key in columns[:4]), one["validation_absolute_regret"], test])
     frame = pandas.DataFrame(rows, columns=columns).set_index("name")
     return frame.astype(dict.fromkeys(columns[3:], float))
+
+
+def importances(result: job_pb2.JobResult) -> Any:
+    """A pandas series of how much the mean regret rises when each feature is shuffled."""
+    import pandas
+
+    rises = {one.feature: one.regret_increase for one in result.feature_importances}
+    return pandas.Series(rises, name="regret_increase", dtype=float)
 
 
 def plain(message: Any) -> dict[str, Any]:
@@ -198,5 +220,11 @@ def _weights_sha256(model: bytes) -> str:
         stored.ParseFromString(model)
     except DecodeError:
         return "none"
-    parts = (np.array(parameter.values, "<f4").tobytes() for parameter in stored.parameters)
+    parts = [np.array(parameter.values, "<f4").tobytes() for parameter in stored.parameters]
+    if stored.HasField("average"):
+        average = stored.average
+        average.stand_in.SetInParent()
+        for forecaster in (average.stand_in, *average.forecasters):
+            forecaster.ClearField("known_costs")
+        parts += [average.SerializeToString(), stored.scenarios.SerializeToString()]
     return hashlib.sha256(b"".join(parts)).hexdigest()

@@ -7,6 +7,7 @@
 #include "trainer/evaluation/scoreboard.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/least_squares.h"
+#include "trainer/samples/uncertainty.h"
 
 namespace solvent {
 namespace {
@@ -52,14 +53,20 @@ std::vector<Baseline> BaselinesOf(const ProblemData& problem, const v1::StoredMo
 class Examiner {
  public:
   Examiner(const ProblemData& problem, Scoreboard& board, Evaluation& evaluation)
-      : data_(problem.data), tasks_(*problem.tasks), board_(board), evaluation_(evaluation) {}
+      : data_(problem.data),
+        tasks_(*problem.tasks),
+        scores_base_(!HasUncertainEntries(problem) || tasks_.own_tasks().empty()),
+        board_(board),
+        evaluation_(evaluation) {}
 
   absl::Status Run(const EvaluationSettings& settings) {
     const bool base_is_a_test_task = !tasks_.common_tasks().empty();
-    SOLVENT_RETURN_IF_ERROR(Score(tasks_.base(), tasks_.listed().front().name,
-                                  {.base = true,
-                                   .general = base_is_a_test_task && tasks_.varies(),
-                                   .detailed = base_is_a_test_task}));
+    if (scores_base_) {
+      SOLVENT_RETURN_IF_ERROR(Score(tasks_.base(), tasks_.listed().front().name,
+                                    {.base = true,
+                                     .general = base_is_a_test_task && tasks_.varies(),
+                                     .detailed = base_is_a_test_task}));
+    }
     if (!tasks_.own_tasks().empty()) SOLVENT_RETURN_IF_ERROR(Score(nullptr, "", {}));
     evaluation_.design.drawn_tasks = !base_is_a_test_task && tasks_.own_tasks().empty();
     for (int i = 0; i < tasks_.TestTaskCount(settings.test_tasks); ++i) {
@@ -117,6 +124,8 @@ class Examiner {
 
   const Dataset& data_;
   const TaskSource& tasks_;
+  // A sample's true entries came about beside its own known ones, and may not fit the base task's.
+  const bool scores_base_;
   Scoreboard& board_;
   Evaluation& evaluation_;
 };

@@ -28,7 +28,8 @@ absl::StatusOr<std::vector<Case>> ValidationCases(const TaskSource& tasks,
                                                   std::span<const int> samples, std::uint64_t seed,
                                                   int round);
 
-// Scores the decisions of models against the problem's supervision.
+// Scores the decisions of models against the problem's supervision. Where the problem has recourse
+// or uncertain entries, a decision is first completed with its best recourse under the truth.
 class DecisionScorer {
  public:
   // The decisions of several models on the same cases, solved while the caller does other work.
@@ -43,6 +44,9 @@ class DecisionScorer {
     std::vector<const v1::SolveResult*> results;
   };
 
+  // What becomes of commitments that no recourse can repair.
+  enum class Irreparable : std::uint8_t { kIsRefused, kFails };
+
   // With `remember`, the reference solution of a case that comes again is not solved again.
   DecisionScorer(const ProblemData& problem, const ScoringSolves& options, JobSolves& solves,
                  bool remember);
@@ -50,17 +54,22 @@ class DecisionScorer {
   const Supervision& supervision() const { return *supervision_; }
 
   // `predictions` has those of each model. `starts` is empty or has, for each case, the first
-  // model's earlier decision or null.
+  // model's earlier decision or null. A model of scenarios predicts a row of costs for each.
   Batch Start(std::vector<Case> cases, std::span<const Predictions> predictions, Urgency urgency,
               std::span<const WarmStarts::Start> starts = {});
   bool HasEnded(const Batch& batch);
   // Waits, then returns each case's regrets, one for each model. Batches are collected in order.
-  absl::StatusOr<std::vector<CaseRegret>> Collect(Batch& batch);
+  absl::StatusOr<std::vector<CaseRegret>> Collect(
+      Batch& batch, Irreparable irreparable = Irreparable::kIsRefused);
 
  private:
+  absl::StatusOr<std::vector<CaseRegret>> ScoreAfterRecourse(const Batch& batch,
+                                                             Irreparable irreparable);
+
+  const ProblemData& problem_;
   const std::unique_ptr<const Supervision> supervision_;
   const std::unique_ptr<ReferenceSolutions> references_;
-  const v1::SolveOptions decision_options_;
+  const ScoringSolves options_;
   JobSolves& solves_;
 };
 

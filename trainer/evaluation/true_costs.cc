@@ -1,6 +1,7 @@
 #include "trainer/evaluation/true_costs.h"
 
-#include "common/cost_map.h"
+#include "common/status_macros.h"
+#include "trainer/samples/uncertainty.h"
 #include "trainer/solving/true_optima.h"
 
 namespace solvent {
@@ -11,7 +12,18 @@ class TrueCosts : public Supervision {
   explicit TrueCosts(const ProblemData& problem) : problem_(problem) {}
 
   bool has_costs() const override { return true; }
-  std::string_view default_loss() const override { return kSpoPlusLoss; }
+  std::string_view default_loss() const override {
+    return HasUncertainEntries(problem_) ? kScoreFunctionLoss : kSpoPlusLoss;
+  }
+
+  absl::Status CheckTraining(const LossDefinition& loss,
+                             const TaskSource& /*tasks*/) const override {
+    if (!HasUncertainEntries(problem_) || loss.name == kMseLoss || loss.name == kScoreFunctionLoss)
+      return absl::OkStatus();
+    return BadInput("the loss ", loss.name,
+                    " works on costs alone; with `uncertain_columns`, choose ", kScoreFunctionLoss,
+                    " or ", kMseLoss);
+  }
 
   std::unique_ptr<ReferenceSolutions> NewReferences(const v1::SolveOptions& options,
                                                     JobSolves& solves,
@@ -21,8 +33,9 @@ class TrueCosts : public Supervision {
 
   Scorer ScorerFor(const Case& where, const v1::SolveResult& reference) const override {
     return [&milp = where.task->milp(), &reference,
-            objective = ObjectiveFor(where.task->task(), problem_.data.Costs(where.sample))](
-               Doubles decision) { return RegretOf(milp, objective, reference, decision); };
+            objective = TrueProgram(problem_, where).objective](Doubles decision) {
+      return RegretOf(milp, objective, reference, decision);
+    };
   }
 
   void Report(const MeanRegret& validation, v1::EpochReport& report) const override {

@@ -12,12 +12,14 @@
 namespace solvent {
 namespace {
 
-// A stored spec has every default filled in, so one with no choice of known costs was accepted by
-// the first release. It goes on as it began.
+// A stored spec has every default filled in, so one that lacks these choices was accepted by the
+// first release. It goes on as it began.
 v1::JobSpec SpecAsAccepted(v1::JobSpec spec) {
   const v1::CostPrediction& job = spec.cost_prediction();
   if (job.has_models() && job.models().known_costs() == v1::KNOWN_COSTS_UNSPECIFIED)
     spec.mutable_cost_prediction()->mutable_models()->set_known_costs(v1::KNOWN_COSTS_REPLACE);
+  if (job.recipe() == v1::RECIPE_AUTO && !job.training().has_average())
+    spec.mutable_cost_prediction()->mutable_training()->set_average(false);
   return spec;
 }
 

@@ -4,10 +4,13 @@
 
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/network.h"
+#include "trainer/models/scenarios.h"
 
 namespace solvent {
 
 std::unique_ptr<CostModel> MakeCostModel(const v1::StoredModel& stored, Device device) {
+  if (stored.has_scenarios())
+    return MakeScenarioModel(stored.scenarios(), MakeAverage(stored.average()));
   if (stored.has_average() && stored.average().correction_share() == 0)
     return MakeAverage(stored.average());
   return MakeDifferentiableModel(stored, device);

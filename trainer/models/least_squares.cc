@@ -96,8 +96,8 @@ void LeastSquares::CopyInto(v1::StoredModel& model) const {
   SetParameters(weights, model);
 }
 
-bool AllCostsArePositive(const Dataset& data, std::span<const int> samples) {
-  for (const int sample : samples) {
+bool AllTrainingCostsArePositive(const Dataset& data) {
+  for (const int sample : data.train) {
     for (int k = 0; k < data.cost_count(); ++k) {
       if (data.Has(sample, k) && data.Costs(sample)[k] <= 0) return false;
     }

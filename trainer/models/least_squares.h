@@ -34,10 +34,7 @@ class LeastSquares : public CostModel {
   std::vector<double> intercepts_;
 };
 
-bool AllCostsArePositive(const Dataset& data, std::span<const int> samples);
-inline bool AllTrainingCostsArePositive(const Dataset& data) {
-  return AllCostsArePositive(data, data.train);
-}
+bool AllTrainingCostsArePositive(const Dataset& data);
 
 }  // namespace solvent
 

@@ -12,6 +12,7 @@
 #include "common/validation.h"
 #include "trainer/models/forecasters/checks.h"
 #include "trainer/models/model_migration.h"
+#include "trainer/models/scenarios.h"
 
 namespace solvent {
 namespace {
@@ -185,6 +186,7 @@ std::string WeightsSha256(const v1::StoredModel& model) {
       forecaster.clear_known_costs();
     average.AppendToString(&bytes);
   }
+  if (model.has_scenarios()) model.scenarios().AppendToString(&bytes);
   return Sha256Hex(bytes);
 }
 
@@ -219,6 +221,8 @@ absl::Status ValidateStoredModel(const v1::StoredModel& model) {
     if (model.log_link()) return BadInput("a network that corrects an average has no log link");
     SOLVENT_RETURN_IF_ERROR(Within("average", CheckAverage(model.average(), model)));
   }
+  if (model.has_scenarios())
+    SOLVENT_RETURN_IF_ERROR(Within("scenarios", CheckScenarios(model.scenarios(), model)));
   if (model.has_baselines())
     SOLVENT_RETURN_IF_ERROR(Within("baselines", CheckBaselines(model.baselines(), model)));
   if (model.has_feature_ranges()) {

@@ -1,6 +1,7 @@
 #include "trainer/pool/worker_stream.h"
 
 #include <atomic>
+#include <deque>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -18,6 +19,7 @@ namespace solvent {
 namespace {
 
 constexpr size_t kFirstArenaBlockBytes = 16 << 10;
+constexpr size_t kMostAnchors = 4;
 constexpr int kMostThreads = 1 << 16;
 constexpr absl::Duration kSharedFateWindow = absl::Milliseconds(250);
 
@@ -43,11 +45,16 @@ std::string WireKey(const SharedTask& task) {
   return IsLarge(task) ? task.milp_hash() : absl::StrCat(absl::Hex(&task));
 }
 
-// Large programs are left to the worker's cache, since their changes may be large too.
+// A large program that differs in many numbers is left to the worker's cache.
 bool PackAsChanges(const SharedTask& previous, const SharedTask& task, v1::SolveItem& item) {
+  constexpr int kLeastBytesForEachChange = 64;
   v1::MilpChanges& changes = *item.mutable_changes();
-  if (&previous == &task || (!IsLarge(task) && FindChanges(previous.milp(), task.milp(), changes)))
+  if (&previous == &task) return true;
+  if (FindChanges(previous.milp(), task.milp(), changes) &&
+      (!IsLarge(task) || std::int64_t{kLeastBytesForEachChange} * changes.positions_size() <=
+                             task.approximate_bytes())) {
     return true;
+  }
   item.clear_changes();
   return false;
 }
@@ -107,7 +114,7 @@ class Conversation {
  private:
   // The message is on an arena, and borrows the batch's programs, options and objectives without a
   // copy.
-  void Pack(const Batch& batch, HeldPrograms& held, v1::SolveBatch& packed) const {
+  void Pack(const Batch& batch, HeldPrograms& held, v1::SolveBatch& packed) {
     packed.set_id(batch.id);
     packed.set_job(batch.lane_id);
     packed.set_yields(batch.yields);
@@ -123,13 +130,37 @@ class Conversation {
       if (previous != nullptr && PackAsChanges(*previous, *work.task, item)) continue;
       item.set_milp_hash(WireKey(*work.task));
       if (cache_bytes_ > 0 && held.Find(item.milp_hash()) != nullptr) continue;
+      if (IsLarge(*work.task) && cache_bytes_ > 0) {
+        if (previous == nullptr && PackAfterAnchor(*work.task, held, packed)) continue;
+        anchors_.push_front(work.task);
+        if (anchors_.size() > kMostAnchors) anchors_.pop_back();
+      }
       item.unsafe_arena_set_allocated_milp(const_cast<v1::Milp*>(&work.task->milp()));
       held.Add(item.milp_hash(), static_cast<std::int64_t>(item.milp().ByteSizeLong()), work.task);
     }
   }
 
+  // Changes are relative to the item before. To let a batch's first item go as changes too, this
+  // puts before it one that only names a like program that the worker holds, and has nothing to
+  // solve.
+  bool PackAfterAnchor(const SharedTask& task, HeldPrograms& held, v1::SolveBatch& packed) const {
+    v1::SolveItem& first = *packed.mutable_items(0);
+    for (const TaskPtr& anchor : anchors_) {
+      if (held.Find(anchor->milp_hash()) == nullptr || !PackAsChanges(*anchor, task, first))
+        continue;
+      first.clear_milp_hash();
+      packed.add_items()->set_milp_hash(anchor->milp_hash());
+      packed.mutable_items()->SwapElements(0, 1);
+      return true;
+    }
+    return false;
+  }
+
   absl::Status Receive(v1::BatchResult& result) {
     const std::shared_ptr<Batch> batch = dispatcher_.FindOpenBatch(worker_, result.id());
+    if (batch != nullptr && result.items_size() == batch->slots.size() + 1 &&
+        result.items(0).results().empty())
+      result.mutable_items()->DeleteSubrange(0, 1);  // It answers an anchor.
     if (batch == nullptr || result.items_size() != batch->slots.size()) {
       return absl::InternalError("it answered a batch that it was not sent");
     }
@@ -145,6 +176,8 @@ class Conversation {
   Dispatcher& dispatcher_;
   Dispatcher::Worker& worker_;
   const std::int64_t cache_bytes_;
+  // The large programs that were last sent whole, the latest first. They belong to the sender.
+  std::deque<TaskPtr> anchors_;
   bool failed_ = false;
   // Whether the worker lacked a program that it was thought to hold.
   std::atomic<bool> missed_ = false;

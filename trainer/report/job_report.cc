@@ -30,7 +30,9 @@ std::string Verdict(const v1::JobResult& result, const v1::JobReport& report) {
                                 : ""));
   if (result.candidates().empty()) return html;
   return html + Element("h2", "Candidates") + Table(CandidateTable(result)) +
-         Aside("The choice rests on the validation samples alone.");
+         Aside(
+             "No test sample had a part in the choices. Validation regrets are on the latest "
+             "samples that a candidate had not been fitted to.");
 }
 
 // The test samples in order of time, each with its place on a chart: its date, or else its number.
@@ -91,8 +93,7 @@ std::string CumulativeGain(const v1::JobResult& result, const v1::JobReport& rep
   return Element("h2", "Gain over each baseline") +
          Aside(
              "A line rises where the model's decisions were better than that baseline's, and ends "
-             "at "
-             "their total gain, in the objective's units.") +
+             "at their total gain, in the objective's units.") +
          DrawChart(chart);
 }
 
@@ -105,8 +106,7 @@ std::string FeatureImportances(const v1::JobResult& result) {
   return Element("h2", "What the decisions depend on") +
          Aside(
              "How much the mean regret rises when a column is shuffled among the test samples. It "
-             "is "
-             "an estimate, and columns that stand in for each other both look small.") +
+             "is an estimate, and columns that stand in for each other both look small.") +
          DrawBars("Rise in mean regret", bars);
 }
 

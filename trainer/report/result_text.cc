@@ -135,6 +135,11 @@ std::string Amount(double value, int digits) {
 TextTable RegretTable(const v1::JobResult& result) {
   if (result.has_graph_scores()) return GraphTable(result.graph_scores());
   NamedRegrets rows = {{"model", &result.regrets()}};
+  for (const v1::Candidate& one : result.candidates()) {
+    if (!result.uncertainty().empty() && result.folds().empty() && one.has_regrets() &&
+        !one.chosen() && !one.decision_focused())
+      rows.emplace_back("point forecast", &one.regrets());
+  }
   const v1::Baselines& baselines = result.baselines();
   if (baselines.has_forecast()) rows.emplace_back("your forecast", &baselines.forecast());
   if (baselines.has_ridge()) rows.emplace_back("ridge", &baselines.ridge());
@@ -203,6 +208,7 @@ std::vector<std::string> Caveats(const v1::JobResult& result) {
   const auto add = [&](std::int64_t count, std::string_view what) {
     if (count > 0) caveats.push_back(absl::StrCat(count, " ", what));
   };
+  if (!result.uncertainty().empty()) caveats.push_back(result.uncertainty());
   if (!result.strategy().summary().empty()) caveats.push_back(result.strategy().summary());
   const v1::SolveCounts& solves = result.solves();
   // Where the optima are known to be near zero, no relative regret is shown.
@@ -211,8 +217,11 @@ std::vector<std::string> Caveats(const v1::JobResult& result) {
         "test cases have an optimum of zero, and are left out of the relative figures.");
   }
   add(result.regrets().failed_decisions(),
-      "of the model's test decisions failed, because its costs left the task unbounded. Its means "
-      "leave them out. Bounds on the variables would prevent this.");
+      !result.uncertainty().empty()
+          ? "of the model's test decisions failed, because its predictions left the task with no "
+            "optimum. Its means leave them out. Slack variables with prices would prevent this."
+          : "of the model's test decisions failed, because its costs left the task unbounded. Its "
+            "means leave them out. Bounds on the variables would prevent this.");
   add(solves.unbounded_in_training(),
       "training solves were unbounded, and were boxed around the true solution.");
   add(solves.hit_node_limit(), "solves reached the node limit; their best point was used.");

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/status_macros.h"
+#include "trainer/samples/uncertain_columns.h"
 
 namespace solvent {
 namespace {
@@ -13,6 +14,28 @@ absl::Status NoCostMatches(const TableRequest& request) {
                   ListSome(request.possible_costs),
                   "), or the columns 'sample', 'variable' and 'cost'; columns are set apart by ",
                   "commas, semicolons or tabs. ", request.has_cost_map ? "" : kHowToExportNames);
+}
+
+absl::Status CheckTargets(const std::vector<std::string>& header, const Layout& layout,
+                          const TableRequest& request) {
+  const bool has_uncertain = !request.options.uncertain_columns().empty();
+  if (layout.is_long() && has_uncertain) {
+    return BadInput(
+        "`uncertain_columns` needs a wide table, with a row for each sample and a column ",
+        "for each uncertain entry; this one has a row for each variable");
+  }
+  if (request.use == TableRequest::Use::kDeciding || layout.is_long() || !layout.costs.empty())
+    return absl::OkStatus();
+  // What a stored model lacks is named once the costs are gathered.
+  if (has_uncertain) return absl::OkStatus();
+  if (layout.entries.empty() || request.schema != nullptr) return NoCostMatches(request);
+  std::vector<std::string> entries;
+  entries.reserve(layout.entries.size());
+  for (const int column : layout.entries) entries.push_back(header[column]);
+  return BadInput("there is nothing to predict: the table sets entries of the task (",
+                  ListSome(entries), "), but no column is named after a cost (",
+                  ListSome(request.possible_costs),
+                  "). If some entries are known only afterwards, give them to `uncertain_columns`");
 }
 
 absl::Status CheckUnnamedColumns(const Table& table) {
@@ -29,21 +52,34 @@ absl::Status CheckUnnamedColumns(const Table& table) {
 
 }  // namespace
 
-absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, const TableRequest& request,
-                                          const NameIndex& possible_costs) {
-  const bool with_costs = request.use != TableRequest::Use::kDeciding;
-  const LayoutFinder finder(possible_costs, request.options, request.schema, with_costs);
+absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, TableRequest& request) {
+  const TableRequest given = request;
+  const bool with_costs = given.use != TableRequest::Use::kDeciding;
+  const bool with_forecasts = with_costs || given.wants_forecasts;
+  const NameIndex given_costs(given.possible_costs);
+  const LayoutFinder header_finder(given_costs, given.options, given.schema, with_costs,
+                                   with_forecasts);
   Layout layout;
   const TablePlan plan{
-      .is_expected = [&](std::string_view name) { return finder.IsExpected(name); },
+      .is_expected = [&](std::string_view name) { return header_finder.IsExpected(name); },
       .cells = [&](const std::vector<std::string>& header) -> absl::StatusOr<std::vector<Cells>> {
-        SOLVENT_ASSIGN_OR_RETURN(layout, finder.Find(header));
-        if (with_costs && !layout.is_long() && layout.costs.empty()) return NoCostMatches(request);
+        request = given;
+        SOLVENT_RETURN_IF_ERROR(AddUncertainColumns(header, request));
+        const NameIndex costs(request.possible_costs);
+        SOLVENT_ASSIGN_OR_RETURN(
+            layout, LayoutFinder(costs, given.options, given.schema, with_costs, with_forecasts)
+                        .Find(header));
+        SOLVENT_RETURN_IF_ERROR(CheckTargets(header, layout, given));
         return layout.cells;
       },
       .max_cells = request.max_values};
   absl::StatusOr<Table> table = ReadTable(std::move(file), plan);
   if (absl::IsNotFound(table.status())) {
+    if (request.schema == nullptr && !request.options.uncertain_columns().empty()) {
+      return BadInput(
+          "no header line has a task column for `uncertain_columns`. Name a column after ",
+          "its entry, as rhs:ROW, lower:NAME, upper:NAME or coef:ROW:VARIABLE");
+    }
     if (with_costs) return NoCostMatches(request);
     std::vector<std::string> names;
     for (const v1::FeatureColumn& column : request.schema->columns())

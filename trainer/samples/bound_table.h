@@ -12,9 +12,9 @@ struct BoundTable {
   Layout layout;
 };
 
-// Reads the columns that the request has a use for. `possible_costs` indexes those of the request.
-absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, const TableRequest& request,
-                                          const NameIndex& possible_costs);
+// Reads the columns that the request has a use for, and adds the uncertain ones to its possible
+// costs.
+absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, TableRequest& request);
 
 }  // namespace solvent
 

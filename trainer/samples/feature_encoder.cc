@@ -35,19 +35,6 @@ std::string CategoryOf(std::string_view label) {
   return number ? absl::StrFormat("%.15g", *number) : LowerCase(label);
 }
 
-std::vector<std::string> NamesOf(const v1::FeatureColumn& column) {
-  if (column.kind() == v1::COLUMN_KIND_UNSPECIFIED) return {column.name()};
-  std::vector<std::string> names;
-  const auto add = [&](std::string_view suffix) {
-    names.push_back(absl::StrCat(column.name(), "=", suffix));
-  };
-  std::ranges::for_each(column.categories(), add);
-  if (column.weekday()) std::ranges::for_each(kWeekdays, add);
-  if (column.time_of_year()) std::ranges::for_each(std::array{"year_sine", "year_cosine"}, add);
-  if (column.time_of_day()) std::ranges::for_each(std::array{"day_sine", "day_cosine"}, add);
-  return names;
-}
-
 // Recognizes numbers such as 1,200 or $5 or 12%, which would silently be misread as categories.
 bool IsDressedNumber(std::string_view label) {
   return ParseNumber(absl::StrReplaceAll(label, {{",", ""},
@@ -306,13 +293,13 @@ absl::Status FitFills(const Table& table, std::vector<int> rows, FeatureEncoder&
   return absl::OkStatus();
 }
 
+}  // namespace
+
 absl::Status CheckFeatureCount(size_t rows, size_t features, std::int64_t max_values) {
   if (rows * features <= max_values) return absl::OkStatus();
   return BadInput("the table gives ", features, " features and ", rows * features,
                   " numbers; the trainer's --max-data-values is ", max_values);
 }
-
-}  // namespace
 
 absl::StatusOr<FeatureEncoder> FitEncoder(const RawSamples& raw, std::span<const int> train,
                                           std::int64_t max_values) {
@@ -350,7 +337,8 @@ absl::StatusOr<FeatureEncoder> FitEncoder(const RawSamples& raw, std::span<const
     layout.features.push_back(column);
     *schema.add_columns() = std::move(fitted);
   }
-  if (layout.features.empty()) return BadInput("the table has no feature columns");
+  if (layout.features.empty() && schema.options().lags().empty())
+    return BadInput("the table has no feature columns");
   SOLVENT_RETURN_IF_ERROR(
       CheckFeatureCount(raw.feature_rows().size(), FeatureNames(schema).size(), max_values));
   SOLVENT_RETURN_IF_ERROR(FitFills(table, std::move(training.rows), encoder));
@@ -393,6 +381,19 @@ absl::StatusOr<std::vector<double>> EncodeFeatures(const RawSamples& raw,
     if (std::isnan(features[i])) features[i] = encoder.schema.fills(static_cast<int>(i % stride));
   }
   return features;
+}
+
+std::vector<std::string> NamesOf(const v1::FeatureColumn& column) {
+  if (column.kind() == v1::COLUMN_KIND_UNSPECIFIED) return {column.name()};
+  std::vector<std::string> names;
+  const auto add = [&](std::string_view suffix) {
+    names.push_back(absl::StrCat(column.name(), "=", suffix));
+  };
+  std::ranges::for_each(column.categories(), add);
+  if (column.weekday()) std::ranges::for_each(kWeekdays, add);
+  if (column.time_of_year()) std::ranges::for_each(std::array{"year_sine", "year_cosine"}, add);
+  if (column.time_of_day()) std::ranges::for_each(std::array{"day_sine", "day_cosine"}, add);
+  return names;
 }
 
 std::vector<std::string> FeatureNames(const v1::TableSchema& schema) {

@@ -20,6 +20,9 @@ struct FeatureEncoder {
   Layout layout;
 };
 
+// Refuses features of more than `max_values` numbers.
+absl::Status CheckFeatureCount(size_t rows, size_t features, std::int64_t max_values);
+
 // Chooses each column's encoding from the samples in `train` alone. A column that turns out to be
 // an id, or to hold nothing, is no feature. It refuses features of more than `max_values` numbers.
 absl::StatusOr<FeatureEncoder> FitEncoder(const RawSamples& raw, std::span<const int> train,
@@ -33,6 +36,8 @@ absl::StatusOr<std::vector<double>> EncodeFeatures(const RawSamples& raw,
                                                    const FeatureEncoder& encoder,
                                                    std::int64_t max_values, Diagnostics& notes);
 
+// The features that one column gives, and those of all the columns in turn.
+std::vector<std::string> NamesOf(const v1::FeatureColumn& column);
 std::vector<std::string> FeatureNames(const v1::TableSchema& schema);
 
 }  // namespace solvent

@@ -98,13 +98,15 @@ class SampleGatherer {
     SOLVENT_RETURN_IF_ERROR(PlaceCosts());
     if (request_.schema == nullptr)
       SOLVENT_RETURN_IF_ERROR(CheckForLeaks(request_.possible_costs, table_, layout_));
+    std::vector<double> known_costs = KnownCosts();
     // The costs have been copied, and the features will need their memory.
     for (const auto& [cost, column] : layout_.costs)
       table_.columns[column].numbers = std::vector<double>();
     SOLVENT_RETURN_IF_ERROR(ReadForecasts());
     for (const int column : layout_.entries) SOLVENT_RETURN_IF_ERROR(ReadEntry(column));
     return RawSamples{std::move(table_),      std::move(layout_), std::move(samples_),
-                      std::move(first_rows_), std::move(rows_),   std::move(times)};
+                      std::move(first_rows_), std::move(rows_),   std::move(times),
+                      std::move(known_costs)};
   }
 
  private:
@@ -190,7 +192,8 @@ class SampleGatherer {
 
   // Sorts training samples by time, and returns the samples' times if they have any.
   absl::StatusOr<std::vector<double>> PutInOrder() {
-    if (!layout_.time && !layout_.split && request_.use == Use::kTraining) {
+    const bool needs_order = !layout_.split || !request_.options.lags().empty();
+    if (!layout_.time && needs_order && request_.use == Use::kTraining) {
       SOLVENT_RETURN_IF_ERROR(AdoptTimeColumn(table_, request_, layout_));
     }
     std::vector<double> times;
@@ -350,8 +353,22 @@ class SampleGatherer {
     return absl::OkStatus();
   }
 
+  std::vector<double> KnownCosts() const {
+    if (request_.options.lags().empty()) return {};
+    const std::vector<std::optional<int>> columns = ColumnsOf(layout_.cost, layout_.costs);
+    std::vector<double> known;
+    known.reserve(data_.costs.size());
+    for (int sample = 0; sample < sample_count(); ++sample) {
+      for (int cost = 0; cost < columns.size(); ++cost)
+        known.push_back(NumberAt(RowOf(sample, cost), columns[cost]));
+    }
+    return known;
+  }
+
   absl::Status ReadForecasts() {
-    if (!with_costs() || (!layout_.forecast && layout_.forecasts.empty())) return absl::OkStatus();
+    if ((!with_costs() && !request_.wants_forecasts) ||
+        (!layout_.forecast && layout_.forecasts.empty()))
+      return absl::OkStatus();
     const std::vector<std::optional<int>> columns = ColumnsOf(layout_.forecast, layout_.forecasts);
     std::vector<double> forecasts(data_.costs.size());
     for (int sample = 0; sample < sample_count(); ++sample) {
@@ -416,9 +433,9 @@ class SampleGatherer {
 }  // namespace
 
 absl::StatusOr<RawSamples> ReadRawSamples(const std::string& file_name, TableFile file,
-                                          const TableRequest& request) {
+                                          TableRequest request) {
+  SOLVENT_ASSIGN_OR_RETURN(BoundTable source, ReadBoundTable(std::move(file), request));
   const NameIndex costs(request.possible_costs);
-  SOLVENT_ASSIGN_OR_RETURN(BoundTable source, ReadBoundTable(std::move(file), request, costs));
   auto& [table, layout] = source;
   TableSamples samples{.data = {.file_name = file_name}};
   if (!request.follows_split_column()) layout.split.reset();

@@ -16,6 +16,8 @@
 
 namespace solvent {
 
+struct CostHistory;
+
 // What a table of samples is read for.
 struct TableRequest {
   enum class Use : std::uint8_t { kTraining, kScoring, kDeciding };
@@ -23,6 +25,8 @@ struct TableRequest {
     std::string name;
     // Whether its objective uses each of the possible costs.
     std::vector<bool> uses;
+    // It tells which uncertain entries the model has. It may be null.
+    const v1::Milp* program = nullptr;
   };
   // One of the periods of a backtest, by its index from 0.
   struct Fold {
@@ -54,6 +58,10 @@ struct TableRequest {
   std::optional<Fold> fold;
   // Whether training has a use for validation samples. If not, `no_test` leaves none.
   bool validates = true;
+  // Whether the user's forecasts are read even for deciding.
+  bool wants_forecasts = false;
+  // The samples before these, for a stored model's lags. It may be null.
+  const CostHistory* history = nullptr;
 };
 
 // A column that sets an entry of each sample's task.
@@ -98,11 +106,14 @@ struct RawSamples {
   std::vector<int> long_rows;
   // Each sample's time. It is empty if the table has no time column.
   std::vector<double> times;
+  // With lags, the costs that the table gives. It is laid out like Dataset::costs, with NaN for the
+  // others.
+  std::vector<double> known_costs;
 };
 
 // The file is taken so that its bytes can be freed once they are parsed.
 absl::StatusOr<RawSamples> ReadRawSamples(const std::string& file_name, TableFile file,
-                                          const TableRequest& request);
+                                          TableRequest request);
 
 }  // namespace solvent
 

@@ -148,7 +148,7 @@ absl::Status SettleSense(const SenseRequest& request, const Pricing& pricing,
 
   std::vector<Signs> signs;
   bool optima_are_zero = samples.entries.empty() && !request.tasks_vary && !data.holds_decisions &&
-                         !data.train.empty();
+                         !data.train.empty() && data.schema.uncertain_entries().empty();
   for (size_t i = 0; i < programs.size(); ++i) {
     const PricedFile file{programs[i], pricing, data, samples_of[samples.models.empty() ? 0 : i]};
     signs.push_back(has_examples ? CompareSigns(file) : Signs::kUnclear);

@@ -6,6 +6,7 @@
 
 #include "common/status_macros.h"
 #include "trainer/samples/feature_encoder.h"
+#include "trainer/samples/lags.h"
 #include "trainer/samples/splits.h"
 #include "trainer/samples/table_notes.h"
 #include "trainer/samples/time_order.h"
@@ -44,7 +45,8 @@ void TakeIds(std::vector<int> columns, RawSamples& raw) {
 }
 
 absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, TableFile file,
-                                              const TableRequest& request) {
+                                              TableRequest request) {
+  SOLVENT_RETURN_IF_ERROR(SettleLags(request.options));
   SOLVENT_ASSIGN_OR_RETURN(RawSamples raw, ReadRawSamples(file_name, std::move(file), request));
   TableSamples& samples = raw.samples;
   Dataset& data = samples.data;
@@ -73,6 +75,7 @@ absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, Tabl
                            EncodeFeatures(raw, encoder, request.max_values, samples.notes));
   data.feature_names = FeatureNames(encoder.schema);
   data.schema = std::move(encoder.schema);
+  if (!request.options.lags().empty()) SOLVENT_RETURN_IF_ERROR(AddLags(request, fitted, raw));
 
   Layout& layout = encoder.layout;
   std::ranges::sort(layout.ids);

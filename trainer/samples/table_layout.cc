@@ -64,13 +64,16 @@ class LayoutFinder::Search {
     }
     SOLVENT_RETURN_IF_ERROR(is_long_ ? FinishLong() : absl::OkStatus());
     SOLVENT_RETURN_IF_ERROR(FinishFeatures());
-    if (layout_.forecasts.empty() && !layout_.forecast && finder_.with_costs_)
+    if (layout_.forecasts.empty() && !layout_.forecast && finder_.with_forecasts_)
       FindForecastsAmongFeatures();
     return std::move(layout_);
   }
 
  private:
   enum class Declared : std::uint8_t { kNothing, kId, kCategory, kFeature };
+
+  // With lags, the costs of a table's earlier samples help to decide its later ones.
+  bool ReadsCosts() const { return finder_.with_costs_ || !finder_.options_.lags().empty(); }
 
   absl::Status ReadOptions() {
     const v1::TableOptions& options = finder_.options_;
@@ -157,16 +160,22 @@ class LayoutFinder::Search {
     return Take(new_features_[lower], column, as_labels ? Cells::kLabels : Cells::kNumbersOrLabels);
   }
 
+  bool IsPredictedEntry(std::string_view name) const {
+    const std::optional<int> cost = finder_.costs_.Find(name).value_or(std::nullopt);
+    return cost && Entry::Parse(finder_.costs_.names()[*cost]);
+  }
+
   // Returns whether the column is an entry, a forecast or a cost.
   absl::StatusOr<bool> AssignByModel(int column) {
     std::string_view name = header_[column];
-    if (Entry::Parse(name) && !finder_.costs_.FindExactly(name)) {
+    if (Entry::Parse(name) && !IsPredictedEntry(name)) {
       layout_.entries.push_back(column);
       layout_.cells[column] = Cells::kBounds;
       return true;
     }
-    const Cells cells = finder_.with_costs_ ? Cells::kNumbers : Cells::kNothing;
     const bool is_forecast = absl::StartsWithIgnoreCase(name, kForecastPrefix);
+    const bool is_read = is_forecast ? finder_.with_forecasts_ : ReadsCosts();
+    const Cells cells = is_read ? Cells::kNumbers : Cells::kNothing;
     if (is_forecast) name = absl::StripAsciiWhitespace(name.substr(kForecastPrefix.size()));
     if (is_long_) {
       if (is_forecast) SOLVENT_RETURN_IF_ERROR(Take(layout_.forecast, column, cells));
@@ -225,7 +234,7 @@ class LayoutFinder::Search {
       return BadInput("a table with a column 'variable' also needs a column '",
                       layout_.sample ? "cost" : "sample", "'; it has ", ListSome(header_));
     }
-    if (finder_.with_costs_) layout_.cells[*layout_.cost] = Cells::kNumbers;
+    if (ReadsCosts() && layout_.cost) layout_.cells[*layout_.cost] = Cells::kNumbers;
     return absl::OkStatus();
   }
 
@@ -297,14 +306,20 @@ void NameIndexOfDates(const v1::TableSchema* schema, Table& table, Layout& layou
 }
 
 LayoutFinder::LayoutFinder(const NameIndex& costs, const v1::TableOptions& options,
-                           const v1::TableSchema* schema, bool with_costs)
+                           const v1::TableSchema* schema, bool with_costs, bool with_forecasts)
     : costs_(costs),
       options_(options),
       schema_(schema),
       with_costs_(with_costs),
+      with_forecasts_(with_forecasts),
       known_features_(ColumnNames(schema)) {}
 
 bool LayoutFinder::IsExpected(std::string_view name) const {
+  // A title above the header may well begin with "Objective:".
+  if (const std::optional<Entry> entry = Entry::Parse(name);
+      entry && (entry->kind != Entry::Kind::kObjective || !options_.uncertain_columns().empty())) {
+    return true;
+  }
   return absl::EqualsIgnoreCase(name, "variable") || absl::EqualsIgnoreCase(name, "sample") ||
          known_features_.Knows(name) || costs_.Knows(name);
 }

@@ -57,7 +57,7 @@ class LayoutFinder {
   // With a `schema`, which may be null, the features are its columns. The arguments must outlive
   // this.
   LayoutFinder(const NameIndex& costs, const v1::TableOptions& options,
-               const v1::TableSchema* schema, bool with_costs);
+               const v1::TableSchema* schema, bool with_costs, bool with_forecasts);
 
   bool IsExpected(std::string_view name) const;
   absl::StatusOr<Layout> Find(const std::vector<std::string>& header) const;
@@ -69,6 +69,7 @@ class LayoutFinder {
   const v1::TableOptions& options_;
   const v1::TableSchema* const schema_;
   const bool with_costs_;
+  const bool with_forecasts_;
   const NameIndex known_features_;
 };
 

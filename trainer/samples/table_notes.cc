@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "trainer/tasks/task_entries.h"
 
 namespace solvent {
 namespace {
@@ -35,12 +36,21 @@ Diagnostics DescribeColumns(const std::vector<std::string>& header, const Layout
   const Dataset& data = samples.data;
   Diagnostics notes;
   const bool for_training = request.use == TableRequest::Use::kTraining;
+  // The uncertain entries are the last of the costs.
+  const auto first_entry = std::ranges::find_if(data.cost_names, [&](const std::string& name) {
+    return !request.options.uncertain_columns().empty() && Entry::Parse(name);
+  });
+  const std::vector<std::string> costs(data.cost_names.begin(), first_entry);
+  const std::vector<std::string> uncertain(first_entry, data.cost_names.end());
   if (for_training) {
     notes.Note("table-shape",
                absl::StrCat(data.file_name, ": ", layout.is_long() ? "long" : "wide", " table of ",
                             data.train.size(), " training, ", data.validation.size(),
                             " validation and ", data.test.size(), " test samples, with ",
-                            data.cost_count(), data.holds_decisions ? " decisions" : " costs",
+                            costs.size(), data.holds_decisions ? " decisions" : " costs",
+                            uncertain.empty()
+                                ? ""
+                                : absl::StrCat(", ", uncertain.size(), " uncertain task entries"),
                             " and ", data.feature_count(), " features"));
   }
   const auto list = [&](std::string_view code, std::string_view what,
@@ -59,7 +69,9 @@ Diagnostics DescribeColumns(const std::vector<std::string>& header, const Layout
        samples.unused_costs);
   if (!for_training) return notes;
 
-  list("costs", data.holds_decisions ? "decisions" : "costs", data.cost_names);
+  list("costs", data.holds_decisions ? "decisions" : "costs", costs);
+  list("uncertain-columns", "these entries of the task are known only afterwards, and predicted",
+       uncertain);
   for (const auto& [kind, what] : {std::pair(v1::COLUMN_KIND_UNSPECIFIED, "numeric features"),
                                    std::pair(v1::COLUMN_KIND_CATEGORY, "categorical features"),
                                    std::pair(v1::COLUMN_KIND_DATE, "date features")}) {

@@ -7,14 +7,18 @@
 
 #include "common/status_macros.h"
 #include "trainer/models/stored_model.h"
+#include "trainer/samples/uncertainty.h"
 #include "trainer/selection/averaging/point_forecast.h"
 #include "trainer/selection/parallel_trainer.h"
+#include "trainer/selection/scenarios/scenario_candidate.h"
 
 namespace solvent {
 namespace {
 
 // The share of `max_seconds` by which the average has to be there, if a correction is to follow.
 constexpr double kAverageShare = 0.5;
+// The same for scenarios, which come between the two.
+constexpr double kScenariosShare = 0.7;
 
 // The best of many epochs and candidates leads by about one standard error through luck alone.
 double ShareFor(double evidence) { return std::clamp((evidence - 1) / 1.5, 0.0, 1.0); }
@@ -33,14 +37,17 @@ class Corrector {
         trainer_(FineTuningCount(job.problem, job.space) + 1,
                  tuning_.StepsPerEpoch() * tuning_.loop.epochs, job.solves, job.context) {}
 
-  absl::Status Run() && {
-    SOLVENT_RETURN_IF_ERROR(job_.SolveSharedOptima(tuning_));
+  // `scenarios` may be null. If they are given and win, they are marked as chosen.
+  absl::Status Run(TrainingOptima& optima, ScenarioCandidate* scenarios) && {
+    SOLVENT_RETURN_IF_ERROR(optima.Complete(tuning_.train));
     SOLVENT_RETURN_IF_ERROR(FineTune());
     SOLVENT_ASSIGN_OR_RETURN(const double supported, Judge());
-    const double share = job_.space.must_be_tuned ? 1 : supported;
+    const bool by_scenarios = scenarios != nullptr && Prefers(*scenarios);
+    const double share = by_scenarios ? 0 : (job_.space.must_be_tuned ? 1 : supported);
     best_->finalist = true;
     best_->summary.set_weight(share);
-    (share > 0 ? *best_ : average()).summary.set_chosen(true);
+    (by_scenarios ? scenarios->candidate : (share > 0 ? *best_ : average()))
+        .summary.set_chosen(true);
     if (share > 0 && !best_->outcome.out_of_time && !selection_.out_of_time)
       SOLVENT_RETURN_IF_ERROR(TrainOnAll());
     *best_->model.mutable_average() = average().model.average();
@@ -133,7 +140,15 @@ class Corrector {
     const std::unique_ptr<const Supervision> supervision = SupervisionOf(job_.problem);
     RecordScore(MeanOver(scores[0]), *supervision, options.decisions.relax(), best_->summary);
     RecordScore(MeanOver(scores[1]), *supervision, options.decisions.relax(), average().summary);
+    if (compared_.empty()) compared_ = scores;
     return Evidence(scores[0], scores[1]);
+  }
+
+  // Scenarios are the sounder way to allow for uncertainty, so a correction must beat them clearly.
+  bool Prefers(const ScenarioCandidate& scenarios) {
+    if (compared_.empty()) return scenarios.candidate.score() < average().score();
+    return Evidence(scenarios.scores, compared_[1]) > 0 &&
+           Evidence(compared_[0], scenarios.scores) <= 1;
   }
 
   // Goes on briefly with the validation samples too, which are the latest. Its rate falls to zero,
@@ -166,19 +181,40 @@ class Corrector {
   ParallelTrainer trainer_;
   std::vector<Trainee> trainees_;
   TrainedCandidate* best_ = nullptr;
+  // The regrets of that correction and of the average on the validated samples, if there was time.
+  std::vector<CaseScores> compared_;
 };
 
 }  // namespace
 
 absl::StatusOr<Selection> RunAverageRecipe(const RecipeContext& job) {
   const bool corrects = FineTuningCount(job.problem, job.space) > 0;
+  // Fitting the forecasters takes no solves, and weighing them takes few, so the workers meanwhile
+  // solve the optima that the corrections will need. Weighing solves those of the latest samples.
+  TrainingOptima optima(job);
+  if (corrects) {
+    const TimeFolds folds = MakeTimeFolds(job.problem.data);
+    const std::span<const int> held_out = folds.held_out();
+    const size_t weighed = AffordableSamples(held_out.size(), TrainingWork(job.strategy()));
+    SOLVENT_RETURN_IF_ERROR(optima.Start(held_out.first(held_out.size() - weighed)));
+  }
   SOLVENT_ASSIGN_OR_RETURN(PointForecast point,
                            MakePointForecast(job, corrects ? kAverageShare : 1));
+  std::optional<ScenarioCandidate> scenarios;
+  if (corrects && HasUncertainEntries(job.problem) && !job.space.must_be_tuned) {
+    auto tried =
+        TryScenarios(job, point, point.candidates.back(), job.budget.Deadline(kScenariosShare));
+    if (!tried.ok() && !absl::IsDeadlineExceeded(tried.status())) return tried.status();
+    point.out_of_time |= !tried.ok();
+    if (tried.ok()) scenarios = *std::move(tried);
+  }
   Selection selection{.candidates = std::move(point.candidates),
                       .out_of_time = point.out_of_time,
                       .baselines = std::move(point.baselines)};
   if (corrects) {
-    SOLVENT_RETURN_IF_ERROR(Corrector(job, point, selection).Run());
+    SOLVENT_RETURN_IF_ERROR(
+        Corrector(job, point, selection).Run(optima, scenarios ? &*scenarios : nullptr));
+    if (scenarios) selection.candidates.push_back(std::move(scenarios->candidate));
   } else {
     selection.candidates.back().summary.set_chosen(true);
   }

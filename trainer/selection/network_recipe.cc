@@ -49,7 +49,7 @@ class NetworkRecipe {
     }
     const size_t first_tuned = candidates_.size();
     if (tunings_ > 0) {
-      SOLVENT_RETURN_IF_ERROR(job_.SolveSharedOptima(tuning_));
+      SOLVENT_RETURN_IF_ERROR(TrainingOptima(job_).Complete(tuning_.train));
       SOLVENT_RETURN_IF_ERROR(FineTune(starts));
       SOLVENT_RETURN_IF_ERROR(ScoreFinalists(first_tuned));
     }

@@ -20,7 +20,7 @@ bool Race::Stops(const ValidationScore& before, const ValidationScore& after) co
 
 std::optional<Race> RaceOf(const v1::SolveStrategy& strategy) {
   if (!strategy.dear()) return std::nullopt;
-  if ((strategy.relaxed() ? strategy.relaxed_work() : strategy.work()) >= kVeryDearWork)
+  if (TrainingWork(strategy) >= kVeryDearWork)
     return Race{.first_epoch = 1, .finalists = 1, .needs_gains = true};
   return Race{.first_epoch = 5, .finalists = 2};
 }

@@ -1,10 +1,13 @@
 #ifndef SOLVENT_TRAINER_SELECTION_RECIPE_CONTEXT_H_
 #define SOLVENT_TRAINER_SELECTION_RECIPE_CONTEXT_H_
 
+#include <deque>
 #include <span>
 
 #include "solvent/v1/storage.pb.h"
 #include "trainer/selection/candidate_specs.h"
+#include "trainer/solving/solve_strategy.h"
+#include "trainer/solving/true_optima.h"
 #include "trainer/training/job_context.h"
 #include "trainer/training/time_budget.h"
 
@@ -13,14 +16,13 @@ namespace solvent {
 // The share of `max_seconds` by which fine-tuning has to end, to leave time for the final choice.
 inline constexpr double kTrainingShare = 0.85;
 
+// Returns how candidates are screened and fine-tuned, which may be on the relaxation.
+CostTraining TuningOf(CostTraining training, const v1::SolveStrategy& strategy);
+
 // What either form of the auto recipe works with.
 struct RecipeContext {
   const v1::SolveStrategy& strategy() const { return choices.strategy(); }
-  // How candidates are screened and fine-tuned, which may be on the relaxation.
-  CostTraining Tuning() const;
-  // Solves the true optima of the samples that `tuning` trains on, where solves are dear.
-  // Candidates that train side by side would otherwise each solve them at the same time.
-  absl::Status SolveSharedOptima(const CostTraining& tuning) const;
+  CostTraining Tuning() const { return TuningOf(space.training, strategy()); }
 
   const ProblemData& problem;
   const SearchSpace& space;
@@ -29,6 +31,28 @@ struct RecipeContext {
   const TimeBudget& budget;
   JobSolves& solves;
   const JobContext& context;
+};
+
+// Solves the true optima of training samples once for all candidates, where solves are dear.
+// Candidates that train side by side would otherwise each solve them at the same time.
+class TrainingOptima {
+ public:
+  // `job` must outlive this.
+  explicit TrainingOptima(const RecipeContext& job);
+
+  // Queues these samples' optima, to be solved in the time that the job's other solves leave.
+  absl::Status Start(std::span<const int> samples);
+  // Waits for those, and then solves whichever optima of `samples` are still missing.
+  absl::Status Complete(std::span<const int> samples);
+
+ private:
+  absl::Status AwaitStarted();
+
+  const RecipeContext& job_;
+  const CostTraining tuning_;
+  const bool wanted_;
+  TrueOptima optima_;
+  std::deque<ReferenceRequest> started_;
 };
 
 }  // namespace solvent

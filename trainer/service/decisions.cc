@@ -12,7 +12,10 @@
 #include "common/cost_map.h"
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/evaluation/task_distance.h"
+#include "trainer/samples/uncertainty.h"
+#include "trainer/service/explanations.h"
 #include "trainer/service/model_requests.h"
+#include "trainer/service/two_stage_decisions.h"
 
 namespace solvent {
 namespace {
@@ -22,6 +25,7 @@ constexpr size_t kMessageBytes = 1 << 20;
 // Samples go to the pool in parts of about this many values, or this many samples.
 constexpr int kValuesInPart = 1 << 20;
 constexpr int kSamplesInPart = 256;
+constexpr int kScenarioProgramsInPart = 32;
 
 using DistanceByTask = absl::flat_hash_map<const SharedTask*, std::optional<v1::TaskDistance>>;
 
@@ -48,17 +52,20 @@ DistanceByTask MeasureTasks(const ModelAndSamples& loaded, Diagnostics& notes) {
 class Decider {
  public:
   Decider(const ModelAndSamples& loaded, DistanceByTask distances, const v1::SolveOptions& options,
-          PoolLane& lane)
-      : model_(*loaded.model),
+          bool explains, PoolLane& lane)
+      : loaded_(loaded),
+        model_(*loaded.model),
+        problem_(loaded.problem),
         distances_(std::move(distances)),
         tasks_(*loaded.problem.tasks),
         data_(loaded.problem.data),
         ranges_(model_.stored, data_),
         options_(options),
+        explains_(explains),
         lane_(lane),
-        part_size_(
-            std::clamp(kValuesInPart / (VariableCount(tasks_.base()->milp()) + data_.cost_count()),
-                       1, kSamplesInPart)) {}
+        part_size_(std::clamp(
+            kValuesInPart / (VariableCount(tasks_.base()->milp()) + data_.cost_count()), 1,
+            model_.stored.has_scenarios() ? kScenarioProgramsInPart : kSamplesInPart)) {}
 
   bool done() const { return submitted_ == data_.test.size() && parts_.empty(); }
 
@@ -74,13 +81,23 @@ class Decider {
       v1::Decision& decision = decisions.emplace_back();
       *decision.mutable_result() = std::move(*part.ticket->entries[i].result.mutable_results(0));
       AddCosts(part.cases[i], part.predictions[i], decision);
-      if (model_.regression != nullptr) AddExpectation(part.cases[i], part.forecasts[i], decision);
+      if (model_.regression != nullptr && problem_.uncertainty == nullptr)
+        AddExpectation(part.cases[i], part.forecasts[i], decision);
       if (const auto outside = ranges_.Check(part.cases[i].sample))
         decision.add_notes(outside->description);
       AddNames(part.cases[i].sample, decision);
       if (const auto found = distances_.find(part.cases[i].task.get());
           found != distances_.end() && found->second)
         *decision.mutable_task_distance() = *found->second;
+    }
+    if (problem_.uncertainty != nullptr) {
+      SOLVENT_RETURN_IF_ERROR(FinishTwoStageDecisions(problem_, part.cases, part.predictions,
+                                                      part.forecasts, options_, lane_, abandoned,
+                                                      decisions));
+    }
+    if (explains_) {
+      SOLVENT_RETURN_IF_ERROR(Explain(loaded_, part.cases, part.predictions, part.forecasts,
+                                      options_, lane_, abandoned, decisions));
     }
     return decisions;
   }
@@ -105,13 +122,12 @@ class Decider {
       part.forecasts = model_.regression->Predict(data_, part.cases);
     std::vector<WorkItem> items;
     for (int i = 0; i < part.cases.size(); ++i) {
-      const auto& [sample, task] = part.cases[i];
       if (!std::ranges::all_of(part.predictions[i], [](double c) { return std::isfinite(c); })) {
-        return BadInput(data_.Describe(sample),
+        return BadInput(data_.Describe(part.cases[i].sample),
                         ": the predicted costs overflow; a feature is far from those in training");
       }
-      AddObjective(DecisionObjectiveFor(task->task(), part.predictions[i]), {},
-                   items.emplace_back(task, options_));
+      const Program program = ProgramToDecide(problem_, part.cases[i], part.predictions[i]);
+      AddObjective(program.objective, {}, items.emplace_back(program.task, options_));
     }
     part.ticket = lane_.Submit(std::move(items), Urgency::kNow);
     return absl::OkStatus();
@@ -120,8 +136,15 @@ class Decider {
   void AddCosts(const Case& one, Doubles predicted, v1::Decision& decision) const {
     const v1::CostMap& map = one.task->task().cost_map();
     const double floor = map.has_floor() ? map.floor() : -kInfinity;
-    for (int k = 0; k < predicted.size(); ++k) {
-      if (data_.Has(one.sample, k)) decision.add_costs(std::max(predicted[k], floor));
+    const int width = data_.cost_count();
+    const int first_entry = width - data_.schema.uncertain_entries_size();
+    const size_t scenarios = predicted.size() / width;
+    for (int k = 0; k < width; ++k) {
+      if (!data_.Has(one.sample, k)) continue;
+      double sum = 0;
+      for (size_t at = k; at < predicted.size(); at += width)
+        sum += k < first_entry ? std::max(predicted[at], floor) : predicted[at];
+      decision.add_costs(sum / static_cast<double>(scenarios));
     }
   }
 
@@ -149,12 +172,15 @@ class Decider {
       decision.add_variable_names(VariableName(source->milp(), j));
   }
 
+  const ModelAndSamples& loaded_;
   const LoadedModel& model_;
+  const ProblemData& problem_;
   const DistanceByTask distances_;
   const TaskSource& tasks_;
   const Dataset& data_;
   const RangeCheck ranges_;
   const v1::SolveOptions& options_;
+  const bool explains_;
   PoolLane& lane_;
   const int part_size_;
   size_t submitted_ = 0;
@@ -168,9 +194,10 @@ absl::StatusOr<v1::PredictResponse> Decide(TrainerResources& resources, ModelCac
                                            const v1::PredictRequest& request,
                                            absl::FunctionRef<bool(const v1::PredictResponse&)> send,
                                            Abandoned abandoned) {
-  SOLVENT_ASSIGN_OR_RETURN(const ModelAndSamples loaded,
-                           LoadModelAndSamples(resources, models, request.model(),
-                                               request.samples(), /*with_costs=*/false));
+  SOLVENT_ASSIGN_OR_RETURN(
+      const ModelAndSamples loaded,
+      LoadModelAndSamples(resources, models, request.model(), request.samples(),
+                          request.explain() ? SampleUse::kExplaining : SampleUse::kDeciding));
   const ProblemData& problem = loaded.problem;
   if (request.samples().models_size() > 1 && problem.tasks->own_tasks().empty()) {
     return BadInput("there are ", request.samples().models_size(), " model files, and ",
@@ -195,7 +222,8 @@ absl::StatusOr<v1::PredictResponse> Decide(TrainerResources& resources, ModelCac
   notes.AddTo(response);
   PoolLane lane(*resources.pool, "a prediction", {});
   size_t bytes = 0;
-  for (Decider decider(loaded, std::move(distances), options, lane); !decider.done();) {
+  for (Decider decider(loaded, std::move(distances), options, request.explain(), lane);
+       !decider.done();) {
     SOLVENT_ASSIGN_OR_RETURN(std::vector<v1::Decision> decisions, decider.NextPart(abandoned));
     for (v1::Decision& decision : decisions) {
       if (bytes >= kMessageBytes) {

@@ -6,6 +6,7 @@
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/kinds/cost/settings.h"
+#include "trainer/models/scenarios.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/service/model_requests.h"
 
@@ -40,7 +41,7 @@ absl::StatusOr<v1::EvaluateResponse> EvaluateModel(TrainerResources& resources, 
                                                    Abandoned abandoned) {
   SOLVENT_ASSIGN_OR_RETURN(ModelAndSamples loaded,
                            LoadModelAndSamples(resources, models, request.model(),
-                                               request.samples(), /*with_costs=*/true));
+                                               request.samples(), SampleUse::kScoring));
   const v1::StoredModel& model = loaded.model->stored;
   const Device device = loaded.model->device;
   EvaluationSettings settings = EvaluationSettingsOf(model.spec());
@@ -78,6 +79,7 @@ absl::StatusOr<v1::EvaluateResponse> EvaluateModel(TrainerResources& resources, 
       *trained_on.mutable_forecast() = scored.result.baselines().forecast();
   }
   *result.mutable_solves() = solves.counts();
+  result.set_uncertainty(DescribeUncertainty(model));
   result.set_weights_sha256(WeightsSha256(model));
   result.set_device(DeviceName(device));
   return response;

@@ -13,13 +13,12 @@ namespace solvent {
 absl::StatusOr<ModelAndSamples> LoadModelAndSamples(const TrainerResources& resources,
                                                     ModelCache& models,
                                                     const v1::ModelSource& source,
-                                                    const v1::NewSamples& samples,
-                                                    bool with_costs) {
+                                                    const v1::NewSamples& samples, SampleUse use) {
   if (!samples.has_table()) return BadInput("samples.table is missing");
   SOLVENT_ASSIGN_OR_RETURN(ModelCache::Model model, models.Get(source));
-  SOLVENT_ASSIGN_OR_RETURN(ProblemData problem,
-                           LoadNewSamples(model->stored, samples, with_costs, resources.uploads,
-                                          resources.options.limits));
+  SOLVENT_ASSIGN_OR_RETURN(
+      ProblemData problem,
+      LoadNewSamples(model->stored, samples, use, resources.uploads, resources.options.limits));
   if (!std::ranges::equal(problem.data.cost_names, model->stored.cost_names())) {
     model = std::make_shared<const LoadedModel>(WithCosts(model->stored, problem.data.cost_names),
                                                 model->device);

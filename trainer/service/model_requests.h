@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "trainer/samples/problem_data.h"
+#include "trainer/kinds/cost/new_samples.h"
 #include "trainer/service/model_cache.h"
 
 namespace solvent {
@@ -20,7 +20,7 @@ struct ModelAndSamples {
 absl::StatusOr<ModelAndSamples> LoadModelAndSamples(const TrainerResources& resources,
                                                     ModelCache& models,
                                                     const v1::ModelSource& source,
-                                                    const v1::NewSamples& samples, bool with_costs);
+                                                    const v1::NewSamples& samples, SampleUse use);
 
 // Applies a request's changes to the options that a model was tested with, and checks the result.
 absl::Status ApplyOverrides(const v1::SolveOverrides& overrides, v1::SolveOptions& options);

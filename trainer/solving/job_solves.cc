@@ -64,12 +64,14 @@ absl::StatusOr<std::int64_t> JobSolves::CollectBoxed(
   return std::ssize(unbounded);
 }
 
-absl::Status JobSolves::CollectDecisions(Ticket& ticket) {
+absl::Status JobSolves::CollectDecisions(Ticket& ticket, bool may_be_infeasible) {
   SOLVENT_RETURN_IF_ERROR(lane_.Wait(ticket));
   for (const Ticket::Entry& entry : ticket.entries) {
     for (const v1::SolveResult& result : entry.result.results()) {
       if (result.status() == v1::SOLVE_STATUS_UNBOUNDED) {
         counts_.set_unbounded_in_evaluation(counts_.unbounded_in_evaluation() + 1);
+      } else if (may_be_infeasible && result.status() == v1::SOLVE_STATUS_INFEASIBLE) {
+        counts_.set_solved(counts_.solved() + 1);
       } else {
         SOLVENT_RETURN_IF_ERROR(Accept(entry.item, result));
       }

@@ -36,8 +36,9 @@ class JobSolves {
   absl::StatusOr<std::int64_t> CollectBoxed(Ticket& ticket,
                                             absl::FunctionRef<Doubles(int)> true_solution_of);
 
-  // Waits for decisions that are to be scored. Afterwards every result has a point or is unbounded.
-  absl::Status CollectDecisions(Ticket& ticket);
+  // Waits for decisions that are to be scored. Afterwards every result has a point, is unbounded
+  // or, if that is allowed, is infeasible.
+  absl::Status CollectDecisions(Ticket& ticket, bool may_be_infeasible = false);
 
   // Counts one of the item's results, and fails unless it has a point.
   absl::Status Accept(const WorkItem& item, const v1::SolveResult& result);

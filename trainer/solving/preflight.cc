@@ -5,8 +5,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/time/clock.h"
-#include "common/cost_map.h"
 #include "common/status_macros.h"
+#include "trainer/samples/uncertainty.h"
 #include "trainer/solving/true_optima.h"
 
 namespace solvent {
@@ -31,16 +31,21 @@ class Checks {
   bool out_of_time() const { return absl::Now() > deadline_; }
 
   absl::Status Feasible(const Case& where) {
-    if (!checked_.insert(where.task).second) return absl::OkStatus();
-    return Add(where, std::vector<double>(VariableCount(where.task->milp())), /*relax=*/false);
+    // A file's own numbers for its uncertain entries are only placeholders.
+    if (HasUncertainEntries(problem_) || !checked_.insert(where.task).second)
+      return absl::OkStatus();
+    return Add(where, {where.task, std::vector<double>(VariableCount(where.task->milp()))},
+               /*relax=*/false);
   }
 
   absl::Status Bounded(const Case& where) {
     if (problem_.data.holds_decisions) return absl::OkStatus();
-    const std::vector<double> objective =
-        ObjectiveFor(where.task->task(), problem_.data.Costs(where.sample));
-    if (!PushesTowardAnInfiniteBound(where.task->milp(), objective)) return absl::OkStatus();
-    return Add(where, objective, /*relax=*/true);
+    const Program truth = TrueProgram(problem_, where);
+    // Uncertain entries can also leave a task infeasible, whatever its objective.
+    if (!HasUncertainEntries(problem_) &&
+        !PushesTowardAnInfiniteBound(where.task->milp(), truth.objective))
+      return absl::OkStatus();
+    return Add(where, truth, /*relax=*/true);
   }
 
   // Other jobs may hold the pool, or it may lose its workers: a submission does not wait for them.
@@ -56,12 +61,12 @@ class Checks {
   }
 
  private:
-  absl::Status Add(const Case& where, Doubles objective, bool relax) {
-    WorkItem& item = items_.emplace_back(where.task);
+  absl::Status Add(const Case& where, const Program& program, bool relax) {
+    WorkItem& item = items_.emplace_back(program.task);
     item.options.set_relax(relax);
     item.options.set_node_limit(1000);
     item.options.set_time_limit_seconds(1);
-    AddObjective(objective, {}, item);
+    AddObjective(program.objective, {}, item);
     cases_.push_back(where);
     return items_.size() < kCasesAtOnce ? absl::OkStatus() : Flush();
   }
@@ -89,8 +94,9 @@ absl::Status Preflight(const ProblemData& problem, std::uint64_t seed, int test_
     SOLVENT_RETURN_IF_ERROR(checks.Feasible({sample, own[sample]}));
     SOLVENT_RETURN_IF_ERROR(checks.Bounded({sample, own[sample]}));
   }
+  const size_t base_too = HasUncertainEntries(problem) ? 0 : 1;
   for (const auto& [name, task] :
-       std::span(tasks.listed()).first(own.empty() ? tasks.listed().size() : 1)) {
+       std::span(tasks.listed()).first(own.empty() ? tasks.listed().size() : base_too)) {
     for (int sample = 0; sample < problem.data.sample_count() && !checks.out_of_time(); ++sample)
       SOLVENT_RETURN_IF_ERROR(checks.Bounded({sample, task}));
   }

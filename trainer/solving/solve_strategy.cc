@@ -7,8 +7,8 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
-#include "common/cost_map.h"
 #include "common/status_macros.h"
+#include "trainer/samples/uncertainty.h"
 #include "trainer/solving/true_optima.h"
 
 namespace solvent {
@@ -43,9 +43,9 @@ absl::StatusOr<Measurement> Measure(const ProblemData& problem, const std::vecto
                                     absl::Time deadline,
                                     absl::FunctionRef<absl::Status(double)> on_delay) {
   std::vector<WorkItem> items;
-  for (const auto& [sample, task] : cases) {
-    AddObjective(ObjectiveFor(task->task(), problem.data.Costs(sample)), {},
-                 items.emplace_back(task, options));
+  for (const Case& one : cases) {
+    const Program truth = TrueProgram(problem, one);
+    AddObjective(truth.objective, {}, items.emplace_back(truth.task, options));
   }
   const auto count = static_cast<double>(cases.size());
   const absl::Time start = absl::Now();

@@ -54,6 +54,11 @@ void SetFirstTier(const v1::SolveStrategy& strategy, v1::Engine probed, v1::Solv
 // Puts solves on the relaxation, from the tier that the strategy chose for that.
 void Relax(const v1::SolveStrategy& strategy, v1::SolveOptions& options);
 
+// The counted work of one of the solves that training makes.
+inline std::int64_t TrainingWork(const v1::SolveStrategy& strategy) {
+  return strategy.relaxed() ? strategy.relaxed_work() : strategy.work();
+}
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_SOLVING_SOLVE_STRATEGY_H_

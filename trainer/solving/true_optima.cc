@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/cost_map.h"
 #include "common/status_macros.h"
+#include "trainer/samples/uncertainty.h"
 
 namespace solvent {
 namespace {
@@ -24,6 +24,12 @@ absl::Status CheckHasOptimum(const ProblemData& problem, const Case& where,
   if (!infeasible && result.status() != v1::SOLVE_STATUS_UNBOUNDED) return absl::OkStatus();
   const std::string sample = problem.data.Describe(where.sample);
   const std::string name = problem.tasks->NameOf(where, sample);
+  if (infeasible && HasUncertainEntries(problem)) {
+    return BadInput(sample, ": even in hindsight, no plan for ",
+                    problem.uncertainty->OriginOf(*problem.tasks, where).listed.name, " keeps to ",
+                    NameConflict(problem, where, TrueProgram(problem, where)), ". ",
+                    kHowToAddSlack);
+  }
   if (infeasible) return BadInput(name, " is infeasible: no point meets its constraints");
   return BadInput(name, " is unbounded under the true costs of ", sample);
 }
@@ -58,10 +64,11 @@ ReferenceRequest TrueOptima::Start(std::vector<Case> cases, Urgency urgency) {
       remembered_values_ += VariableCount(task->milp()) + kOptimumOverhead;
       known_[{task.get(), sample}] = optimum;
     }
-    WorkItem item{task, options_};
-    AddObjective(ObjectiveFor(task->task(), problem_.data.Costs(sample)), {}, item);
+    const Program truth = TrueProgram(problem_, request.cases[i]);
+    WorkItem item{truth.task, options_};
+    AddObjective(truth.objective, {}, item);
     std::optional<v1::SolveResult> stored = use_store ? store_->Find(KeyOf(item)) : std::nullopt;
-    if (stored && IsFeasible(task->milp(), View(stored->values()), options_.relax())) {
+    if (stored && IsFeasible(truth.task->milp(), View(stored->values()), options_.relax())) {
       *optimum = *std::move(stored);
       solves_.counts().set_from_stored_optima(solves_.counts().from_stored_optima() + 1);
       continue;

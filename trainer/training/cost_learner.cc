@@ -9,10 +9,12 @@
 
 #include "absl/time/clock.h"
 #include "common/status_macros.h"
+#include "trainer/evaluation/true_costs.h"
 #include "trainer/losses/vectors.h"
 #include "trainer/training/batch_source.h"
 #include "trainer/training/cost_validation.h"
 #include "trainer/training/loss_batch.h"
+#include "trainer/training/recourse_learner.h"
 
 namespace solvent {
 namespace {
@@ -231,6 +233,10 @@ std::unique_ptr<Learner> MakeCostLearner(const ProblemData& problem, const CostT
                                          const v1::StoredModel& model, JobSolves& solves,
                                          const JobContext& context) {
   solves.lane().set_deadline(context.deadline);
+  if (problem.uncertainty != nullptr && training.loss->definition().name == kScoreFunctionLoss) {
+    return MakeRecourseLearner(
+        problem, training, MakeDifferentiableModel(model, context.device, training.start), solves);
+  }
   return std::make_unique<CostLearner>(problem, training, model, solves, context);
 }
 

@@ -234,9 +234,8 @@ TEST(RecipeTest, ExpectedWorkersRaiseStalenessAndThenTheBatch) {
   EXPECT_EQ(chosen("expected_workers: 200 batch_size: 100"), std::pair(100, 7));
   EXPECT_EQ(chosen("expected_workers: 1300"), std::pair(80, 64));
   const CostJob job = *Load("knapsack {}");
-  EXPECT_THAT(NoteOversizedPool(job.problem.data, job.settings.training, 32).AsNotes(),
-              ElementsAre());
-  EXPECT_THAT(NoteOversizedPool(job.problem.data, job.settings.training, 200).AsNotes(),
+  EXPECT_THAT(NoteOversizedPool(job.settings.training, 32).AsNotes(), ElementsAre());
+  EXPECT_THAT(NoteOversizedPool(job.settings.training, 200).AsNotes(),
               ElementsAre(testing::HasSubstr("`expected_workers` 200")));
 }
 

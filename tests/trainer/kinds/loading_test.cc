@@ -57,7 +57,9 @@ v1::StoredModel ModelOf(const std::string& job) {
 
 absl::StatusOr<ProblemData> New(const v1::StoredModel& model, const std::string& samples,
                                 bool with_costs = false) {
-  return LoadNewSamples(model, Parse<v1::NewSamples>(samples), with_costs, Uploads({}, {}), {});
+  return LoadNewSamples(model, Parse<v1::NewSamples>(samples),
+                        with_costs ? SampleUse::kScoring : SampleUse::kDeciding, Uploads({}, {}),
+                        {});
 }
 
 // A sample's objective, by the names of the variables.

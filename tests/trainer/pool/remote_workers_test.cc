@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "absl/strings/str_cat.h"
+#include "common/milp_changes.h"
 #include "common/rpc.h"
 #include "common/solver_version.h"
 #include "solver_worker/solver_service.h"
@@ -114,6 +115,35 @@ TEST_F(RemoteWorkersTest, LaterProgramsOfABatchGoAsChanges) {
   });
   ExpectRightAnswers({worker.address()});
   EXPECT_GT(as_changes, 0);
+}
+
+TEST_F(RemoteWorkersTest, ALargeProgramGoesOnceAndItsVariantsAsChanges) {
+  v1::Milp milp;
+  for (int j = 0; j < 1000; ++j) AddVariable(0, 2000, false, 1, milp);
+  std::atomic<int> programs = 0;
+  std::shared_ptr<v1::Milp> held;
+  v1::Milp latest;
+  const ScriptedWorker worker([&](const v1::SolveItem& item, v1::ItemResult& result) {
+    programs += item.has_milp() ? 1 : 0;
+    if (item.has_milp()) held = std::make_shared<v1::Milp>(item.milp());
+    if (!item.has_changes()) latest = *held;
+    ApplyChanges(item.changes(), latest);
+    result.clear_results();
+    if (!item.objectives().empty()) *result.add_results() = SolveProgram(latest);
+  });
+  const std::unique_ptr<SolverPool> pool = *SolverPool::Create({{worker.address()}}, metrics_);
+  PoolLane lane(*pool, "test", {});
+  for (int least = 0; least < 5; ++least) {
+    milp.set_variable_lower(least, least);
+    v1::Task task;
+    *task.mutable_milp() = milp;
+    WorkItem item{Share(task)};
+    *item.objectives.Add()->mutable_coefficients() = milp.objective();
+    const auto ticket = lane.Submit({item}, Urgency::kNow);
+    ASSERT_THAT(lane.Wait(*ticket, absl::Now() + absl::Seconds(20)), IsOk());
+    EXPECT_EQ(ticket->entries[0].result.results(0).values(least), least);
+  }
+  EXPECT_EQ(programs, 1);
 }
 
 TEST_F(RemoteWorkersTest, AWorkerOfAnotherSolverVersionIsSetAside) {

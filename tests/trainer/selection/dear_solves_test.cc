@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "tests/support/cost_jobs.h"
+#include "trainer/kinds/cost/job_size.h"
 #include "trainer/solving/warm_starts.h"
 #include "trainer/training/checkpoint.h"
 #include "trainer/training/stage_tracker.h"
@@ -150,6 +151,36 @@ TEST(DearSolvesTest, AutoTrainsOnTheRelaxationAndChoosesByRealDecisions) {
   EXPECT_EQ(stopper.Finish(loaded, folder.path(), 7)->result.weights_sha256(),
             result.weights_sha256());
   EXPECT_GT(stopper.starts(), 5);
+}
+
+TEST(DearSolvesTest, StalenessGrowsWithTheWorkOfASolveUpToHalfAnEpoch) {
+  const CostJob loaded = *Load("recipe: RECIPE_AUTO knapsack {} synthetic { train_samples: 800 }");
+  const auto staleness = [&](const std::string& strategy) {
+    return StalenessFor(loaded.problem, loaded.settings, Parse<v1::SolveStrategy>(strategy));
+  };
+  EXPECT_EQ(staleness("dear: true work: 3000"), 0);
+  EXPECT_EQ(staleness("dear: true work: 12000"), 3);
+  EXPECT_EQ(staleness("dear: true work: 1000000"), 11);
+  EXPECT_EQ(staleness("dear: true work: 1000000 relaxed: true relaxed_work: 12000"), 3);
+}
+
+TEST(DearSolvesTest, AChosenStalenessHoldsOnAnyThreadsAndAfterAnyStopButYieldsToAGivenOne) {
+  const auto job = [](std::string_view training) {
+    return *Load(absl::StrCat(
+        "recipe: RECIPE_AUTO lot_sizing { products: 4 periods: 8 } synthetic { train_samples: 8 "
+        "validation_samples: 2 test_samples: 1 } training { batch_size: 1 epochs: 2 ",
+        training, " solves { relax: false } }"));
+  };
+  const FinishedJob chosen = *RunLocally(job(""), 1);
+  EXPECT_EQ(chosen.result.strategy().staleness(), 3);
+  EXPECT_EQ(chosen.model.spec().cost_prediction().training().staleness(), 3);
+  const TemporaryDirectory folder = *TemporaryDirectory::Create();
+  EXPECT_EQ(StopEveryFewSteps().Finish(job(""), folder.path(), 5)->result.weights_sha256(),
+            chosen.result.weights_sha256());
+  // The stored spec of a job from an earlier release always gives a staleness.
+  const FinishedJob given = *RunLocally(job("staleness: 0"));
+  EXPECT_EQ(given.result.strategy().staleness(), 0);
+  EXPECT_EQ(given.model.spec().cost_prediction().training().staleness(), 0);
 }
 
 TEST(DearSolvesTest, CheapSolvesChangeNothing) {

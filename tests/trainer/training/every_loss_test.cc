@@ -145,6 +145,23 @@ TEST_P(EveryLossTest, MakesNoMoreSolvesThanItStates) {
   EXPECT_GE(made, stated / 5);
 }
 
+TEST(RecourseLearnerTest, NeitherWorkersNorResumesChangeTheWeights) {
+  std::string table = "x,rhs:demand,upper:order\\n";
+  for (int i = 0; i < 30; ++i)
+    absl::StrAppend(&table, std::sin(i), ",", 10 + 3 * std::sin(i) + i % 3, ",", 12 + i % 2, "\\n");
+  const CostJob loaded = *Load(absl::StrCat(
+      R"(models { files { name: 'm.lp' text: 'min\n 2 order + 7 short\nst\n demand: order + short >= 1\nend' })",
+      " recourse: 'short' } table { name: 't.csv' text: '", table,
+      "' } table_options { uncertain_columns: 'rhs:demand' }",
+      " training { epochs: 2 batch_size: 7 staleness: 2 }"));
+  ASSERT_EQ(2 * loaded.settings.training.loop.StepsPerEpoch(std::ssize(loaded.problem.data.train)),
+            kSteps);
+  const std::string weights = WeightsOf(RunLocally(loaded, 1));
+  EXPECT_EQ(WeightsOf(RunLocally(loaded, 5)), weights);
+  EXPECT_EQ(WeightsOf(RunRemotely(loaded)), weights);
+  EXPECT_EQ(WeightsOf(RunStepByStep(loaded)), weights);
+}
+
 TEST(AllLossesTest, TrainToDifferentWeights) {
   std::set<std::string> weights;
   for (const std::string_view loss : LossNames())

@@ -36,8 +36,8 @@ double EstimatedSeconds(const ProblemData& problem, const CostSettings& settings
                         const Probe& probe, int pool_threads) {
   const ExpectedWork work = ExpectedWorkOf(problem, settings, probe.strategy);
   const double threads = std::max(pool_threads, 1);
-  const double busy_threads =
-      std::min(threads, static_cast<double>(settings.training.SamplesInFlight()));
+  const auto in_flight = static_cast<double>(settings.training.SamplesInFlight());
+  const double busy_threads = std::min(threads, in_flight * (1 + probe.strategy.staleness()));
   const double training = work.training_solves * probe.training_seconds / busy_threads +
                           work.choice_solves * probe.exact_seconds / threads;
   return (settings.max_seconds > 0 ? std::min(settings.max_seconds, training) : training) +

@@ -21,7 +21,9 @@ class ResolvedCostJob : public ResolvedJob {
 
   Diagnostics Notes(int pool_threads) const override {
     Diagnostics notes = job_.problem.notes;
-    notes.Append(NoteOversizedPool(job_.settings.training, pool_threads));
+    // A job that is yet to choose its staleness cannot tell how many workers it will use.
+    if (job_.spec.cost_prediction().training().has_staleness())
+      notes.Append(NoteOversizedPool(job_.settings.training, pool_threads));
     return notes;
   }
 

@@ -5,13 +5,15 @@
 #include "common/status_macros.h"
 #include "common/validation.h"
 #include "trainer/evaluation/supervision.h"
+#include "trainer/evaluation/true_costs.h"
+#include "trainer/kinds/cost/job_size.h"
 #include "trainer/models/least_squares.h"
 #include "trainer/models/stored_model.h"
+#include "trainer/samples/uncertainty.h"
 
 namespace solvent {
 namespace {
 
-constexpr int kMostStaleness = 64;
 constexpr int kAutoPatience = 10;
 // A step ends with its slowest solve. With solve times that differ twentyfold, the workers stay
 // busy only if several samples are in flight for each.
@@ -34,6 +36,10 @@ absl::Status CompleteChoices(const ProblemData& problem, v1::CostPrediction& job
       job.set_method(problem.tasks->varies() ? v1::METHOD_EXPLICIT : v1::METHOD_SPO);
     if (job.loss().empty()) job.set_loss(LossNameOf(job, problem));
   }
+  // Each draw takes two solves here, and a mirrored pair is its own baseline.
+  if (HasUncertainEntries(problem) && LossNameOf(job, problem) == kScoreFunctionLoss &&
+      !job.loss_options().has_draws())
+    job.mutable_loss_options()->set_draws(2);
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Loss> loss,
                            MakeLoss(LossNameOf(job, problem), job.loss_options()));
   return SupervisionOf(problem)->CheckTraining(loss->definition(),
@@ -111,7 +117,8 @@ absl::Status CompleteNetwork(const Dataset& data, const v1::StoredModel* earlier
   return CheckNetwork(data, network);
 }
 
-absl::Status CompleteBatching(int recipe_batch, int train_samples, v1::TrainingSpec& training) {
+absl::Status CompleteBatching(v1::Recipe recipe, int recipe_batch, int train_samples,
+                              v1::TrainingSpec& training) {
   int in_flight = 0;
   if (training.has_expected_workers()) {
     SOLVENT_RETURN_IF_ERROR(
@@ -125,7 +132,9 @@ absl::Status CompleteBatching(int recipe_batch, int train_samples, v1::TrainingS
     training.set_batch_size(std::max(recipe_batch, (in_flight + steps - 1) / steps));
   }
   SOLVENT_RETURN_IF_ERROR(CheckRange("batch_size", training.batch_size(), 1, 1'000'000));
-  if (!training.has_staleness()) {
+  // The auto recipe leaves it open, until the job has seen how much work its solves take.
+  const bool left_open = recipe == v1::RECIPE_AUTO && !training.has_expected_workers();
+  if (!training.has_staleness() && !left_open) {
     training.set_staleness(std::clamp((in_flight - 1) / training.batch_size(), 0, kMostStaleness));
   }
   return absl::OkStatus();
@@ -148,7 +157,7 @@ absl::Status CompleteTraining(v1::Recipe recipe, int train_samples, v1::Training
   SOLVENT_RETURN_IF_ERROR(CheckRange("gnn_learning_rate", training.gnn_learning_rate(), 1e-12, 10));
   SOLVENT_RETURN_IF_ERROR(CheckRange("solve_ratio", training.solve_ratio(), 0, 1));
   SOLVENT_RETURN_IF_ERROR(Within("solves", ValidateSolveOptions(training.solves())));
-  return CompleteBatching(defaults.batch_size, train_samples, training);
+  return CompleteBatching(recipe, defaults.batch_size, train_samples, training);
 }
 
 absl::Status CompleteEvaluation(v1::EvaluationSpec& evaluation) {

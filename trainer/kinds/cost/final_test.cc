@@ -7,6 +7,7 @@
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/kinds/cost/report_figures.h"
+#include "trainer/models/scenarios.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/selection/averaging/fitted_forecasters.h"
 #include "trainer/selection/forecast.h"
@@ -30,14 +31,16 @@ void JudgeDecisionFocus(bool chosen_is_focused, const Evaluation& evaluation,
                         v1::JobResult& result) {
   TestScores focused = evaluation.scores[chosen_is_focused ? 0 : 1];
   TestScores solver_free = evaluation.scores[chosen_is_focused ? 1 : 0];
-  focused.name = "the best decision-focused candidate";
-  solver_free.name = "the best solver-free one";
+  const bool is_uncertain = !result.uncertainty().empty();
+  focused.name =
+      is_uncertain ? "the best candidate that does" : "the best decision-focused candidate";
+  solver_free.name = is_uncertain ? "the point forecast" : "the best solver-free one";
   constexpr auto kAnswers = std::to_array({"did not help", "made no clear difference", "helped"});
   const v1::Comparison comparison = Compare(focused, solver_free, evaluation.design);
   *result.mutable_decision_focus() = comparison;
-  result.mutable_decision_focus()->set_verdict(absl::StrCat("Decision-focused training ",
-                                                            kAnswers[Advantage(comparison) + 1],
-                                                            ". ", comparison.verdict()));
+  result.mutable_decision_focus()->set_verdict(
+      absl::StrCat(is_uncertain ? "Allowing for uncertainty " : "Decision-focused training ",
+                   kAnswers[Advantage(comparison) + 1], ". ", comparison.verdict()));
 }
 
 // Returns the models that were fitted by squared error alone, whose outputs are therefore
@@ -99,6 +102,7 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
     if (problem.tasks->varies()) AddTaskDistances(problem, finished.model, evaluation);
   }
   v1::JobResult& result = finished.result = evaluation.result;
+  result.set_uncertainty(DescribeUncertainty(finished.model));
   if (tested.size() > 1 && !evaluation.scores.empty()) {
     evaluation.scores[1].name = tested[1]->summary.name();
     JudgeDecisionFocus(tested.front()->summary.decision_focused(), evaluation, result);

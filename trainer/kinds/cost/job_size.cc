@@ -55,6 +55,29 @@ absl::Status CheckJobSize(const ProblemData& problem, const CostSettings& settin
   return absl::OkStatus();
 }
 
+int StalenessFor(const ProblemData& problem, const CostSettings& settings,
+                 const v1::SolveStrategy& strategy) {
+  // A trainer can feed about 3,000 workers for each second that a solve takes, and keeps them busy
+  // with four solves in flight for each. A unit of work is about a microsecond.
+  constexpr double kSolvesInFlightPerWork = 4 * 3000 * 1e-6;
+  // The steps in flight may add this many numbers to what the job was admitted with.
+  constexpr double kMostAddedValues = 1e8;
+  CostTraining training = settings.training;
+  if (!strategy.dear() || training.SolvesPerSample() == 0) return 0;
+  const auto work = static_cast<double>(TrainingWork(strategy));
+  // With more than half of the samples in flight, most would be solved again before their last
+  // solve could serve as a warm start, and a candidate that is dropped would waste an epoch.
+  const double samples = std::min(kSolvesInFlightPerWork * work / training.SolvesPerSample(),
+                                  static_cast<double>(training.train.size()) / 2);
+  const v1::StoredModel model = Architecture(settings.TrainedModels(problem).back(), problem.data);
+  const double admitted = WorkingValues(problem, training, model);
+  int& staleness = training.loop.staleness;
+  staleness =
+      std::clamp(static_cast<int>(samples / training.loop.batch_size) - 1, 0, kMostStaleness);
+  while (WorkingValues(problem, training, model) > admitted + kMostAddedValues) --staleness;
+  return staleness;
+}
+
 ExpectedWork ExpectedWorkOf(const ProblemData& problem, const CostSettings& settings,
                             const v1::SolveStrategy& strategy) {
   const TaskSource& tasks = *problem.tasks;

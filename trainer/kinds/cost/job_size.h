@@ -8,9 +8,16 @@
 
 namespace solvent {
 
+inline constexpr int kMostStaleness = 64;
+
 // Refuses a job whose network or working memory passes the limits.
 absl::Status CheckJobSize(const ProblemData& problem, const CostSettings& settings,
                           const ResourceLimits& limits);
+
+// Returns the staleness for a job whose spec leaves it open. It follows from the work that the
+// strategy counted, and not from the pool, so the job is the same on any number of workers.
+int StalenessFor(const ProblemData& problem, const CostSettings& settings,
+                 const v1::SolveStrategy& strategy);
 
 // What a job does if nothing but a race among its candidates stops it early.
 struct ExpectedWork {

@@ -9,6 +9,7 @@
 #include "trainer/samples/sense.h"
 #include "trainer/samples/synthetic.h"
 #include "trainer/samples/task_columns.h"
+#include "trainer/samples/uncertainty.h"
 #include "trainer/tasks/built_in/families.h"
 #include "trainer/tasks/task_variation.h"
 
@@ -64,6 +65,21 @@ absl::Status CheckDecisions(const v1::ModelFiles& models, const Pricing& pricing
                   "from has none for ", Quote(unpriced->name));
 }
 
+absl::Status CheckUncertainJob(const v1::CostPrediction& job, const ProblemData& problem) {
+  if (!job.table_options().uncertain_columns().empty() && !job.has_table())
+    return BadInput("`uncertain_columns` needs a history: give `table`");
+  if (problem.uncertainty == nullptr) return absl::OkStatus();
+  // A drawn task must have the variables and rows of a file that can be told.
+  const v1::ModelFiles& models = job.models();
+  if (problem.tasks->draws() &&
+      (models.files_size() > 1 || !models.variation().subsets().empty())) {
+    return BadInput(
+        "with `recourse` or `uncertain_columns`, models.variation takes one model file and no "
+        "subsets");
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckFits(const v1::StoredModel& model, const TableSamples& samples) {
   SOLVENT_RETURN_IF_ERROR(CheckTableShape(model, samples.data));
   if (!samples.ignored.empty()) {
@@ -101,6 +117,8 @@ absl::StatusOr<LoadedFiles> LoadUserProblem(v1::CostPrediction& job,
   models.set_known_costs(ChooseKnownCosts(models.known_costs(), earlier));
   if (job.data_case() == v1::CostPrediction::DATA_NOT_SET)
     return BadInput("model files need data: give `table`");
+  if (models.recourse().empty() && earlier != nullptr)
+    *models.mutable_recourse() = earlier->spec().cost_prediction().models().recourse();
   if (models.files().empty()) return BadInput("models.files is empty");
   SOLVENT_ASSIGN_OR_RETURN(PricedPrograms priced,
                            ReadPrograms(models.files(), known, files, limits));
@@ -208,6 +226,10 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
   ProblemData problem{loaded.tasks, std::move(loaded.samples.data),
                       DescribeSense(loaded.tasks->listed())};
   problem.notes.Append(loaded.samples.notes);
+  const auto& recourse = job.models().recourse();
+  SOLVENT_RETURN_IF_ERROR(
+      FindUncertainty({recourse.begin(), recourse.end()}, /*is_new=*/true, problem));
+  SOLVENT_RETURN_IF_ERROR(CheckUncertainJob(job, problem));
   return problem;
 }
 

@@ -89,15 +89,27 @@ absl::StatusOr<TableSamples> ReadSamples(const v1::FileSource& table, TableReque
   if (pricing.has_cost_map) request.needed_costs = static_cast<int>(pricing.costs.size());
   request.max_values = limits.max_data_values;
   for (const NamedProgram& program : priced.programs) {
-    request.models.push_back({program.name, CostsUsedBy(program, pricing)});
-    if (std::ranges::count(request.models.back().uses, true) > 0 || request.schema == nullptr)
+    request.models.push_back({program.name, CostsUsedBy(program, pricing), &program.milp});
+    if (std::ranges::count(request.models.back().uses, true) > 0 || request.schema == nullptr ||
+        !request.schema->uncertain_entries().empty()) {
       continue;
+    }
     return BadInput(program.name, " has none of the variables that the model predicts costs for (",
                     ListSome(pricing.VariableNames()), "). ", kHowToExportNames);
   }
   SOLVENT_ASSIGN_OR_RETURN(TableFile file, files.ReadTable(table));
   SOLVENT_ASSIGN_OR_RETURN(TableSamples samples,
                            ReadTableSamples(table.name(), std::move(file), request));
+  // The costs that the table added to the possible ones, or a stored model's last, are entries.
+  const size_t first_entry =
+      pricing.costs.size() -
+      (request.schema != nullptr ? request.schema->uncertain_entries_size() : 0);
+  samples.data.schema.clear_uncertain_entries();
+  for (size_t k = 0; k < samples.costs.size(); ++k) {
+    if (samples.costs[k] >= first_entry)
+      samples.data.schema.add_uncertain_entries(samples.data.cost_names[k]);
+  }
+  pricing.costs.resize(pricing.costs.size() + samples.data.schema.uncertain_entries_size());
   pricing.KeepCosts(samples.costs, samples.data.cost_names);
   return samples;
 }
@@ -106,12 +118,16 @@ absl::StatusOr<UserTasks> MakeTasks(PricedPrograms& priced, v1::KnownCosts known
                                     bool say_unpriced, const ResourceLimits& limits,
                                     TableSamples& samples) {
   std::vector<std::string> examples;
-  for (const EntryColumn& column : samples.entries) {
-    const Entry entry = *Entry::Parse(column.name);
-    examples.insert(examples.end(), {entry.name, entry.variable});
-  }
+  const auto add_example = [&](std::string_view column) {
+    if (const std::optional<Entry> entry = Entry::Parse(column))
+      examples.insert(examples.end(), {entry->name, entry->variable});
+  };
+  for (const EntryColumn& column : samples.entries) add_example(column.name);
+  const auto& uncertain = samples.data.schema.uncertain_entries();
+  std::ranges::for_each(uncertain, add_example);
   SpellTheRest(examples, priced.pricing);
-  if (say_unpriced) SayUnpriced(priced, samples.notes);
+  if (say_unpriced && uncertain.size() < priced.pricing.costs.size())
+    SayUnpriced(priced, samples.notes);
   SOLVENT_RETURN_IF_ERROR(
       ApplyKnownCosts(known_costs, priced.pricing, priced.programs, samples.notes));
   UserTasks tasks{TasksOfPrograms(std::exchange(priced.programs, {}), priced.pricing)};

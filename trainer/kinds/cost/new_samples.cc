@@ -4,8 +4,11 @@
 
 #include "trainer/kinds/cost/loading_stages.h"
 #include "trainer/kinds/cost/stored_inputs.h"
+#include "trainer/models/forecasters/forecaster.h"
+#include "trainer/samples/cost_history.h"
 #include "trainer/samples/sense.h"
 #include "trainer/samples/task_columns.h"
+#include "trainer/samples/uncertainty.h"
 
 namespace solvent {
 namespace {
@@ -41,10 +44,22 @@ absl::StatusOr<PricedPrograms> ProgramsToDecide(const v1::StoredModel& model,
   return priced;
 }
 
+absl::StatusOr<CostHistory> HistoryFor(const v1::FileSource& source, TableRequest request,
+                                       const Pricing& pricing, const FileReader& files,
+                                       const ResourceLimits& limits) {
+  if (request.options.lags().empty())
+    return BadInput("`history` is for a model that was trained with `lags`, and this one was not");
+  request.possible_costs = pricing.costs;
+  request.has_cost_map = pricing.has_cost_map;
+  request.max_values = limits.max_data_values;
+  SOLVENT_ASSIGN_OR_RETURN(TableFile file, files.ReadTable(source));
+  return ReadCostHistory(source.name(), std::move(file), request);
+}
+
 }  // namespace
 
 absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
-                                           const v1::NewSamples& request, bool with_costs,
+                                           const v1::NewSamples& request, SampleUse use,
                                            const FileReader& files, const ResourceLimits& limits) {
   if (!request.has_table()) return BadInput("there are no samples: give `table`");
   SOLVENT_ASSIGN_OR_RETURN(const ModelInputs stored, InputsOf(model));
@@ -53,11 +68,26 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
 
   TableRequest table = stored.Request();
   table.options.set_skip_incomplete(request.skip_incomplete());
-  table.use = with_costs ? TableRequest::Use::kScoring : TableRequest::Use::kDeciding;
+  table.use =
+      use == SampleUse::kScoring ? TableRequest::Use::kScoring : TableRequest::Use::kDeciding;
+  const bool uses_forecast = UsesForecast(model.average());
+  table.wants_forecasts = uses_forecast || use == SampleUse::kExplaining;
+  CostHistory history;
+  if (request.has_history()) {
+    SOLVENT_ASSIGN_OR_RETURN(history,
+                             HistoryFor(request.history(), table, priced.pricing, files, limits));
+    table.history = &history;
+  }
   table.keep_unused_costs = !TakesAnyCosts(model);
   SOLVENT_ASSIGN_OR_RETURN(TableSamples samples,
                            ReadSamples(request.table(), std::move(table), priced, files, limits));
   SOLVENT_RETURN_IF_ERROR(Within(request.table().name(), CheckTableShape(model, samples.data)));
+  if (uses_forecast && samples.data.forecasts.empty()) {
+    samples.notes.Warn("no-forecast", absl::StrCat("the model builds on your forecast, which ",
+                                                   request.table().name(),
+                                                   " does not give in full. One of its own stands "
+                                                   "in, so it may decide worse than in its test"));
+  }
 
   const v1::KnownCosts known_costs = request.known_costs() == v1::KNOWN_COSTS_UNSPECIFIED
                                          ? KnownCostsOf(model)
@@ -77,10 +107,14 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
                CheckTaskColumns(model.schema(), tasks.listed.front().task->milp(), samples)));
   }
   samples.notes.Append(priced.notes);
-  return ProblemData{tasks.own.tasks.empty()
-                         ? ListedTasks(std::move(tasks.listed))
-                         : OwnTasks(std::move(tasks.listed), std::move(tasks.own)),
-                     std::move(samples.data), std::move(samples.notes)};
+  ProblemData problem{tasks.own.tasks.empty()
+                          ? ListedTasks(std::move(tasks.listed))
+                          : OwnTasks(std::move(tasks.listed), std::move(tasks.own)),
+                      std::move(samples.data), std::move(samples.notes)};
+  const auto& recourse = model.spec().cost_prediction().models().recourse();
+  SOLVENT_RETURN_IF_ERROR(
+      FindUncertainty({recourse.begin(), recourse.end()}, /*is_new=*/false, problem));
+  return problem;
 }
 
 }  // namespace solvent

@@ -9,6 +9,7 @@
 #include "trainer/kinds/cost/job_size.h"
 #include "trainer/models/initial_model.h"
 #include "trainer/models/stored_model.h"
+#include "trainer/samples/uncertainty.h"
 #include "trainer/solving/solve_strategy.h"
 #include "trainer/solving/true_optima.h"
 
@@ -51,11 +52,12 @@ v1::DataSummary Summary(const Dataset& data) {
 }
 
 // A table of decisions has no costs, so some are made up.
-std::vector<double> CostsToTime(const Dataset& data, int sample) {
-  std::vector<double> costs(data.Costs(sample).begin(), data.Costs(sample).end());
-  KeyedRandom random(0, Purpose::kLoss, 0, sample);
-  if (data.holds_decisions) std::ranges::generate(costs, [&] { return random.Uniform(0.5, 1.5); });
-  return costs;
+Program ProgramToTime(const ProblemData& problem, const Case& where) {
+  if (!problem.data.holds_decisions) return TrueProgram(problem, where);
+  std::vector<double> costs(problem.data.cost_count());
+  KeyedRandom random(0, Purpose::kLoss, 0, where.sample);
+  std::ranges::generate(costs, [&] { return random.Uniform(0.5, 1.5); });
+  return {where.task, ObjectiveFor(where.task->task(), costs)};
 }
 
 // The solves go one at a time, so that they do not slow each other.
@@ -69,9 +71,9 @@ absl::Status TimeSolves(const CostJob& job, PoolLane& lane, Abandoned abandoned,
                            SpreadCases(job.problem, job.settings.training.seed, kTimedSolves));
   double seconds = 0;
   for (const Case& one : cases) {
-    WorkItem item{one.task, options};
-    AddObjective(ObjectiveFor(one.task->task(), CostsToTime(job.problem.data, one.sample)), {},
-                 item);
+    const Program program = ProgramToTime(job.problem, one);
+    WorkItem item{program.task, options};
+    AddObjective(program.objective, {}, item);
     const std::shared_ptr<Ticket> ticket = lane.Submit({std::move(item)}, Urgency::kNow);
     SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, *ticket, abandoned));
     const v1::ItemResult& answer = ticket->entries[0].result;

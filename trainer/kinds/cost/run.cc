@@ -6,8 +6,10 @@
 #include "trainer/kinds/cost/advice.h"
 #include "trainer/kinds/cost/final_test.h"
 #include "trainer/kinds/cost/job_size.h"
+#include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/selection/average_recipe.h"
+#include "trainer/selection/feature_importance.h"
 #include "trainer/selection/network_recipe.h"
 #include "trainer/training/cost_learner.h"
 #include "trainer/training/stage_tracker.h"
@@ -33,9 +35,11 @@ absl::StatusOr<v1::JobChoices> ChooseStrategy(const CostJob& job, const TimeBudg
     return absl::OkStatus();
   };
   constexpr double kShareOfTime = 0.25;
-  SOLVENT_ASSIGN_OR_RETURN(const Probe probe,
+  SOLVENT_ASSIGN_OR_RETURN(Probe probe,
                            ProbeSolves(job.problem, job.settings.ForProbe(job.problem), lane,
                                        budget.Deadline(kShareOfTime), warn_early));
+  if (!job.spec.cost_prediction().training().has_staleness())
+    probe.strategy.set_staleness(StalenessFor(job.problem, job.settings, probe.strategy));
   context.observer.OnEstimate(
       EstimatedSeconds(job.problem, job.settings, probe, lane.pool_threads()));
   *choices.mutable_strategy() = probe.strategy;
@@ -44,9 +48,11 @@ absl::StatusOr<v1::JobChoices> ChooseStrategy(const CostJob& job, const TimeBudg
   return choices;
 }
 
-// The tiers go into the spec, so that the model's predictions later start where its test did.
-v1::JobSpec WithFirstTiers(v1::JobSpec spec, const v1::SolveStrategy& strategy) {
+// The choices go into the model's spec, so that its predictions later start at the tiers where its
+// test did, and so that it records the staleness.
+v1::JobSpec WithStrategy(v1::JobSpec spec, const v1::SolveStrategy& strategy) {
   v1::CostPrediction& job = *spec.mutable_cost_prediction();
+  if (!job.training().has_staleness()) job.mutable_training()->set_staleness(strategy.staleness());
   v1::EvaluationSpec& evaluation = *job.mutable_evaluation();
   for (v1::SolveOptions* options : {job.mutable_training()->mutable_solves(),
                                     evaluation.mutable_solves(), evaluation.mutable_decisions()})
@@ -73,6 +79,21 @@ absl::StatusOr<Selection> TrainOneModel(const CostJob& job, const CostSettings& 
   return selection;
 }
 
+absl::Status AddImportances(const ProblemData& problem, const CostSettings& settings,
+                            const v1::SolveStrategy& strategy, Device device, JobSolves& solves,
+                            FinishedJob& finished) {
+  if (problem.data.file_name.empty() || problem.data.holds_decisions) return absl::OkStatus();
+  const int scenarios = finished.model.scenarios().errors_size() / problem.data.cost_count();
+  const ShuffleSettings shuffle{TuningOf(settings.training, strategy).validation_solves,
+                                TrainingWork(strategy) * (1 + scenarios), settings.training.seed};
+  SOLVENT_ASSIGN_OR_RETURN(
+      const std::vector<v1::FeatureImportance> importances,
+      MeasureImportances(problem, *MakeCostModel(finished.model, device),
+                         UsesForecast(finished.model.average()), shuffle, solves));
+  finished.result.mutable_feature_importances()->Assign(importances.begin(), importances.end());
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
@@ -90,7 +111,7 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   SOLVENT_ASSIGN_OR_RETURN(const v1::JobChoices choices,
                            ChooseStrategy(job, *budget, lane, tracked));
   const std::int64_t probed = lane.solves_done();
-  const v1::JobSpec spec = WithFirstTiers(job.spec, choices.strategy());
+  const v1::JobSpec spec = WithStrategy(job.spec, choices.strategy());
   const CostSettings settings = SettingsOf(spec, problem, job.earlier.get());
   const ExpectedWork work = ExpectedWorkOf(problem, settings, choices.strategy());
 
@@ -115,6 +136,10 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   tracker.OnStage({"testing", work.test_solves});
   SOLVENT_ASSIGN_OR_RETURN(FinishedJob finished,
                            TestSelection(job, spec, settings, selection, tracked, solves));
+  if (settings.search) {
+    SOLVENT_RETURN_IF_ERROR(
+        AddImportances(problem, settings, choices.strategy(), context.device, solves, finished));
+  }
   v1::JobResult& result = finished.result;
   if (SupervisionOf(problem)->has_costs()) *result.mutable_strategy() = choices.strategy();
   timing.set_total_seconds(SecondsSince(start));

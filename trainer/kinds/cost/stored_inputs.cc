@@ -6,7 +6,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "common/validation.h"
 #include "trainer/samples/feature_encoder.h"
+#include "trainer/samples/lags.h"
 #include "trainer/tasks/names.h"
+#include "trainer/tasks/task_entries.h"
 
 namespace solvent {
 namespace {
@@ -35,11 +37,23 @@ absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::StoredModel& model) {
   *schema.mutable_columns() = model.schema().columns();
   *schema.mutable_fills() = model.schema().fills();
   *schema.mutable_options() = model.schema().options();
+  *schema.mutable_uncertain_entries() = model.schema().uncertain_entries();
+  const auto is_entry = [](const std::string& name) { return Entry::Parse(name).has_value(); };
+  const int costs = model.cost_names_size() - schema.uncertain_entries_size();
+  if (costs < 0 ||
+      !std::all_of(model.cost_names().begin() + costs, model.cost_names().end(), is_entry)) {
+    return BadInput("the model's schema does not describe its uncertain entries");
+  }
+  schema.set_longest_time_step(model.schema().longest_time_step());
+  const std::vector<std::string> names = FeatureNames(schema);
+  const int lags =
+      LagFeatureCount(schema.options(), model.cost_names_size(), model.features_per_cost());
   const auto is_known = [](const v1::FeatureColumn& one) { return ColumnKind_IsValid(one.kind()); };
   const auto is_finite = [](double fill) { return std::isfinite(fill); };
   if (std::ranges::all_of(schema.columns(), is_known) &&
       std::ranges::all_of(schema.fills(), is_finite) &&
-      std::ranges::equal(FeatureNames(schema), model.feature_names()) &&
+      std::ssize(names) + lags == model.feature_names_size() &&
+      std::equal(names.begin(), names.end(), model.feature_names().begin()) &&
       (schema.fills().empty() || schema.fills_size() == model.feature_names_size())) {
     return schema;
   }
@@ -63,7 +77,8 @@ absl::StatusOr<Pricing> PricingOf(const v1::StoredModel& model) {
 v1::KnownCosts KnownCostsOf(const v1::StoredModel& model) {
   const v1::KnownCosts chosen = model.spec().cost_prediction().models().known_costs();
   if (chosen != v1::KNOWN_COSTS_UNSPECIFIED) return chosen;
-  return model.has_regression() ? v1::KNOWN_COSTS_AUTO : v1::KNOWN_COSTS_REPLACE;
+  return model.has_regression() || model.has_average() ? v1::KNOWN_COSTS_AUTO
+                                                       : v1::KNOWN_COSTS_REPLACE;
 }
 
 absl::StatusOr<NamedProgram> BaseProgramOf(const v1::StoredModel& model, const Pricing& pricing) {

@@ -12,7 +12,7 @@
 
 namespace solvent {
 
-absl::StatusOr<v1::BoostedTrees> FitTrees(const Design& design, const Design& held_out,
+absl::StatusOr<v1::BoostedTrees> FitTrees(const Design& design, const Design& held_out, bool extra,
                                           const FitRequest& request, Tuning& tuning) {
   constexpr std::int64_t kMostComponents = 16;
   // Where the features all but determine the costs, more trees would gain for ever.
@@ -37,7 +37,7 @@ absl::StatusOr<v1::BoostedTrees> FitTrees(const Design& design, const Design& he
 
   v1::BoostedTrees model;
   *model.mutable_loadings() = LayerOf(axes.t(), means);
-  SOLVENT_ASSIGN_OR_RETURN(Booster booster, Booster::Create(design, held_out, request.seed));
+  SOLVENT_ASSIGN_OR_RETURN(Booster booster, Booster::Create(design, held_out, extra, request.seed));
   const at::Tensor targets = centred(design).mm(axes).t().to(at::kFloat).contiguous();
   const at::Tensor held_out_targets = centred(held_out).mm(axes).t().to(at::kFloat).contiguous();
   for (int component = 0; component < components; ++component) {

@@ -20,15 +20,23 @@ bool IsIndicator(Doubles values) {
   return std::ranges::all_of(values, [](double value) { return value == 0 || value == 1; });
 }
 
-void AddColumn(std::vector<double> values, bool is_input, v1::ColumnScaling& scaling) {
+// How far from its centre a column passes from linear to logarithmic under asinh, in deviations. A
+// linear model has nothing else to bend with, so its usual values are left nearly as they are.
+double StretchFor(const ForecasterSpec& spec) {
+  return spec.kind == ForecasterSpec::Kind::kRidge ? 3 : 1;
+}
+
+void AddColumn(std::vector<double> values, bool is_input, double stretch,
+               v1::ColumnScaling& scaling) {
+  if (scaling.transform() == v1::TRANSFORM_LOG) {
+    std::erase_if(values, [](double value) { return value <= 0; });
+    for (double& value : values) value = std::log(value);
+  }
   // Standardized, a rare label would stand far out, and escape the penalty on its slope.
   if (values.empty() || (is_input && IsIndicator(values))) {
     scaling.add_centres(0);
     scaling.add_scales(0.5);
     return;
-  }
-  if (scaling.transform() == v1::TRANSFORM_LOG) {
-    for (double& value : values) value = std::log(value);
   }
   const auto count = static_cast<double>(values.size());
   double centre = std::accumulate(values.begin(), values.end(), 0.0) / count;
@@ -41,13 +49,20 @@ void AddColumn(std::vector<double> values, bool is_input, v1::ColumnScaling& sca
     centre = MedianOf(values);
     for (double& value : values) value = std::abs(value - centre);
     const double deviation = kNormalConsistency * MedianOf(std::move(values));
-    if (deviation > 1e-3 * scale) scale = deviation;
+    scale = stretch * (deviation > 1e-3 * scale ? deviation : scale);
   }
   // A constant may differ in its last digits, which must not be scaled up to a feature of noise.
   const bool varies =
       scale > (is_input ? std::max(1e-7 * std::abs(centre), 1e-14) : 1e-7 * std::abs(centre));
   scaling.add_centres(centre);
   scaling.add_scales(varies ? scale : (is_input || centre == 0 ? 1 : std::abs(centre)));
+}
+
+// Whether a feature is a quantity, such as last week's sales, that a cost may be in proportion to.
+bool IsMagnitude(Doubles values) {
+  if (values.empty()) return false;
+  const auto [least, most] = std::ranges::minmax(values);
+  return least > 0 && most > 2 * least;
 }
 
 // Returns the numeric features that differ between the costs of one sample.
@@ -127,13 +142,25 @@ v1::Forecaster FitInputs(const ForecasterSpec& spec, const Dataset& data,
     });
   }
   // Trees see only the order of an input's values.
-  if (spec.transform == v1::TRANSFORM_ASINH && spec.kind != ForecasterSpec::Kind::kTrees)
-    forecaster.mutable_inputs()->set_transform(spec.transform);
+  const bool logs_inputs = spec.transform == v1::TRANSFORM_LOG &&
+                           spec.kind == ForecasterSpec::Kind::kRidge &&
+                           std::ranges::any_of(inputs, IsMagnitude);
+  v1::ColumnScaling& scaling = *forecaster.mutable_inputs();
+  if ((spec.transform == v1::TRANSFORM_ASINH && !spec.has_trees()) || logs_inputs)
+    scaling.set_transform(v1::TRANSFORM_ASINH);
   forecaster.mutable_outputs()->set_transform(spec.transform);
-  for (std::vector<double>& column : inputs)
-    AddColumn(std::move(column), /*is_input=*/true, *forecaster.mutable_inputs());
+  for (std::vector<double>& column : inputs) {
+    if (logs_inputs && IsMagnitude(column)) {
+      // Far from a centre of zero, asinh is a logarithm that stays finite.
+      scaling.add_centres(0);
+      scaling.add_scales(MedianOf(std::move(column)) / 20);
+    } else {
+      AddColumn(std::move(column), /*is_input=*/true, StretchFor(spec), scaling);
+    }
+  }
   for (std::vector<double>& column : outputs)
-    AddColumn(std::move(column), /*is_input=*/false, *forecaster.mutable_outputs());
+    AddColumn(std::move(column), /*is_input=*/false, StretchFor(spec),
+              *forecaster.mutable_outputs());
   return forecaster;
 }
 
@@ -166,6 +193,7 @@ Design MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
                                               : 1);
       design.known_costs.push_back(row.known_cost.value_or(-1));
     });
+    design.sample_ends.push_back(design.rows());
   }
   const double sum = std::accumulate(design.weights.begin(), design.weights.end(), 0.0);
   for (float& weight : design.weights)

@@ -24,6 +24,8 @@ struct Design {
   std::vector<float> weights;
   // In a long table, each row's place in the forecaster's `known_costs`, or -1.
   std::vector<int> known_costs;
+  // For each sample, the row after its last.
+  std::vector<std::int64_t> sample_ends;
 };
 
 // Returns a forecaster with all but its kind: which inputs it has, and their scaling.
@@ -38,7 +40,7 @@ v1::Perceptron FitRidge(const Design& design, const Design& held_out, int known_
                         Tuning& tuning);
 v1::Perceptron FitMlp(const Design& design, const Design& held_out, const FitRequest& request,
                       Tuning& tuning);
-absl::StatusOr<v1::BoostedTrees> FitTrees(const Design& design, const Design& held_out,
+absl::StatusOr<v1::BoostedTrees> FitTrees(const Design& design, const Design& held_out, bool extra,
                                           const FitRequest& request, Tuning& tuning);
 
 }  // namespace solvent

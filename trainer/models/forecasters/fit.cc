@@ -1,6 +1,7 @@
 #include "trainer/models/forecasters/fit.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "common/status_macros.h"
 #include "trainer/models/forecasters/design.h"
@@ -23,6 +24,23 @@ std::span<const int> LatestThatFit(const Dataset& data, std::span<const int> sam
   return samples.last(count);
 }
 
+// Takes out of each sample's targets the mean error that a linear model makes on them.
+void RemoveSharedErrors(const v1::Layer& linear, Design& design) {
+  const int inputs = design.shape.inputs;
+  std::int64_t first = 0;
+  for (const std::int64_t end : design.sample_ends) {
+    double sum = 0;
+    for (std::int64_t row = first; row < end; ++row) {
+      sum +=
+          design.targets[row] - std::inner_product(linear.weights().begin(), linear.weights().end(),
+                                                   &design.inputs[row * inputs], linear.biases(0));
+    }
+    // With few costs, less of their mean error is shared.
+    const auto shared = static_cast<float>(sum / static_cast<double>(end - first + 1));
+    for (; first < end; ++first) design.targets[first] -= shared;
+  }
+}
+
 v1::Perceptron Zeros(RowShape shape) {
   v1::Perceptron model;
   model.mutable_linear()->mutable_weights()->Resize(shape.inputs * shape.outputs, 0);
@@ -37,7 +55,7 @@ absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const D
   using Kind = ForecasterSpec::Kind;
   const std::span<const int> samples = LatestThatFit(data, request.samples);
   v1::Forecaster forecaster = FitInputs(spec, data, samples);
-  const Design design = MakeDesign(forecaster, data, samples, spec.favours_recent);
+  Design design = MakeDesign(forecaster, data, samples, spec.favours_recent);
   if (design.rows() == 0 || (spec.kind == Kind::kConstant && spec.corrects_forecast)) {
     *forecaster.mutable_perceptron() = Zeros(design.shape);
     return forecaster;
@@ -48,11 +66,17 @@ absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const D
         FitRidge(design, {design.shape}, forecaster.known_costs_size(), no_slopes);
     return forecaster;
   }
-  const Design held_out =
+  Design held_out =
       MakeDesign(forecaster, data, LatestThatFit(data, request.held_out), /*favours_recent=*/false);
-  if (spec.kind == Kind::kTrees) {
-    SOLVENT_ASSIGN_OR_RETURN(*forecaster.mutable_trees(),
-                             FitTrees(design, held_out, request, tuning));
+  if (spec.fits_contrasts) {
+    Tuning mild{.penalty = 0.03 * static_cast<double>(design.rows())};
+    const v1::Layer linear = FitRidge(design, {design.shape}, /*known_costs=*/0, mild).linear();
+    for (Design* some : {&design, &held_out}) RemoveSharedErrors(linear, *some);
+  }
+  if (spec.has_trees()) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        *forecaster.mutable_trees(),
+        FitTrees(design, held_out, spec.kind == Kind::kExtraTrees, request, tuning));
   } else {
     *forecaster.mutable_perceptron() =
         spec.kind == Kind::kMlp ? FitMlp(design, held_out, request, tuning)

@@ -21,15 +21,23 @@ struct ForecasterSpec {
     kRidge,
     kMlp,
     kTrees,
+    // Trees with random thresholds (Geurts et al. 2006), which follow noise less.
+    kExtraTrees,
   };
+
+  bool has_trees() const { return kind == Kind::kTrees || kind == Kind::kExtraTrees; }
 
   std::string name;
   Kind kind = Kind::kRidge;
-  // TRANSFORM_LOG needs positive costs, and does not go with `corrects_forecast`.
+  // TRANSFORM_LOG needs costs that are nearly all positive, and does not go with
+  // `corrects_forecast`.
   v1::Transform transform = v1::TRANSFORM_UNSPECIFIED;
   // Whether a sample's weight halves with each quarter of the samples that comes after it.
   bool favours_recent = false;
   bool corrects_forecast = false;
+  // Whether to leave out of a long table's costs the error that all of a sample's costs share. It
+  // is often the largest part of the noise, and seldom changes a decision.
+  bool fits_contrasts = false;
 };
 
 // How strongly a forecaster is regularized. Each kind has fields of its own.

@@ -15,8 +15,9 @@ constexpr double kLargestSinh = 40;
 
 double Scaled(const v1::ColumnScaling& scaling, int column, double value) {
   const bool is_log = scaling.transform() == v1::TRANSFORM_LOG;
-  // Only the costs that a forecaster was fitted to are known to be positive.
-  if (is_log && value <= 0) return 0;
+  // A rare zero counts as a very low value.
+  constexpr double kLogOfZero = -4;
+  if (is_log && value <= 0) return kLogOfZero;
   const double centred =
       ((is_log ? std::log(value) : value) - scaling.centres(column)) / scaling.scales(column);
   return scaling.transform() == v1::TRANSFORM_ASINH && centred != 0 ? std::asinh(centred) : centred;

@@ -21,14 +21,14 @@ absl::Status Checked(int code) {
   return absl::InternalError(absl::StrCat("LightGBM failed: ", LGBM_GetLastError()));
 }
 
-std::string ParametersFor(const Design& design, std::uint64_t seed) {
+std::string ParametersFor(const Design& design, bool extra, std::uint64_t seed) {
   const std::int64_t rows = design.rows();
   // The first three settings make the trees the same on every run. The targets are centred already.
   return absl::StrCat(
       "deterministic=true force_col_wise=true num_threads=1 verbosity=-1 objective=regression "
       "metric=l2 boost_from_average=false use_missing=false feature_pre_filter=false "
-      "learning_rate=0.08 lambda_l2=5 min_data_in_bin=1 extra_trees=false",
-      " max_bin=", design.shape.outputs > 1 ? 31 : 127,
+      "learning_rate=0.08 lambda_l2=5 min_data_in_bin=1 extra_trees=",
+      extra ? "true" : "false", " max_bin=", design.shape.outputs > 1 ? 31 : 127,
       " num_leaves=", std::clamp<std::int64_t>(std::llround(std::sqrt(rows) / 5), 4, 31),
       " min_data_in_leaf=", std::clamp<std::int64_t>(std::llround(std::sqrt(rows) / 2), 2, 100),
       " feature_fraction=", design.shape.inputs > 8 ? 0.5 : 1, " seed=", seed % 1'000'000);
@@ -87,9 +87,9 @@ absl::StatusOr<v1::TreeSum> FirstTrees(void* booster, int count) {
 
 }  // namespace
 
-absl::StatusOr<Booster> Booster::Create(const Design& design, const Design& held_out,
+absl::StatusOr<Booster> Booster::Create(const Design& design, const Design& held_out, bool extra,
                                         std::uint64_t seed) {
-  std::string parameters = ParametersFor(design, seed);
+  std::string parameters = ParametersFor(design, extra, seed);
   const auto bin = [&](const Design& some, void* like) -> absl::StatusOr<Handle> {
     void* rows = nullptr;
     if (some.rows() > 0) {

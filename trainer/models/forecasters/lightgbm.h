@@ -18,7 +18,7 @@ namespace solvent {
 class Booster {
  public:
   // `held_out` may have no rows.
-  static absl::StatusOr<Booster> Create(const Design& design, const Design& held_out,
+  static absl::StatusOr<Booster> Create(const Design& design, const Design& held_out, bool extra,
                                         std::uint64_t seed);
 
   // With held-out rows, it stops early and keeps the number of trees that did best on them.

@@ -1,13 +1,29 @@
 #include "trainer/selection/averaging/forecaster_specs.h"
 
+#include <cstdint>
 #include <string>
-
-#include "trainer/models/least_squares.h"
 
 namespace solvent {
 namespace {
 
 using Kind = ForecasterSpec::Kind;
+
+// Whether the costs are positive, but for the rare zero that a count of demand has.
+bool SuitsLogarithms(const Dataset& data) {
+  std::int64_t zeros = 0;
+  std::int64_t count = 0;
+  for (const std::vector<int>* split : {&data.train, &data.validation}) {
+    for (const int sample : *split) {
+      for (int k = 0; k < data.cost_count(); ++k) {
+        if (!data.Has(sample, k)) continue;
+        if (data.Costs(sample)[k] < 0) return false;
+        zeros += data.Costs(sample)[k] == 0 ? 1 : 0;
+        ++count;
+      }
+    }
+  }
+  return 50 * zeros <= count;
+}
 
 }  // namespace
 
@@ -27,9 +43,16 @@ std::vector<ForecasterSpec> ForecasterSpecs(const Dataset& data) {
   specs.push_back({"MLP", Kind::kMlp});
   specs.push_back({"robust ridge" + lately, Kind::kRidge, v1::TRANSFORM_ASINH, is_history});
   specs.push_back({"robust MLP" + lately, Kind::kMlp, v1::TRANSFORM_ASINH, is_history});
-  if (is_history)
+  if (is_history && data.features_per_cost) {
+    specs.push_back({"extra trees", Kind::kExtraTrees});
+    specs.push_back({.name = "robust boosted trees, on contrasts",
+                     .kind = Kind::kTrees,
+                     .transform = v1::TRANSFORM_ASINH,
+                     .fits_contrasts = true});
+  } else if (is_history) {
     specs.push_back({"robust boosted trees" + lately, Kind::kTrees, v1::TRANSFORM_ASINH, true});
-  if (AllTrainingCostsArePositive(data) && AllCostsArePositive(data, data.validation)) {
+  }
+  if (SuitsLogarithms(data)) {
     specs.push_back({"log ridge", Kind::kRidge, v1::TRANSFORM_LOG});
     specs.push_back({"log MLP", Kind::kMlp, v1::TRANSFORM_LOG});
   }

@@ -11,10 +11,6 @@
 namespace solvent {
 namespace {
 
-std::int64_t TrainingWork(const v1::SolveStrategy& strategy) {
-  return strategy.relaxed() ? strategy.relaxed_work() : strategy.work();
-}
-
 // Sets the weights in the summaries of the forecasters, and the scores in those and the average's.
 class Weigher {
  public:

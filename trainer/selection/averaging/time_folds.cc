@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trainer/samples/splits.h"
+
 namespace solvent {
 
 TimeFolds MakeTimeFolds(const Dataset& data) {
@@ -15,8 +17,7 @@ TimeFolds MakeTimeFolds(const Dataset& data) {
   const size_t count = cut.samples.size();
   // The first model is fitted to three tenths of the samples or more.
   const size_t size = std::clamp<size_t>(7 * count / 10 / kFolds, 1, kLargestFold);
-  const v1::TableOptions& options = data.schema.options();
-  const size_t gap = std::max(options.time_gap(), options.cost_delay() - 1);
+  const size_t gap = GapOf(data.schema.options());
   for (size_t end = count; end > size && cut.folds.size() < kFolds; end -= size) {
     const size_t first = end - size;
     cut.folds.insert(cut.folds.begin(), {first - std::min(gap, first / 2), first, end});

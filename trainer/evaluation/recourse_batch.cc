@@ -1,0 +1,44 @@
+#include "trainer/evaluation/recourse_batch.h"
+
+#include <utility>
+
+#include "trainer/solving/job_solves.h"
+#include "trainer/tasks/recourse_program.h"
+
+namespace solvent {
+
+RecourseBatch::RecourseBatch(v1::SolveOptions options) : options_(std::move(options)) {
+  // The tier was chosen for the whole task, which is far harder than what is left of it.
+  options_.clear_first_tier();
+}
+
+void RecourseBatch::Add(const Program& outcome, const Stages& stages,
+                        std::vector<double> decision) {
+  const v1::Milp& milp = outcome.task->milp();
+  const bool is_broken = BrokenBound(milp, stages, decision) || BrokenRow(milp, stages, decision);
+  std::optional<size_t> item;
+  if (!is_broken && !stages.recourse.empty()) {
+    item = items_.size();
+    const Program rest = RecourseProgram(outcome, stages, decision);
+    AddObjective(rest.objective, {}, items_.emplace_back(rest.task, options_));
+  }
+  added_.push_back({stages, std::move(decision), is_broken, item});
+}
+
+Ticket& RecourseBatch::Submit(PoolLane& lane) {
+  ticket_ = lane.Submit(std::exchange(items_, {}), Urgency::kNow);
+  return *ticket_;
+}
+
+std::optional<std::vector<double>> RecourseBatch::Completed(size_t index) const {
+  const Added& added = added_[index];
+  if (added.is_broken) return std::nullopt;
+  std::vector<double> completed = added.decision;
+  if (!added.item) return completed;
+  const Doubles recourse = View(ticket_->entries[*added.item].result.results(0).values());
+  if (recourse.empty()) return std::nullopt;
+  for (size_t i = 0; i < recourse.size(); ++i) completed[added.stages.recourse[i]] = recourse[i];
+  return completed;
+}
+
+}  // namespace solvent

@@ -1,0 +1,174 @@
+#include "trainer/samples/uncertainty.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "common/cost_map.h"
+#include "common/status_macros.h"
+#include "trainer/tasks/conflict.h"
+#include "trainer/tasks/near_names.h"
+#include "trainer/tasks/scenario_program.h"
+#include "trainer/tasks/user_tasks.h"
+
+namespace solvent {
+namespace {
+
+using Origin = Uncertainty::Origin;
+
+absl::Status CheckEntries(const std::vector<Origin>& origins,
+                          const std::vector<std::string>& entries, bool needs_all) {
+  std::vector<std::string> lacking;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (std::ranges::none_of(origins,
+                             [&](const Origin& one) { return one.stages.places[i].has_value(); }))
+      lacking.push_back(entries[i]);
+  }
+  if (lacking.empty() || (!needs_all && lacking.size() < entries.size())) return absl::OkStatus();
+  const auto& [name, task] = origins.front().listed;
+  return BadInput("column ", Quote(lacking[0]), ": ", name, " has ",
+                  EntryFinder(task->milp()).Lacks(*Entry::Parse(lacking[0])));
+}
+
+absl::Status CheckPatterns(const std::vector<Origin>& origins,
+                           const std::vector<std::string>& patterns, bool needs_all) {
+  std::vector<std::string> idle = patterns;
+  for (size_t i = 0; i < origins.size() && !idle.empty(); ++i) {
+    const EntryFinder finder(origins[i].listed.task->milp());
+    std::erase_if(idle, [&](const std::string& pattern) {
+      return !finder.variables().FindAll(pattern).value_or(std::vector<int>()).empty();
+    });
+  }
+  if (idle.empty() || (!needs_all && idle.size() < patterns.size())) return absl::OkStatus();
+  const auto& [name, task] = origins.front().listed;
+  return BadInput(
+      "`recourse`: ", Quote(idle[0]), " matches no variable of ", name, "; the nearest are ",
+      absl::StrJoin(NearNames(idle[0], EntryFinder(task->milp()).variables().names()), ", "));
+}
+
+absl::Status CheckTrueEntries(const ProblemData& problem) {
+  const Dataset& data = problem.data;
+  const int first = data.cost_count() - problem.uncertainty->entry_count();
+  for (int sample = 0; sample < data.sample_count(); ++sample) {
+    const Case where{sample, problem.tasks->OriginOf(sample).task};
+    const Stages& stages = StagesOf(problem, where);
+    for (int k = first; k < data.cost_count(); ++k) {
+      const std::optional<Place>& place = stages.places[k - first];
+      const double magnitude = std::abs(data.Costs(sample)[k]);
+      if (!place || (place->Takes(magnitude) && place->Takes(-magnitude))) continue;
+      return BadInput(data.Describe(sample), ", column ", Quote(data.cost_names[k]), ": ",
+                      data.Costs(sample)[k], " is too large in magnitude to predict");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// A modelling tool may move a constant to the other side of its row.
+void WarnOfOppositeEntries(const Origin& base, ProblemData& problem) {
+  const Dataset& data = problem.data;
+  const int first = data.cost_count() - static_cast<int>(base.stages.places.size());
+  std::vector<std::string> names;
+  for (int k = first; k < data.cost_count(); ++k) {
+    const std::optional<Place>& place = base.stages.places[k - first];
+    const double in_file = place ? place->Get(base.bare.milp()) : 0;
+    const auto has_sign = [&](double sign) {
+      return std::ranges::any_of(data.train,
+                                 [&](int sample) { return sign * data.Costs(sample)[k] > 0; });
+    };
+    if (std::abs(in_file) < kInfiniteBound && has_sign(-in_file) && !has_sign(in_file))
+      names.push_back(data.cost_names[k]);
+  }
+  if (names.empty()) return;
+  problem.notes.Warn("opposite-signs",
+                     absl::StrCat("these columns have the opposite sign to ", base.listed.name,
+                                  ", whose numbers they replace as they are: ", ListSome(names)));
+}
+
+void NoteStages(const Origin& base, bool has_entries, Diagnostics& notes) {
+  const v1::Milp& milp = base.listed.task->milp();
+  std::vector<std::string> names;
+  names.reserve(base.stages.recourse.size());
+  for (const int j : base.stages.recourse) names.push_back(VariableName(milp, j));
+  if (!names.empty()) {
+    notes.Note("recourse",
+               "these variables are decided once the truth is known: " + ListSome(names),
+               "recourse");
+  } else if (has_entries) {
+    notes.Warn("no-recourse",
+               "no variable is decided once the truth is known, so nothing can repair a wrong "
+               "forecast; name any that are in `recourse`",
+               "recourse");
+  }
+}
+
+// Returns the case's task without names, if it is a listed one. Most others have none.
+const v1::Task& BareTask(const Origin& origin, const Case& where) {
+  return where.task == origin.listed.task ? origin.bare : where.task->task();
+}
+
+}  // namespace
+
+Uncertainty::Uncertainty(std::vector<Origin> origins) : origins_(std::move(origins)) {
+  for (int i = 0; i < origins_.size(); ++i) index_of_task_[origins_[i].listed.task.get()] = i;
+}
+
+const Origin& Uncertainty::OriginOf(const TaskSource& tasks, const Case& where) const {
+  const auto listed = index_of_task_.find(where.task.get());
+  if (listed != index_of_task_.end()) return origins_[listed->second];
+  return origins_[index_of_task_.at(tasks.OriginOf(where.sample).task.get())];
+}
+
+absl::Status FindUncertainty(const std::vector<std::string>& recourse_patterns, bool is_new,
+                             ProblemData& problem) {
+  const auto& stored = problem.data.schema.uncertain_entries();
+  const std::vector<std::string> entries(stored.begin(), stored.end());
+  if (entries.empty() && recourse_patterns.empty()) return absl::OkStatus();
+  if (problem.data.holds_decisions)
+    return BadInput(
+        "`recourse` and `uncertain_columns` need a table of what came true, not of decisions");
+  std::vector<Origin> origins;
+  for (const NamedTask& listed : problem.tasks->listed()) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        Stages stages,
+        Within(listed.name, FindStages(listed.task->milp(), entries, recourse_patterns)));
+    if (stages.recourse.size() == stages.is_recourse.size())
+      return BadInput("`recourse` matches every variable of ", listed.name,
+                      ", which leaves nothing to decide in advance");
+    origins.push_back({listed, WithoutNames(listed.task->task()), std::move(stages)});
+  }
+  SOLVENT_RETURN_IF_ERROR(CheckEntries(origins, entries, is_new));
+  SOLVENT_RETURN_IF_ERROR(CheckPatterns(origins, recourse_patterns, is_new));
+  if (is_new) {
+    NoteStages(origins.front(), !entries.empty(), problem.notes);
+    WarnOfOppositeEntries(origins.front(), problem);
+  }
+  problem.uncertainty = std::make_shared<const Uncertainty>(std::move(origins));
+  return CheckTrueEntries(problem);
+}
+
+const Stages& StagesOf(const ProblemData& problem, const Case& where) {
+  return problem.uncertainty->OriginOf(*problem.tasks, where).stages;
+}
+
+Program TrueProgram(const ProblemData& problem, const Case& where) {
+  const Doubles costs = problem.data.Costs(where.sample);
+  if (!HasUncertainEntries(problem)) return {where.task, ObjectiveFor(where.task->task(), costs)};
+  const Origin& origin = problem.uncertainty->OriginOf(*problem.tasks, where);
+  return TrueProgram(BareTask(origin, where), origin.stages, costs);
+}
+
+Program ProgramToDecide(const ProblemData& problem, const Case& where, Doubles predicted) {
+  if (!HasUncertainEntries(problem))
+    return {where.task, DecisionObjectiveFor(where.task->task(), predicted)};
+  const Origin& origin = problem.uncertainty->OriginOf(*problem.tasks, where);
+  return ScenarioProgram(BareTask(origin, where), origin.stages, predicted);
+}
+
+std::string NameConflict(const ProblemData& problem, const Case& where, const Program& program,
+                         Doubles decision) {
+  const Origin& origin = problem.uncertainty->OriginOf(*problem.tasks, where);
+  return NameConflict(program.task->milp(), origin.listed.task->milp(), origin.stages, decision);
+}
+
+}  // namespace solvent

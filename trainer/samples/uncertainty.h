@@ -1,0 +1,72 @@
+#ifndef SOLVENT_TRAINER_SAMPLES_UNCERTAINTY_H_
+#define SOLVENT_TRAINER_SAMPLES_UNCERTAINTY_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "trainer/samples/problem_data.h"
+#include "trainer/tasks/stages.h"
+
+namespace solvent {
+
+// The stages of each of a problem's listed tasks, and so of every task that is made from one.
+class Uncertainty {
+ public:
+  // A listed task, as it is needed to make programs from it.
+  struct Origin {
+    NamedTask listed;
+    // The same without names, which is quicker to copy.
+    v1::Task bare;
+    Stages stages;
+  };
+
+  explicit Uncertainty(std::vector<Origin> origins);
+
+  // How many of the costs, which are the last ones, stand for task entries.
+  int entry_count() const { return static_cast<int>(origins_.front().stages.places.size()); }
+  const std::vector<Origin>& origins() const { return origins_; }
+
+  // `tasks` is the source that the case came from.
+  const Origin& OriginOf(const TaskSource& tasks, const Case& where) const;
+
+ private:
+  const std::vector<Origin> origins_;
+  absl::flat_hash_map<const SharedTask*, int> index_of_task_;
+};
+
+// Gives a problem its uncertainty, from the entries in its schema and these patterns of recourse
+// variables, unless there are none of either. `is_new` says that the user has just chosen them, so
+// that each must be in some task; otherwise one of each kind will do.
+absl::Status FindUncertainty(const std::vector<std::string>& recourse_patterns, bool is_new,
+                             ProblemData& problem);
+
+inline bool HasUncertainEntries(const ProblemData& problem) {
+  return problem.uncertainty != nullptr && problem.uncertainty->entry_count() > 0;
+}
+
+// The problem must have an uncertainty.
+const Stages& StagesOf(const ProblemData& problem, const Case& where);
+
+// Returns a case as it turned out, under its sample's true costs and entries.
+Program TrueProgram(const ProblemData& problem, const Case& where);
+
+// Returns the program that decides a case. `predicted` has a number for each cost or, if the
+// problem has uncertain entries, a row of them for each of several scenarios.
+Program ProgramToDecide(const ProblemData& problem, const Case& where, Doubles predicted);
+
+// Says what is infeasible in one of a case's programs, as NameConflict does.
+std::string NameConflict(const ProblemData& problem, const Case& where, const Program& program,
+                         Doubles decision = {});
+
+// Ends a message about a conflict that the truth caused.
+inline constexpr std::string_view kHowToAddSlack =
+    "Let it be missed at a price: add a slack variable to the row, as in 'made + short >= demand', "
+    "put the price of a unit of it in the objective, and name it in `recourse`. Write an uncertain "
+    "bound as such a row";
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SAMPLES_UNCERTAINTY_H_

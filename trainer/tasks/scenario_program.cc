@@ -1,0 +1,85 @@
+#include "trainer/tasks/scenario_program.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace solvent {
+namespace {
+
+bool IsCopied(const v1::Milp& milp, const Stages& stages, int row) {
+  bool copied = stages.is_uncertain_row[row];
+  ForEachEntry(milp.matrix(), row,
+               [&](int j, double) { copied = copied || stages.is_recourse[j]; });
+  return copied;
+}
+
+void AddScenario(const Program& scenario, const Stages& stages, v1::Milp& all,
+                 std::vector<double>& objective) {
+  const v1::Milp& milp = scenario.task->milp();
+  std::vector<int> columns(VariableCount(milp));
+  for (int j = 0; j < VariableCount(milp); ++j) {
+    if (stages.is_recourse[j]) {
+      columns[j] =
+          AddVariable(milp.variable_lower(j), milp.variable_upper(j), milp.integer(j), 0, all);
+      objective.push_back(scenario.objective[j]);
+      continue;
+    }
+    columns[j] = j;
+    objective[j] += scenario.objective[j];
+    all.set_variable_lower(j, std::max(all.variable_lower(j), milp.variable_lower(j)));
+    all.set_variable_upper(j, std::min(all.variable_upper(j), milp.variable_upper(j)));
+  }
+  std::vector<Term> terms;
+  for (int row = 0; row < RowCount(milp); ++row) {
+    if (!IsCopied(milp, stages, row)) continue;
+    terms.clear();
+    ForEachEntry(milp.matrix(), row,
+                 [&](int j, double value) { terms.push_back({columns[j], value}); });
+    std::ranges::sort(terms, {}, &Term::column);
+    AddConstraint(milp.row_lower(row), terms, milp.row_upper(row), all);
+  }
+}
+
+}  // namespace
+
+Program ScenarioProgram(const v1::Task& task, const Stages& stages, Doubles scenarios) {
+  const size_t width = task.cost_map().cost_count();
+  const size_t count = scenarios.size() / width;
+  Program first = PredictedProgram(task, stages, scenarios.first(width));
+  if (count == 1) return first;
+  v1::Task all;
+  v1::Milp& milp = *all.mutable_milp() = first.task->milp();
+  milp.clear_variable_names();
+  milp.clear_row_names();
+  std::vector<double> objective = std::move(first.objective);
+  for (size_t s = 1; s < count; ++s) {
+    AddScenario(PredictedProgram(task, stages, scenarios.subspan(s * width, width)), stages, milp,
+                objective);
+  }
+  for (double& coefficient : objective) coefficient /= static_cast<double>(count);
+  return {Share(std::move(all)), std::move(objective)};
+}
+
+std::vector<double> MeanOverScenarios(const Stages& stages, Doubles point) {
+  const Doubles first = point.first(stages.is_recourse.size());
+  const Doubles copies = point.subspan(first.size());
+  std::vector<double> mean(first.begin(), first.end());
+  if (copies.empty()) return mean;
+  const size_t width = stages.recourse.size();
+  for (size_t i = 0; i < copies.size(); ++i) mean[stages.recourse[i % width]] += copies[i];
+  const size_t count = 1 + copies.size() / width;
+  for (const int j : stages.recourse) mean[j] /= static_cast<double>(count);
+  return mean;
+}
+
+ScenarioSize SizeOfScenario(const v1::Milp& milp, const Stages& stages) {
+  ScenarioSize size{.numbers = std::ssize(stages.recourse)};
+  for (const int j : stages.recourse) size.integers += milp.integer(j) ? 1 : 0;
+  for (int row = 0; row < RowCount(milp); ++row) {
+    if (IsCopied(milp, stages, row))
+      size.numbers += 1 + milp.matrix().row_starts(row + 1) - milp.matrix().row_starts(row);
+  }
+  return size;
+}
+
+}  // namespace solvent
