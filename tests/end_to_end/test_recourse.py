@@ -115,6 +115,16 @@ def test_predict_tells_commitments_from_what_is_only_expected(trained, cluster):
     assert re.search(r"commit to:\s+order = .*\s+expect, but .*\s+short = ", text)
 
 
+def test_an_explanation_values_the_margin_over_the_point_forecast(trained, cluster):
+    done = decide(cluster, trained.folder, [{"level": 0.5, "risk": 0.9}], "--json", "--explain")
+    explanation = json.loads(done.stdout)["decisions"][0]["explanation"]
+    assert explanation["baseline"] == "the point forecast"
+    (order,) = explanation["differences"]
+    assert order["baseline_value"] == pytest.approx(125, abs=5)
+    # With a deviation of 20, the mean's order costs 3.99 deviations, and the best one 1.75.
+    assert explanation["expected_gain"] == pytest.approx(2.24 * 20, rel=0.35)
+
+
 def test_evaluate_scores_new_days_after_recourse(trained, cluster):
     rows = days(40, seed=1)
     result = solvent_json("evaluate", trained.folder, "--data", cluster.write("d.csv", table(rows)))

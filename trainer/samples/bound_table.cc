@@ -35,7 +35,8 @@ absl::Status CheckTargets(const std::vector<std::string>& header, const Layout& 
   return BadInput("there is nothing to predict: the table sets entries of the task (",
                   ListSome(entries), "), but no column is named after a cost (",
                   ListSome(request.possible_costs),
-                  "). If some entries are known only afterwards, give them to `uncertain_columns`");
+                  "). If some entries are known only afterwards, give them to `uncertain_columns`",
+                  request.has_cost_map ? "" : absl::StrCat(". ", kHowToExportNames));
 }
 
 absl::Status CheckUnnamedColumns(const Table& table) {

@@ -116,8 +116,8 @@ TEST(TrainingTest, TheBoxMovesOnlyInfiniteBounds) {
 TEST(TrainingTest, AFixedTasksOptimaAreSolvedOnce) {
   const auto trained =
       RunLocally(*Load(absl::StrCat("knapsack {}", kSmallData, "training { epochs: 5 }")));
-  // Training and validation: an optimum and five epochs. Test: an optimum and three predictors.
-  EXPECT_EQ(trained->result.solves().solved(), kProbedCases + (70 + 10) * 6 + 10 * 4);
+  // Training and validation: an optimum and five epochs. Test: an optimum and six predictors.
+  EXPECT_EQ(trained->result.solves().solved(), kProbedCases + (70 + 10) * 6 + 10 * 7);
   EXPECT_FALSE(trained->result.regrets().has_generalization_regret());
 }
 

@@ -87,13 +87,13 @@ class LossTest : public testing::TestWithParam<double> {
   // With the noise that the loss draws.
   std::vector<Vector> Perturbed(const Vector& costs, int draws, double noise,
                                 bool multiplicative) const {
-    KeyedRandom random = Noise();
+    Vector normals(draws * costs.size());
+    Noise().FillWithNormals(normals);
     std::vector<Vector> perturbed(draws, costs);
-    for (Vector& draw : perturbed) {
-      Vector normals(costs.size());
-      random.FillWithNormals(normals);
+    for (size_t m = 0; m < perturbed.size(); ++m) {
+      Vector& draw = perturbed[m];
       for (const int k : {0, 1, 3, 4}) {
-        const double normal = normals[k];
+        const double normal = normals[m * costs.size() + k];
         draw[k] = multiplicative ? draw[k] * std::exp(noise * normal - noise * noise / 2)
                                  : draw[k] + noise * kScales[k] * normal;
       }

@@ -82,9 +82,16 @@ std::vector<Mixture> MixturesOfTheBest(std::span<const CaseScores> forecasters) 
 Mixture WeighByEvidence(std::span<const Mixture> mixtures, std::span<const CaseScores> scores) {
   const CaseScores& best =
       *std::ranges::min_element(scores, {}, [](const CaseScores& one) { return ScoreOver(one); });
+  // A few large regrets swell a standard error, and would excuse a mixture that is many times
+  // worse. So no error counts for more than this share of the best regret.
+  constexpr double kLargestError = 0.15;
+  const double least = ScoreOver(best).regret;
   Mixture sum(mixtures.front().size());
   for (size_t i = 0; i < mixtures.size(); ++i) {
-    const double chance = std::erfc(std::max(0.0, Evidence(best, scores[i])) / std::numbers::sqrt2);
+    const double excess = ScoreOver(scores[i]).regret - least;
+    const double errors = std::max(Evidence(best, scores[i]),
+                                   excess > 0 ? excess / (kLargestError * std::abs(least)) : 0);
+    const double chance = std::erfc(errors / std::numbers::sqrt2);
     for (size_t k = 0; k < sum.size(); ++k) sum[k] += chance * mixtures[i][k];
   }
   return Normalized(sum);

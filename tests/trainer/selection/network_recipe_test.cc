@@ -21,7 +21,7 @@ std::string SmallJob(const std::string& more = "", const std::string& training =
   return absl::StrCat(
       "recipe: RECIPE_AUTO knapsack { items: 8 vary_weights: true } evaluation { test_tasks: 2 } "
       "synthetic { train_samples: 40 validation_samples: 10 test_samples: 10 ",
-      data, "} training {", training, "} ", more);
+      data, "} training { average: false ", training, "} ", more);
 }
 
 v1::JobResult ResultOf(const std::string& job, int threads = 2) {
@@ -43,7 +43,7 @@ v1::Candidate Chosen(const v1::JobResult& result) {
   return *std::ranges::find(result.candidates(), true, &v1::Candidate::chosen);
 }
 
-TEST(AutoRecipeTest, ChoosesByValidationAndTestsTheBestOfEachKind) {
+TEST(NetworkRecipeTest, ChoosesByValidationAndTestsTheBestOfEachKind) {
   const v1::JobResult result = ResultOf(SmallJob());
   EXPECT_THAT(NamesOf(result), ElementsAre("least squares", "log least squares", "MLP", "log MLP",
                                            "log least squares, then spo-plus at rate 0.001",
@@ -64,7 +64,7 @@ TEST(AutoRecipeTest, ChoosesByValidationAndTestsTheBestOfEachKind) {
   EXPECT_GT(result.solves().solved(), 0.8 * expected);
 }
 
-TEST(AutoRecipeTest, KeepsToWhatIsNamed) {
+TEST(NetworkRecipeTest, KeepsToWhatIsNamed) {
   EXPECT_THAT(NamesOf(ResultOf(SmallJob("method: METHOD_MSE"))), Each(Not(HasSubstr("then"))));
   const v1::Candidate implicit = Chosen(ResultOf(SmallJob("method: METHOD_IMPLICIT")));
   EXPECT_TRUE(implicit.decision_focused());
@@ -77,7 +77,7 @@ TEST(AutoRecipeTest, KeepsToWhatIsNamed) {
               ElementsAre("least squares", "least squares, then spo-plus at rate 0.02"));
 }
 
-TEST(AutoRecipeTest, LongDataTriesBothKindsOfHead) {
+TEST(NetworkRecipeTest, LongDataTriesBothKindsOfHead) {
   const std::vector<std::string> names =
       NamesOf(ResultOf(SmallJob("", "epochs: 1", "features_per_cost: true")));
   EXPECT_THAT(names, Contains("shared regression with a GNN"));
@@ -85,7 +85,7 @@ TEST(AutoRecipeTest, LongDataTriesBothKindsOfHead) {
   EXPECT_THAT(names, Contains("log least squares, then spo-plus at rate 0.01"));
 }
 
-TEST(AutoRecipeTest, NeitherThreadsNorStopsChangeTheWeights) {
+TEST(NetworkRecipeTest, NeitherThreadsNorStopsChangeTheWeights) {
   struct Stopper : JobObserver {
     void OnStep(std::int64_t steps_done, std::int64_t) override {
       if (steps_done >= last_step) source.request_stop();
@@ -114,7 +114,7 @@ TEST(AutoRecipeTest, NeitherThreadsNorStopsChangeTheWeights) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
-TEST(AutoRecipeTest, TheTestSplitsCostsDoNotReachTheWeights) {
+TEST(NetworkRecipeTest, TheTestSplitsCostsDoNotReachTheWeights) {
   const auto result = [](double test_factor, const std::string& more) {
     std::string table = "x,a,b\\n";
     for (int i = 0; i < 100; ++i) {
@@ -124,7 +124,7 @@ TEST(AutoRecipeTest, TheTestSplitsCostsDoNotReachTheWeights) {
     return ResultOf(absl::StrCat(
         "models { files { name: 'm.lp' text: 'min\\n a + b\\nst\\n a + b = 1\\nend' } }"
         "table { name: 't.csv' text: '",
-        table, "' } recipe: RECIPE_AUTO training { epochs: 5 }", more));
+        table, "' } recipe: RECIPE_AUTO training { average: false epochs: 5 }", more));
   };
   for (const char* more : {"", "method: METHOD_EXPLICIT"}) {
     const v1::JobResult plain = result(1, more);
@@ -134,7 +134,7 @@ TEST(AutoRecipeTest, TheTestSplitsCostsDoNotReachTheWeights) {
   }
 }
 
-TEST(AutoRecipeTest, PatienceStopsEarlyWithTheBestEpochsWeights) {
+TEST(NetworkRecipeTest, PatienceStopsEarlyWithTheBestEpochsWeights) {
   // The paper's rate is constant, so a shorter job is a prefix of a longer one.
   const auto run = [](const std::string& training) {
     return *RunLocally(
@@ -156,7 +156,7 @@ TEST(AutoRecipeTest, PatienceStopsEarlyWithTheBestEpochsWeights) {
             stopped.result.weights_sha256());
 }
 
-TEST(AutoRecipeTest, AJobOutOfTimeStillGivesItsBestModel) {
+TEST(NetworkRecipeTest, AJobOutOfTimeStillGivesItsBestModel) {
   const v1::JobResult result =
       ResultOf(SmallJob("", "epochs: 100000 patience: 0 max_seconds: 0.2"));
   EXPECT_TRUE(result.out_of_time());
@@ -165,7 +165,7 @@ TEST(AutoRecipeTest, AJobOutOfTimeStillGivesItsBestModel) {
   EXPECT_FALSE(ResultOf(SmallJob("", "epochs: 1 max_seconds: 1e6")).out_of_time());
 }
 
-TEST(AutoRecipeTest, TheLargerTestIsThatOfAJobOfItsSize) {
+TEST(NetworkRecipeTest, TheLargerTestIsThatOfAJobOfItsSize) {
   const auto job = [](int items, const std::string& evaluation) {
     return absl::StrCat(
         "knapsack { items: ", items,
