@@ -5,7 +5,8 @@ hourly price of electricity. All numbers are made up.
 
 A day's level of prices follows fuel, which the table does not show. It moves with the seasons, as
 demand and wind do. A regression therefore credits those features with what fuel did, and gets the
-shape of the day wrong. The level changes no schedule, so training for decisions ignores it.
+shape of the day wrong. The level changes no schedule, so a model does better to ignore it, as one
+that is trained for decisions does, or one that sees each hour against its day.
 """
 
 import math

@@ -146,7 +146,7 @@ def test_a_loaded_model_has_its_result_whoever_saved_it(solvent, client, knapsac
         assert getattr(theirs.result, field) == getattr(model.result, field)
     assert theirs.scores().loc["model", "mean_regret"] == printed["absolute_regret"]
     assert theirs.candidates()["chosen"].sum() == 1
-    assert printed["comparisons"][0]["verdict"] in repr(theirs)
+    assert printed["verdict"]["verdict"] in repr(theirs)
     assert "&lt;!doctype html&gt;" in theirs._repr_html_()
 
     other = client.train(*files, **QUICK)

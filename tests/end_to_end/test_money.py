@@ -72,7 +72,7 @@ def test_an_unbounded_prediction_is_a_failed_decision(cluster):
     flags += ["--data", cluster.write("history.csv", trading.table(rows)), "--epochs", 5]
     result = solvent_json("train", *flags)
     candidates = {one["name"]: one for one in result["candidates"]}
-    assert candidates["least squares"]["validation_failed_decisions"] > 0
+    assert candidates["ridge"]["validation_failed_decisions"] > 0
     (chosen,) = (one for one in candidates.values() if one["chosen"])
     assert chosen["validation_failed_decisions"] == result["failed_decisions"] == 0
     failures = result["baselines"]["least_squares"]["failed_decisions"]

@@ -150,8 +150,14 @@ def test_remote_workers_give_the_same_model_over_rpc(trained, cluster):
 
 def test_score_function_gradients_learn_a_margin_that_regression_lacks(cluster):
     flags = [*files(cluster, days(400)), *FLAGS, "--recipe", "linear"]
-    tuned = solvent_json("train", *flags, "--out", cluster.folder / "tuned")
-    plain = solvent_json("train", *flags, "--method", "mse")
+    solvent_json("train", *flags, "--out", cluster.folder / "tuned")
+    solvent_json("train", *flags, "--method", "mse", "--out", cluster.folder / "plain")
+    # A shortfall is rare and dear, so the job's own 40 test days say little.
+    new = cluster.write("later.csv", table(days(2000, seed=1)))
+    tuned, plain = (
+        solvent_json("evaluate", cluster.folder / name, "--data", new)
+        for name in ("tuned", "plain")
+    )
     assert tuned["absolute_regret"] < 0.7 * plain["absolute_regret"]
     # What is expected follows the forecast, which the order exceeds.
     done = decide(cluster, cluster.folder / "tuned", [{"level": 0.5, "risk": 0.9}], "--json")
@@ -210,7 +216,7 @@ def test_predictions_with_no_plan_end_nothing(cluster):
     )
     solvent_json("train", *flags, *QUICK, "--out", folder)
     done = decide(
-        cluster, folder, [{"level": 2, "risk": 0.5}, {"level": -5, "risk": 0.5}], "--json"
+        cluster, folder, [{"level": 2, "risk": 0.5}, {"level": -3, "risk": 0.5}], "--json"
     )
     beyond, negative = json.loads(done.stdout)["decisions"]
     assert (beyond["status"], negative["status"]) == ("INFEASIBLE", "OPTIMAL")

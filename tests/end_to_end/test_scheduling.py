@@ -28,9 +28,9 @@ def test_the_example_is_what_its_script_writes(tmp_path):
         assert (tmp_path / name).read_text() == (EXAMPLE / name).read_text()
 
 
-def test_on_the_readmes_first_job_training_for_decisions_helps():
+def test_on_the_readmes_first_job_training_one_network_for_decisions_helps():
     command = re.search(r"solvent train (\S+)", (ROOT / "README.md").read_text())[1]
-    result = solvent_json("train", command)
+    result = solvent_json("train", command, "--no-average")
     assert result["strategy"]["relaxed"]
     assert result["decision_focus"]["verdict"].startswith("Decision-focused training helped")
 

@@ -141,4 +141,9 @@ def test_with_no_worker_in_reach_a_submission_names_the_addresses(cluster):
 def test_the_demo_trains_the_first_job_through_workers():
     done = subprocess.run([ROOT / "scripts/demo.sh"], capture_output=True, text=True, check=True)
     assert "worker-2 on 127.0.0.1:" in done.stdout
-    assert "Decision-focused training helped." in done.stdout
+    assert "The best baseline is " in done.stdout
+    model, least_squares = (
+        float(re.search(rf"^  {name} +\S+ +(\S+)", done.stdout, re.MULTILINE)[1])
+        for name in ("model", "least squares")
+    )
+    assert model < least_squares / 5

@@ -5,6 +5,10 @@
 
 namespace solvent {
 
+bool IsRounding(double spread, double mean) {
+  return !(spread > std::max(1e-7 * std::abs(mean), 1e-14));
+}
+
 FeatureScaling FitFeatureScaling(const Dataset& data, int first_row, int end_row) {
   // Welford's method, which leaves a constant feature with exactly no spread.
   FeatureScaling scaling{std::vector<double>(data.feature_count()),
@@ -23,11 +27,8 @@ FeatureScaling FitFeatureScaling(const Dataset& data, int first_row, int end_row
     }
   }
   for (int f = 0; f < scaling.scales.size(); ++f) {
-    // A constant that was computed, or stored in single precision, differs in its last digits.
-    // Scaled up, those would be a feature of pure noise.
-    const double rounding = std::max(1e-7 * std::abs(scaling.means[f]), 1e-14);
     const double spread = std::sqrt(scaling.scales[f] / count);
-    scaling.scales[f] = spread > rounding ? spread : 1;
+    scaling.scales[f] = IsRounding(spread, scaling.means[f]) ? 1 : spread;
   }
   return scaling;
 }

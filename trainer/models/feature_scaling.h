@@ -16,6 +16,10 @@ struct FeatureScaling {
 // Fits it to the training samples' feature rows in [first_row, end_row).
 FeatureScaling FitFeatureScaling(const Dataset& data, int first_row, int end_row);
 
+// A constant that was computed, or stored in single precision, differs in its last digits. Scaled
+// up, those would be a feature of pure noise. This says whether a feature's spread is no more.
+bool IsRounding(double spread, double mean);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_MODELS_FEATURE_SCALING_H_

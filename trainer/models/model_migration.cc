@@ -44,7 +44,7 @@ void DeriveVariables(const v1::StoredModel& model, v1::TableSchema& schema) {
 
 void CompleteSchema(v1::StoredModel& model) {
   v1::TableSchema& schema = *model.mutable_schema();
-  if (schema.columns().empty()) {
+  if (schema.columns().empty() && schema.options().lags().empty()) {
     for (const std::string& name : model.feature_names()) schema.add_columns()->set_name(name);
   }
   if (schema.variables().empty()) DeriveVariables(model, schema);

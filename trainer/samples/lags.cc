@@ -156,11 +156,12 @@ absl::Status LeaveOutTheEarliest(const CostSeries& series, const TableRequest& r
     *split = std::move(kept);
   }
   std::string note = absl::StrCat(
-      "the costs of the samples ", absl::StrJoin(request.options.lags(), ", "),
-      " before are features, in ",
+      "earlier costs are features, at lags of ", absl::StrJoin(request.options.lags(), ", "),
+      " samples in ",
       raw.layout.time ? "order of " + Quote(raw.table.header[*raw.layout.time]) : "file order");
   if (left_out > 0)
-    absl::StrAppend(&note, "; ", left_out, " samples serve only as history for later ones");
+    absl::StrAppend(&note, "; ", left_out, left_out == 1 ? " sample serves" : " samples serve",
+                    " only as history for later ones");
   raw.samples.notes.Note("lags", std::move(note));
   return absl::OkStatus();
 }

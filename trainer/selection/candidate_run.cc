@@ -8,18 +8,6 @@
 #include "trainer/training/cost_learner.h"
 
 namespace solvent {
-namespace {
-
-void AddCounts(const v1::SolveCounts& more, v1::SolveCounts& sum) {
-  const google::protobuf::Reflection& reflection = *v1::SolveCounts::GetReflection();
-  std::vector<const google::protobuf::FieldDescriptor*> fields;
-  reflection.ListFields(more, &fields);
-  for (const auto* field : fields)
-    reflection.SetInt64(&sum, field,
-                        reflection.GetInt64(sum, field) + reflection.GetInt64(more, field));
-}
-
-}  // namespace
 
 CandidateRun::CandidateRun(const Trainee& trainee, int index, const JobContext& group,
                            SharedProgress& progress)

@@ -20,6 +20,15 @@ bool HasIntegers(const v1::Milp& milp, const v1::SolveOptions& options) {
   return !options.relax() && std::ranges::count(milp.integer(), true) > 0;
 }
 
+void AddCounts(const v1::SolveCounts& more, v1::SolveCounts& sum) {
+  const google::protobuf::Reflection& reflection = *v1::SolveCounts::GetReflection();
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  reflection.ListFields(more, &fields);
+  for (const auto* field : fields)
+    reflection.SetInt64(&sum, field,
+                        reflection.GetInt64(sum, field) + reflection.GetInt64(more, field));
+}
+
 TaskPtr BoxAround(const v1::Task& task, Doubles true_solution) {
   double radius = 1;
   for (const double value : true_solution) radius = std::max(radius, std::abs(value));

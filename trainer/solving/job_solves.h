@@ -21,6 +21,8 @@ bool HasIntegers(const v1::Milp& milp, const v1::SolveOptions& options);
 // solution's largest magnitude, or 1 if that is more.
 TaskPtr BoxAround(const v1::Task& task, Doubles true_solution);
 
+void AddCounts(const v1::SolveCounts& more, v1::SolveCounts& sum);
+
 // Turns the pool's answers into points that a job can use, and counts what became of them.
 class JobSolves {
  public:

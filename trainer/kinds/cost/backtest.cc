@@ -140,7 +140,7 @@ class Backtest {
     if (!context.directory.empty()) SOLVENT_RETURN_IF_ERROR(MakeDirectories(context.directory));
     PoolLane lane(lane_, absl::StrCat(name, " of ", context_.directory.filename().string()),
                   context.stop);
-    absl::StatusOr<FinishedJob> finished = RunCostJob(job, lane, context);
+    absl::StatusOr<FinishedJob> finished = RunCostJob(job, lane, context, &optima_);
     // The status is kept whole, since it may carry the request that failed.
     if (!finished.ok()) return finished.status();
 
@@ -197,6 +197,7 @@ class Backtest {
   const int at_once_;
   std::stop_source stop_;
   BacktestProgress progress_;
+  SharedOptima optima_;
   // Each of these is written by one thread, and read once all have ended.
   std::vector<FinishedPeriod> periods_;
   v1::StoredModel last_model_;

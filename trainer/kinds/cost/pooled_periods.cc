@@ -53,15 +53,6 @@ void SetBaseline(const ProblemData& problem, Periods periods, const TestScores& 
   }
 }
 
-void AddCounts(const v1::SolveCounts& more, v1::SolveCounts& sum) {
-  const google::protobuf::Reflection& reflection = *v1::SolveCounts::GetReflection();
-  std::vector<const google::protobuf::FieldDescriptor*> fields;
-  reflection.ListFields(more, &fields);
-  for (const auto* field : fields)
-    reflection.SetInt64(&sum, field,
-                        reflection.GetInt64(sum, field) + reflection.GetInt64(more, field));
-}
-
 void PoolImportances(Periods periods, v1::JobResult& result) {
   double samples = 0;
   std::map<std::string, double> sums;

@@ -97,7 +97,7 @@ absl::Status AddImportances(const ProblemData& problem, const CostSettings& sett
 }  // namespace
 
 absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
-                                       const JobContext& context) {
+                                       const JobContext& context, SharedOptima* of_periods) {
   const absl::Time start = absl::Now();
   const ProblemData& problem = job.problem;
   StageTracker tracker(context.observer, lane, Remedies(problem, job.settings));
@@ -116,7 +116,8 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   const ExpectedWork work = ExpectedWorkOf(problem, settings, choices.strategy());
 
   // Sharing optima pays only where solves are dear, and a drawn task never comes again.
-  SharedOptima shared;
+  SharedOptima own;
+  SharedOptima& shared = of_periods != nullptr ? *of_periods : own;
   const bool shares_optima = choices.strategy().dear() && !problem.tasks->draws();
   JobSolves solves(lane, {context.stored_optima, shares_optima ? &shared : nullptr});
   const auto run_recipe = [&] {

@@ -3,13 +3,16 @@
 
 #include "trainer/kinds/cost/cost_job.h"
 #include "trainer/kinds/resolved_job.h"
+#include "trainer/solving/optimum_caches.h"
 
 namespace solvent {
 
 // Runs a job from its start or its latest checkpoint: it chooses how to spend its solves, trains by
-// its recipe, and tests the model.
+// its recipe, and tests the model. `of_periods` holds the true optima that a backtest's periods
+// share.
 absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
-                                       const JobContext& context);
+                                       const JobContext& context,
+                                       SharedOptima* of_periods = nullptr);
 
 }  // namespace solvent
 

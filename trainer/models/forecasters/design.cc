@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
+
+#include "trainer/models/feature_scaling.h"
 
 namespace solvent {
 namespace {
@@ -42,20 +45,24 @@ void AddColumn(std::vector<double> values, bool is_input, double stretch,
   double centre = std::accumulate(values.begin(), values.end(), 0.0) / count;
   double squares = 0;
   for (const double value : values) squares += (value - centre) * (value - centre);
-  double scale = std::sqrt(squares / count);
+  const double spread = std::sqrt(squares / count);
+  double scale = spread;
   if (scaling.transform() == v1::TRANSFORM_ASINH) {
     // This makes the median deviation of a normal distribution its standard deviation.
     constexpr double kNormalConsistency = 1.4826;
     centre = MedianOf(values);
     for (double& value : values) value = std::abs(value - centre);
     const double deviation = kNormalConsistency * MedianOf(std::move(values));
-    scale = stretch * (deviation > 1e-3 * scale ? deviation : scale);
+    scale = stretch * (deviation > 1e-3 * spread ? deviation : spread);
   }
-  // A constant may differ in its last digits, which must not be scaled up to a feature of noise.
-  const bool varies =
-      scale > (is_input ? std::max(1e-7 * std::abs(centre), 1e-14) : 1e-7 * std::abs(centre));
   scaling.add_centres(centre);
-  scaling.add_scales(varies ? scale : (is_input || centre == 0 ? 1 : std::abs(centre)));
+  if (is_input) {
+    // Trees would split on a constant's rounding errors however small, so this scale erases them.
+    scaling.add_scales(IsRounding(spread, centre) ? std::numeric_limits<double>::max() : scale);
+  } else {
+    scaling.add_scales(spread > 1e-7 * std::abs(centre) ? scale
+                                                        : (centre == 0 ? 1 : std::abs(centre)));
+  }
 }
 
 // Whether a feature is a quantity, such as last week's sales, that a cost may be in proportion to.
@@ -76,7 +83,7 @@ std::vector<int> ContextFeatures(const Dataset& data, std::span<const int> sampl
       const Doubles values = data.FeaturesOfCost(sample, k);
       if (first.empty()) first = values;
       for (int f = 0; f < values.size(); ++f) {
-        if (values[f] != first[f]) differs[f] = true;
+        if (!IsRounding(std::abs(values[f] - first[f]) / 2, first[f])) differs[f] = true;
         if (values[f] != 0 && values[f] != 1) is_number[f] = true;
       }
     }
