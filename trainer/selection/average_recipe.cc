@@ -20,9 +20,6 @@ constexpr double kAverageShare = 0.5;
 // The same for scenarios, which come between the two.
 constexpr double kScenariosShare = 0.7;
 
-// The best of many epochs and candidates leads by about one standard error through luck alone.
-double ShareFor(double evidence) { return std::clamp((evidence - 1) / 1.5, 0.0, 1.0); }
-
 // Corrections learn from the errors of held-out forecasts. A forecaster's errors on the samples
 // that it was fitted to are smaller, and unlike those that it will make in use.
 class Corrector {
@@ -113,13 +110,13 @@ class Corrector {
                                    .solves = 3 * static_cast<double>(point_.validated + exact),
                                    .deadline = job_.budget.Deadline()});
     absl::StatusOr<double> evidence = Compare(tuning_.validation_solves, point_.validated);
-    if (evidence.ok() && exact > 0 && ShareFor(*evidence) > 0) {
+    if (evidence.ok() && exact > 0 && SupportedShare(*evidence) > 0) {
       // Real decisions are too dear to prove a gain, but can show that the relaxation misleads.
       const absl::StatusOr<double> real = Compare(job_.space.training.validation_solves, exact);
       if (!real.ok() || *real < -1) evidence = real;
     }
     if (!absl::IsDeadlineExceeded(evidence.status()))
-      return evidence.ok() ? absl::StatusOr<double>(ShareFor(*evidence)) : evidence;
+      return evidence.ok() ? absl::StatusOr<double>(SupportedShare(*evidence)) : evidence;
     selection_.out_of_time = true;
     return best_->score() < average().score() ? 0.5 : 0;
   }

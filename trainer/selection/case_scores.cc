@@ -39,6 +39,9 @@ double Evidence(std::span<const CaseRegret> challenger, std::span<const CaseRegr
   return sum / std::sqrt(count * variance);
 }
 
+// The best of many epochs or candidates leads by about one standard error through luck alone.
+double SupportedShare(double evidence) { return std::clamp((evidence - 1) / 1.5, 0.0, 1.0); }
+
 absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
                                                    const ScoringSolves& options,
                                                    std::vector<std::unique_ptr<CostModel>> models,

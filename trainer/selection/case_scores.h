@@ -22,6 +22,9 @@ ValidationScore ScoreOver(std::span<const CaseRegret> scores);
 // It is infinite where one of them has fewer failed decisions.
 double Evidence(std::span<const CaseRegret> challenger, std::span<const CaseRegret> reference);
 
+// Returns how much of a change such evidence supports, from 0 to 1.
+double SupportedShare(double evidence);
+
 // Scores each model's decisions on the cases. It returns DeadlineExceeded, with the lane's work
 // dropped, if that takes past the deadline.
 absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,

@@ -181,6 +181,11 @@ TEST(AverageRecipeTest, MixturesCountByTheirChanceOfBeingTheBest) {
   const std::vector<Mixture> mixtures = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 1}};
   EXPECT_THAT(WeighByEvidence(mixtures, regrets),
               ElementsAre(DoubleNear(1 / 1.0455, 1e-4), DoubleNear(0.0455 / 1.0455, 1e-4), 0));
+  // A lead of 2 over the second supports two thirds of the move away from it, and none leads the
+  // first.
+  EXPECT_THAT(FavourIncumbent({1, 0, 0}, regrets, 1, regrets[1]),
+              ElementsAre(DoubleNear(2.0 / 3, 1e-9), DoubleNear(1.0 / 3, 1e-9), 0));
+  EXPECT_THAT(FavourIncumbent({0.5, 0.5, 0}, regrets, 0, regrets[0]), ElementsAre(1, 0, 0));
 }
 
 }  // namespace

@@ -40,6 +40,22 @@ std::vector<std::vector<double>> ErrorProducts(const Dataset& data, std::span<co
   return products;
 }
 
+const CaseScores& BestOf(std::span<const CaseScores> scores) {
+  return *std::ranges::min_element(scores, {},
+                                   [](const CaseScores& one) { return ScoreOver(one); });
+}
+
+// Returns by how many standard errors the best leads another. A few large regrets swell that error,
+// and would excuse one that is many times worse, so it counts for no more than a share of the
+// regret.
+double LeadOf(const CaseScores& best, const CaseScores& other) {
+  constexpr double kLargestError = 0.15;
+  const double least = ScoreOver(best).regret;
+  const double excess = ScoreOver(other).regret - least;
+  return std::max(Evidence(best, other),
+                  excess > 0 ? excess / (kLargestError * std::abs(least)) : 0);
+}
+
 }  // namespace
 
 Mixture LeastSquaresMixture(const Dataset& data, std::span<const int> held_out,
@@ -80,21 +96,21 @@ std::vector<Mixture> MixturesOfTheBest(std::span<const CaseScores> forecasters) 
 }
 
 Mixture WeighByEvidence(std::span<const Mixture> mixtures, std::span<const CaseScores> scores) {
-  const CaseScores& best =
-      *std::ranges::min_element(scores, {}, [](const CaseScores& one) { return ScoreOver(one); });
-  // A few large regrets swell a standard error, and would excuse a mixture that is many times
-  // worse. So no error counts for more than this share of the best regret.
-  constexpr double kLargestError = 0.15;
-  const double least = ScoreOver(best).regret;
+  const CaseScores& best = BestOf(scores);
   Mixture sum(mixtures.front().size());
   for (size_t i = 0; i < mixtures.size(); ++i) {
-    const double excess = ScoreOver(scores[i]).regret - least;
-    const double errors = std::max(Evidence(best, scores[i]),
-                                   excess > 0 ? excess / (kLargestError * std::abs(least)) : 0);
-    const double chance = std::erfc(errors / std::numbers::sqrt2);
+    const double chance = std::erfc(LeadOf(best, scores[i]) / std::numbers::sqrt2);
     for (size_t k = 0; k < sum.size(); ++k) sum[k] += chance * mixtures[i][k];
   }
   return Normalized(sum);
+}
+
+Mixture FavourIncumbent(Mixture weights, std::span<const CaseScores> mixtures, size_t incumbent,
+                        const CaseScores& its_scores) {
+  const double share = SupportedShare(LeadOf(BestOf(mixtures), its_scores));
+  for (double& weight : weights) weight *= share;
+  weights[incumbent] += 1 - share;
+  return Normalized(weights);
 }
 
 Predictions MixHeldOut(const Mixture& mixture, std::span<const FittedForecaster> forecasters) {

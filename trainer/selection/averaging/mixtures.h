@@ -25,6 +25,11 @@ std::vector<Mixture> MixturesOfTheBest(std::span<const CaseScores> forecasters);
 // scored best. To take that one alone would follow the luck of the held-out samples.
 Mixture WeighByEvidence(std::span<const Mixture> mixtures, std::span<const CaseScores> scores);
 
+// Moves the weights towards the forecaster that is in use today, as far as the best of the mixtures
+// fails to show that it decides better.
+Mixture FavourIncumbent(Mixture weights, std::span<const CaseScores> mixtures, size_t incumbent,
+                        const CaseScores& its_scores);
+
 Predictions MixHeldOut(const Mixture& mixture, std::span<const FittedForecaster> forecasters);
 
 // Returns the average of the forecasters that were fitted to all samples, with no correction.

@@ -45,7 +45,14 @@ class Weigher {
     SOLVENT_ASSIGN_OR_RETURN(std::vector<CaseScores> scores,
                              Score(std::span(mixtures).subspan(1), cases_));
     scores.insert(scores.begin(), singles[std::ranges::find(alone, mixtures[0]) - alone.begin()]);
-    const Mixture weights = WeighByEvidence(mixtures, scores);
+    Mixture weights = WeighByEvidence(mixtures, scores);
+    // The first that takes the user's forecast gives it as it is.
+    const size_t given = std::ranges::find_if(forecasters_,
+                                              [](const FittedForecaster& one) {
+                                                return one.whole.corrects_forecast();
+                                              }) -
+                         forecasters_.begin();
+    if (given < singles.size()) weights = FavourIncumbent(weights, scores, given, singles[given]);
     SetWeights(weights);
     SOLVENT_ASSIGN_OR_RETURN(scores,
                              Score({&weights, 1}, std::span(cases_).last(point_.validated)));
