@@ -73,8 +73,16 @@ def test_a_day_whose_costs_are_not_yet_known_may_be_empty(cluster, lagged):
     [
         (None, slice(200, 201), "costs of the 3 samples before it, and has 0. Give the recent"),
         (slice(198, 200), slice(200, 201), "3 samples before it, and has 2"),
-        (slice(100, 199), slice(200, 201), "samples are missing between recent.csv line 100"),
-        (slice(100, 200), slice(200, 203), "line 4: the model needs the costs of line 2, which"),
+        (
+            slice(100, 199),
+            slice(200, 201),
+            "between recent.csv line 100 (2025-07-18) and line 2 (2025-07-20)",
+        ),
+        (
+            slice(100, 200),
+            slice(200, 203),
+            "line 4: the model needs the costs of line 2 (2025-07-20)",
+        ),
     ],
 )
 def test_too_little_history_is_refused(cluster, lagged, history, new, words):
@@ -82,6 +90,28 @@ def test_too_little_history_is_refused(cluster, lagged, history, new, words):
     done = predict(cluster, lagged, frame[new][["date"]], history and frame[history])
     assert done.returncode == 2
     assert words in done.stderr.replace(f"{cluster.folder}/", "")
+
+
+def test_predict_says_which_sample_it_takes_to_come_before(cluster, lagged):
+    frame, new = lagged.frame[:200], lagged.frame[200:201][["date"]]
+    said = predict(cluster, lagged, new, frame).stderr
+    assert "line 2 (2025-07-20) is taken to follow" in said
+    assert "line 201 (2025-07-19)" in said
+    assert "warning" not in said
+    assert (
+        "warning: without the column 'date'"
+        in predict(cluster, lagged, new, frame[["a", "b"]]).stderr
+    )
+
+
+def test_a_job_is_not_tested_on_what_its_earlier_model_learned(cluster):
+    frame, live = days(110), cluster.folder / "live"
+    flags = ["--recipe", "linear", "--epochs", 1]
+    solvent_json("train", *files(cluster, frame[:100]), *flags, "--no-test", "--out", live)
+    same = run("train", *files(cluster, frame[:100]), *flags, "--start-from", live)
+    assert "was trained on all 10 test samples" in same.stderr
+    longer = solvent_json("train", *files(cluster, frame[:104]), *flags, "--start-from", live)
+    assert longer["mean_optimum"] == pytest.approx(frame[100:104][["a", "b"]].min(axis=1).mean())
 
 
 def test_evaluate_takes_its_history_from_the_table_or_beside_it(cluster, lagged):
@@ -117,7 +147,7 @@ def test_a_long_tables_lag_is_its_own_variables_cost(cluster, client):
         (["--lags", "1,7", "--cost-delay", 2], None, "--lags has 1, but with a --cost-delay of 2"),
         (["--lags", 0], None, "each of --lags is 0"),
         (["--lags", 50], None, "give shorter --lags"),
-        (["--lags", 1], {"2025-01-05": "2025-01-04"}, "line 5 and line 6 have the same time"),
+        (["--lags", 1], {"2025-01-05": "2025-01-04"}, "line 6 (2025-01-04) have the same time"),
     ],
 )
 def test_lags_that_cannot_be_had_are_refused(cluster, flags, change, words):

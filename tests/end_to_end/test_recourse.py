@@ -130,8 +130,30 @@ def test_evaluate_scores_new_days_after_recourse(trained, cluster):
     result = solvent_json("evaluate", trained.folder, "--data", cluster.write("d.csv", table(rows)))
     costs = map(cost_of, orders(cluster, trained.folder, rows), rows)
     assert result["mean_objective"] == pytest.approx(mean(costs))
+    gains = {one["reference"]: one["absolute_gain"] for one in result["comparisons"]}
+    assert gains["the point forecast"] > 0
     lacking = run("evaluate", trained.folder, "--data", cluster.folder / "new.csv")
     assert "lacks the costs rhs:demand" in lacking.stderr
+
+
+def test_scenarios_go_only_with_the_forecast_that_they_were_made_for(trained, cluster):
+    further = run(
+        "train", *files(cluster, days(60, seed=2)), *FLAGS, "--start-from", trained.folder
+    )
+    assert "plans over scenarios" in further.stderr
+    rows = [
+        row | {"forecast:rhs:demand": row["rhs:demand"] + i % 3} for i, row in enumerate(days(80))
+    ]
+    folder = cluster.folder / "run"
+    solvent_json("train", *files(cluster, rows), *FLAGS, "--epochs", 1, "--out", folder)
+    assert "such as forecast:rhs:demand" in decide(cluster, folder, rows[:1]).stderr
+
+
+def test_rounding_is_no_gain(cluster):
+    rows = [row | {"rhs:demand": 41.3} for row in days(100)]
+    result = solvent_json("train", *files(cluster, rows), *FLAGS, "--epochs", 1)
+    assert "made no clear difference" in result["decision_focus"]["verdict"]
+    assert "point forecast" in result["uncertainty"]
 
 
 def test_remote_workers_give_the_same_model_over_rpc(trained, cluster):

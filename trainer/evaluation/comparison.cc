@@ -29,7 +29,8 @@ Differences Subtract(const std::vector<MeanRegret>& from, const std::vector<Mean
     const std::optional<double> first = from[i].mean();
     const std::optional<double> second = less[i].mean();
     if (first && second) differences.relative.push_back(*first - *second);
-    differences.absolute.push_back(from[i].mean_shortfall() - less[i].mean_shortfall());
+    differences.absolute.push_back(BeyondRounding(
+        from[i].mean_shortfall() - less[i].mean_shortfall(), from[i].mean_objective()));
   }
   return differences;
 }
@@ -113,6 +114,10 @@ v1::Comparison Compare(const TestScores& challenger, const TestScores& reference
   }
   comparison.set_verdict(VerdictOf(comparison, !by_sample.absolute.empty()));
   return comparison;
+}
+
+double BeyondRounding(double difference, double objective) {
+  return std::abs(difference) <= 1e-12 * std::abs(objective) ? 0 : difference;
 }
 
 int Advantage(const v1::Comparison& comparison) {

@@ -40,6 +40,9 @@ int Advantage(const v1::Comparison& comparison);
 // Makes the result's verdict the one of its comparisons that is hardest on the model.
 void SetVerdict(v1::JobResult& result);
 
+// Returns a difference between two regrets, or zero if it is only the rounding of their objectives.
+double BeyondRounding(double difference, double objective);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_EVALUATION_COMPARISON_H_

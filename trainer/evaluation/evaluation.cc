@@ -14,6 +14,7 @@ namespace {
 
 struct Baseline {
   std::string name;
+  // It is null for one that is only compared with.
   v1::Regrets* (v1::Baselines::*field)();
   std::unique_ptr<CostModel> model;
 };
@@ -40,6 +41,9 @@ std::vector<Baseline> BaselinesOf(const ProblemData& problem, const v1::StoredMo
           LeastSquares(data, /*logarithm=*/true, pooled));
     }
   }
+  if (HasUncertainEntries(problem) &&
+      (model.has_scenarios() || model.average().correction_share() > 0))
+    add("the point forecast", nullptr, *MakeAverage(model.average()));
   if (!model.has_baselines()) return baselines;
   const v1::StoredBaselines& stored = model.baselines();
   add("ridge", &v1::Baselines::mutable_ridge, *MakeForecaster(stored.ridge()));
@@ -159,7 +163,8 @@ absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const Evaluation
   *result.mutable_regrets() = RegretsOf(problem, evaluation.scores.front());
   for (size_t i = 0; i < baselines.size(); ++i) {
     const TestScores& scores = evaluation.scores[models.size() + i];
-    *(result.mutable_baselines()->*baselines[i].field)() = RegretsOf(problem, scores);
+    if (baselines[i].field != nullptr)
+      *(result.mutable_baselines()->*baselines[i].field)() = RegretsOf(problem, scores);
     *result.add_comparisons() = Compare(evaluation.scores.front(), scores, evaluation.design);
   }
   SetVerdict(result);

@@ -137,7 +137,7 @@ TextTable RegretTable(const v1::JobResult& result) {
   NamedRegrets rows = {{"model", &result.regrets()}};
   for (const v1::Candidate& one : result.candidates()) {
     if (!result.uncertainty().empty() && result.folds().empty() && one.has_regrets() &&
-        !one.chosen() && !one.decision_focused())
+        !one.chosen() && !one.decision_focused() && one.name() != "earlier model")
       rows.emplace_back("point forecast", &one.regrets());
   }
   const v1::Baselines& baselines = result.baselines();

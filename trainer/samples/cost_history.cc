@@ -57,7 +57,7 @@ absl::StatusOr<CostHistory> ReadHistoryTable(const std::string& file_name, Table
   CostHistory history;
   for (const int row : rows) {
     if (sample_of[row] == history.places.size())
-      history.places.push_back(absl::StrCat(file_name, " ", table.Where(row)));
+      history.places.push_back(absl::StrCat(file_name, " ", WhereAndWhen(table, layout, row)));
   }
   const size_t width = request.possible_costs.size();
   if (history.places.size() * width > request.max_values) {

@@ -10,6 +10,7 @@
 #include "common/validation.h"
 #include "trainer/samples/cost_history.h"
 #include "trainer/samples/feature_encoder.h"
+#include "trainer/samples/time_order.h"
 
 namespace solvent {
 namespace {
@@ -70,6 +71,13 @@ class CostSeries {
   // The time since the sample before. NaN if that is not known.
   double StepTo(int sample) const { return StepAt(place_of_[sample]); }
 
+  // The sample must have one before it.
+  std::string DescribeStepTo(int sample) const {
+    const int place = place_of_[sample];
+    return absl::StrCat(Describe(moments_[place]), " is taken to follow ",
+                        Describe(moments_[place - 1]));
+  }
+
   // Says why a sample's lags cannot be made, if they cannot. No step may be longer than a positive
   // `longest_step`, or samples are missing, and each lag would reach further back than in training.
   std::optional<std::string> Lack(int sample, double longest_step) const {
@@ -79,7 +87,10 @@ class CostSeries {
     if (place < longest) {
       return absl::StrCat("the model needs the costs of the ",
                           longest == 1 ? "sample" : absl::StrCat(longest, " samples"),
-                          " before it, and has ", place);
+                          " before it, and has ", place,
+                          request_.use == TableRequest::Use::kTraining
+                              ? "; give shorter `lags`"
+                              : ". Give the recent samples with their costs as `history`");
     }
     for (int at = place; longest_step > 0 && at > place - longest; --at) {
       if (!(StepAt(at) > longest_step * (1 + 1e-9))) continue;
@@ -93,7 +104,7 @@ class CostSeries {
           (moment.earlier >= 0 && history_->has_other_costs[moment.earlier]))
         continue;
       return absl::StrCat("the model needs the costs of ", Describe(moment), ", which is ", lag,
-                          " before it, and they are not given");
+                          " before it. Give them, or decide it once they are known");
     }
     return std::nullopt;
   }
@@ -121,8 +132,9 @@ class CostSeries {
   }
 
   std::string Describe(const Moment& moment) const {
-    return moment.sample >= 0 ? raw_.table.Where(raw_.first_rows[moment.sample])
-                              : history_->places[moment.earlier];
+    return moment.sample >= 0
+               ? WhereAndWhen(raw_.table, raw_.layout, raw_.first_rows[moment.sample])
+               : history_->places[moment.earlier];
   }
 
   const RawSamples& raw_;
@@ -138,8 +150,6 @@ absl::Status LeaveOutTheEarliest(const CostSeries& series, const TableRequest& r
   Dataset& data = raw.samples.data;
   const bool trains = request.use == TableRequest::Use::kTraining;
   const double longest_step = trains ? 0 : request.schema->longest_time_step();
-  const std::string_view remedy =
-      trains ? "; give shorter `lags`" : ". Give the recent samples with their costs as `history`";
   size_t left_out = 0;
   for (std::vector<int>* split : {&data.train, &data.validation, &data.test}) {
     std::vector<int> kept;
@@ -149,20 +159,28 @@ absl::Status LeaveOutTheEarliest(const CostSeries& series, const TableRequest& r
         kept.push_back(sample);
       } else if (!series.HasCostsBefore(sample, 0) ||
                  (kept.empty() && sample == split->back() && split != &data.validation)) {
-        return BadInput(raw.table.Where(raw.first_rows[sample]), ": ", *lack, remedy);
+        return BadInput(raw.table.Where(raw.first_rows[sample]), ": ", *lack);
       }
     }
     left_out += split->size() - kept.size();
     *split = std::move(kept);
   }
   std::string note = absl::StrCat(
-      "earlier costs are features, at lags of ", absl::StrJoin(request.options.lags(), ", "),
-      " samples in ",
+      "earlier samples give features, with `lags` ", absl::StrJoin(request.options.lags(), ","),
+      " in ",
       raw.layout.time ? "order of " + Quote(raw.table.header[*raw.layout.time]) : "file order");
   if (left_out > 0)
     absl::StrAppend(&note, "; ", left_out, left_out == 1 ? " sample serves" : " samples serve",
                     " only as history for later ones");
-  raw.samples.notes.Note("lags", std::move(note));
+  if (!trains) absl::StrAppend(&note, "; ", series.DescribeStepTo(data.test.front()));
+  raw.samples.notes.Note("lags", std::move(note), "lags");
+  if (longest_step > 0 &&
+      (raw.times.empty() || (request.history != nullptr && request.history->times.empty()))) {
+    raw.samples.notes.Warn(
+        "untimed-lags",
+        absl::StrCat("without the column ", Quote(request.options.time_column()),
+                     " in each table, nothing shows that the earlier samples are the latest"));
+  }
   return absl::OkStatus();
 }
 
@@ -238,7 +256,7 @@ absl::Status AddLags(const TableRequest& request, std::span<const int> fitted, R
   } else if (data.schema.fills_size() == stride) {
     data.schema.set_longest_time_step(request.schema->longest_time_step());
   } else {
-    return BadInput("the model was trained with other `lags`, or on another shape of table");
+    return BadInput("the model was not trained with these `lags`, or not on this shape of table");
   }
   SOLVENT_RETURN_IF_ERROR(LeaveOutTheEarliest(series, request, raw));
 

@@ -42,16 +42,19 @@ Diagnostics DescribeColumns(const std::vector<std::string>& header, const Layout
   });
   const std::vector<std::string> costs(data.cost_names.begin(), first_entry);
   const std::vector<std::string> uncertain(first_entry, data.cost_names.end());
+  std::vector<std::string> targets;
+  if (!costs.empty())
+    targets.push_back(absl::StrCat(costs.size(), data.holds_decisions ? " decisions" : " costs"));
+  if (!uncertain.empty())
+    targets.push_back(absl::StrCat(uncertain.size(), " uncertain task ",
+                                   uncertain.size() == 1 ? "entry" : "entries"));
   if (for_training) {
-    notes.Note("table-shape",
-               absl::StrCat(data.file_name, ": ", layout.is_long() ? "long" : "wide", " table of ",
-                            data.train.size(), " training, ", data.validation.size(),
-                            " validation and ", data.test.size(), " test samples, with ",
-                            costs.size(), data.holds_decisions ? " decisions" : " costs",
-                            uncertain.empty()
-                                ? ""
-                                : absl::StrCat(", ", uncertain.size(), " uncertain task entries"),
-                            " and ", data.feature_count(), " features"));
+    notes.Note(
+        "table-shape",
+        absl::StrCat(data.file_name, ": ", layout.is_long() ? "long" : "wide", " table of ",
+                     data.train.size(), " training, ", data.validation.size(), " validation and ",
+                     data.test.size(), " test samples, with ", absl::StrJoin(targets, ", "),
+                     " and ", data.feature_count(), " features"));
   }
   const auto list = [&](std::string_view code, std::string_view what,
                         const std::vector<std::string>& names) {

@@ -86,6 +86,11 @@ absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
   return times;
 }
 
+std::string WhereAndWhen(const Table& table, const Layout& layout, int row) {
+  if (!layout.time || !table.columns[*layout.time].has_labels()) return table.Where(row);
+  return absl::StrCat(table.Where(row), " (", table.columns[*layout.time].Label(row), ")");
+}
+
 absl::Status AdoptTimeColumn(const Table& table, const TableRequest& request, Layout& layout) {
   const bool split_would_do = request.follows_split_column() && request.options.lags().empty();
   SOLVENT_ASSIGN_OR_RETURN(layout.time,

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -15,6 +16,9 @@ namespace solvent {
 // Returns the time in each of some rows, from a column of dates or numbers.
 absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
                                               std::span<const int> rows, v1::TableOptions& options);
+
+// Names a row for a message, with its time if the layout has one, as in "line 3 (2026-03-01)".
+std::string WhereAndWhen(const Table& table, const Layout& layout, int row);
 
 // Gives the layout the column that puts a table in order of time, where the user named none, so
 // that a table saved newest first does not train on the future. That is its one column of dates, or

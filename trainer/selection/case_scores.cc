@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/status_macros.h"
+#include "trainer/evaluation/comparison.h"
 #include "trainer/evaluation/scoreboard.h"
 
 namespace solvent {
@@ -29,7 +30,8 @@ double Evidence(std::span<const CaseRegret> challenger, std::span<const CaseRegr
   double squares = 0;
   for (size_t i = 0; i < challenger.size(); ++i) {
     if (challenger[i].failed || reference[i].failed) continue;
-    const double gain = reference[i].shortfall - challenger[i].shortfall;
+    const double gain =
+        BeyondRounding(reference[i].shortfall - challenger[i].shortfall, reference[i].objective);
     ++count;
     sum += gain;
     squares += gain * gain;

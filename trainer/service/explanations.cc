@@ -151,7 +151,8 @@ absl::Status Explain(const ModelAndSamples& loaded, std::span<const Case> cases,
     task.AddDifferences(values, theirs, explanation);
     // A margin for uncertain entries would look like a loss under a forecast that is taken as
     // certain.
-    if (!decision.has_expected_objective() || (HasUncertainEntries(problem) && !has_scenarios))
+    if (!decision.has_expected_objective() || (HasUncertainEntries(problem) && !has_scenarios &&
+                                               !std::ranges::equal(predictions[i], forecasts[i])))
       continue;
     SOLVENT_ASSIGN_OR_RETURN(
         const std::optional<double> expected,

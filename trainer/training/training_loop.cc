@@ -76,8 +76,6 @@ TrainingOutcome TrainingLoop::Conclude(v1::StoredModel& model) const {
   const bool keeps_best =
       validator_.best_weights() && (settings_.keep != LoopSettings::Keep::kLast || out_of_time_);
   SetParameters((keeps_best ? *validator_.best_weights() : weights_.back()).ToHost(), model);
-  // Scenarios hold the errors of the weights that they were made for.
-  model.clear_scenarios();
   return {.epochs = validator_.reports(),
           .kept_epoch = keeps_best ? validator_.best_epoch() : epochs_done(),
           .out_of_time = out_of_time_,

@@ -27,13 +27,12 @@ std::vector<const TrainedCandidate*> TestedCandidates(const Selection& selection
   return {&chosen, other};
 }
 
-void JudgeDecisionFocus(bool chosen_is_focused, const Evaluation& evaluation,
+void JudgeDecisionFocus(bool chosen_is_focused, bool is_uncertain, const Evaluation& evaluation,
                         v1::JobResult& result) {
   TestScores focused = evaluation.scores[chosen_is_focused ? 0 : 1];
   TestScores solver_free = evaluation.scores[chosen_is_focused ? 1 : 0];
-  const bool is_uncertain = !result.uncertainty().empty();
   focused.name =
-      is_uncertain ? "the best candidate that does" : "the best decision-focused candidate";
+      is_uncertain ? "the best way to allow for it" : "the best decision-focused candidate";
   solver_free.name = is_uncertain ? "the point forecast" : "the best solver-free one";
   constexpr auto kAnswers = std::to_array({"did not help", "made no clear difference", "helped"});
   const v1::Comparison comparison = Compare(focused, solver_free, evaluation.design);
@@ -105,7 +104,9 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
   result.set_uncertainty(DescribeUncertainty(finished.model));
   if (tested.size() > 1 && !evaluation.scores.empty()) {
     evaluation.scores[1].name = tested[1]->summary.name();
-    JudgeDecisionFocus(tested.front()->summary.decision_focused(), evaluation, result);
+    // An earlier model may allow for uncertainty already.
+    JudgeDecisionFocus(tested.front()->summary.decision_focused(),
+                       !result.uncertainty().empty() && job.earlier == nullptr, evaluation, result);
   }
   result.set_out_of_time(selection.out_of_time);
   for (const TrainedCandidate& candidate : selection.candidates) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/validation.h"
+#include "trainer/evaluation/seen_samples.h"
 #include "trainer/kinds/cost/loading_stages.h"
 #include "trainer/samples/own_tasks.h"
 #include "trainer/samples/sense.h"
@@ -97,6 +98,23 @@ absl::Status CheckFits(const v1::StoredModel& model, const TableSamples& samples
   // Model files were matched to the model's own costs, in any spelling.
   if (!samples.data.schema.variables().empty()) return absl::OkStatus();
   return check("costs", model.cost_names(), samples.data.cost_names);
+}
+
+// The earlier model would flatter the job on the samples that it was trained on.
+absl::Status TestOnNewSamplesAlone(const v1::StoredModel& earlier, ProblemData& problem) {
+  Dataset& data = problem.data;
+  const size_t seen =
+      std::erase_if(data.test, [&](int sample) { return HasSeen(earlier, data, sample); });
+  if (seen == 0) return absl::OkStatus();
+  if (data.test.empty()) {
+    return BadInput("the model that the job starts from was trained on all ", seen,
+                    " test samples; add newer samples, give `no_test`, or start afresh");
+  }
+  problem.notes.Note(
+      "seen-test-samples",
+      absl::StrCat("the model that the job starts from was trained on ", seen,
+                   " of the test samples, so the test has the other ", data.test.size()));
+  return absl::OkStatus();
 }
 
 // Generates the data, and keeps what its schema has been told so far.
@@ -210,6 +228,10 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
   v1::CostPrediction& job = *spec.mutable_cost_prediction();
   LoadingContext context{.earlier = earlier, .seed = spec.seed(), .files = files, .limits = limits};
   ModelInputs stored;
+  if (earlier != nullptr && earlier->has_scenarios()) {
+    return BadInput(job.initial_model().name(), " plans over scenarios, which hold the errors of ",
+                    "its forecast as it is, so it cannot be trained further; start afresh");
+  }
   if (earlier != nullptr) {
     SOLVENT_ASSIGN_OR_RETURN(stored, InputsOf(*earlier));
     context.known = stored.pricing;
@@ -226,6 +248,8 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
   ProblemData problem{loaded.tasks, std::move(loaded.samples.data),
                       DescribeSense(loaded.tasks->listed())};
   problem.notes.Append(loaded.samples.notes);
+  if (earlier != nullptr && job.has_table() && !job.has_backtest())
+    SOLVENT_RETURN_IF_ERROR(TestOnNewSamplesAlone(*earlier, problem));
   const auto& recourse = job.models().recourse();
   SOLVENT_RETURN_IF_ERROR(
       FindUncertainty({recourse.begin(), recourse.end()}, /*is_new=*/true, problem));

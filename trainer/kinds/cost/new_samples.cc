@@ -83,6 +83,11 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
                            ReadSamples(request.table(), std::move(table), priced, files, limits));
   SOLVENT_RETURN_IF_ERROR(Within(request.table().name(), CheckTableShape(model, samples.data)));
   if (uses_forecast && samples.data.forecasts.empty()) {
+    // Margins that suit the user's forecast would be too narrow for any other.
+    if (!model.schema().uncertain_entries().empty()) {
+      return BadInput(request.table().name(), " does not give your forecast in full, which the ",
+                      "model builds on; add its columns, such as forecast:", model.cost_names(0));
+    }
     samples.notes.Warn("no-forecast", absl::StrCat("the model builds on your forecast, which ",
                                                    request.table().name(),
                                                    " does not give in full. One of its own stands "
