@@ -96,11 +96,17 @@ def untuned_pool() -> Row:
 
 
 def full_core() -> Row:
-    """At the pool's real size, since the length of a batch depends on it."""
-    workers, epochs = 2500, 2
-    run = even_pool(workers, epochs=epochs)
-    cpu_a_solve = run.trainer_cpu_seconds / solves_for(workers, epochs)
-    detail = f"from {cpu_a_solve * 1e6:.0f} µs of the trainer's CPU a solve, on {workers:,} workers"
+    """At the pool's real size, since the length of a batch depends on it.
+
+    The difference between two jobs leaves out what a job does once, such as fitting its baselines.
+    """
+    workers, few, many = 2500, 1, 5
+    short, long = (even_pool(workers, epochs=epochs).trainer_cpu_seconds for epochs in (few, many))
+    cpu_a_solve = (long - short) / (solves_for(workers, many) - solves_for(workers, few))
+    detail = (
+        f"from {cpu_a_solve * 1e6:.0f} µs of the trainer's CPU a solve on {workers:,} workers: "
+        f"{long:.1f} s for {many} epochs, and {short:.1f} s for {few}"
+    )
     work = "Workers of 200 ms that fill one trainer core"
     return Row(work, SOLVE_SECONDS / cpu_a_solve, "workers", detail, "at least", 2500)
 

@@ -194,7 +194,7 @@ std::shared_ptr<Dispatcher::Worker> Dispatcher::AddWorker(WorkerInfo info) {
   worker->status.info = std::move(info);
   worker->number = ++last_worker_number_;
   workers_.push_back(worker);
-  with_room_.emplace(worker->number, worker.get());
+  Rerank(*worker);
   Dispatch();
   return worker;
 }
@@ -239,7 +239,7 @@ void Dispatcher::Deliver(Worker& worker, Batch& batch, v1::BatchResult result) {
     }
   }
   std::erase_if(worker.open, [&](const auto& open) { return open.get() == &batch; });
-  with_room_.emplace(worker.number, &worker);
+  Rerank(worker);
   if (worker.status.draining) worker.orders_changed.Signal();
   if (held_elsewhere) CancelUnwantedBatches();
   Dispatch();
@@ -284,7 +284,7 @@ void Dispatcher::RemoveWorker(Worker& worker, std::string_view crash) {
   worker.orders.clear();
   worker.listening = false;
   worker.orders_changed.Signal();
-  with_room_.erase(worker.number);
+  with_room_.erase(worker.rank);
   std::erase_if(workers_, [&](const auto& other) { return other.get() == &worker; });
   Dispatch();
 }

@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -50,6 +51,9 @@ class Dispatcher {
     bool cancel = false;
   };
 
+  // A worker's load, its slowness, its count of open batches and its number. The lowest is chosen.
+  using Rank = std::tuple<double, double, size_t, std::uint64_t>;
+
   // The dispatcher's record of one worker. Only the dispatcher may touch its fields.
   struct Worker {
     // Workers are numbered in the order in which they came.
@@ -63,6 +67,8 @@ class Dispatcher {
     double pace = 1;
     // The least time that a batch has taken beyond its solves, which is the network's round trip.
     std::optional<double> round_trip_seconds;
+    // Its key among the workers with room, if it is one of them.
+    Rank rank;
     bool listening = true;
     bool removed = false;
   };
@@ -118,6 +124,8 @@ class Dispatcher {
   // If one has to wait, this returns the worker that is to be left to run empty for it.
   Worker* DispatchSuspects() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void DispatchCopies(const Worker* reserved) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Follows a change in a worker's batches or pace.
+  void Rerank(Worker& worker) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   Worker* LeastLoaded(Claim claim, const Worker* except, const Worker* also_except = nullptr)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   std::vector<Slot> TakeSlots(Lane& lane, const Worker& worker, bool yields)
@@ -139,9 +147,9 @@ class Dispatcher {
   absl::Mutex mutex_;
   std::list<Lane> lanes_ ABSL_GUARDED_BY(mutex_);
   std::vector<std::shared_ptr<Worker>> workers_ ABSL_GUARDED_BY(mutex_);
-  // By number, the workers that may have room for a batch that does not yield. In a large pool that
-  // is busy there are few, so choosing among them does not take longer as the pool grows.
-  std::map<std::uint64_t, Worker*> with_room_ ABSL_GUARDED_BY(mutex_);
+  // The workers that may have room for a batch that does not yield, the least loaded first, so that
+  // choosing among them does not take longer as the pool grows.
+  std::map<Rank, Worker*> with_room_ ABSL_GUARDED_BY(mutex_);
   std::deque<Slot> suspects_ ABSL_GUARDED_BY(mutex_);
   std::deque<Straggler> stragglers_ ABSL_GUARDED_BY(mutex_);
   int capacity_ ABSL_GUARDED_BY(mutex_) = 0;

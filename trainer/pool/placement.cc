@@ -70,6 +70,10 @@ double Slowness(const Dispatcher::Worker& worker) {
   return worker.status.info.remote && worker.pace > kSlowPace ? worker.pace : 1;
 }
 
+Dispatcher::Rank RankOf(const Dispatcher::Worker& worker, Dispatcher::Claim claim) {
+  return {Load(worker, claim), Slowness(worker), worker.open.size(), worker.number};
+}
+
 double ExpectedSeconds(const Slot& slot) {
   return slot.ticket->lane->solve_seconds * slot.entry().item.objectives.size();
 }
@@ -148,32 +152,36 @@ void Dispatcher::DispatchCopies(const Worker* reserved) {
   }
 }
 
+void Dispatcher::Rerank(Worker& worker) {
+  with_room_.erase(worker.rank);
+  worker.rank = RankOf(worker, {});
+  if (!worker.removed && HasCredit(worker, Load(worker, {})))
+    with_room_.emplace(worker.rank, &worker);
+}
+
 Dispatcher::Worker* Dispatcher::LeastLoaded(Claim claim, const Worker* except,
                                             const Worker* also_except) {
   Worker* best = nullptr;
-  std::tuple<double, double, size_t> lowest;
-  // Returns whether no other worker can be better.
+  Rank lowest;
   const auto consider = [&](Worker& worker) {
-    if (&worker == except || &worker == also_except) return false;
-    const std::tuple load(Load(worker, claim), Slowness(worker), worker.open.size());
-    if (best != nullptr && load >= lowest) return false;
-    if (!TakesWork(worker) || !HasCredit(worker, std::get<0>(load))) return false;
+    if (&worker == except || &worker == also_except) return;
+    const Rank rank = RankOf(worker, claim);
+    if (best != nullptr && rank >= lowest) return;
+    if (!TakesWork(worker) || !HasCredit(worker, std::get<0>(rank))) return;
     best = &worker;
-    lowest = load;
-    return worker.open.empty() && Slowness(worker) == 1;
+    lowest = rank;
   };
   if (claim.may_yield) {
     for (const auto& worker : workers_) {
-      if (consider(*worker)) break;
+      consider(*worker);
+      if (best != nullptr && best->open.empty() && Slowness(*best) == 1) break;
     }
     return best;
   }
-  for (auto next = with_room_.begin(); next != with_room_.end();) {
-    Worker& worker = *next->second;
-    // A full worker comes back on the list when it delivers a batch.
-    const bool full = !HasCredit(worker, Load(worker, {}));
-    next = full ? with_room_.erase(next) : std::next(next);
-    if (!full && consider(worker)) break;
+  // A claim's lane can only add to a worker's load, so no later worker can be better.
+  for (const auto& [rank, worker] : with_room_) {
+    if (best != nullptr && rank >= lowest) break;
+    consider(*worker);
   }
   return best;
 }
@@ -220,6 +228,7 @@ Batch& Dispatcher::Assign(Worker& worker, std::vector<Slot> slots, bool yields) 
       open->yielded_seconds += batch->expected_seconds / worker.status.info.threads;
   }
   worker.open.push_back(batch);
+  Rerank(worker);
   worker.orders.push_back({batch});
   worker.orders_changed.Signal();
   return *batch;
