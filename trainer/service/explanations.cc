@@ -11,6 +11,7 @@
 
 #include "common/status_macros.h"
 #include "trainer/evaluation/recourse_batch.h"
+#include "trainer/evaluation/scoring.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/samples/uncertainty.h"
 

@@ -131,7 +131,7 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, double
   if (choices.starts_size() == point.candidates.size()) {
     for (int i = 0; i < choices.starts_size(); ++i) point.candidates[i].summary = choices.starts(i);
   } else {
-    const absl::Status weighed = Weigher(job, forecasters, job.budget.Deadline(share), point).Run();
+    absl::Status weighed = Weigher(job, forecasters, job.budget.Deadline(share), point).Run();
     if (!weighed.ok() && !absl::IsDeadlineExceeded(weighed)) return weighed;
     point.out_of_time |= !weighed.ok();
     choices.clear_starts();
