@@ -92,6 +92,12 @@ def test_too_little_history_is_refused(cluster, lagged, history, new, words):
     assert words in done.stderr.replace(f"{cluster.folder}/", "")
 
 
+def test_a_history_that_lacks_a_column_is_refused(cluster, lagged):
+    frame = lagged.frame
+    done = predict(cluster, lagged, frame[200:201][["date"]], frame[:200][["date", "a"]])
+    assert "the model needs 'b' of " in done.stderr
+
+
 def test_predict_says_which_sample_it_takes_to_come_before(cluster, lagged):
     frame, new = lagged.frame[:200], lagged.frame[200:201][["date"]]
     said = predict(cluster, lagged, new, frame).stderr

@@ -100,11 +100,18 @@ class CostSeries {
     }
     for (const int lag : lags) {
       const Moment& moment = moments_[place - lag];
-      if (HasCostsBefore(sample, lag) ||
-          (moment.earlier >= 0 && history_->has_other_costs[moment.earlier]))
-        continue;
-      return absl::StrCat("the model needs the costs of ", Describe(moment), ", which is ", lag,
-                          " before it. Give them, or decide it once they are known");
+      if (!HasCostsBefore(sample, lag) &&
+          (moment.earlier < 0 || !history_->has_other_costs[moment.earlier])) {
+        return absl::StrCat("the model needs the costs of ", Describe(moment), ", which is ", lag,
+                            " before it. Give them, or decide it once they are known");
+      }
+      // Only where variables may come and go does a mean stand in for a cost.
+      if (data_.features_per_cost || !raw_.samples.models.empty()) continue;
+      for (int cost = 0; cost < data_.cost_count(); ++cost) {
+        if (data_.Has(sample, cost) && std::isnan(CostBefore(sample, lag, cost)))
+          return absl::StrCat("the model needs ", Quote(data_.cost_names[cost]), " of ",
+                              Describe(moment), ", which is not given");
+      }
     }
     return std::nullopt;
   }
