@@ -1,5 +1,6 @@
 """The networks' time for a step, on the CPU and on a GPU, at small and large graph sizes."""
 
+import os
 import sys
 from collections.abc import Iterator
 
@@ -7,7 +8,8 @@ from benchmarks import common
 from benchmarks.common import Row
 from scripts.programs import BUILD, ROOT, Cluster
 
-CUDA_BUILD = ROOT / "build-cuda"
+# A build that is named, such as the GPU kit's, serves both devices.
+CUDA_BUILD = BUILD if "SOLVENT_BUILD_DIR" in os.environ else ROOT / "build-cuda"
 BATCH = 32
 # Knapsack items, and epochs of ten steps.
 SIZES = [(40, 20), (4000, 2)]
@@ -35,7 +37,7 @@ def rows() -> Iterator[Row]:
             except (FileNotFoundError, RuntimeError) as error:
                 if device == "cpu":
                     raise
-                print(f"The GPU's rows need ./run build-cuda and a GPU: {error}", file=sys.stderr)
+                print(f"The GPU's rows need a CUDA build and a GPU: {error}", file=sys.stderr)
                 return
             # A device's first job pays for loading its kernels.
             step_milliseconds(trainer, 40, 1)
