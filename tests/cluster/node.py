@@ -88,6 +88,7 @@ def start_containerd(folder):
 def start_controllers(folder, kubeconfig):
     flags = [kubeconfig, "--leader-elect=false", "--secure-port=0"]
     start(folder, "kube-scheduler", *flags)
+    flags += [f"--flex-volume-plugin-dir={folder / 'volume-plugins'}"]
     start(folder, "kube-controller-manager", *flags, "--horizontal-pod-autoscaler-sync-period=5s")
 
 

@@ -40,7 +40,8 @@ def api_server(folder):
         # Where a node joins, no name server knows its name.
         "kubelet-preferred-address-types": "InternalIP",
     }
-    environment = os.environ | {"KUBECONFIG": str(folder / "kubeconfig")}
+    places = {"KUBECONFIG": "kubeconfig", "KUBECACHEDIR": "cache"}
+    environment = os.environ | {name: str(folder / place) for name, place in places.items()}
     authority = f"--certificate-authority={folder}/apiserver.crt"
     with ExitStack() as running:
         for program, flags in (("etcd", etcd), ("kube-apiserver", server)):
