@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
 #include <ranges>
 #include <utility>
 
@@ -111,11 +110,6 @@ std::shared_ptr<Ticket> Dispatcher::Submit(Lane& lane, std::vector<WorkItem> ite
   ticket->remaining = static_cast<int>(items.size());
   ticket->entries.resize(items.size());
   for (int i = 0; i < items.size(); ++i) ticket->entries[i].item = std::move(items[i]);
-  std::vector<int> order(items.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto effort_of = [&](int i) { return ticket->entries[i].item.effort; };
-  if (!std::ranges::is_sorted(order, std::greater(), effort_of))
-    std::ranges::stable_sort(order, std::greater(), effort_of);
 
   const absl::MutexLock lock(mutex_);
   if (lane.cancelled) {
@@ -130,7 +124,9 @@ std::shared_ptr<Ticket> Dispatcher::Submit(Lane& lane, std::vector<WorkItem> ite
     }
     lane.charge = std::max(lane.charge, lowest);
   }
-  for (const int i : order) lane.queues[static_cast<int>(urgency)].push_back({ticket, i});
+  for (int i = 0; i < ticket->remaining; ++i) {
+    lane.queues[static_cast<int>(urgency)].push_back({ticket, i});
+  }
   Dispatch();
   return ticket;
 }

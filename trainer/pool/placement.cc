@@ -206,8 +206,7 @@ std::vector<Slot> Dispatcher::TakeSlots(Lane& lane, const Worker& worker, bool y
     bytes += ApproximateBytes(queue.front().entry().item);
     const bool full = seconds == 0 || seconds >= wanted_seconds || bytes > kLargestBatchBytes;
     if (!slots.empty() && full) break;
-    seconds += ExpectedSeconds(queue.front()) * Slowness(worker) *
-               std::max(1.0, queue.front().entry().item.effort);
+    seconds += ExpectedSeconds(queue.front()) * Slowness(worker);
     slots.push_back(std::move(queue.front()));
   }
   return slots;

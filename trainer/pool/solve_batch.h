@@ -22,9 +22,6 @@ struct WorkItem {
   TaskPtr task;
   v1::SolveOptions options;
   google::protobuf::RepeatedPtrField<v1::Objective> objectives;
-  // A guess at its time, as a multiple of the mean of its ticket's items. The longest start first,
-  // so that the ticket does not end with one of them while the other workers wait.
-  double effort = 1;
 };
 
 enum class Urgency : std::uint8_t {

@@ -156,7 +156,6 @@ class CostLearner : public Learner {
         .start = starts_.Find(sample, number),
         .true_basis = has_reference ? std::string_view(step.batch.optima[index]->basis())
                                     : std::string_view(),
-        .true_work = has_reference ? step.batch.optima[index]->work() : 0,
         .solved = RandomFor(Purpose::kSolveRatio, number, sample).Uniform() < training_.solve_ratio,
         .run =
             loss_.Start({.task = task->task(),

@@ -86,9 +86,6 @@ void LossBatch::Submit() {
   // Solves are pure, so this choice by the clock changes no result.
   const double seconds = solves_.lane().mean_solve_seconds();
   const bool shares_items = seconds > 0 && seconds < kSlowestSharedSeconds;
-  double mean_work = 0;
-  for (const Sample& sample : samples_)
-    mean_work += static_cast<double>(sample.true_work) / static_cast<double>(samples_.size());
   std::vector<WorkItem> items;
   sample_of_item_.clear();
   for (int i = 0; i < samples_.size(); ++i) {
@@ -98,8 +95,6 @@ void LossBatch::Submit() {
     for (const std::vector<double>& objective : sample.run.question().objectives) {
       if (!shares_items || items.empty() || sample_of_item_.back() != i) {
         items.emplace_back(sample.task, options_).options.set_return_basis(true);
-        if (!shares_items && mean_work > 0)
-          items.back().effort = static_cast<double>(sample.true_work) / mean_work;
         sample_of_item_.push_back(i);
       }
       AddWarmObjective(objective, sample, items.back());

@@ -27,8 +27,6 @@ class LossBatch {
     // Where its solves start: at its own last one or, without that, at its true optimum's basis.
     WarmStarts::Start start;
     std::string_view true_basis;
-    // The counted work of its true optimum. A sample that was hard then is likely to be so again.
-    std::int64_t true_work = 0;
     // Whether its objectives are solved. If not, known solutions stand in for the solves.
     bool solved = true;
     LossRun run;

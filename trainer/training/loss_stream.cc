@@ -99,7 +99,6 @@ absl::StatusOr<v1::ComputeLossesResponse> LossStream::Compute(
          .true_solution = sample.true_solution,
          .start = sample.start,
          .true_basis = sample.true_basis,
-         .true_work = sample.true_work,
          .run = loss_->Start({.task = sample.task->task(),
                               .predicted_costs = predicted,
                               .true_costs = sample.true_costs,
@@ -267,7 +266,6 @@ absl::Status LossStream::SolveTrueOptima(const Samples& samples) {
     SOLVENT_RETURN_IF_ERROR(solves_.Accept(entry.item, result));
     samples[i]->true_solution.assign(result.values().begin(), result.values().end());
     samples[i]->true_basis = result.basis();
-    samples[i]->true_work = result.work();
   }
   return absl::OkStatus();
 }

@@ -35,7 +35,6 @@ class LossStream {
     std::vector<double> true_costs;
     std::vector<double> true_solution;
     std::string true_basis;
-    std::int64_t true_work = 0;
     // Whether `true_solution` is the solver's, and not the client's.
     bool solved_here = false;
     // Where its latest solve for the loss ended. Null before the first.

@@ -79,18 +79,6 @@ TEST_F(DispatcherTest, ADistantWorkerGetsItsNextSlowSolveEarly) {
   EXPECT_EQ(pool_.Snapshot().queued_items, 8);
 }
 
-TEST_F(DispatcherTest, TheItemThatShouldTakeLongestStartsFirstAndAlone) {
-  const WorkerPtr worker = Join();
-  Measure(worker, 0.005);
-  std::vector items(20, KnapsackItem());
-  items[7].effort = 10;
-  pool_.Submit(lane_, std::move(items), Urgency::kNow);
-  const std::shared_ptr<Batch> first = Take(worker);
-  ASSERT_EQ(first->slots.size(), 1);
-  EXPECT_EQ(first->slots[0].index, 7);
-  EXPECT_GT(Take(worker)->slots.size(), 1);
-}
-
 TEST_F(DispatcherTest, SlowSolvesShareMessagesInAVeryLargePool) {
   const WorkerPtr worker = Join(2500);
   Measure(worker, 0.25);
