@@ -182,7 +182,7 @@ def test_no_test_learns_from_every_sample(cluster, flags, shape):
     assert json.loads((out / "result.json").read_text())["absolute_regret"] is None
     assert solvent_json("evaluate", out, *files[-2:])["trained_on"]["samples"] == 100
 
-    files = trading.job_flags(cluster, trading.without(rows, "split"))
+    files = trading.job_flags(cluster, [row | {"sky": "sun"} for row in dated_days(115)])
     later = solvent_json("train", *files, "--start-from", out, "--epochs", 1)
     assert later["absolute_regret"] is not None
 

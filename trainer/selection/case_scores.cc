@@ -28,15 +28,18 @@ double Evidence(std::span<const CaseRegret> challenger, std::span<const CaseRegr
   double count = 0;
   double sum = 0;
   double squares = 0;
+  bool differs = false;
   for (size_t i = 0; i < challenger.size(); ++i) {
     if (challenger[i].failed || reference[i].failed) continue;
-    const double gain =
-        BeyondRounding(reference[i].shortfall - challenger[i].shortfall, reference[i].objective);
+    const double gain = reference[i].shortfall - challenger[i].shortfall;
+    // Only the verdict on all the gains may depend on the objective's size, or a constant in it
+    // would change the last digits of the weights.
+    differs |= BeyondRounding(gain, reference[i].objective) != 0;
     ++count;
     sum += gain;
     squares += gain * gain;
   }
-  if (count < 2 || sum == 0) return 0;
+  if (count < 2 || sum == 0 || !differs) return 0;
   const double variance = std::max(0.0, squares - sum * sum / count) / (count - 1);
   return sum / std::sqrt(count * variance);
 }
