@@ -202,6 +202,9 @@ def test_an_explanation_compares_the_decision_with_the_baselines(cluster, client
     printed = run("predict", corrected.folder, *flags).stdout
     assert "binding: need, most_a\n  against your forecast, an expected gain of " in printed
     assert "a is 1 in place of 0" in printed
+    # Pyomo dresses its rows' names as it exports them.
+    pyomo = cluster.write("pyomo.lp", PICK.replace("need:", "c_l_need_:"))
+    assert "binding: need," in run("predict", corrected.folder, *flags, "--model", pyomo).stdout
     assert "no place for --explain" in run("predict", corrected.folder, *flags, "--csv").stderr
 
     model = client.load(corrected.folder)

@@ -14,6 +14,7 @@
 #include "trainer/evaluation/scoring.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/samples/uncertainty.h"
+#include "trainer/tasks/task_entries.h"
 
 namespace solvent {
 namespace {
@@ -60,8 +61,9 @@ class TaskExplainer {
       const double slack = std::min(activity - milp.row_lower(row), milp.row_upper(row) - activity);
       if (has_recourse || milp.row_lower(row) == milp.row_upper(row) || slack > kTolerance * size)
         continue;
-      explanation.add_binding_constraints(
-          row < named_.row_names_size() ? named_.row_names(row) : absl::StrCat("row ", row + 1));
+      explanation.add_binding_constraints(row < named_.row_names_size()
+                                              ? std::string(PlainRowName(named_.row_names(row)))
+                                              : absl::StrCat("row ", row + 1));
     }
   }
 
