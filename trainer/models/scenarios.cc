@@ -23,7 +23,7 @@ class ScenarioModel : public CostModel {
   Predictions Predict(const Dataset& data, std::span<const Case> cases) const override {
     const Predictions forecast = forecast_->Predict(data, cases);
     return SpreadOut(scenarios_, forecast,
-                     PredictSpreads(scenarios_.spread(), data, cases, forecast));
+                     PredictGiven(scenarios_.spread(), data, cases, forecast));
   }
 
  private:
@@ -32,17 +32,6 @@ class ScenarioModel : public CostModel {
 };
 
 }  // namespace
-
-Predictions PredictSpreads(const v1::Average& spread, const Dataset& data,
-                           std::span<const Case> cases, const Predictions& forecast) {
-  Predictions mean{forecast.width, std::vector<double>(forecast.costs.size())};
-  for (int i = 0; i < spread.forecasters_size(); ++i) {
-    const Predictions one = PredictGiven(spread.forecasters(i), data, cases, forecast);
-    for (size_t k = 0; k < mean.costs.size(); ++k)
-      mean.costs[k] += spread.weights(i) * one.costs[k];
-  }
-  return mean;
-}
 
 Predictions SpreadOut(const v1::Scenarios& scenarios, const Predictions& forecast,
                       const Predictions& spreads) {

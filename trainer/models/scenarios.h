@@ -11,10 +11,6 @@
 
 namespace solvent {
 
-// Returns the spread of each cost's error around `forecast`, which has a row for each case.
-Predictions PredictSpreads(const v1::Average& spread, const Dataset& data,
-                           std::span<const Case> cases, const Predictions& forecast);
-
 // Returns a row of costs for each case and scenario. It does not read `scenarios.spread`.
 Predictions SpreadOut(const v1::Scenarios& scenarios, const Predictions& forecast,
                       const Predictions& spreads);

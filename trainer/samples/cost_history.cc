@@ -1,6 +1,5 @@
 #include "trainer/samples/cost_history.h"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -73,11 +72,7 @@ absl::StatusOr<CostHistory> ReadHistoryTable(const std::string& file_name, Table
   if (layout.is_long())
     SOLVENT_RETURN_IF_ERROR(ReadLongCosts(source, NameIndex(request.possible_costs), history));
   if (!layout.time) return history;
-  SOLVENT_ASSIGN_OR_RETURN(const std::vector<double> by_row,
-                           ReadTimes(table, *layout.time, rows, request.options));
-  history.times.assign(history.places.size(), -kInfinity);
-  for (const int row : rows)
-    history.times[sample_of[row]] = std::max(history.times[sample_of[row]], by_row[row]);
+  SOLVENT_ASSIGN_OR_RETURN(history.times, ReadSampleTimes(table, layout, request.options));
   return history;
 }
 

@@ -174,22 +174,6 @@ class SampleGatherer {
     return absl::OkStatus();
   }
 
-  // A long table's sample is as late as its latest row.
-  absl::StatusOr<std::vector<double>> SampleTimes() {
-    std::vector<int> rows(table_.row_count());
-    std::iota(rows.begin(), rows.end(), 0);
-    SOLVENT_ASSIGN_OR_RETURN(
-        std::vector<double> by_row,
-        ReadTimes(table_, *layout_.time, rows, *data_.schema.mutable_options()));
-    if (!layout_.is_long()) return by_row;
-    std::vector<double> times(sample_count(), -kInfinity);
-    for (const int row : rows) {
-      double& time = times[table_.columns[*layout_.sample].codes[row]];
-      time = std::max(time, by_row[row]);
-    }
-    return times;
-  }
-
   // Sorts training samples by time, and returns the samples' times if they have any.
   absl::StatusOr<std::vector<double>> PutInOrder() {
     const bool needs_order = !layout_.split || !request_.options.lags().empty();
@@ -198,7 +182,8 @@ class SampleGatherer {
     }
     std::vector<double> times;
     if (layout_.time) {
-      SOLVENT_ASSIGN_OR_RETURN(times, SampleTimes());
+      SOLVENT_ASSIGN_OR_RETURN(times,
+                               ReadSampleTimes(table_, layout_, *data_.schema.mutable_options()));
     }
     if (layout_.time && request_.use == Use::kTraining) {
       const Column* names = layout_.is_long() ? &table_.columns[*layout_.sample] : nullptr;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <string>
 
 #include "common/status_macros.h"
@@ -82,6 +83,22 @@ absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
     return BadInput(table.Where(row, column), ": ",
                     Quote(cells.has_labels() ? cells.Label(row) : ""),
                     " is not a time; it needs a number, or a date such as 2026-03-01");
+  }
+  return times;
+}
+
+absl::StatusOr<std::vector<double>> ReadSampleTimes(const Table& table, const Layout& layout,
+                                                    v1::TableOptions& options) {
+  std::vector<int> rows(table.row_count());
+  std::iota(rows.begin(), rows.end(), 0);
+  SOLVENT_ASSIGN_OR_RETURN(std::vector<double> by_row,
+                           ReadTimes(table, *layout.time, rows, options));
+  if (!layout.is_long()) return by_row;
+  const Column& samples = table.columns[*layout.sample];
+  std::vector<double> times(samples.labels.size(), -kInfinity);
+  for (const int row : rows) {
+    double& time = times[samples.codes[row]];
+    time = std::max(time, by_row[row]);
   }
   return times;
 }

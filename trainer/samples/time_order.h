@@ -17,6 +17,11 @@ namespace solvent {
 absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
                                               std::span<const int> rows, v1::TableOptions& options);
 
+// Returns each sample's time from the layout's time column, in the order in which the samples first
+// appear. A long table's sample is as late as its latest row.
+absl::StatusOr<std::vector<double>> ReadSampleTimes(const Table& table, const Layout& layout,
+                                                    v1::TableOptions& options);
+
 // Names a row for a message, with its time if the layout has one, as in "line 3 (2026-03-01)".
 std::string WhereAndWhen(const Table& table, const Layout& layout, int row);
 

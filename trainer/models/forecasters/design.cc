@@ -148,11 +148,11 @@ v1::Forecaster FitInputs(const ForecasterSpec& spec, const Dataset& data,
       }
     });
   }
-  // Trees see only the order of an input's values.
   const bool logs_inputs = spec.transform == v1::TRANSFORM_LOG &&
                            spec.kind == ForecasterSpec::Kind::kRidge &&
                            std::ranges::any_of(inputs, IsMagnitude);
   v1::ColumnScaling& scaling = *forecaster.mutable_inputs();
+  // Trees see only the order of an input's values, so theirs need no transform.
   if ((spec.transform == v1::TRANSFORM_ASINH && !spec.has_trees()) || logs_inputs)
     scaling.set_transform(v1::TRANSFORM_ASINH);
   forecaster.mutable_outputs()->set_transform(spec.transform);

@@ -89,14 +89,7 @@ class WeightedMean : public CostModel {
       given = data.forecasts.empty() ? PredictGiven(average_.stand_in(), data, cases, {})
                                      : GivenForecast().Predict(data, cases);
     }
-    const size_t width = data.cost_names.size();
-    Predictions mean{width, std::vector<double>(cases.size() * width)};
-    for (int i = 0; i < average_.forecasters_size(); ++i) {
-      const Predictions one = PredictGiven(average_.forecasters(i), data, cases, given);
-      for (size_t k = 0; k < mean.costs.size(); ++k)
-        mean.costs[k] += average_.weights(i) * one.costs[k];
-    }
-    return mean;
+    return PredictGiven(average_, data, cases, given);
   }
 
  private:
@@ -150,6 +143,18 @@ Predictions PredictGiven(const v1::Forecaster& forecaster, const Dataset& data,
     places.clear();
   }
   return predictions;
+}
+
+Predictions PredictGiven(const v1::Average& average, const Dataset& data,
+                         std::span<const Case> cases, const Predictions& given) {
+  const size_t width = data.cost_names.size();
+  Predictions mean{width, std::vector<double>(cases.size() * width)};
+  for (int i = 0; i < average.forecasters_size(); ++i) {
+    const Predictions one = PredictGiven(average.forecasters(i), data, cases, given);
+    for (size_t k = 0; k < mean.costs.size(); ++k)
+      mean.costs[k] += average.weights(i) * one.costs[k];
+  }
+  return mean;
 }
 
 bool UsesForecast(const v1::Average& average) {

@@ -17,9 +17,11 @@ namespace solvent {
 std::unique_ptr<CostModel> MakeForecaster(const v1::Forecaster& forecaster);
 std::unique_ptr<CostModel> MakeAverage(const v1::Average& average);
 
-// Returns a forecaster's predictions with `given`, which has a row for each case, in the place of
+// These return predictions with `given`, which has a row for each case, in the place of
 // the user's forecast.
 Predictions PredictGiven(const v1::Forecaster& forecaster, const Dataset& data,
+                         std::span<const Case> cases, const Predictions& given);
+Predictions PredictGiven(const v1::Average& average, const Dataset& data,
                          std::span<const Case> cases, const Predictions& given);
 
 // Whether any of its forecasters corrects the user's forecast.
