@@ -57,6 +57,9 @@ struct Dataset {
   // Whether each cost has its own row of features, as in long data.
   bool features_per_cost = false;
   std::vector<double> features;
+  // Marks the features that are effects of labels. A training sample's come from the samples before
+  // it, and so differ from those that it gets when it is read again. It may end after the last mark.
+  std::vector<bool> is_label_effect;
   std::vector<double> costs;
   // Whether `costs` holds the decisions that were made instead. Each variable is then one cost.
   bool holds_decisions = false;
