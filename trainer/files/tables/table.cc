@@ -54,6 +54,10 @@ std::optional<double> ParseWithMarks(std::string_view text, char decimal, char g
   return ParseNumber(plain);
 }
 
+double MissingNumber(std::string_view text) {
+  return text.empty() ? kMissing : std::bit_cast<double>(kStatedMissingBits);
+}
+
 template <typename T>
 void KeepElements(const std::vector<bool>& keeps, std::vector<T>& elements) {
   size_t kept = 0;
@@ -159,7 +163,7 @@ void ColumnBuilder::AddText(std::string_view text) {
     AddNumber(*value);
   } else {
     if (!SaysMissing(text)) RefuseAsNumber(rows(), text);
-    column_.numbers.push_back(kMissing);
+    column_.numbers.push_back(MissingNumber(text));
   }
 }
 
@@ -238,10 +242,9 @@ void ColumnBuilder::BecomeNumbers() {
   const auto word = std::ranges::find_if_not(column_.labels, SaysMissing);
   if (word != column_.labels.end())
     RefuseAsNumber(column_.RowOf(static_cast<int>(word - column_.labels.begin())), *word);
-  const int missing = rows();
-  column_ = {};
+  const Column words = std::exchange(column_, {});
   column_.numbers.reserve(expected_rows_);
-  column_.numbers.assign(missing, kMissing);
+  for (const int code : words.codes) column_.numbers.push_back(MissingNumber(words.labels[code]));
   cells_ = Cells::kNumbers;
 }
 

@@ -2,6 +2,8 @@
 #ifndef SOLVENT_TRAINER_FILES_TABLES_TABLE_H_
 #define SOLVENT_TRAINER_FILES_TABLES_TABLE_H_
 
+#include <bit>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -19,6 +21,13 @@
 namespace solvent {
 
 inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+// The NaN of a cell that says that its number is not known, as NA and #DIV/0! do.
+inline constexpr std::uint64_t kStatedMissingBits = 0x7FF8'0000'0000'0001;
+
+// Whether one of a column's numbers comes from a cell with nothing in it.
+inline bool IsEmptyCell(double number) {
+  return std::isnan(number) && std::bit_cast<std::uint64_t>(number) != kStatedMissingBits;
+}
 
 // What a column's cells are read as.
 enum class Cells : std::uint8_t {
