@@ -55,6 +55,7 @@ struct TrainFlags {
   std::optional<int> cost_delay;
   bool no_test = false;
   std::vector<std::string> uncertain_columns;
+  std::vector<std::string> trusted_columns;
   std::vector<std::string> recourse;
   // Whether the command is `backtest`, which the next two are for.
   bool backtest = false;

@@ -35,6 +35,7 @@ std::string InFlags(std::string_view message) {
                                           {"`skip_incomplete`", "--skip-incomplete"},
                                           {"`table`", "--data"},
                                           {"`time_column`", "--time-column"},
+                                          {"`trusted_columns`", "--trust"},
                                           {"`uncertain_columns`", "--uncertain"},
                                       });
 }

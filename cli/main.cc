@@ -64,7 +64,7 @@ void AddReadingFlags(CLI::App& app, ReadingFlags& flags) {
                  "The tables' decimal mark; the other sets thousands apart")
       ->check(CLI::IsMember({"point", "comma"}));
   app.add_flag("--skip-incomplete", flags.skip_incomplete,
-               "Leave out the samples that lack a cost, or give one twice");
+               "Leave out the samples that lack a cost, give one twice or are infeasible");
 }
 
 // --model takes all the words after it, and so it takes the command's own argument if that follows.
@@ -108,6 +108,10 @@ void AddTableFlags(CLI::App& app, TrainFlags& flags) {
                  "A sample's costs are known this many samples later; 1 by default");
   app.add_option("--uncertain", flags.uncertain_columns,
                  "Task columns that are known only afterwards, such as 'rhs:demand_*'")
+      ->type_name("COLUMN")
+      ->allow_extra_args(false);
+  app.add_option("--trust", flags.trusted_columns,
+                 "Task columns that are right, though they do not fit the model file's numbers")
       ->type_name("COLUMN")
       ->allow_extra_args(false);
   app.add_option("--recourse", flags.recourse,

@@ -46,6 +46,7 @@ void Apply(const TrainFlags& flags, v1::TableOptions& table) {
   if (flags.cost_delay) table.set_cost_delay(*flags.cost_delay);
   table.mutable_uncertain_columns()->Add(flags.uncertain_columns.begin(),
                                          flags.uncertain_columns.end());
+  table.mutable_trusted_columns()->Add(flags.trusted_columns.begin(), flags.trusted_columns.end());
   if (!flags.date_order.empty()) {
     table.set_date_order(flags.date_order == "day-first" ? v1::DATE_ORDER_DAY_FIRST
                                                          : v1::DATE_ORDER_MONTH_FIRST);

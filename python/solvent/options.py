@@ -71,6 +71,7 @@ class JobOptions(SampleOptions, total=False):
     lags: Sequence[int]
     cost_delay: int
     uncertain: Sequence[str]
+    trusted_columns: Sequence[str]
     recourse: Sequence[str]
     no_test: bool
     # Either of these makes the job a backtest.
@@ -102,6 +103,7 @@ TABLE_FIELDS = {
     key: key
     for key in (
         "feature_columns",
+        "trusted_columns",
         "skip_incomplete",
         "id_columns",
         "categorical_columns",

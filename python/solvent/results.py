@@ -58,14 +58,16 @@ def verdict_of(result: job_pb2.JobResult) -> str:
 
 def warn_about(result: job_pb2.JobResult) -> None:
     """Warns of all that makes a result's figures mean less than they seem to."""
-    if failed := result.regrets.failed_decisions:
-        cause, cure = "costs left the task unbounded", "Bounds on the variables"
-        if result.uncertainty:
-            cause, cure = "predictions left the task with no optimum", "Slack variables with prices"
-        warn(
-            f"{failed} of the model's decisions failed, because its {cause}. "
-            f"Its means leave them out. {cure} would prevent this"
-        )
+    infeasible = result.regrets.infeasible_decisions
+    for failed, cause, cure in (
+        (result.regrets.failed_decisions - infeasible, "unbounded", "Bounds on the variables"),
+        (infeasible, "infeasible", "Slack variables with prices"),
+    ):
+        if failed:
+            warn(
+                f"{failed} of the model's decisions failed, because its predictions left the task "
+                f"{cause}. Its means leave them out. {cure} would prevent this"
+            )
     if cut_short := result.solves.hit_time_limit:
         warn(f"{cut_short} solves reached the time limit, so another run may give other results")
     if result.out_of_time:

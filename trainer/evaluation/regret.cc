@@ -55,6 +55,7 @@ CaseRegret RegretOf(const v1::Milp& milp, Doubles true_objective, const v1::Solv
 void MeanRegret::Add(const CaseRegret& regret) {
   if (regret.failed) {
     ++failures_;
+    infeasible_failures_ += regret.infeasible ? 1 : 0;
     return;
   }
   ++decided_;
@@ -76,6 +77,7 @@ void MeanRegret::Add(const CaseRegret& regret) {
 void MeanRegret::Add(const v1::RegretSums& sums) {
   decided_ += sums.decided();
   failures_ += sums.failures();
+  infeasible_failures_ += sums.infeasible();
   nonzero_optima_ += sums.nonzero_optima();
   absolute_sum_ += sums.absolute();
   shortfall_sum_ += sums.shortfall();
@@ -94,6 +96,7 @@ v1::RegretSums MeanRegret::Sums() const {
   v1::RegretSums sums;
   sums.set_decided(decided_);
   sums.set_failures(failures_);
+  sums.set_infeasible(infeasible_failures_);
   sums.set_nonzero_optima(nonzero_optima_);
   sums.set_absolute(absolute_sum_);
   sums.set_shortfall(shortfall_sum_);

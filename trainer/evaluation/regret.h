@@ -14,8 +14,10 @@ namespace solvent {
 
 // How one decision did.
 struct CaseRegret {
-  // Whether the predicted costs left the task unbounded. The other fields then mean nothing.
+  // Whether the predictions left the task with no optimum. The numbers then mean nothing.
   bool failed = false;
+  // Whether it failed for want of a feasible plan, and not by being unbounded.
+  bool infeasible = false;
   // The objectives of the decision and of the best known point, under the true costs.
   double objective = 0;
   double optimum = 0;
@@ -47,6 +49,7 @@ class MeanRegret {
 
   std::int64_t decided() const { return decided_; }
   std::int64_t failures() const { return failures_; }
+  std::int64_t infeasible_failures() const { return infeasible_failures_; }
   // These four are zero if no case was decided.
   double absolute_mean() const { return PerDecision(absolute_sum_); }
   double mean_shortfall() const { return PerDecision(shortfall_sum_); }
@@ -68,6 +71,7 @@ class MeanRegret {
 
   std::int64_t decided_ = 0;
   std::int64_t failures_ = 0;
+  std::int64_t infeasible_failures_ = 0;
   std::int64_t nonzero_optima_ = 0;
   double absolute_sum_ = 0;
   double shortfall_sum_ = 0;

@@ -6,6 +6,7 @@
 
 #include "common/status_macros.h"
 #include "trainer/evaluation/recourse_batch.h"
+#include "trainer/samples/case_conflicts.h"
 #include "trainer/samples/uncertainty.h"
 #include "trainer/tasks/scenario_program.h"
 
@@ -121,7 +122,11 @@ absl::StatusOr<std::vector<CaseRegret>> DecisionScorer::ScoreAfterRecourse(
   SOLVENT_RETURN_IF_ERROR(
       solves_.CollectDecisions(recourse.Submit(solves_.lane()), /*may_be_infeasible=*/true));
 
-  std::vector<CaseRegret> regrets(batch.results.size(), {.failed = true});
+  std::vector<CaseRegret> regrets;
+  regrets.reserve(batch.results.size());
+  for (const v1::SolveResult* result : batch.results)
+    regrets.push_back(
+        {.failed = true, .infeasible = result->status() != v1::SOLVE_STATUS_UNBOUNDED});
   size_t added = 0;
   for (size_t i = 0; i < cases.size(); ++i) {
     const Supervision::Scorer score =
@@ -131,11 +136,10 @@ absl::StatusOr<std::vector<CaseRegret>> DecisionScorer::ScoreAfterRecourse(
       if (const std::optional<std::vector<double>> completed = recourse.Completed(added++)) {
         regrets[i * batch.models + k] = score(*completed);
       } else if (irreparable == Irreparable::kIsRefused) {
-        return BadInput(
-            problem_.data.Describe(cases[i].sample),
-            ": under what came true, a plan that was made from a forecast breaks ",
-            NameConflict(problem_, cases[i], TrueProgram(problem_, cases[i]), point_of(i, k)),
-            ", and no recourse can repair it. ", kHowToAddSlack);
+        return BadInput(problem_.data.Describe(cases[i].sample),
+                        ": under what came true, a plan that was made from a forecast breaks ",
+                        NameBreach(problem_, cases[i], point_of(i, k)),
+                        ", and no recourse can repair it. ", kHowToAddSlack);
       }
     }
   }

@@ -49,6 +49,7 @@ class TrueCosts : public Supervision {
     const MeanRegret& overall = general != nullptr ? *general : base;
     v1::Regrets regrets;
     regrets.set_failed_decisions(overall.failures());
+    regrets.set_infeasible_decisions(overall.infeasible_failures());
     if (overall.decided() > 0) {
       regrets.set_mean_objective(overall.mean_objective());
       regrets.set_mean_optimum(overall.mean_optimum());

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_KINDS_RESOLVED_JOB_H_
 
 #include <cstdint>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "solvent/v1/decisions.pb.h"
@@ -14,7 +15,8 @@
 
 namespace solvent {
 
-// Why a job is loaded. To check it, a few of the graphs that it would draw are enough.
+// Why a job is loaded. To check it, a few of the graphs that it would draw are enough. A job
+// that is loaded to run has passed its checks.
 enum class LoadFor : std::uint8_t { kChecking, kRunning };
 
 struct FinishedJob {
@@ -35,6 +37,12 @@ class ResolvedJob {
   // The size of a forward pass of its largest network, from which its device is chosen.
   virtual double LargestPass() const = 0;
 
+  // If the job asks to leave out infeasible samples, this solves for its `infeasible_lines`. With
+  // any, it must be resolved again.
+  virtual absl::StatusOr<std::vector<int>> FindLinesToSkip(PoolLane& /*lane*/,
+                                                           Abandoned /*abandoned*/) const {
+    return std::vector<int>();
+  }
   // Spends a few seconds at most on solves that may show the job to be hopeless.
   virtual absl::Status Check(PoolLane& /*lane*/) const { return absl::OkStatus(); }
   // Sums the job up and estimates its work, as far as its kind can. It leaves out spec and notes.

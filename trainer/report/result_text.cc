@@ -216,12 +216,13 @@ std::vector<std::string> Caveats(const v1::JobResult& result) {
     add(result.zero_optima(),
         "test cases have an optimum of zero, and are left out of the relative figures.");
   }
-  add(result.regrets().failed_decisions(),
-      !result.uncertainty().empty()
-          ? "of the model's test decisions failed, because its predictions left the task with no "
-            "optimum. Its means leave them out. Slack variables with prices would prevent this."
-          : "of the model's test decisions failed, because its costs left the task unbounded. Its "
-            "means leave them out. Bounds on the variables would prevent this.");
+  const std::int64_t infeasible = result.regrets().infeasible_decisions();
+  add(result.regrets().failed_decisions() - infeasible,
+      "of the model's test decisions failed, because its predictions left the task unbounded. Its "
+      "means leave them out. Bounds on the variables would prevent this.");
+  add(infeasible,
+      "of the model's test decisions failed, because its predictions left the task infeasible. Its "
+      "means leave them out. Slack variables with prices would prevent this.");
   add(solves.unbounded_in_training(),
       "training solves were unbounded, and were boxed around the true solution.");
   add(solves.hit_node_limit(), "solves reached the node limit; their best point was used.");

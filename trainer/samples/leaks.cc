@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/strings/str_format.h"
 #include "common/milp.h"
 #include "common/status_macros.h"
 #include "trainer/samples/cost_shapes.h"
+#include "trainer/samples/straight_line.h"
 #include "trainer/tasks/names.h"
 
 namespace solvent {
@@ -69,6 +71,66 @@ bool AreCopies(Doubles feature, Doubles cost) {
   return changes >= kFewestChanges;
 }
 
+std::vector<int> Suspects(const Table& table, const Layout& layout) {
+  std::vector<int> suspects = layout.features;
+  std::erase_if(suspects, [&](int column) { return !MayBeCost(table, layout, column); });
+  return suspects;
+}
+
+// Numbers that a feature might give away: a whole column, or a long table's rows of one variable.
+struct Target {
+  std::string name;
+  int column;
+  // It is empty for the whole column.
+  std::vector<int> rows;
+};
+
+std::vector<double> Gather(Doubles numbers, std::span<const int> rows) {
+  std::vector<double> gathered;
+  gathered.reserve(rows.size());
+  for (const int row : rows) gathered.push_back(numbers[row]);
+  return gathered;
+}
+
+std::vector<Target> TargetsOf(const Table& table, const Layout& layout) {
+  std::vector<Target> targets;
+  for (const int cost : layout.CostColumns())
+    targets.push_back({"the column " + Quote(table.header[cost]), cost});
+  if (!layout.is_long() || targets.empty()) return targets;
+  const Target whole = targets[0];
+  const Doubles costs = table.columns[whole.column].numbers;
+  const Column& variables = table.columns[*layout.variable];
+  for (const std::string& label : variables.labels)
+    targets.push_back({absl::StrCat(whole.name, " in the rows of ", Quote(label)), whole.column});
+  bool varies = false;
+  for (int row = 0; row < table.row_count(); ++row) {
+    std::vector<int>& rows = targets[1 + variables.codes[row]].rows;
+    varies = varies || (!rows.empty() && std::abs(costs[row] - costs[rows.back()]) > 0);
+    rows.push_back(row);
+  }
+  // Costs that differ only between the same few variables are no secret.
+  if (!varies && 2 * variables.labels.size() <= costs.size()) return {};
+  std::erase_if(targets, [](const Target& target) { return target.rows.size() == 1; });
+  return targets;
+}
+
+// A flag such as `weekend` may well set a tariff of two prices, and be known beforehand.
+bool IsFlagOfTariff(Doubles feature, const StraightLine& line, Doubles cost) {
+  const auto is_flag = [](Doubles numbers) {
+    return std::ranges::all_of(numbers, [](double x) { return x == 0 || x == 1 || std::isnan(x); });
+  };
+  return line.levels == 2 && is_flag(feature) && !is_flag(cost);
+}
+
+std::string DescribeLine(const StraightLine& line, std::string_view target) {
+  std::string text = absl::StrFormat("is %.4g times %s", line.slope, target);
+  if (line.intercept != 0) {
+    absl::StrAppendFormat(&text, ", %s %.4g", line.intercept > 0 ? "plus" : "less",
+                          std::abs(line.intercept));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<std::string> TakeUnusedPrices(std::span<const std::string> costs, const Table& table,
@@ -85,8 +147,7 @@ std::vector<std::string> TakeUnusedPrices(std::span<const std::string> costs, co
 
 absl::Status CheckForLeaks(std::span<const std::string> possible_costs, const Table& table,
                            const Layout& layout) {
-  std::vector<int> suspects = layout.features;
-  std::erase_if(suspects, [&](int column) { return !MayBeCost(table, layout, column); });
+  const std::vector<int> suspects = Suspects(table, layout);
   if (!layout.is_long())
     SOLVENT_RETURN_IF_ERROR(CheckCostLikeNames(possible_costs, table, layout, suspects));
 
@@ -103,6 +164,41 @@ absl::Status CheckForLeaks(std::span<const std::string> possible_costs, const Ta
       return RefuseLeak(table.header[column], "equals the column " + Quote(table.header[cost]));
     }
   }
+  return absl::OkStatus();
+}
+
+absl::Status CheckForScaledLeaks(const Table& table, const Layout& layout, Diagnostics& notes) {
+  // A past decision may well have followed a rule, which is what there is to learn.
+  if (layout.holds_decisions) return absl::OkStatus();
+  const std::vector<int> suspects = Suspects(table, layout);
+  const std::vector<Target> targets = TargetsOf(table, layout);
+  // This is the chance that is allowed of a false refusal, over all the pairs that are compared.
+  constexpr double kChance = 1e-3;
+  const double most_log_chance = std::log(
+      kChance / static_cast<double>(std::max<size_t>(1, suspects.size() * targets.size())));
+  std::vector<std::string> flags;
+  for (const int column : suspects) {
+    const Doubles feature = table.columns[column].numbers;
+    const LineFinder finder(feature);
+    for (const Target& target : targets) {
+      const Doubles cost = table.columns[target.column].numbers;
+      const std::optional<StraightLine> line =
+          target.rows.empty()
+              ? finder.Find(cost)
+              : LineFinder(Gather(feature, target.rows)).Find(Gather(cost, target.rows));
+      if (!line || line->log_chance > most_log_chance) continue;
+      const std::string& name = table.header[column];
+      if (!IsFlagOfTariff(feature, *line, cost))
+        return RefuseLeak(name, DescribeLine(*line, target.name));
+      if (flags.empty() || flags.back() != name) flags.push_back(name);
+    }
+  }
+  if (flags.empty()) return absl::OkStatus();
+  notes.Warn("flag-gives-cost",
+             absl::StrCat("each of these flags tells exactly which of its two values a cost has: ",
+                          ListSome(flags), ". If it is known before the decision, give it to ",
+                          "`feature_columns`; if not, give it to `id_columns`"),
+             "feature_columns");
   return absl::OkStatus();
 }
 

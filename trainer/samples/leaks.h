@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "trainer/files/diagnostics.h"
 #include "trainer/files/tables/table.h"
 #include "trainer/samples/table_layout.h"
 
@@ -22,6 +23,10 @@ std::vector<std::string> TakeUnusedPrices(std::span<const std::string> costs, co
 // feature. `possible_costs` are what the layout's costs refer to.
 absl::Status CheckForLeaks(std::span<const std::string> possible_costs, const Table& table,
                            const Layout& layout);
+
+// Likewise refuses a feature that is a multiple of a cost plus a constant. In a long table these
+// may differ between variables.
+absl::Status CheckForScaledLeaks(const Table& table, const Layout& layout, Diagnostics& notes);
 
 }  // namespace solvent
 

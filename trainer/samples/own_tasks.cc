@@ -67,24 +67,6 @@ absl::StatusOr<std::vector<double>> ValuesOf(const TableSamples& samples, int sa
   return values;
 }
 
-// A modelling tool may move a constant to the other side of its row.
-void WarnOfOppositeSigns(const Source& source, std::string_view model, TableSamples& samples) {
-  std::vector<std::string> names;
-  for (int i = 0; i < samples.entries.size(); ++i) {
-    const auto is_opposite = [&](double value) { return value * source.values[i] < 0; };
-    const auto is_alike = [&](double value) { return value * source.values[i] > 0; };
-    const std::vector<double>& values = samples.entries[i].values;
-    if (std::isfinite(source.values[i]) && std::ranges::none_of(values, is_alike) &&
-        std::ranges::any_of(values, is_opposite)) {
-      names.push_back(samples.entries[i].name);
-    }
-  }
-  if (names.empty()) return;
-  samples.notes.Warn("opposite-signs",
-                     absl::StrCat("these columns have the opposite sign to ", model,
-                                  ", whose numbers they replace as they are: ", ListSome(names)));
-}
-
 void NoteEmptyTaskCells(const std::map<int, Source>& sources, const SampleTasks& own,
                         TableSamples& samples) {
   std::vector<std::string> columns;
@@ -174,7 +156,6 @@ absl::StatusOr<SampleTasks> MakeOwnTasks(std::int64_t max_values,
     const auto& [name, origin] = listed[index];
     if (!sources.contains(index)) {
       SOLVENT_ASSIGN_OR_RETURN(sources[index], MakeSource(origin, samples.entries));
-      if (sources.size() == 1) WarnOfOppositeSigns(sources[index], name, samples);
     }
     Source& source = sources[index];
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<double> values,

@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "common/status_macros.h"
 #include "trainer/samples/bound_table.h"
+#include "trainer/samples/infeasible_rows.h"
 #include "trainer/samples/leaks.h"
 #include "trainer/samples/table_layout.h"
 #include "trainer/samples/table_rows.h"
@@ -96,8 +97,10 @@ class SampleGatherer {
     SOLVENT_RETURN_IF_ERROR(FindSamples());
     SOLVENT_ASSIGN_OR_RETURN(std::vector<double> times, PutInOrder());
     SOLVENT_RETURN_IF_ERROR(PlaceCosts());
-    if (request_.schema == nullptr)
+    if (request_.schema == nullptr && !request_.is_accepted) {
       SOLVENT_RETURN_IF_ERROR(CheckForLeaks(request_.possible_costs, table_, layout_));
+      SOLVENT_RETURN_IF_ERROR(CheckForScaledLeaks(table_, layout_, samples_.notes));
+    }
     std::vector<double> known_costs = KnownCosts();
     // The costs have been copied, and the features will need their memory.
     for (const auto& [cost, column] : layout_.costs)
@@ -362,13 +365,12 @@ class SampleGatherer {
         const double value = NumberAt(RowOf(sample, cost), columns[cost]);
         forecasts[sample * columns.size() + cost] = value;
         if (!std::isnan(value)) continue;
-        if (layout_.forecasts_are_features) return absl::OkStatus();
+        if (!columns[cost] && layout_.forecasts_are_features) return absl::OkStatus();
         if (!columns[cost]) {
           return BadInput("there is no column ", Quote("forecast:" + data_.cost_names[cost]),
                           "; a forecast needs every cost");
         }
-        if (RowOf(sample, cost) == kNoRow) continue;
-        SOLVENT_RETURN_IF_ERROR(EmptyCell(sample, RowOf(sample, cost), *columns[cost]));
+        if (!incomplete_.empty() && !layout_.forecasts_are_features) incomplete_[sample] = true;
       }
     }
     data_.forecasts = std::move(forecasts);
@@ -435,6 +437,7 @@ absl::StatusOr<RawSamples> ReadRawSamples(const std::string& file_name, TableFil
   if (request.options.skip_incomplete())
     SOLVENT_RETURN_IF_ERROR(
         SampleGatherer(request, costs, source, {}).LeaveOutIncomplete(samples.notes));
+  LeaveOutInfeasibleRows(request.infeasible_lines, layout, table, samples.notes);
   return SampleGatherer(request, costs, source, std::move(samples)).Gather();
 }
 

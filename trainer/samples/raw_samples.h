@@ -62,6 +62,10 @@ struct TableRequest {
   bool wants_forecasts = false;
   // The samples before these, for a stored model's lags. It may be null.
   const CostHistory* history = nullptr;
+  // Whether the table's job has been accepted, perhaps by a release that made fewer checks.
+  bool is_accepted = false;
+  // The rising lines on which samples start that are to be left out as infeasible.
+  std::vector<int> infeasible_lines;
 };
 
 // A column that sets an entry of each sample's task.
@@ -97,7 +101,8 @@ struct RawSamples {
 
   Table table;
   Layout layout;
-  // The samples' costs, forecasts, models and entries. It has no features, ids or splits yet.
+  // The samples' costs, forecasts, models and entries. It has no features, ids or splits yet, and
+  // a blank forecast is NaN.
   TableSamples samples;
   // The row on which each sample starts. For training, samples are in order of time if they have
   // one.

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <map>
 
 #include "common/status_macros.h"
+#include "trainer/samples/task_columns.h"
+#include "trainer/tasks/idle_recourse.h"
 #include "trainer/tasks/names.h"
 #include "trainer/tasks/task_entries.h"
 
@@ -22,20 +25,52 @@ std::string_view VerbOf(v1::Sense sense) {
 
 // A file and the samples that are decided on it.
 struct PricedFile {
+  // The part of a coefficient that the data's costs give.
   double Coefficient(int sample, int variable) const {
     double sum = 0;
     for (const Term& term : TermsOf(variable)) sum += term.value * data.Costs(sample)[term.column];
     return sum;
   }
+  // The whole coefficient, with the part that a task column or the file gives.
+  double WholeCoefficient(int sample, int variable) const {
+    double known =
+        keeps_coefficients || TermsOf(variable).empty() ? program.milp.objective(variable) : 0;
+    const auto column = objective_columns.find(variable);
+    if (column != objective_columns.end() && !std::isnan(column->second[sample]))
+      known = column->second[sample];
+    return known + Coefficient(sample, variable);
+  }
   const std::vector<Term>& TermsOf(int variable) const {
     return pricing.variables[program.variables[variable]].terms;
+  }
+  // Whether the file's coefficient is an example of the data's. A known cost is none, and one that
+  // both a cost and a task column replace could be an example of either.
+  bool IsExample(int variable) const {
+    const bool has_cost = !TermsOf(variable).empty();
+    return objective_columns.contains(variable) ? !has_cost : has_cost && !keeps_coefficients;
   }
 
   const NamedProgram& program;
   const Pricing& pricing;
   const Dataset& data;
   std::span<const int> samples;
+  bool keeps_coefficients;
+  // The values of the columns `objective:VARIABLE`, by variable.
+  std::map<int, Doubles> objective_columns;
 };
+
+std::map<int, Doubles> ObjectiveColumns(const v1::Milp& milp,
+                                        std::span<const EntryColumn> columns) {
+  std::map<int, Doubles> found;
+  std::optional<EntryFinder> finder;
+  for (const EntryColumn& column : columns) {
+    if (Entry::Parse(column.name)->kind != Entry::Kind::kObjective) continue;
+    if (!finder) finder.emplace(milp);
+    for (const Place& place : PlacesOfColumn(*finder, column.name))
+      found[place.variable] = column.values;
+  }
+  return found;
+}
 
 // Compares the file's coefficients with those that the data gives, where these keep to one sign.
 // Under a cost map, a few coefficients are more likely to be fees than examples of the prices, so
@@ -48,12 +83,12 @@ Signs CompareSigns(const PricedFile& file) {
   int silent = 0;
   for (int j = 0; j < VariableCount(file.program.milp); ++j) {
     const double in_file = file.program.milp.objective(j);
-    if (file.TermsOf(j).empty()) continue;
+    if (!file.IsExample(j)) continue;
     silent += in_file == 0 && file.pricing.has_cost_map ? 1 : 0;
     int same = 0;
     int opposite = 0;
     for (size_t i = 0; in_file != 0 && i < file.samples.size(); i += stride) {
-      const double product = in_file * file.Coefficient(file.samples[i], j);
+      const double product = in_file * file.WholeCoefficient(file.samples[i], j);
       same += product > 0 ? 1 : 0;
       opposite += product < 0 ? 1 : 0;
     }
@@ -65,17 +100,39 @@ Signs CompareSigns(const PricedFile& file) {
 }
 
 // Whether zero is feasible, and no step from it gains anything in any sample.
-bool NothingIsAlwaysBest(const PricedFile& file, bool keeps_coefficients) {
+bool NothingIsAlwaysBest(const PricedFile& file) {
   const v1::Milp& milp = file.program.milp;
   for (const int sample : file.samples) {
     for (int j = 0; j < VariableCount(milp); ++j) {
-      const double known = keeps_coefficients || file.TermsOf(j).empty() ? milp.objective(j) : 0;
-      const double cost = MinimizingSign(milp) * (known + file.Coefficient(sample, j));
+      const double cost = MinimizingSign(milp) * file.WholeCoefficient(sample, j);
       if ((cost < 0 && milp.variable_upper(j) > 0) || (cost > 0 && milp.variable_lower(j) < 0))
         return false;
     }
   }
   return IsFeasible(milp, std::vector<double>(VariableCount(milp)), /*relax=*/true);
+}
+
+// What one file's numbers say about its sense.
+struct Evidence {
+  Signs signs = Signs::kUnclear;
+  // Whether its recourse has nothing to decide in any of its samples, of which it has some.
+  bool recourse_is_idle = false;
+};
+
+Evidence Examine(const PricedFile& file, std::span<const std::string> entries,
+                 std::span<const std::string> recourse) {
+  const v1::Milp& milp = file.program.milp;
+  const RecourseLimits limits(milp, entries, recourse);
+  const auto is_idle = [&](int sample) {
+    return limits.IsIdle([&](int j) { return file.WholeCoefficient(sample, j); });
+  };
+  Evidence evidence{CompareSigns(file),
+                    !file.samples.empty() && std::ranges::all_of(file.samples, is_idle)};
+  // Had the exporter negated the objective too, the file by itself would make sense.
+  if (evidence.signs == Signs::kUnclear && evidence.recourse_is_idle &&
+      limits.IsIdle([&](int j) { return milp.objective(j); }))
+    evidence.signs = Signs::kAgree;
+  return evidence;
 }
 
 // Whether some of the file's objective outlasts the data's costs.
@@ -116,7 +173,7 @@ void NoteTurned(const std::vector<std::string>& names, bool negated, Diagnostics
              "sense");
 }
 
-absl::Status CheckOwnSense(const NamedProgram& program, Signs signs) {
+absl::Status CheckOwnSense(const NamedProgram& program, Signs signs, bool recourse_is_idle) {
   if (signs == Signs::kOppose) {
     return BadInput(program.name, " ", VerbOf(program.milp.sense()),
                     ", but its objective's signs oppose the data's. CPLEX, docplex and ",
@@ -128,7 +185,29 @@ absl::Status CheckOwnSense(const NamedProgram& program, Signs signs) {
                     " does not say whether to maximize, and its exporter never does. ",
                     kAskForSense);
   }
+  if (recourse_is_idle) {
+    return BadInput(program.name, " ", VerbOf(program.milp.sense()),
+                    ", and then the costs of its recourse variables send each to a bound, whatever "
+                    "comes true. Its exporter may have lost the sense, or those costs may have the "
+                    "wrong sign. ",
+                    kAskForSense);
+  }
   return absl::OkStatus();
+}
+
+// A file that has one sample may oppose it by chance, so the files of one sense are judged
+// together.
+Signs SignsOfAll(v1::Sense sense, std::span<const NamedProgram> programs,
+                 std::span<const Evidence> evidence) {
+  int lead = 0;
+  int count = 0;
+  for (size_t i = 0; i < programs.size(); ++i) {
+    if (programs[i].milp.sense() != sense || evidence[i].signs == Signs::kUnclear) continue;
+    lead += evidence[i].signs == Signs::kAgree ? 1 : -1;
+    ++count;
+  }
+  if (3 * std::abs(lead) <= count) return Signs::kUnclear;
+  return lead > 0 ? Signs::kAgree : Signs::kOppose;
 }
 
 }  // namespace
@@ -140,51 +219,45 @@ absl::Status SettleSense(const SenseRequest& request, const Pricing& pricing,
   std::vector<std::vector<int>> samples_of(samples.models.empty() ? 1 : programs.size());
   for (const int sample : data.holds_decisions ? std::vector<int>() : data.train)
     samples_of[samples.models.empty() ? 0 : samples.models[sample]].push_back(sample);
-  // A coefficient that is a known cost is no example of the data's.
-  const bool has_examples = request.known_costs != v1::KNOWN_COSTS_KEEP &&
-                            std::ranges::none_of(samples.entries, [](const EntryColumn& column) {
-                              return Entry::Parse(column.name)->kind == Entry::Kind::kObjective;
-                            });
+  const std::vector<EntryColumn> columns = AllTaskColumns(samples);
+  std::vector<std::string> entries;
+  entries.reserve(columns.size());
+  for (const EntryColumn& column : columns) entries.push_back(column.name);
 
-  std::vector<Signs> signs;
-  bool optima_are_zero = samples.entries.empty() && !request.tasks_vary && !data.holds_decisions &&
-                         !data.train.empty() && data.schema.uncertain_entries().empty();
+  std::vector<Evidence> evidence;
+  bool optima_are_zero =
+      columns.empty() && !request.tasks_vary && !data.holds_decisions && !data.train.empty();
+  bool recourse_is_idle = !data.train.empty() && !data.holds_decisions && !request.tasks_vary;
   for (size_t i = 0; i < programs.size(); ++i) {
-    const PricedFile file{programs[i], pricing, data, samples_of[samples.models.empty() ? 0 : i]};
-    signs.push_back(has_examples ? CompareSigns(file) : Signs::kUnclear);
-    optima_are_zero =
-        optima_are_zero && NothingIsAlwaysBest(file, request.known_costs == v1::KNOWN_COSTS_KEEP);
+    const PricedFile file{programs[i],
+                          pricing,
+                          data,
+                          samples_of[samples.models.empty() ? 0 : i],
+                          request.known_costs == v1::KNOWN_COSTS_KEEP,
+                          ObjectiveColumns(programs[i].milp, columns)};
+    evidence.push_back(Examine(file, entries, request.recourse));
+    optima_are_zero = optima_are_zero && NothingIsAlwaysBest(file);
+    recourse_is_idle = recourse_is_idle && (file.samples.empty() || evidence[i].recourse_is_idle);
   }
-  // A file that has one sample may oppose it by chance, so the files of one sense are judged
-  // together.
-  const auto verdict = [&](v1::Sense sense) {
-    int lead = 0;
-    int count = 0;
-    for (size_t i = 0; i < programs.size(); ++i) {
-      if (programs[i].milp.sense() != sense || signs[i] == Signs::kUnclear) continue;
-      lead += signs[i] == Signs::kAgree ? 1 : -1;
-      ++count;
-    }
-    if (3 * std::abs(lead) <= count) return Signs::kUnclear;
-    return lead > 0 ? Signs::kAgree : Signs::kOppose;
-  };
-  const Signs of_minimizers = verdict(v1::SENSE_MINIMIZE);
-  const Signs of_maximizers = verdict(v1::SENSE_MAXIMIZE);
+  const Signs of_minimizers = SignsOfAll(v1::SENSE_MINIMIZE, programs, evidence);
+  const Signs of_maximizers = SignsOfAll(v1::SENSE_MAXIMIZE, programs, evidence);
 
+  const bool is_given = request.sense != v1::SENSE_UNSPECIFIED;
+  const bool is_open_to_doubt = !is_given && !request.is_accepted;
   v1::TableSchema& schema = samples.data.schema;
   std::vector<std::string> turned;
   for (NamedProgram& program : programs) {
     const Signs of_its_kind = MinimizingSign(program.milp) > 0 ? of_minimizers : of_maximizers;
-    if (request.sense == v1::SENSE_UNSPECIFIED) {
-      SOLVENT_RETURN_IF_ERROR(CheckOwnSense(program, of_its_kind));
-    } else if (program.milp.sense() != request.sense) {
+    if (is_open_to_doubt) {
+      SOLVENT_RETURN_IF_ERROR(CheckOwnSense(program, of_its_kind, recourse_is_idle));
+    } else if (is_given && program.milp.sense() != request.sense) {
       SOLVENT_RETURN_IF_ERROR(TurnRound(request, pricing, of_its_kind, program));
       turned.push_back(program.name);
       schema.set_turns_sense(true);
       schema.set_negates_objective(of_its_kind == Signs::kOppose);
     }
   }
-  if (request.sense == v1::SENSE_UNSPECIFIED && optima_are_zero) {
+  if (is_open_to_doubt && optima_are_zero) {
     return BadInput(programs[0].name, " ", VerbOf(programs[0].milp.sense()),
                     ", and then the best plan for every sample is all zeros. Its exporter may have "
                     "lost the sense. ",

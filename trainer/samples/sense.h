@@ -21,6 +21,10 @@ struct SenseRequest {
   v1::KnownCosts known_costs = v1::KNOWN_COSTS_AUTO;
   // Whether tasks are drawn around the files, so that a file's own optimum says little.
   bool tasks_vary = false;
+  // The patterns of the recourse variables.
+  std::vector<std::string> recourse;
+  // Whether the job has been accepted, so that a doubt about its sense no longer refuses it.
+  bool is_accepted = false;
 };
 
 // Settles the sense of a new job. It turns round the programs that need it, or refuses them, and

@@ -6,6 +6,7 @@
 
 #include "common/status_macros.h"
 #include "trainer/samples/feature_encoder.h"
+#include "trainer/samples/forecast_gaps.h"
 #include "trainer/samples/lags.h"
 #include "trainer/samples/splits.h"
 #include "trainer/samples/table_notes.h"
@@ -68,6 +69,7 @@ absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, Tabl
   std::vector<int> fitted = data.train;
   if (request.options.no_test())
     fitted.insert(fitted.end(), data.validation.begin(), data.validation.end());
+  if (request.use == TableRequest::Use::kTraining) FillForecastGaps(fitted, data, samples.notes);
   SOLVENT_ASSIGN_OR_RETURN(FeatureEncoder encoder,
                            request.schema != nullptr ? StoredEncoder(raw, *request.schema)
                                                      : FitEncoder(raw, fitted, request.max_values));

@@ -10,7 +10,8 @@ namespace solvent {
 
 // Takes a wide or long table through all the stages of loading: raw samples, a split, an encoder
 // that is fitted to the training samples, and encoded features. The features are sorted by name, so
-// the order of the columns does not matter. Samples that are not for training all go in `test`.
+// the order of the columns does not matter. Samples that are not for training all go in `test`,
+// and blanks in their forecast are left as NaN, for a stored model to fill.
 absl::StatusOr<TableSamples> ReadTableSamples(const std::string& file_name, TableFile file,
                                               const TableRequest& request);
 

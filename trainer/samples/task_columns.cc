@@ -10,20 +10,30 @@
 
 #include "common/status_macros.h"
 #include "trainer/tasks/names.h"
-#include "trainer/tasks/task_entries.h"
 
 namespace solvent {
 namespace {
 
 constexpr std::string_view kModelFileColumn = "model";
 
-// Columns are compared by what they set, since one entry has many spellings.
+}  // namespace
+
 std::vector<Place> PlacesOfColumn(const EntryFinder& finder, std::string_view column) {
   const std::optional<Entry> entry = Entry::Parse(column);
   return entry ? finder.Find(*entry).value_or(std::vector<Place>()) : std::vector<Place>();
 }
 
-}  // namespace
+std::vector<EntryColumn> AllTaskColumns(const TableSamples& samples) {
+  std::vector<EntryColumn> columns = samples.entries;
+  const Dataset& data = samples.data;
+  for (int k = data.cost_count() - data.schema.uncertain_entries_size(); k < data.cost_count();
+       ++k) {
+    EntryColumn& column = columns.emplace_back(data.cost_names[k]);
+    for (int sample = 0; sample < data.sample_count(); ++sample)
+      column.values.push_back(data.Has(sample, k) ? data.Costs(sample)[k] : kMissing);
+  }
+  return columns;
+}
 
 void RecordTaskColumns(int model_files, TableSamples& samples) {
   v1::TableSchema& schema = samples.data.schema;
@@ -38,6 +48,7 @@ absl::Status CheckTaskColumns(const v1::TableSchema& trained, const v1::Milp& ba
                               const TableSamples& samples) {
   if (trained.task_columns().empty()) return absl::OkStatus();
   const EntryFinder finder(base);
+  // Columns are compared by what they set, since one entry has many spellings.
   std::set<Place> given;
   for (const EntryColumn& column : samples.entries) {
     for (const Place& place : PlacesOfColumn(finder, column.name)) given.insert(place);

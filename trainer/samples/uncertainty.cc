@@ -7,7 +7,6 @@
 #include "absl/strings/str_join.h"
 #include "common/cost_map.h"
 #include "common/status_macros.h"
-#include "trainer/tasks/conflict.h"
 #include "trainer/tasks/near_names.h"
 #include "trainer/tasks/scenario_program.h"
 #include "trainer/tasks/user_tasks.h"
@@ -64,27 +63,6 @@ absl::Status CheckTrueEntries(const ProblemData& problem) {
   return absl::OkStatus();
 }
 
-// A modelling tool may move a constant to the other side of its row.
-void WarnOfOppositeEntries(const Origin& base, ProblemData& problem) {
-  const Dataset& data = problem.data;
-  const int first = data.cost_count() - static_cast<int>(base.stages.places.size());
-  std::vector<std::string> names;
-  for (int k = first; k < data.cost_count(); ++k) {
-    const std::optional<Place>& place = base.stages.places[k - first];
-    const double in_file = place ? place->Get(base.bare.milp()) : 0;
-    const auto has_sign = [&](double sign) {
-      return std::ranges::any_of(data.train,
-                                 [&](int sample) { return sign * data.Costs(sample)[k] > 0; });
-    };
-    if (std::abs(in_file) < kInfiniteBound && has_sign(-in_file) && !has_sign(in_file))
-      names.push_back(data.cost_names[k]);
-  }
-  if (names.empty()) return;
-  problem.notes.Warn("opposite-signs",
-                     absl::StrCat("these columns have the opposite sign to ", base.listed.name,
-                                  ", whose numbers they replace as they are: ", ListSome(names)));
-}
-
 void NoteStages(const Origin& base, bool has_entries, Diagnostics& notes) {
   const v1::Milp& milp = base.listed.task->milp();
   std::vector<std::string> names;
@@ -139,10 +117,7 @@ absl::Status FindUncertainty(const std::vector<std::string>& recourse_patterns, 
   }
   SOLVENT_RETURN_IF_ERROR(CheckEntries(origins, entries, is_new));
   SOLVENT_RETURN_IF_ERROR(CheckPatterns(origins, recourse_patterns, is_new));
-  if (is_new) {
-    NoteStages(origins.front(), !entries.empty(), problem.notes);
-    WarnOfOppositeEntries(origins.front(), problem);
-  }
+  if (is_new) NoteStages(origins.front(), !entries.empty(), problem.notes);
   problem.uncertainty = std::make_shared<const Uncertainty>(std::move(origins));
   return CheckTrueEntries(problem);
 }
@@ -163,12 +138,6 @@ Program ProgramToDecide(const ProblemData& problem, const Case& where, Doubles p
     return {where.task, DecisionObjectiveFor(where.task->task(), predicted)};
   const Origin& origin = problem.uncertainty->OriginOf(*problem.tasks, where);
   return ScenarioProgram(BareTask(origin, where), origin.stages, predicted);
-}
-
-std::string NameConflict(const ProblemData& problem, const Case& where, const Program& program,
-                         Doubles decision) {
-  const Origin& origin = problem.uncertainty->OriginOf(*problem.tasks, where);
-  return NameConflict(program.task->milp(), origin.listed.task->milp(), origin.stages, decision);
 }
 
 }  // namespace solvent

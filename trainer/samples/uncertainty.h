@@ -57,10 +57,6 @@ Program TrueProgram(const ProblemData& problem, const Case& where);
 // problem has uncertain entries, a row of them for each of several scenarios.
 Program ProgramToDecide(const ProblemData& problem, const Case& where, Doubles predicted);
 
-// Says what is infeasible in one of a case's programs, as NameConflict does.
-std::string NameConflict(const ProblemData& problem, const Case& where, const Program& program,
-                         Doubles decision = {});
-
 // Ends a message about a conflict that the truth caused.
 inline constexpr std::string_view kHowToAddSlack =
     "Let it be missed at a price: add a slack variable to the row, as in 'made + short >= demand', "

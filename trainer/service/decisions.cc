@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/time/clock.h"
 #include "common/cost_map.h"
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/evaluation/task_distance.h"
+#include "trainer/samples/case_conflicts.h"
 #include "trainer/samples/uncertainty.h"
 #include "trainer/service/explanations.h"
 #include "trainer/service/model_requests.h"
@@ -26,6 +28,8 @@ constexpr size_t kMessageBytes = 1 << 20;
 constexpr int kValuesInPart = 1 << 20;
 constexpr int kSamplesInPart = 256;
 constexpr int kScenarioProgramsInPart = 32;
+// Conflicts are found on the trainer's own thread, so a call spends only so long on them.
+constexpr absl::Duration kTimeForConflicts = absl::Seconds(10);
 
 using DistanceByTask = absl::flat_hash_map<const SharedTask*, std::optional<v1::TaskDistance>>;
 
@@ -85,6 +89,8 @@ class Decider {
         AddExpectation(part.cases[i], part.forecasts[i], decision);
       if (const auto outside = ranges_.Check(part.cases[i].sample))
         decision.add_notes(outside->description);
+      if (decision.result().status() == v1::SOLVE_STATUS_INFEASIBLE)
+        NoteConflict(part.cases[i], part.predictions[i], decision);
       AddNames(part.cases[i].sample, decision);
       if (const auto found = distances_.find(part.cases[i].task.get());
           found != distances_.end() && found->second)
@@ -156,6 +162,20 @@ class Decider {
     if (std::isfinite(expected)) decision.set_expected_objective(expected);
   }
 
+  void NoteConflict(const Case& one, Doubles predicted, v1::Decision& decision) {
+    if (time_on_conflicts_ > kTimeForConflicts) {
+      decision.add_notes("decide this sample by itself to see which rows and bounds conflict");
+      return;
+    }
+    const absl::Time start = absl::Now();
+    const std::string conflict = DescribePredictedConflict(problem_, one, predicted);
+    time_on_conflicts_ += absl::Now() - start;
+    decision.add_notes(HasUncertainEntries(problem_)
+                           ? absl::StrCat("under the predicted entries no plan keeps to ", conflict,
+                                          "; a slack variable with a price would allow one")
+                           : "no plan keeps to " + conflict);
+  }
+
   // Names go only where they differ from the previous decision's.
   void AddNames(int sample, v1::Decision& decision) {
     decision.mutable_ids()->Assign(data_.Ids(sample).begin(), data_.Ids(sample).end());
@@ -186,6 +206,7 @@ class Decider {
   size_t submitted_ = 0;
   std::deque<Part> parts_;
   std::optional<int> previous_sample_;
+  absl::Duration time_on_conflicts_;
 };
 
 }  // namespace
@@ -197,7 +218,8 @@ absl::StatusOr<v1::PredictResponse> Decide(TrainerResources& resources, ModelCac
   SOLVENT_ASSIGN_OR_RETURN(
       const ModelAndSamples loaded,
       LoadModelAndSamples(resources, models, request.model(), request.samples(),
-                          request.explain() ? SampleUse::kExplaining : SampleUse::kDeciding));
+                          request.explain() ? SampleUse::kExplaining : SampleUse::kDeciding,
+                          abandoned));
   const ProblemData& problem = loaded.problem;
   if (request.samples().models_size() > 1 && problem.tasks->own_tasks().empty()) {
     return BadInput("there are ", request.samples().models_size(), " model files, and ",

@@ -41,7 +41,7 @@ absl::StatusOr<v1::EvaluateResponse> EvaluateModel(TrainerResources& resources, 
                                                    Abandoned abandoned) {
   SOLVENT_ASSIGN_OR_RETURN(ModelAndSamples loaded,
                            LoadModelAndSamples(resources, models, request.model(),
-                                               request.samples(), SampleUse::kScoring));
+                                               request.samples(), SampleUse::kScoring, abandoned));
   const v1::StoredModel& model = loaded.model->stored;
   const Device device = loaded.model->device;
   EvaluationSettings settings = EvaluationSettingsOf(model.spec());

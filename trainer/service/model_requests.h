@@ -6,6 +6,7 @@
 
 #include "trainer/kinds/cost/new_samples.h"
 #include "trainer/service/model_cache.h"
+#include "trainer/solving/client_cancellation.h"
 
 namespace solvent {
 
@@ -17,10 +18,12 @@ struct ModelAndSamples {
   bool has_new_tasks = false;
 };
 
+// Under `skip_incomplete`, this solves to find the infeasible samples, and leaves them out.
 absl::StatusOr<ModelAndSamples> LoadModelAndSamples(const TrainerResources& resources,
                                                     ModelCache& models,
                                                     const v1::ModelSource& source,
-                                                    const v1::NewSamples& samples, SampleUse use);
+                                                    const v1::NewSamples& samples, SampleUse use,
+                                                    Abandoned abandoned);
 
 // Applies a request's changes to the options that a model was tested with, and checks the result.
 absl::Status ApplyOverrides(const v1::SolveOverrides& overrides, v1::SolveOptions& options);

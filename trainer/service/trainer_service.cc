@@ -73,12 +73,23 @@ absl::StatusOr<v1::Job> AwaitingStore(grpc::ServerContext* context,
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<ResolvedJob>> TrainerService::Admit(v1::JobSpec spec) {
-  SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<ResolvedJob> job,
-                           ResolveJob(std::move(spec), resources_.uploads,
-                                      resources_.options.limits, LoadFor::kChecking));
+absl::StatusOr<std::unique_ptr<ResolvedJob>> TrainerService::Admit(v1::JobSpec spec,
+                                                                   Context* context) {
+  const auto resolve = [&] {
+    return ResolveJob(spec, resources_.uploads, resources_.options.limits, LoadFor::kChecking);
+  };
+  // A spec may be a copy of one that was resolved for another table.
+  if (spec.has_cost_prediction()) spec.mutable_cost_prediction()->clear_infeasible_lines();
+  SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<ResolvedJob> job, resolve());
   SOLVENT_RETURN_IF_ERROR(resources_.pool->AwaitWorker());
   PoolLane lane(*resources_.pool, "a submission", {});
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<int> lines,
+                           job->FindLinesToSkip(lane, HangUpOf(context)));
+  if (!lines.empty()) {
+    spec.mutable_cost_prediction()->mutable_infeasible_lines()->Assign(lines.begin(), lines.end());
+    job.reset();
+    SOLVENT_ASSIGN_OR_RETURN(job, resolve());
+  }
   SOLVENT_RETURN_IF_ERROR(job->Check(lane));
   return job;
 }
@@ -97,7 +108,7 @@ absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& reque
   SOLVENT_RETURN_IF_ERROR(scheduler_.CheckRoom());
 
   const absl::ReaderMutexLock lock(uploads_mutex_);
-  SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<ResolvedJob> admitted, Admit(std::move(spec)));
+  SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<ResolvedJob> admitted, Admit(std::move(spec), context));
   v1::Job& job = *record.mutable_job();
   *job.mutable_spec() = admitted->spec();
   admitted->Notes(resources_.pool->dispatcher().capacity()).AddTo(job);
@@ -112,7 +123,8 @@ absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& reque
 absl::StatusOr<v1::PlanJobResponse> TrainerService::Plan(const v1::JobSpec& spec,
                                                          Context* context) {
   SOLVENT_ASSIGN_OR_RETURN(v1::JobSpec understood, Understood(spec));
-  SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<ResolvedJob> job, Admit(std::move(understood)));
+  SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<ResolvedJob> job,
+                           Admit(std::move(understood), context));
   PoolLane lane(*resources_.pool, "a dry run", {});
   v1::PlanJobResponse response;
   v1::JobPlan& plan = *response.mutable_plan();

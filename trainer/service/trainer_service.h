@@ -68,7 +68,7 @@ class TrainerService final : public v1::TrainerService::Service {
   absl::StatusOr<v1::Job> Submit(const v1::SubmitJobRequest& request, Context* context);
   absl::StatusOr<v1::PlanJobResponse> Plan(const v1::JobSpec& spec, Context* context);
   // Refuses what can be seen to be wrong with a job before it runs.
-  absl::StatusOr<std::unique_ptr<ResolvedJob>> Admit(v1::JobSpec spec);
+  absl::StatusOr<std::unique_ptr<ResolvedJob>> Admit(v1::JobSpec spec, Context* context);
   // Adds what only the pool knows.
   v1::Job Present(v1::Job job);
   absl::Status Reply(absl::StatusOr<v1::Job> job, v1::Job& reply);

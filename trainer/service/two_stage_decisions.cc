@@ -32,16 +32,6 @@ void NoteMovedEntries(const ProblemData& problem, const Case& where, Doubles pre
         ListSome(moves));
 }
 
-void NoteInfeasible(const ProblemData& problem, const Case& where, Doubles predicted,
-                    v1::Decision& decision) {
-  const size_t width = problem.data.cost_count();
-  std::string conflict = "its constraints in every scenario";
-  if (predicted.size() == width)
-    conflict = NameConflict(problem, where, ProgramToDecide(problem, where, predicted));
-  decision.add_notes(absl::StrCat("under the predicted entries no plan keeps to ", conflict,
-                                  "; a slack variable with a price would allow one"));
-}
-
 void SetValues(const std::vector<double>& values, v1::Decision& decision) {
   decision.mutable_result()->mutable_values()->Assign(values.begin(), values.end());
 }
@@ -61,10 +51,8 @@ absl::Status FinishTwoStageDecisions(const ProblemData& problem, std::span<const
     const Stages& stages = StagesOf(problem, cases[i]);
     decision.mutable_recourse_variables()->Assign(stages.recourse.begin(), stages.recourse.end());
     decision.clear_expected_objective();
-    if (!has_scenarios) NoteMovedEntries(problem, cases[i], predictions[i], decision);
-    if (decision.result().status() == v1::SOLVE_STATUS_INFEASIBLE && HasUncertainEntries(problem))
-      NoteInfeasible(problem, cases[i], predictions[i], decision);
     if (decision.result().values().empty()) continue;
+    if (!has_scenarios) NoteMovedEntries(problem, cases[i], predictions[i], decision);
     std::vector<double> values = MeanOverScenarios(stages, View(decision.result().values()));
     SetValues(values, decision);
     if (has_scenarios ||

@@ -86,7 +86,9 @@ absl::Status Preflight(const ProblemData& problem, std::uint64_t seed, int test_
   Checks checks(problem, lane);
   const TaskSource& tasks = *problem.tasks;
   const std::span<const TaskPtr> own = tasks.own_tasks();
-  for (const auto& [name, task] : tasks.listed())
+  // A file that samples name is checked as their task, unless they were left out.
+  for (const auto& [name, task] :
+       std::span(tasks.listed()).first(own.empty() ? tasks.listed().size() : 1))
     SOLVENT_RETURN_IF_ERROR(checks.Feasible({0, task}));
   // The last samples go first. They are tested, so their faults would only show at the job's end.
   for (int sample = static_cast<int>(own.size()) - 1; sample >= 0 && !checks.out_of_time();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/status_macros.h"
+#include "trainer/samples/case_conflicts.h"
 #include "trainer/samples/uncertainty.h"
 
 namespace solvent {
@@ -24,14 +25,20 @@ absl::Status CheckHasOptimum(const ProblemData& problem, const Case& where,
   if (!infeasible && result.status() != v1::SOLVE_STATUS_UNBOUNDED) return absl::OkStatus();
   const std::string sample = problem.data.Describe(where.sample);
   const std::string name = problem.tasks->NameOf(where, sample);
-  if (infeasible && HasUncertainEntries(problem)) {
+  if (!infeasible) return BadInput(name, " is unbounded under the true costs of ", sample);
+  const std::string conflict =
+      DescribeConflict(problem, where, TrueProgram(problem, where).task->milp());
+  constexpr std::string_view kHowToSkip = ". To leave out such samples, give `skip_incomplete`";
+  if (HasUncertainEntries(problem)) {
     return BadInput(sample, ": even in hindsight, no plan for ",
                     problem.uncertainty->OriginOf(*problem.tasks, where).listed.name, " keeps to ",
-                    NameConflict(problem, where, TrueProgram(problem, where)), ". ",
-                    kHowToAddSlack);
+                    conflict, ". ", kHowToAddSlack, kHowToSkip);
   }
-  if (infeasible) return BadInput(name, " is infeasible: no point meets its constraints");
-  return BadInput(name, " is unbounded under the true costs of ", sample);
+  // Every test sample is also scored on the base task, so that one cannot be left out.
+  const std::span<const TaskPtr> own = problem.tasks->own_tasks();
+  const bool is_own =
+      !own.empty() && own[where.sample] == where.task && where.task != problem.tasks->base();
+  return BadInput(name, " is infeasible: no point keeps to ", conflict, is_own ? kHowToSkip : "");
 }
 
 TrueOptima::TrueOptima(const ProblemData& problem, v1::SolveOptions options, JobSolves& solves,

@@ -173,8 +173,8 @@ TEST(LoadingTest, DecisionsStandInForCosts) {
 TEST(LoadingTest, SurprisesAreWarnedOf) {
   EXPECT_THAT(Read(Job(Pack(), "room,a\n1,2\n3,4\n"))->notes.AsNotes(),
               Contains(HasSubstr("name the column rhs:room")));
-  EXPECT_THAT(Read(Job(Pack(), "x,a,rhs:room\n1,2,-1\n3,4,-2\n"))->notes.AsNotes(),
-              Contains(HasSubstr("opposite sign")));
+  EXPECT_THAT(Read(Job(Pack(), "x,a,rhs:room\n1,2,5\n3,4,6\n"))->notes.AsNotes(),
+              Contains(HasSubstr("runs from 5 to 6, but replaces 2")));
 }
 
 TEST(LoadingTest, TasksAreDrawnFromDeclaredDistributionsUntilFeasible) {

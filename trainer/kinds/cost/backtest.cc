@@ -116,8 +116,9 @@ class Backtest {
     const int rounds = (FoldCount(first_) + at_once_ - 1) / at_once_;
     spec.mutable_cost_prediction()->mutable_training()->set_max_seconds(
         first_.settings.max_seconds / rounds);
-    SOLVENT_ASSIGN_OR_RETURN(ProblemData problem,
-                             LoadProblem(spec, first_.earlier.get(), files_, limits_, index));
+    SOLVENT_ASSIGN_OR_RETURN(
+        ProblemData problem,
+        LoadProblem(spec, first_.earlier.get(), files_, limits_, /*is_accepted=*/true, index));
     // True optima are known by their task's address. The tasks of two periods differ only if their
     // samples settled the objective's signs differently.
     if (problem.data.schema.negates_objective() == first_.problem.data.schema.negates_objective()) {

@@ -26,7 +26,7 @@ absl::StatusOr<ProblemData> LoadLargerTest(v1::JobSpec spec, const FileReader& f
 }  // namespace
 
 absl::StatusOr<CostJob> LoadCostJob(v1::JobSpec spec, const FileReader& files,
-                                    const ResourceLimits& limits) {
+                                    const ResourceLimits& limits, bool is_accepted) {
   std::shared_ptr<const v1::StoredModel> earlier;
   if (spec.cost_prediction().has_initial_model()) {
     const v1::FileSource& file = spec.cost_prediction().initial_model();
@@ -34,7 +34,8 @@ absl::StatusOr<CostJob> LoadCostJob(v1::JobSpec spec, const FileReader& files,
     SOLVENT_ASSIGN_OR_RETURN(v1::StoredModel model, Within(file.name(), ParseStoredModel(bytes)));
     earlier = std::make_shared<const v1::StoredModel>(std::move(model));
   }
-  SOLVENT_ASSIGN_OR_RETURN(ProblemData problem, LoadProblem(spec, earlier.get(), files, limits));
+  SOLVENT_ASSIGN_OR_RETURN(ProblemData problem,
+                           LoadProblem(spec, earlier.get(), files, limits, is_accepted));
   SOLVENT_ASSIGN_OR_RETURN(
       CostJob job, ResolveCostJob(std::move(spec), std::move(problem), std::move(earlier), limits));
   if (job.spec.cost_prediction().evaluation().has_larger_knapsack()) {

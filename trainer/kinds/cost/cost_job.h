@@ -22,9 +22,9 @@ struct CostJob {
   std::optional<ProblemData> larger;
 };
 
-// Loads the spec's files, and then resolves it.
+// Loads the spec's files as LoadProblem does, and then resolves it.
 absl::StatusOr<CostJob> LoadCostJob(v1::JobSpec spec, const FileReader& files,
-                                    const ResourceLimits& limits);
+                                    const ResourceLimits& limits, bool is_accepted = false);
 
 // Fills in and checks the rest of a spec whose problem is loaded, and refuses a job that is too
 // large.

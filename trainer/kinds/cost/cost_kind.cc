@@ -8,6 +8,7 @@
 #include "trainer/kinds/cost/plan.h"
 #include "trainer/kinds/cost/run.h"
 #include "trainer/models/device_choice.h"
+#include "trainer/solving/infeasible_samples.h"
 #include "trainer/solving/preflight.h"
 
 namespace solvent {
@@ -38,6 +39,12 @@ class ResolvedCostJob : public ResolvedJob {
                                                 problem.tasks->varies() ? samples : 1));
     }
     return most;
+  }
+
+  absl::StatusOr<std::vector<int>> FindLinesToSkip(PoolLane& lane,
+                                                   Abandoned abandoned) const override {
+    if (!job_.spec.cost_prediction().table_options().skip_incomplete()) return std::vector<int>();
+    return FindInfeasibleLines(job_.problem, lane, abandoned);
   }
 
   absl::Status Check(PoolLane& lane) const override {
@@ -91,8 +98,9 @@ class ResolvedBacktest : public ResolvedCostJob {
 absl::StatusOr<std::unique_ptr<ResolvedJob>> ResolveCostKind(v1::JobSpec spec,
                                                              const FileReader& files,
                                                              const ResourceLimits& limits,
-                                                             LoadFor /*purpose*/) {
-  SOLVENT_ASSIGN_OR_RETURN(CostJob job, LoadCostJob(std::move(spec), files, limits));
+                                                             LoadFor purpose) {
+  SOLVENT_ASSIGN_OR_RETURN(CostJob job, LoadCostJob(std::move(spec), files, limits,
+                                                    /*is_accepted=*/purpose == LoadFor::kRunning));
   if (!job.spec.cost_prediction().has_backtest())
     return std::make_unique<ResolvedCostJob>(std::move(job));
   SOLVENT_RETURN_IF_ERROR(CheckBacktest(job));

@@ -6,6 +6,7 @@
 #include "common/validation.h"
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/kinds/cost/loading_stages.h"
+#include "trainer/samples/entry_checks.h"
 #include "trainer/samples/own_tasks.h"
 #include "trainer/samples/sense.h"
 #include "trainer/samples/synthetic.h"
@@ -43,8 +44,13 @@ v1::KnownCosts ChooseKnownCosts(v1::KnownCosts given, const v1::StoredModel* ear
 }
 
 // A job that starts from a model reads its files as that model's job was told to.
-SenseRequest SenseRequestOf(const v1::ModelFiles& models, const v1::StoredModel* earlier) {
-  SenseRequest request{models.sense(), models.known_costs(), models.variation().ByteSizeLong() > 0};
+SenseRequest SenseRequestOf(const v1::ModelFiles& models, const LoadingContext& context) {
+  const v1::StoredModel* earlier = context.earlier;
+  SenseRequest request{.sense = models.sense(),
+                       .known_costs = models.known_costs(),
+                       .tasks_vary = models.variation().ByteSizeLong() > 0,
+                       .recourse = {models.recourse().begin(), models.recourse().end()},
+                       .is_accepted = context.request.is_accepted};
   if (request.sense == v1::SENSE_UNSPECIFIED && earlier != nullptr &&
       earlier->schema().turns_sense())
     request.sense = earlier->schema().sense();
@@ -159,10 +165,14 @@ absl::StatusOr<LoadedFiles> LoadUserProblem(v1::CostPrediction& job,
   if (samples.data.holds_decisions)
     SOLVENT_RETURN_IF_ERROR(CheckDecisions(models, pricing, samples, earlier != nullptr));
   SOLVENT_RETURN_IF_ERROR(
-      SettleSense(SenseRequestOf(models, earlier), pricing, priced.programs, samples));
+      SettleSense(SenseRequestOf(models, context), pricing, priced.programs, samples));
   SOLVENT_ASSIGN_OR_RETURN(UserTasks tasks, MakeTasks(priced, models.known_costs(),
                                                       /*say_unpriced=*/true, limits, samples));
-  if (job.has_table()) WarnOfSurprises(tasks.listed.front().task, tasks.own, samples);
+  if (job.has_table()) {
+    SOLVENT_RETURN_IF_ERROR(CheckTrustedPatterns(job.table_options(), samples));
+    SOLVENT_RETURN_IF_ERROR(CheckEntriesAgainstFiles(tasks.listed, request.is_accepted, samples));
+    WarnOfSurprises(tasks.listed.front().task, tasks.own, samples);
+  }
   SOLVENT_ASSIGN_OR_RETURN(
       loaded.tasks,
       Within("models.variation", VariedTasks(models.variation(), std::move(tasks.listed),
@@ -224,7 +234,7 @@ absl::Status RequestSplit(v1::CostPrediction& job, int fold, TableRequest& reque
 
 absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel* earlier,
                                         const FileReader& files, const ResourceLimits& limits,
-                                        int fold) {
+                                        bool is_accepted, int fold) {
   v1::CostPrediction& job = *spec.mutable_cost_prediction();
   LoadingContext context{.earlier = earlier, .seed = spec.seed(), .files = files, .limits = limits};
   ModelInputs stored;
@@ -239,6 +249,9 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
     context.request.keep_unused_costs = true;
   }
   context.request.options.MergeFrom(job.table_options());
+  context.request.is_accepted = is_accepted;
+  context.request.infeasible_lines.assign(job.infeasible_lines().begin(),
+                                          job.infeasible_lines().end());
   SOLVENT_RETURN_IF_ERROR(RequestSplit(job, fold, context.request));
   SOLVENT_ASSIGN_OR_RETURN(LoadedFiles loaded, job.has_models() ? LoadUserProblem(job, context)
                                                                 : LoadBuiltInProblem(job, context));

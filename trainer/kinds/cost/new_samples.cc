@@ -1,11 +1,14 @@
 #include "trainer/kinds/cost/new_samples.h"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "trainer/kinds/cost/loading_stages.h"
 #include "trainer/kinds/cost/stored_inputs.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/samples/cost_history.h"
+#include "trainer/samples/forecast_gaps.h"
 #include "trainer/samples/sense.h"
 #include "trainer/samples/task_columns.h"
 #include "trainer/samples/uncertainty.h"
@@ -56,6 +59,31 @@ absl::StatusOr<CostHistory> HistoryFor(const v1::FileSource& source, TableReques
   return ReadCostHistory(source.name(), std::move(file), request);
 }
 
+// Fills the blanks in the user's forecast from a forecaster of the model's, and leaves its other
+// numbers as they are.
+void StandInForBlanks(const v1::StoredModel& model, TableSamples& samples) {
+  Dataset& data = samples.data;
+  const std::vector<int> gaps = SamplesWithForecastGaps(data);
+  if (gaps.empty()) return;
+  const bool builds_on_it = UsesForecast(model.average());
+  const auto is_given = [](double value) { return std::abs(value) > 0; };
+  if (std::ranges::none_of(data.forecasts, is_given) || !(builds_on_it || model.has_baselines())) {
+    data.forecasts.clear();
+    return;
+  }
+  const Predictions own =
+      PredictGiven(builds_on_it ? model.average().stand_in() : model.baselines().ridge(), data,
+                   WithoutTasks(gaps), {});
+  for (size_t i = 0; i < gaps.size(); ++i) {
+    for (size_t cost = 0; cost < own.width; ++cost) {
+      double& value = data.forecasts[gaps[i] * own.width + cost];
+      if (std::isnan(value)) value = own[i][cost];
+    }
+  }
+  samples.notes.Warn("forecast-gaps", DescribeForecastGaps(data, gaps) +
+                                          ". A forecast of the model's own stands in there");
+}
+
 }  // namespace
 
 absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
@@ -82,6 +110,7 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
   SOLVENT_ASSIGN_OR_RETURN(TableSamples samples,
                            ReadSamples(request.table(), std::move(table), priced, files, limits));
   SOLVENT_RETURN_IF_ERROR(Within(request.table().name(), CheckTableShape(model, samples.data)));
+  StandInForBlanks(model, samples);
   if (uses_forecast && samples.data.forecasts.empty()) {
     // Margins that suit the user's forecast would be too narrow for any other.
     if (!model.schema().uncertain_entries().empty()) {
