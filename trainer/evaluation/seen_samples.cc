@@ -35,7 +35,11 @@ std::uint64_t FingerprintOf(const Dataset& data, int sample) {
   for (int k = 0; k < data.cost_count(); ++k) {
     if (k < data.feature_rows()) {
       features = 0;
-      for (const double value : data.FeaturesOfCost(sample, k)) features = Absorb(features, value);
+      const Doubles values = data.FeaturesOfCost(sample, k);
+      for (size_t f = 0; f < values.size(); ++f) {
+        if (f >= data.is_label_effect.size() || !data.is_label_effect[f])
+          features = Absorb(features, values[f]);
+      }
     }
     if (data.Has(sample, k)) fingerprint += Absorb(Absorb(features, data.Costs(sample)[k]), 0);
   }

@@ -49,4 +49,10 @@ std::string LowerCase(std::string_view text) {
                        [](utf8proc_int32_t letter, void*) { return utf8proc_tolower(letter); });
 }
 
+std::string FoldCase(std::string_view text) {
+  std::string lower = LowerCase(text);
+  if (std::ranges::all_of(lower, absl::ascii_isascii)) return lower;
+  return ComposedAfter(lower, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD, nullptr);
+}
+
 }  // namespace solvent

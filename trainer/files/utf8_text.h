@@ -21,6 +21,9 @@ std::string Composed(std::string_view text);
 // script, and variants such as full-width letters become plain ones.
 std::string LowerCase(std::string_view text);
 
+// Does the same, and then applies Unicode's case folding, under which Straße equals STRASSE.
+std::string FoldCase(std::string_view text);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_FILES_UTF8_TEXT_H_

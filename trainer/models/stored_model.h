@@ -14,7 +14,7 @@
 
 namespace solvent {
 
-inline constexpr int kModelFormatVersion = 3;
+inline constexpr int kModelFormatVersion = 4;
 inline constexpr int kMostHiddenUnits = 4096;
 
 // The fields of a job that give this architecture. Those of the GNN are absent if it has none.

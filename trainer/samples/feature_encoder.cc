@@ -4,23 +4,28 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/civil_time.h"
 #include "common/status_macros.h"
 #include "trainer/files/tables/dates.h"
-#include "trainer/files/utf8_text.h"
+#include "trainer/samples/label_effects.h"
+#include "trainer/samples/labels.h"
 
 namespace solvent {
 namespace {
 
 constexpr int kMostUndeclaredCategories = 200;
+// A column of up to this many labels always has a feature for each.
+constexpr int kFewLabels = 32;
+// The room that all larger columns share for a feature a label: in features, and in numbers over
+// the training rows.
+constexpr size_t kMostLabelFeatures = 200;
+constexpr size_t kMostLabelValues = 2'000'000;
 // With fewer samples, labels may all differ by chance.
 constexpr int kFewestSamplesToTellIds = 10;
 // Less than a year cannot tell a season from a trend.
@@ -28,12 +33,6 @@ constexpr int kFewestDaysForSeasons = 350;
 
 constexpr std::array kWeekdays = {"monday", "tuesday",  "wednesday", "thursday",
                                   "friday", "saturday", "sunday"};
-
-// pandas writes 1.0 for 1 in a column with gaps.
-std::string CategoryOf(std::string_view label) {
-  const std::optional<double> number = ParseNumber(label);
-  return number ? absl::StrFormat("%.15g", *number) : LowerCase(label);
-}
 
 // Recognizes numbers such as 1,200 or $5 or 12%, which would silently be misread as categories.
 bool IsDressedNumber(std::string_view label) {
@@ -57,6 +56,9 @@ bool IsDressedNumber(std::string_view label) {
 struct SeenLabels {
   std::vector<int> codes;
   bool repeat = false;
+  // How many of the training rows are blank, and how many are not.
+  size_t blanks = 0;
+  size_t others = 0;
 };
 
 // The table's rows that hold the features of the training samples, `per_sample` for each.
@@ -80,7 +82,9 @@ SeenLabels SeeTrainingLabels(const Column& column, const TrainingRows& training)
   std::vector<int> sample_of(column.labels.size(), -1);
   for (size_t i = 0; i < training.rows.size(); ++i) {
     const int row = training.rows[i];
-    if (row == kNoRow || column.Label(row).empty()) continue;
+    if (row == kNoRow) continue;
+    ++(column.Label(row).empty() ? seen.blanks : seen.others);
+    if (column.Label(row).empty()) continue;
     const auto sample = static_cast<int>(i / training.per_sample);
     const int before = std::exchange(sample_of[column.codes[row]], sample);
     if (before < 0) seen.codes.push_back(column.codes[row]);
@@ -136,10 +140,80 @@ absl::Status FitCategories(const Table& table, int column, const SeenLabels& see
   if (!declared && categories.size() > kMostUndeclaredCategories) {
     return BadInput("column ", Quote(table.header[column]), " has ", categories.size(),
                     " different texts, such as ", Quote(cells.labels[seen.codes[0]]),
-                    "; give it to `id_columns`, or to `categorical_columns` for a feature each");
+                    "; give it to `id_columns`, or to `categorical_columns` to learn from them");
   }
   fitted.mutable_categories()->Assign(categories.begin(), categories.end());
+  fitted.set_folds_case(true);
+  // People mark a holiday with an x or with its name, and leave the other days blank. The mean of
+  // the labels would make those days holidays too.
+  fitted.set_blank_is_none(seen.blanks > (categories.size() == 1 ? 0 : seen.others));
   return absl::OkStatus();
+}
+
+// Returns whether the training rows have any number. One value among blanks makes a flag.
+bool FitNumbers(const Column& cells, const TrainingRows& training, v1::FeatureColumn& fitted) {
+  std::optional<double> only;
+  size_t values = 0;
+  size_t blanks = 0;
+  size_t unknowns = 0;
+  for (const int row : training.rows) {
+    if (row == kNoRow) continue;
+    const double value = cells.numbers[row];
+    if (std::isnan(value)) {
+      ++(IsEmptyCell(value) ? blanks : unknowns);
+      continue;
+    }
+    if (only && value != *only) return true;
+    only = value;
+    ++values;
+  }
+  if (!only) return false;
+  // R writes NA for a blank, and people write a dash.
+  fitted.set_blank_is_none(unknowns > values);
+  if (blanks > 0 || fitted.blank_is_none()) fitted.set_flag_value(*only);
+  return true;
+}
+
+// Gives a column effects, and leaves a feature of their own only to labels of a large share of
+// rows.
+void UseEffects(const RawSamples& raw, const Column& cells, const TrainingRows& training,
+                v1::FeatureColumn& fitted) {
+  const std::vector<int> places = FindLabels(cells, fitted.categories(), fitted.folds_case());
+  std::vector<size_t> counts(fitted.categories_size());
+  size_t rows = 0;
+  for (const int row : training.rows) {
+    if (row == kNoRow) continue;
+    ++rows;
+    if (const int place = places[cells.codes[row]]; place != kUnknownLabel) ++counts[place];
+  }
+  google::protobuf::RepeatedPtrField<std::string> frequent;
+  for (int i = 0; i < counts.size(); ++i) {
+    if (counts[i] * kFewLabels >= rows) *frequent.Add() = fitted.categories(i);
+  }
+  *fitted.mutable_categories() = std::move(frequent);
+  *fitted.mutable_effects() = ZeroEffects(raw, cells);
+}
+
+// Keeps the features in proportion to the table, however many labels it has. The columns of fewest
+// labels keep a feature for each, as far as the room goes.
+void LimitLabelFeatures(const RawSamples& raw, const TrainingRows& training,
+                        FeatureEncoder& encoder) {
+  const auto labels_of = [&](int i) { return encoder.schema.columns(i).categories_size(); };
+  std::vector<int> order(encoder.schema.columns_size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, labels_of);
+  const Dataset& data = raw.samples.data;
+  // A wide table's effects are as many features as it has costs.
+  const int few = std::max(kFewLabels, data.features_per_cost ? 0 : data.cost_count());
+  size_t features = 0;
+  for (const int i : order) {
+    if (labels_of(i) <= few) continue;
+    features += labels_of(i);
+    if (features <= kMostLabelFeatures && features * training.rows.size() <= kMostLabelValues)
+      continue;
+    UseEffects(raw, raw.table.columns[encoder.layout.features[i]], training,
+               *encoder.schema.mutable_columns(i));
+  }
 }
 
 // Writes one column's features into rows of `stride` numbers, with NaN for what is missing.
@@ -153,31 +227,36 @@ class ColumnWriter {
   int first_missing() const { return first_missing_; }
 
   // Writes up to `most_rows` rows, from where its last call ended.
-  void Numbers(const Column& column, size_t most_rows) {
+  void Numbers(const Column& column, const v1::FeatureColumn& fitted, size_t most_rows) {
     const auto copy = [&](int row, std::span<double> out) {
       out[0] = column.numbers[row];
       return !std::isnan(out[0]);
     };
-    ForEachRow(1, copy, most_rows);
+    const auto flag = [&, on = fitted.flag_value()](int row, std::span<double> out) {
+      const double value = column.numbers[row];
+      out[0] = value == on ? 1 : 0;
+      if (std::isnan(value)) return IsEmptyCell(value) || fitted.blank_is_none();
+      // A later table may write out what the blanks stood for.
+      return value == on || value == (on == 0 ? 1 : 0);
+    };
+    if (fitted.has_flag_value()) {
+      ForEachRow(1, flag, most_rows);
+    } else {
+      ForEachRow(1, copy, most_rows);
+    }
   }
 
+  // It leaves the column's effects at zero.
   void Categories(const Column& column, const v1::FeatureColumn& fitted) {
-    const auto& categories = fitted.categories();
-    // An older model may hold a label in several spellings, each with a feature of its own.
-    absl::flat_hash_map<std::string, size_t> features;
-    for (int i = 0; i < categories.size(); ++i) features[categories[i]] = i;
-    for (int i = 0; i < categories.size(); ++i) features.try_emplace(LowerCase(categories[i]), i);
-    std::vector<std::optional<size_t>> feature_of;
-    for (const std::string& label : column.labels) {
-      auto found = features.find(absl::AsciiStrToLower(label));
-      if (found == features.end()) found = features.find(CategoryOf(label));
-      feature_of.emplace_back();
-      if (found != features.end()) feature_of.back() = found->second;
-    }
-    ForEachRow(categories.size(), [&](int row, std::span<double> out) {
-      const std::optional<size_t> feature = feature_of[column.codes[row]];
-      if (feature) out[*feature] = 1;
-      return feature.has_value();
+    const std::vector<int> features = FindLabels(column, fitted.categories(), fitted.folds_case());
+    const std::vector<int> known =
+        fitted.has_effects() ? FindLabels(column, fitted.effects().labels(), fitted.folds_case())
+                             : features;
+    ForEachRow(fitted.categories_size(), [&](int row, std::span<double> out) {
+      const int code = column.codes[row];
+      if (features[code] != kUnknownLabel) out[features[code]] = 1;
+      return known[code] != kUnknownLabel ||
+             (fitted.blank_is_none() && SaysNone(column.Label(row)));
     });
   }
 
@@ -241,7 +320,7 @@ absl::Status WriteColumn(const Table& table, const FeatureEncoder& encoder, int 
   } else if (fitted.kind() == v1::COLUMN_KIND_CATEGORY) {
     writer.Categories(table.columns[column], fitted);
   } else {
-    writer.Numbers(table.columns[column], SIZE_MAX);
+    writer.Numbers(table.columns[column], fitted, SIZE_MAX);
   }
   return absl::OkStatus();
 }
@@ -266,8 +345,10 @@ absl::StatusOr<std::vector<ColumnWriter>> WriteColumns(const RawSamples& raw,
   // A block of rows stays in the cache while every column is written into it.
   constexpr size_t kBlockRows = 512;
   for (size_t done = 0; done < raw.feature_rows().size(); done += kBlockRows) {
-    for (const int i : numeric)
-      writers[i].Numbers(raw.table.columns[encoder.layout.features[i]], kBlockRows);
+    for (const int i : numeric) {
+      writers[i].Numbers(raw.table.columns[encoder.layout.features[i]], encoder.schema.columns(i),
+                         kBlockRows);
+    }
   }
   return writers;
 }
@@ -327,8 +408,7 @@ absl::StatusOr<FeatureEncoder> FitEncoder(const RawSamples& raw, std::span<const
       is_feature = !NamesOf(fitted).empty();
       is_id = fitted.kind() == v1::COLUMN_KIND_DATE || (!is_feature && seen.codes.size() > 1);
     } else {
-      is_feature = std::ranges::any_of(
-          training.rows, [&](int row) { return row != kNoRow && !std::isnan(cells.numbers[row]); });
+      is_feature = FitNumbers(cells, training, fitted);
     }
     if (is_id && column != layout.time) layout.ids.push_back(column);
     if (is_id && !is_feature) schema.mutable_options()->add_id_columns(fitted.name());
@@ -339,6 +419,7 @@ absl::StatusOr<FeatureEncoder> FitEncoder(const RawSamples& raw, std::span<const
   }
   if (layout.features.empty() && schema.options().lags().empty())
     return BadInput("the table has no feature columns");
+  LimitLabelFeatures(raw, training, encoder);
   SOLVENT_RETURN_IF_ERROR(
       CheckFeatureCount(raw.feature_rows().size(), FeatureNames(schema).size(), max_values));
   SOLVENT_RETURN_IF_ERROR(FitFills(table, std::move(training.rows), encoder));
@@ -390,6 +471,7 @@ std::vector<std::string> NamesOf(const v1::FeatureColumn& column) {
     names.push_back(absl::StrCat(column.name(), "=", suffix));
   };
   std::ranges::for_each(column.categories(), add);
+  std::ranges::for_each(EffectNames(column.effects()), add);
   if (column.weekday()) std::ranges::for_each(kWeekdays, add);
   if (column.time_of_year()) std::ranges::for_each(std::array{"year_sine", "year_cosine"}, add);
   if (column.time_of_day()) std::ranges::for_each(std::array{"day_sine", "day_cosine"}, add);

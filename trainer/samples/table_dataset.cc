@@ -7,6 +7,7 @@
 #include "common/status_macros.h"
 #include "trainer/samples/feature_encoder.h"
 #include "trainer/samples/forecast_gaps.h"
+#include "trainer/samples/label_effects.h"
 #include "trainer/samples/lags.h"
 #include "trainer/samples/splits.h"
 #include "trainer/samples/table_notes.h"
@@ -45,6 +46,28 @@ void TakeIds(std::vector<int> columns, RawSamples& raw) {
   }
 }
 
+// Fills in the features of the columns that have many labels. `layout` gives each column's cells.
+void AddLabelEffects(const Layout& layout, bool learns, RawSamples& raw) {
+  Dataset& data = raw.samples.data;
+  std::vector<EffectColumn> columns;
+  size_t end = 0;
+  for (int i = 0; i < data.schema.columns_size(); ++i) {
+    v1::FeatureColumn& fitted = *data.schema.mutable_columns(i);
+    end += NamesOf(fitted).size();
+    if (!fitted.has_effects()) continue;
+    const size_t first = end - EffectNames(fitted.effects()).size();
+    columns.push_back({&raw.table.columns[layout.features[i]], &fitted, first});
+    data.is_label_effect.resize(first, false);
+    data.is_label_effect.resize(end, true);
+  }
+  if (columns.empty()) return;
+  if (learns) {
+    LearnLabelEffects(std::move(columns), raw);
+  } else {
+    WriteLabelEffects(columns, raw);
+  }
+}
+
 absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, TableFile file,
                                               TableRequest request) {
   SOLVENT_RETURN_IF_ERROR(SettleLags(request.options));
@@ -77,6 +100,7 @@ absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, Tabl
                            EncodeFeatures(raw, encoder, request.max_values, samples.notes));
   data.feature_names = FeatureNames(encoder.schema);
   data.schema = std::move(encoder.schema);
+  AddLabelEffects(encoder.layout, /*learns=*/request.schema == nullptr, raw);
   if (!request.options.lags().empty()) SOLVENT_RETURN_IF_ERROR(AddLags(request, fitted, raw));
 
   Layout& layout = encoder.layout;

@@ -10,6 +10,13 @@ namespace {
 
 std::string Describe(const v1::FeatureColumn& column) {
   std::vector<std::string> parts(column.categories().begin(), column.categories().end());
+  if (column.has_effects())
+    parts = {
+        absl::StrCat(column.effects().labels_size(), " labels, by their effects on the costs")};
+  if (column.has_flag_value()) parts.push_back(absl::StrCat(column.flag_value()));
+  if (parts.size() == 1 && !column.has_effects() &&
+      (column.has_flag_value() || column.blank_is_none()))
+    parts[0] += " or blank";
   if (column.weekday()) parts.emplace_back("weekday");
   if (column.time_of_year()) parts.emplace_back("time of year");
   if (column.time_of_day()) parts.emplace_back("time of day");

@@ -110,7 +110,7 @@ TEST(TableDatasetTest, WhatIsMissingOrUnseenTakesTheTrainingMean) {
 
 TEST(TableDatasetTest, TheSameRawSamplesCanBeEncodedForEachFold) {
   const RawSamples raw =
-      *ReadRawSamples("t.csv", {.bytes = "sky,wind,a\nsun,1,1\nsun,,2\nrain,5,3\nfog,9,4\n"},
+      *ReadRawSamples("t.csv", {.bytes = "sky,wind,a\nsun,1,1\nsun,NA,2\nrain,5,3\nfog,9,4\n"},
                       {.possible_costs = {"a"}, .max_values = 1000});
   Diagnostics notes;
   const FeatureEncoder early = *FitEncoder(raw, {{0, 1}}, 1000);

@@ -19,15 +19,31 @@ std::vector<Term> RowOf(const v1::SparseMatrix& matrix, int row) {
   return terms;
 }
 
+// Checks a matrix as that of a cost map.
+absl::Status CheckMatrixByCost(const v1::SparseMatrix& matrix, int rows, int cost_count) {
+  v1::Task task;
+  for (int j = 0; j < rows; ++j) AddVariable(0, 0, false, 0, *task.mutable_milp());
+  task.mutable_cost_map()->set_cost_count(cost_count);
+  *task.mutable_cost_map()->mutable_multipliers() = matrix;
+  return ValidateTask(task);
+}
+
 absl::Status CheckVariables(const v1::TableSchema& schema, int cost_count) {
   if (schema.spellings_size() != schema.variables_size())
     return BadInput("it does not spell each variable");
-  v1::Task task;
-  for (int j = 0; j < schema.variables_size(); ++j)
-    AddVariable(0, 0, false, 0, *task.mutable_milp());
-  task.mutable_cost_map()->set_cost_count(cost_count);
-  *task.mutable_cost_map()->mutable_multipliers() = schema.multipliers();
-  return ValidateTask(task);
+  return CheckMatrixByCost(schema.multipliers(), schema.variables_size(), cost_count);
+}
+
+bool IsFiniteNumber(double number) { return std::isfinite(number); }
+
+bool IsValidColumn(const v1::FeatureColumn& column) {
+  if (!column.has_effects()) return ColumnKind_IsValid(column.kind());
+  const v1::LabelEffects& effects = column.effects();
+  const bool is_dated = column.weekday() || column.time_of_year() || column.time_of_day();
+  return column.kind() == v1::COLUMN_KIND_CATEGORY && !is_dated &&
+         (effects.on_all_costs().empty() || effects.on_all_costs_size() == effects.labels_size()) &&
+         std::ranges::all_of(effects.on_all_costs(), IsFiniteNumber) &&
+         CheckMatrixByCost(effects.by_cost(), effects.labels_size(), effects.costs_size()).ok();
 }
 
 }  // namespace
@@ -48,10 +64,8 @@ absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::StoredModel& model) {
   const std::vector<std::string> names = FeatureNames(schema);
   const int lags =
       LagFeatureCount(schema.options(), model.cost_names_size(), model.features_per_cost());
-  const auto is_known = [](const v1::FeatureColumn& one) { return ColumnKind_IsValid(one.kind()); };
-  const auto is_finite = [](double fill) { return std::isfinite(fill); };
-  if (std::ranges::all_of(schema.columns(), is_known) &&
-      std::ranges::all_of(schema.fills(), is_finite) &&
+  if (std::ranges::all_of(schema.columns(), IsValidColumn) &&
+      std::ranges::all_of(schema.fills(), IsFiniteNumber) &&
       std::ssize(names) + lags == model.feature_names_size() &&
       std::equal(names.begin(), names.end(), model.feature_names().begin()) &&
       (schema.fills().empty() || schema.fills_size() == model.feature_names_size())) {
