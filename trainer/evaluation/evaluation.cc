@@ -19,7 +19,9 @@ struct Baseline {
   std::unique_ptr<CostModel> model;
 };
 
-std::vector<Baseline> BaselinesOf(const ProblemData& problem, const v1::StoredModel& model) {
+absl::StatusOr<std::vector<Baseline>> BaselinesOf(const ProblemData& problem,
+                                                  const v1::StoredModel& model,
+                                                  const StopCheck& check) {
   const Dataset& data = problem.data;
   std::vector<Baseline> baselines;
   if (!SupervisionOf(problem)->has_costs()) return baselines;
@@ -32,23 +34,28 @@ std::vector<Baseline> BaselinesOf(const ProblemData& problem, const v1::StoredMo
   };
   if (!data.forecasts.empty())
     add("your forecast", &v1::Baselines::mutable_forecast, GivenForecast());
-  if (!data.train.empty()) {
+  for (const bool logarithm : {false, true}) {
+    if (data.train.empty() || (logarithm && !AllTrainingCostsArePositive(data))) break;
     const bool pooled = data.features_per_cost && !data.absent.empty();
-    add("least squares", &v1::Baselines::mutable_least_squares,
-        LeastSquares(data, /*logarithm=*/false, pooled));
-    if (AllTrainingCostsArePositive(data)) {
-      add("log least squares", &v1::Baselines::mutable_log_least_squares,
-          LeastSquares(data, /*logarithm=*/true, pooled));
-    }
+    const absl::StatusOr<LeastSquares> fit = LeastSquares::Fit(data, {logarithm, pooled}, check);
+    if (absl::IsDeadlineExceeded(fit.status())) break;
+    SOLVENT_RETURN_IF_ERROR(fit.status());
+    add(logarithm ? "log least squares" : "least squares",
+        logarithm ? &v1::Baselines::mutable_log_least_squares
+                  : &v1::Baselines::mutable_least_squares,
+        *fit);
   }
   if (HasUncertainEntries(problem) &&
       (model.has_scenarios() || model.average().correction_share() > 0))
     add("the point forecast", nullptr, *MakeAverage(model.average()));
   if (!model.has_baselines()) return baselines;
   const v1::StoredBaselines& stored = model.baselines();
-  add("ridge", &v1::Baselines::mutable_ridge, *MakeForecaster(stored.ridge()));
-  add("boosted trees", &v1::Baselines::mutable_boosted_trees,
-      *MakeForecaster(stored.boosted_trees()));
+  if (stored.has_ridge())
+    add("ridge", &v1::Baselines::mutable_ridge, *MakeForecaster(stored.ridge()));
+  if (stored.has_boosted_trees()) {
+    add("boosted trees", &v1::Baselines::mutable_boosted_trees,
+        *MakeForecaster(stored.boosted_trees()));
+  }
   add("the historical mean", &v1::Baselines::mutable_mean, *MakeForecaster(stored.mean()));
   return baselines;
 }
@@ -154,7 +161,8 @@ absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const Evaluation
         {.name = name, .by_sample = std::vector<MeanRegret>(data.test.size())});
   };
   for (const v1::StoredModel* model : models) add("the model", MakeCostModel(*model, device));
-  std::vector<Baseline> baselines = BaselinesOf(problem, *models.front());
+  SOLVENT_ASSIGN_OR_RETURN(std::vector<Baseline> baselines,
+                           BaselinesOf(problem, *models.front(), settings.baseline_check));
   for (Baseline& baseline : baselines) add(baseline.name, std::move(baseline.model));
   Scoreboard board(problem, settings.solves, std::move(predictors), solves);
   SOLVENT_RETURN_IF_ERROR(Examiner(problem, board, evaluation).Run(settings));

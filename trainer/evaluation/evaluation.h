@@ -10,6 +10,7 @@
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/evaluation/comparison.h"
 #include "trainer/evaluation/scoring.h"
+#include "trainer/models/stop_check.h"
 
 namespace solvent {
 
@@ -21,6 +22,8 @@ struct EvaluationSettings {
   std::uint64_t seed = 0;
   int test_tasks = 0;
   ScoringSolves solves;
+  // For the baselines that are fitted here. One that runs out of time is left out.
+  StopCheck baseline_check = NeverStop;
 };
 
 struct Evaluation {

@@ -4,8 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/models/cost_model.h"
+#include "trainer/models/stop_check.h"
 #include "trainer/samples/dataset.h"
 
 namespace solvent {
@@ -14,9 +16,17 @@ namespace solvent {
 // samples. Where features are collinear, it is the fit of least norm.
 class LeastSquares : public CostModel {
  public:
-  // With `logarithm`, it fits the costs' logarithms, which AllTrainingCostsArePositive must allow.
-  // With `shared`, one model serves all costs.
-  LeastSquares(const Dataset& data, bool logarithm, bool shared = false);
+  struct Options {
+    // Whether it fits the costs' logarithms, which AllTrainingCostsArePositive must allow.
+    bool logarithm = false;
+    // Whether one model serves all costs.
+    bool shared = false;
+  };
+
+  static absl::StatusOr<LeastSquares> Fit(const Dataset& data, Options options,
+                                          const StopCheck& check = NeverStop);
+  // Returns the fit with no slopes, which takes one pass over the costs.
+  static LeastSquares Means(const Dataset& data, Options options);
 
   Predictions Predict(const Dataset& data, std::span<const Case> cases) const override;
 
@@ -24,11 +34,14 @@ class LeastSquares : public CostModel {
   void CopyInto(v1::StoredModel& model) const;
 
  private:
+  explicit LeastSquares(bool logarithm) : logarithm_(logarithm) {}
+
   // Fits `outputs` models on the feature rows in [first_row, end_row): several for the costs that
   // share one row of features, or else one.
-  void Fit(const Dataset& data, int first_row, int end_row, int outputs);
+  absl::Status AddHeads(const Dataset& data, int first_row, int end_row, int outputs,
+                        const StopCheck& check);
 
-  const bool logarithm_;
+  bool logarithm_;
   // For each head, the slope of each feature.
   std::vector<std::vector<double>> slopes_;
   std::vector<double> intercepts_;

@@ -28,7 +28,8 @@ v1::StoredModel NetworkAlone(v1::StoredModel model) {
   return model;
 }
 
-v1::StoredModel LeastSquaresLike(const v1::StoredModel& model, const Dataset& data) {
+absl::StatusOr<v1::StoredModel> LeastSquaresLike(const v1::StoredModel& model, const Dataset& data,
+                                                 const JobContext& context) {
   v1::StoredModel linear = NetworkAlone(model);
   linear.clear_gnn();
   linear.clear_hidden_units();
@@ -38,7 +39,18 @@ v1::StoredModel LeastSquaresLike(const v1::StoredModel& model, const Dataset& da
   const FeatureScaling scaling = FitFeatureScaling(data, 0, data.feature_rows());
   linear.mutable_feature_means()->Assign(scaling.means.begin(), scaling.means.end());
   linear.mutable_feature_scales()->Assign(scaling.scales.begin(), scaling.scales.end());
-  LeastSquares(data, /*logarithm=*/false, linear.shared_head()).CopyInto(linear);
+  const LeastSquares::Options options{.shared = linear.shared_head()};
+  absl::StatusOr<LeastSquares> fit =
+      LeastSquares::Fit(data, options, StopSoonAfter(context.stop, context.deadline));
+  if (absl::IsDeadlineExceeded(fit.status())) {
+    fit = LeastSquares::Means(data, options);
+    context.observer.OnWarning(MakeWarning("forecasters-left-out",
+                                           "`max_seconds` left no time to fit least squares, so "
+                                           "expected objectives rest on the mean costs",
+                                           "max_seconds"));
+  }
+  SOLVENT_RETURN_IF_ERROR(fit.status());
+  fit->CopyInto(linear);
   return linear;
 }
 
@@ -47,15 +59,17 @@ v1::StoredModel LeastSquaresLike(const v1::StoredModel& model, const Dataset& da
 absl::StatusOr<v1::StoredModel> BestForecast(const v1::StoredModel& model,
                                              std::vector<const v1::StoredModel*> regressions,
                                              const ProblemData& problem, std::uint64_t seed,
-                                             Device device) {
+                                             const JobContext& context) {
   const Dataset& data = problem.data;
   std::erase_if(regressions, [&](const v1::StoredModel* one) {
     return PricesNewVariables(model) && !PricesNewVariables(*one);
   });
   // A fit to logarithms forecasts less than the mean, so it has to earn its place.
   std::optional<v1::StoredModel> linear;
-  if (std::ranges::all_of(regressions, &v1::StoredModel::log_link))
-    regressions.insert(regressions.begin(), &linear.emplace(LeastSquaresLike(model, data)));
+  if (std::ranges::all_of(regressions, &v1::StoredModel::log_link)) {
+    SOLVENT_ASSIGN_OR_RETURN(linear, LeastSquaresLike(model, data, context));
+    regressions.insert(regressions.begin(), &*linear);
+  }
   const v1::StoredModel* best = *std::ranges::find(regressions, false, &v1::StoredModel::log_link);
   if (regressions.size() == 1 || data.validation.empty()) return NetworkAlone(*best);
 
@@ -63,8 +77,8 @@ absl::StatusOr<v1::StoredModel> BestForecast(const v1::StoredModel& model,
                            ValidationCases(*problem.tasks, data.validation, seed, /*round=*/0));
   double least = kInfinity;
   for (const v1::StoredModel* regression : regressions) {
-    const double error =
-        MeanSquaredError(data, cases, MakeCostModel(*regression, device)->Predict(data, cases));
+    const double error = MeanSquaredError(
+        data, cases, MakeCostModel(*regression, context.device)->Predict(data, cases));
     if (error < least) {
       least = error;
       best = regression;

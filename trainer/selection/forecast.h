@@ -8,18 +8,19 @@
 
 #include "absl/status/statusor.h"
 #include "solvent/v1/stored_model.pb.h"
-#include "trainer/models/device.h"
 #include "trainer/samples/problem_data.h"
+#include "trainer/training/job_context.h"
 
 namespace solvent {
 
 // Returns the regression for `model`: whichever of `regressions` has the least squared error on the
 // validation samples. Least squares joins them unless one of them already fits the costs themselves
-// and not their logarithms. The data must hold costs.
+// and not their logarithms. If the time is up before that is fitted, the mean takes its place, with
+// a warning. The data must hold costs.
 absl::StatusOr<v1::StoredModel> BestForecast(const v1::StoredModel& model,
                                              std::vector<const v1::StoredModel*> regressions,
                                              const ProblemData& problem, std::uint64_t seed,
-                                             Device device);
+                                             const JobContext& context);
 
 }  // namespace solvent
 

@@ -57,7 +57,7 @@ class NetworkRecipe {
     TrainedCandidate& chosen = *BestCandidate(std::span(candidates_).subspan(first_eligible),
                                               std::mem_fn(&TrainedCandidate::finalist));
     chosen.summary.set_chosen(true);
-    if (FitsAgain() && !out_of_time_ && !chosen.outcome.out_of_time)
+    if (FitsAgain() && !out_of_time_ && !chosen.outcome.out_of_time && SpecOf(chosen) != nullptr)
       SOLVENT_RETURN_IF_ERROR(FitAgain(chosen));
     return Selection{std::move(candidates_), trainer_.effort(), out_of_time_};
   }
@@ -66,6 +66,15 @@ class NetworkRecipe {
   // A model that is to go live untested learns from its validation samples too.
   bool FitsAgain() const { return problem_.data.test.empty() && !problem_.data.validation.empty(); }
 
+  // Returns how a candidate began, or null if it began as a mean, for want of time.
+  const CandidateSpec* SpecOf(const TrainedCandidate& candidate) const {
+    const std::string& name = candidate.summary.name();
+    const auto spec = std::ranges::find_if(specs_, [&](const CandidateSpec& one) {
+      return name == one.name || name.starts_with(one.name + ", then");
+    });
+    return spec == specs_.end() ? nullptr : &*spec;
+  }
+
   // Makes the chosen candidate as before, on all the samples, and for the epochs that did best.
   absl::Status FitAgain(TrainedCandidate& chosen) {
     ProblemData all = problem_;
@@ -73,10 +82,7 @@ class NetworkRecipe {
     SearchSpace space = space_;
     space.training.train = all.data.train;
     space.training.validation.clear();
-    const auto spec = std::ranges::find_if(specs_, [&](const CandidateSpec& one) {
-      return chosen.summary.name() == one.name ||
-             chosen.summary.name().starts_with(one.name + ", then");
-    });
+    const CandidateSpec* spec = SpecOf(chosen);
     const auto start = std::ranges::find(
         candidates_, spec->name, [](const TrainedCandidate& one) { return one.summary.name(); });
     if (start != candidates_.end())
@@ -84,7 +90,7 @@ class NetworkRecipe {
     const ParallelTrainer::Rules rules{.stage = "fitting to all samples",
                                        .deadline = budget_.Deadline()};
     SOLVENT_ASSIGN_OR_RETURN(std::vector<TrainedCandidate> again,
-                             FitStartingModels(all, space, {&*spec, 1}, rules, trainer_));
+                             FitStartingModels(all, space, {spec, 1}, rules, trainer_));
     if (const auto tuned = std::ranges::find(trainees_, &chosen,
                                              [](const Trainee& one) { return &one.candidate; });
         tuned != trainees_.end() && !again[0].outcome.out_of_time) {
@@ -107,7 +113,7 @@ class NetworkRecipe {
       start.finalist = !strategy_.relaxed();
       starts.push_back(&start);
     }
-    if (choices_.starts_size() == starts.size()) {
+    if (HaveSameNames(choices_, candidates_)) {
       for (int i = 0; i < starts.size(); ++i) starts[i]->summary = choices_.starts(i);
       return absl::OkStatus();
     }
@@ -118,6 +124,7 @@ class NetworkRecipe {
     out_of_time_ |= !scored;
     // Cheap scores come out the same, and soon, if a resumed job works them out again.
     if (context_.directory.empty() || (!strategy_.dear() && !space_.timed)) return absl::OkStatus();
+    choices_.clear_starts();
     for (const TrainedCandidate* start : starts) *choices_.add_starts() = start->summary;
     return SaveSideFile(context_.directory / kChoicesFile, choices_);
   }

@@ -31,6 +31,7 @@ class ParallelTrainer {
   // All of a group have the same number of epochs.
   absl::Status Train(std::span<const Trainee> group, const Rules& rules);
 
+  const std::stop_token& stop() const { return context_.stop; }
   // The seconds of training, summed over the candidates so far.
   const v1::Timing& effort() const { return progress_.effort; }
 

@@ -23,6 +23,19 @@ ProblemData OnLogarithms(const ProblemData& problem, const v1::StoredModel& mode
   return logarithms;
 }
 
+// If the time runs out first, the candidate is the mean, and its name says so.
+absl::Status FitLeastSquares(const Dataset& data, const StopCheck& check, TrainedCandidate& start) {
+  const LeastSquares::Options options{start.model.log_link(), start.model.shared_head()};
+  absl::StatusOr<LeastSquares> fit = LeastSquares::Fit(data, options, check);
+  if (absl::IsDeadlineExceeded(fit.status())) {
+    fit = LeastSquares::Means(data, options);
+    start.summary.set_name("the mean in place of " + start.summary.name());
+    start.outcome.out_of_time = true;
+  }
+  if (fit.ok()) fit->CopyInto(start.model);
+  return fit.status();
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<TrainedCandidate>> FitStartingModels(
@@ -34,12 +47,13 @@ absl::StatusOr<std::vector<TrainedCandidate>> FitStartingModels(
   std::deque<TrainedCandidate> copies;
   std::deque<ProblemData> logarithms;
   std::vector<Trainee> regressions;
+  const StopCheck check = StopSoonAfter(trainer.stop(), rules.deadline);
   for (const CandidateSpec& spec : specs) {
     starts.push_back(
         TrainedCandidate::Named(spec.name, InitialModel(spec.model, problem, space.earlier)));
     v1::StoredModel& model = starts.back().model;
     if (spec.fit == CandidateSpec::Fit::kLeastSquares)
-      LeastSquares(problem.data, model.log_link(), model.shared_head()).CopyInto(model);
+      SOLVENT_RETURN_IF_ERROR(FitLeastSquares(problem.data, check, starts.back()));
     if (spec.fit != CandidateSpec::Fit::kRegression) continue;
     TrainedCandidate& copy = copies.emplace_back(starts.back());
     if (model.log_link()) {

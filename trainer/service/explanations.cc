@@ -35,7 +35,7 @@ std::optional<BaselinePredictions> PredictBaseline(const ModelAndSamples& loaded
   if (model.has_scenarios()) return BaselinePredictions{"the point forecast", forecasts};
   if (!data.forecasts.empty())
     return BaselinePredictions{"your forecast", GivenForecast().Predict(data, cases)};
-  if (!model.has_baselines()) return std::nullopt;
+  if (!model.baselines().has_ridge()) return std::nullopt;
   return BaselinePredictions{"ridge",
                              MakeForecaster(model.baselines().ridge())->Predict(data, cases)};
 }

@@ -272,9 +272,8 @@ TEST(LeastSquaresTest, RecoversExactModelsDespiteConstantAndRepeatedFeatures) {
     data.features.insert(data.features.end(), {x, x, 0.1});
     data.costs.insert(data.costs.end(), {3 * x + 1, std::exp(x / 2)});
   }
-  EXPECT_NEAR(LeastSquares(data, /*logarithm=*/false).Predict(data, {{Case{4}}}).costs[0], 31,
-              1e-9);
-  EXPECT_NEAR(LeastSquares(data, /*logarithm=*/true).Predict(data, {{Case{4}}}).costs[1],
+  EXPECT_NEAR(LeastSquares::Fit(data, {})->Predict(data, {{Case{4}}}).costs[0], 31, 1e-9);
+  EXPECT_NEAR(LeastSquares::Fit(data, {.logarithm = true})->Predict(data, {{Case{4}}}).costs[1],
               std::exp(5), 1e-8);
   EXPECT_TRUE(AllTrainingCostsArePositive(data));
   data.costs[0] = 0;
@@ -290,10 +289,9 @@ TEST(LeastSquaresTest, ASharedFitPoolsTheCostsAndSkipsAbsentOnes) {
                      .costs = {3, 7, 3, 0, 0, 0},
                      .absent = {false, false, false, true, false, false},
                      .train = {0, 1}};
-  EXPECT_THAT(
-      LeastSquares(data, /*logarithm=*/false, /*shared=*/true).Predict(data, {{Case{2}}}).costs,
-      Pointwise(DoubleNear(1e-9), {11, 13}));
-  EXPECT_THAT(LeastSquares(data, /*logarithm=*/false).Predict(data, {{Case{2}}}).costs,
+  EXPECT_THAT(LeastSquares::Fit(data, {.shared = true})->Predict(data, {{Case{2}}}).costs,
+              Pointwise(DoubleNear(1e-9), {11, 13}));
+  EXPECT_THAT(LeastSquares::Fit(data, {})->Predict(data, {{Case{2}}}).costs,
               Pointwise(DoubleNear(1e-9), {3, 7}));
   EXPECT_TRUE(AllTrainingCostsArePositive(data));
 }
@@ -306,7 +304,7 @@ TEST(LeastSquaresTest, AWideTablesAbsentCostsHaveNoSay) {
                      .costs = {1, 1, 2, 0, 4, 16},
                      .absent = {false, false, false, true, false, false},
                      .train = {0, 1, 2}};
-  EXPECT_THAT(LeastSquares(data, /*logarithm=*/true).Predict(data, {{Case{1}}}).costs,
+  EXPECT_THAT(LeastSquares::Fit(data, {.logarithm = true})->Predict(data, {{Case{1}}}).costs,
               Pointwise(DoubleNear(1e-9), {2, 4}));
 }
 
@@ -314,7 +312,8 @@ TEST(LeastSquaresTest, ANetworkTakesOverTheFitAndANewGnnLeavesItAlone) {
   for (const char* network : {"", "link: LINK_LOG", "heads: HEADS_SHARED link: LINK_LOG"}) {
     const CostJob loaded = *Load(absl::StrCat("knapsack { items: 3 } network {", network, "}"));
     v1::StoredModel model = InitialModel(loaded);
-    const LeastSquares fit(loaded.problem.data, model.log_link(), model.shared_head());
+    const LeastSquares fit =
+        *LeastSquares::Fit(loaded.problem.data, {model.log_link(), model.shared_head()});
     fit.CopyInto(model);
     model = WithGnn(
         model,

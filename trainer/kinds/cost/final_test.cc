@@ -66,14 +66,14 @@ absl::StatusOr<v1::StoredModel> CompleteModel(v1::StoredModel model, const CostJ
   if (has_costs && !model.has_average()) {
     SOLVENT_ASSIGN_OR_RETURN(
         v1::StoredModel regression,
-        BestForecast(model, RegressionsOf(job, selection), problem, training.seed, context.device));
+        BestForecast(model, RegressionsOf(job, selection), problem, training.seed, context));
     *model.mutable_regression() = std::move(regression);
   }
   if (has_costs) {
     SOLVENT_ASSIGN_OR_RETURN(*model.mutable_baselines(),
                              selection.baselines
                                  ? *selection.baselines
-                                 : FitBaselines(problem.data, training.seed, context.stop));
+                                 : FitBaselines(problem.data, {.seed = training.seed}, context));
   }
   // A model that a user could not load must fail its job now.
   SOLVENT_RETURN_IF_ERROR(ValidateStoredModel(model));
@@ -95,9 +95,13 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
   std::vector<const v1::StoredModel*> models = {&finished.model};
   if (tested.size() > 1) models.push_back(&tested[1]->model);
   Evaluation evaluation;
+  const auto with_check = [&](EvaluationSettings some) {
+    some.baseline_check = StopSoonAfter(context.stop, context.deadline);
+    return some;
+  };
   if (!problem.data.test.empty()) {
-    SOLVENT_ASSIGN_OR_RETURN(evaluation,
-                             Evaluate(problem, settings.evaluation, models, device, solves));
+    SOLVENT_ASSIGN_OR_RETURN(
+        evaluation, Evaluate(problem, with_check(settings.evaluation), models, device, solves));
     if (problem.tasks->varies()) AddTaskDistances(problem, finished.model, evaluation);
   }
   v1::JobResult& result = finished.result = evaluation.result;
@@ -120,8 +124,9 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
   if (job.larger) {
     const v1::StoredModel grown = WithCosts(finished.model, job.larger->data.cost_names);
     // The solves of the larger tasks were not probed, so they take the job's own options.
-    SOLVENT_ASSIGN_OR_RETURN(const Evaluation larger, Evaluate(*job.larger, job.settings.evaluation,
-                                                               {{&grown}}, device, solves));
+    SOLVENT_ASSIGN_OR_RETURN(
+        const Evaluation larger,
+        Evaluate(*job.larger, with_check(job.settings.evaluation), {{&grown}}, device, solves));
     *result.mutable_larger_tasks() = larger.result.regrets();
   }
   finished.report = ReportFigures(problem, selection, evaluation);

@@ -1,6 +1,7 @@
 #include "trainer/kinds/cost/run.h"
 
 #include <optional>
+#include <utility>
 
 #include "absl/time/clock.h"
 #include "trainer/kinds/cost/advice.h"
@@ -9,6 +10,7 @@
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/selection/average_recipe.h"
+#include "trainer/selection/averaging/fitted_forecasters.h"
 #include "trainer/selection/feature_importance.h"
 #include "trainer/selection/network_recipe.h"
 #include "trainer/training/cost_learner.h"
@@ -79,6 +81,22 @@ absl::StatusOr<Selection> TrainOneModel(const CostJob& job, const CostSettings& 
   return selection;
 }
 
+// The recipes that do not average have their baselines fitted after training. Under a time limit no
+// time may be left then, so the baselines come first, with a share of it.
+absl::StatusOr<std::optional<v1::StoredBaselines>> FitBaselinesFirst(const ProblemData& problem,
+                                                                     const CostSettings& settings,
+                                                                     const JobContext& context) {
+  if (settings.max_seconds == 0 || (settings.search && settings.search->averages) ||
+      !SupervisionOf(problem)->has_costs())
+    return std::nullopt;
+  constexpr double kShareOfTimeLeft = 0.25;
+  const Fitting fitting{
+      .seed = settings.training.seed,
+      .deadline = absl::Now() + kShareOfTimeLeft * (context.deadline - absl::Now())};
+  context.observer.OnStage({.name = "fitting the baselines", .deadline = fitting.deadline});
+  return FitBaselines(problem.data, fitting, context);
+}
+
 absl::Status AddImportances(const ProblemData& problem, const CostSettings& settings,
                             const v1::SolveStrategy& strategy, Device device, JobSolves& solves,
                             FinishedJob& finished) {
@@ -125,7 +143,10 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
     const RecipeContext recipe{problem, *settings.search, choices, *budget, solves, tracked};
     return settings.search->averages ? RunAverageRecipe(recipe) : RunNetworkRecipe(recipe);
   };
-  SOLVENT_ASSIGN_OR_RETURN(const Selection selection, run_recipe());
+  SOLVENT_ASSIGN_OR_RETURN(std::optional<v1::StoredBaselines> baselines,
+                           FitBaselinesFirst(problem, settings, tracked));
+  SOLVENT_ASSIGN_OR_RETURN(Selection selection, run_recipe());
+  if (baselines) selection.baselines = std::move(baselines);
   // The limit is on training alone, and what training asked for ahead of need is of no more use.
   budget.reset();
   lane.set_deadline(absl::InfiniteFuture());

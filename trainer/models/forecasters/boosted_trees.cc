@@ -26,7 +26,11 @@ absl::StatusOr<v1::BoostedTrees> FitTrees(const Design& design, const Design& he
     return ((MatrixOf(some.targets, outputs) - means) * MatrixOf(some.mask, outputs))
         .to(at::kDouble);
   };
-  at::Tensor axes = PrincipalAxesOf(centred(design)).axes;
+  SOLVENT_RETURN_IF_ERROR(request.check());
+  const at::Tensor centred_targets = centred(design);
+  SOLVENT_ASSIGN_OR_RETURN(const PrincipalAxes principal,
+                           PrincipalAxesOf(centred_targets, request.check));
+  at::Tensor axes = principal.axes;
   const bool tunes = held_out.rows() > 0;
   const std::int64_t components =
       std::min(axes.size(1), tunes ? kMostComponents : std::ssize(tuning.rounds));
@@ -37,15 +41,15 @@ absl::StatusOr<v1::BoostedTrees> FitTrees(const Design& design, const Design& he
 
   v1::BoostedTrees model;
   *model.mutable_loadings() = LayerOf(axes.t(), means);
-  SOLVENT_ASSIGN_OR_RETURN(Booster booster, Booster::Create(design, held_out, extra, request.seed));
-  const at::Tensor targets = centred(design).mm(axes).t().to(at::kFloat).contiguous();
+  SOLVENT_ASSIGN_OR_RETURN(Booster booster, Booster::Create(design, held_out, extra, request));
+  const at::Tensor targets = centred_targets.mm(axes).t().to(at::kFloat).contiguous();
   const at::Tensor held_out_targets = centred(held_out).mm(axes).t().to(at::kFloat).contiguous();
   for (int component = 0; component < components; ++component) {
     int& rounds = tuning.rounds[component];
     SOLVENT_ASSIGN_OR_RETURN(
         *model.add_components(),
         booster.Boost(FloatsOf(targets[component]), FloatsOf(held_out_targets[component]), rounds,
-                      request.should_stop));
+                      request.check));
     if (tunes) rounds = model.components(component).trees_size();
   }
   return model;

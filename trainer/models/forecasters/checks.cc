@@ -119,7 +119,9 @@ absl::Status CheckAverage(const v1::Average& average, const v1::StoredModel& mod
 
 absl::Status CheckBaselines(const v1::StoredBaselines& baselines, const v1::StoredModel& model) {
   SOLVENT_RETURN_IF_ERROR(CheckOwnForecast("mean", baselines.mean(), model));
-  SOLVENT_RETURN_IF_ERROR(CheckOwnForecast("ridge", baselines.ridge(), model));
+  if (baselines.has_ridge())
+    SOLVENT_RETURN_IF_ERROR(CheckOwnForecast("ridge", baselines.ridge(), model));
+  if (!baselines.has_boosted_trees()) return absl::OkStatus();
   return CheckOwnForecast("boosted_trees", baselines.boosted_trees(), model);
 }
 

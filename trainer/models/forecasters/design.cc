@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "common/status_macros.h"
 #include "trainer/models/feature_scaling.h"
 
 namespace solvent {
@@ -121,10 +122,19 @@ Doubles ForecastFor(const v1::Forecaster& forecaster, const Dataset& data, int s
   return forecaster.corrects_forecast() ? data.Forecast(sample) : Doubles();
 }
 
+// The mean is fitted even when the time is up, and makes no use of its inputs' scaling, so on a
+// table of many features it takes fewer rows.
+double RowsForScaling(const ForecasterSpec& spec, RowShape shape) {
+  constexpr double kValuesForConstant = 2e6;
+  return spec.kind == ForecasterSpec::Kind::kConstant && !spec.corrects_forecast
+             ? std::min(kRowsForScaling, kValuesForConstant / shape.inputs)
+             : kRowsForScaling;
+}
+
 }  // namespace
 
-v1::Forecaster FitInputs(const ForecasterSpec& spec, const Dataset& data,
-                         std::span<const int> samples) {
+absl::StatusOr<v1::Forecaster> FitInputs(const ForecasterSpec& spec, const Dataset& data,
+                                         std::span<const int> samples, const StopCheck& check) {
   v1::Forecaster forecaster;
   forecaster.set_name(spec.name);
   forecaster.set_corrects_forecast(spec.corrects_forecast);
@@ -139,7 +149,9 @@ v1::Forecaster FitInputs(const ForecasterSpec& spec, const Dataset& data,
   for (size_t i = 0; i < samples.size(); ++i) {
     const int sample = samples[i];
     const double share = static_cast<double>(i + 1) / static_cast<double>(samples.size());
-    if (static_cast<double>(inputs[0].size()) >= share * kRowsForScaling) continue;
+    if (static_cast<double>(inputs[0].size()) >= share * RowsForScaling(spec, rows.shape()))
+      continue;
+    SOLVENT_RETURN_IF_ERROR(check());
     rows.ForEach(sample, ForecastFor(forecaster, data, sample), [&](const InputRow& row) {
       for (int f = 0; f < inputs.size(); ++f) inputs[f].push_back(row.inputs[f]);
       for (int k = 0; k < outputs.size(); ++k) {
@@ -157,6 +169,7 @@ v1::Forecaster FitInputs(const ForecasterSpec& spec, const Dataset& data,
     scaling.set_transform(v1::TRANSFORM_ASINH);
   forecaster.mutable_outputs()->set_transform(spec.transform);
   for (std::vector<double>& column : inputs) {
+    SOLVENT_RETURN_IF_ERROR(check());
     if (logs_inputs && IsMagnitude(column)) {
       // Far from a centre of zero, asinh is a logarithm that stays finite.
       scaling.add_centres(0);
@@ -165,14 +178,17 @@ v1::Forecaster FitInputs(const ForecasterSpec& spec, const Dataset& data,
       AddColumn(std::move(column), /*is_input=*/true, StretchFor(spec), scaling);
     }
   }
-  for (std::vector<double>& column : outputs)
+  for (std::vector<double>& column : outputs) {
+    SOLVENT_RETURN_IF_ERROR(check());
     AddColumn(std::move(column), /*is_input=*/false, StretchFor(spec),
               *forecaster.mutable_outputs());
+  }
   return forecaster;
 }
 
-Design MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
-                  std::span<const int> samples, bool favours_recent) {
+absl::StatusOr<Design> MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
+                                  std::span<const int> samples, DesignOptions options,
+                                  const StopCheck& check) {
   constexpr double kHalfLives = 4;
   // A held-out feature may be so far out that its square would overflow a float.
   constexpr double kFarthest = 1e6;
@@ -181,12 +197,14 @@ Design MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
   };
   InputRows rows(forecaster, data);
   Design design{rows.shape()};
+  const int inputs = options.has_inputs ? design.shape.inputs : 0;
   for (size_t i = 0; i < samples.size(); ++i) {
+    SOLVENT_RETURN_IF_ERROR(check());
     const int sample = samples[i];
     const Doubles forecast = ForecastFor(forecaster, data, sample);
     const double age = 1 - static_cast<double>(i + 1) / static_cast<double>(samples.size());
     rows.ForEach(sample, forecast, [&](const InputRow& row) {
-      for (int f = 0; f < design.shape.inputs; ++f)
+      for (int f = 0; f < inputs; ++f)
         design.inputs.push_back(bounded(Scaled(forecaster.inputs(), f, row.inputs[f])));
       for (int k = 0; k < design.shape.outputs; ++k) {
         const int cost = row.first_cost + k;
@@ -196,11 +214,15 @@ Design MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
         design.targets.push_back(has ? bounded(target) : 0);
         design.mask.push_back(has ? 1 : 0);
       }
-      design.weights.push_back(favours_recent ? static_cast<float>(std::exp2(-kHalfLives * age))
-                                              : 1);
+      design.weights.push_back(
+          options.favours_recent ? static_cast<float>(std::exp2(-kHalfLives * age)) : 1);
       design.known_costs.push_back(row.known_cost.value_or(-1));
     });
     design.sample_ends.push_back(design.rows());
+  }
+  if (!options.has_inputs) {
+    design.shape.inputs = 1;
+    design.inputs.resize(design.rows());
   }
   const double sum = std::accumulate(design.weights.begin(), design.weights.end(), 0.0);
   for (float& weight : design.weights)

@@ -29,17 +29,25 @@ struct Design {
 };
 
 // Returns a forecaster with all but its kind: which inputs it has, and their scaling.
-v1::Forecaster FitInputs(const ForecasterSpec& spec, const Dataset& data,
-                         std::span<const int> samples);
+absl::StatusOr<v1::Forecaster> FitInputs(const ForecasterSpec& spec, const Dataset& data,
+                                         std::span<const int> samples, const StopCheck& check);
 
-Design MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
-                  std::span<const int> samples, bool favours_recent);
+struct DesignOptions {
+  // As in ForecasterSpec.
+  bool favours_recent = false;
+  // If not, each row has one input, which is zero.
+  bool has_inputs = true;
+};
+
+absl::StatusOr<Design> MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
+                                  std::span<const int> samples, DesignOptions options,
+                                  const StopCheck& check);
 
 // These fit each kind. `held_out` has no rows if the tuning is to be followed.
-v1::Perceptron FitRidge(const Design& design, const Design& held_out, int known_costs,
-                        Tuning& tuning);
-v1::Perceptron FitMlp(const Design& design, const Design& held_out, const FitRequest& request,
-                      Tuning& tuning);
+absl::StatusOr<v1::Perceptron> FitRidge(const Design& design, const Design& held_out,
+                                        int known_costs, const StopCheck& check, Tuning& tuning);
+absl::StatusOr<v1::Perceptron> FitMlp(const Design& design, const Design& held_out,
+                                      const FitRequest& request, Tuning& tuning);
 absl::StatusOr<v1::BoostedTrees> FitTrees(const Design& design, const Design& held_out, bool extra,
                                           const FitRequest& request, Tuning& tuning);
 

@@ -48,39 +48,76 @@ v1::Perceptron Zeros(RowShape shape) {
   return model;
 }
 
-}  // namespace
+// Each cost's mean is a ridge regression with no slopes.
+absl::StatusOr<v1::Perceptron> FitMeans(const v1::Forecaster& forecaster, const Dataset& data,
+                                        std::span<const int> samples, const StopCheck& check) {
+  SOLVENT_ASSIGN_OR_RETURN(const Design design,
+                           MakeDesign(forecaster, data, samples, {.has_inputs = false}, check));
+  const RowShape shape = InputRows(forecaster, data).shape();
+  if (design.rows() == 0) return Zeros(shape);
+  Tuning no_slopes{.penalty = kInfinity};
+  SOLVENT_ASSIGN_OR_RETURN(
+      v1::Perceptron model,
+      FitRidge(design, {design.shape}, forecaster.known_costs_size(), check, no_slopes));
+  const auto widen = [&](v1::Layer& layer) {
+    layer.mutable_weights()->Resize(shape.inputs * layer.biases_size(), 0);
+  };
+  widen(*model.mutable_linear());
+  if (model.has_by_cost()) widen(*model.mutable_by_cost());
+  return model;
+}
 
-absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const Dataset& data,
-                                             const FitRequest& request, Tuning& tuning) {
+// Gives the forecaster its kind, for a spec that is not constant.
+absl::Status FitToInputs(const ForecasterSpec& spec, const Dataset& data, const FitRequest& request,
+                         Tuning& tuning, v1::Forecaster& forecaster) {
   using Kind = ForecasterSpec::Kind;
-  const std::span<const int> samples = LatestThatFit(data, request.samples);
-  v1::Forecaster forecaster = FitInputs(spec, data, samples);
-  Design design = MakeDesign(forecaster, data, samples, spec.favours_recent);
-  if (design.rows() == 0 || (spec.kind == Kind::kConstant && spec.corrects_forecast)) {
+  const StopCheck& check = request.check;
+  SOLVENT_ASSIGN_OR_RETURN(Design design,
+                           MakeDesign(forecaster, data, request.samples,
+                                      {.favours_recent = spec.favours_recent}, check));
+  if (design.rows() == 0) {
     *forecaster.mutable_perceptron() = Zeros(design.shape);
-    return forecaster;
+    return absl::OkStatus();
   }
-  if (spec.kind == Kind::kConstant) {
-    Tuning no_slopes{.penalty = kInfinity};
-    *forecaster.mutable_perceptron() =
-        FitRidge(design, {design.shape}, forecaster.known_costs_size(), no_slopes);
-    return forecaster;
-  }
-  Design held_out =
-      MakeDesign(forecaster, data, LatestThatFit(data, request.held_out), /*favours_recent=*/false);
+  SOLVENT_ASSIGN_OR_RETURN(Design held_out,
+                           MakeDesign(forecaster, data, request.held_out, {}, check));
   if (spec.fits_contrasts) {
     Tuning mild{.penalty = 0.03 * static_cast<double>(design.rows())};
-    const v1::Layer linear = FitRidge(design, {design.shape}, /*known_costs=*/0, mild).linear();
-    for (Design* some : {&design, &held_out}) RemoveSharedErrors(linear, *some);
+    SOLVENT_ASSIGN_OR_RETURN(const v1::Perceptron ridge,
+                             FitRidge(design, {design.shape}, /*known_costs=*/0, check, mild));
+    for (Design* some : {&design, &held_out}) RemoveSharedErrors(ridge.linear(), *some);
   }
   if (spec.has_trees()) {
     SOLVENT_ASSIGN_OR_RETURN(
         *forecaster.mutable_trees(),
         FitTrees(design, held_out, spec.kind == Kind::kExtraTrees, request, tuning));
   } else {
-    *forecaster.mutable_perceptron() =
-        spec.kind == Kind::kMlp ? FitMlp(design, held_out, request, tuning)
-                                : FitRidge(design, held_out, forecaster.known_costs_size(), tuning);
+    SOLVENT_ASSIGN_OR_RETURN(
+        *forecaster.mutable_perceptron(),
+        spec.kind == Kind::kMlp
+            ? FitMlp(design, held_out, request, tuning)
+            : FitRidge(design, held_out, forecaster.known_costs_size(), check, tuning));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const Dataset& data,
+                                             const FitRequest& request, Tuning& tuning) {
+  SOLVENT_RETURN_IF_ERROR(request.check());
+  FitRequest bounded = request;
+  bounded.samples = LatestThatFit(data, request.samples);
+  bounded.held_out = LatestThatFit(data, request.held_out);
+  SOLVENT_ASSIGN_OR_RETURN(v1::Forecaster forecaster,
+                           FitInputs(spec, data, bounded.samples, request.check));
+  if (spec.kind != ForecasterSpec::Kind::kConstant) {
+    SOLVENT_RETURN_IF_ERROR(FitToInputs(spec, data, bounded, tuning, forecaster));
+  } else if (spec.corrects_forecast) {
+    *forecaster.mutable_perceptron() = Zeros(InputRows(forecaster, data).shape());
+  } else {
+    SOLVENT_ASSIGN_OR_RETURN(*forecaster.mutable_perceptron(),
+                             FitMeans(forecaster, data, bounded.samples, request.check));
   }
   return forecaster;
 }

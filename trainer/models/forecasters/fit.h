@@ -3,13 +3,13 @@
 #define SOLVENT_TRAINER_MODELS_FORECASTERS_FIT_H_
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "solvent/v1/forecaster.pb.h"
+#include "trainer/models/stop_check.h"
 #include "trainer/samples/dataset.h"
 
 namespace solvent {
@@ -59,11 +59,11 @@ struct FitRequest {
   std::uint64_t seed = 0;
   // How many MLPs are averaged. Their first weights and batches differ.
   int networks = 1;
-  // Asked now and then. Once it is true, the fit ends with what it has.
-  std::function<bool()> should_stop = [] { return false; };
+  StopCheck check = NeverStop;
 };
 
 // Fits a forecaster, on the CPU. With held-out samples it sets `tuning`, and otherwise follows it.
+// A fit that the request's check stops gives that error.
 absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const Dataset& data,
                                              const FitRequest& request, Tuning& tuning);
 

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
+#include <ranges>
 #include <utility>
+#include <vector>
 
 #include "LightGBM/c_api.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "common/keyed_random.h"
 #include "common/status_macros.h"
 
 namespace solvent {
@@ -15,6 +19,11 @@ namespace {
 
 // Early stopping waits for this many trees.
 constexpr int kPatience = 15;
+// A tree sees a random half of the inputs, or random thresholds, and may find nothing to split
+// where the next one will. After this many empty trees in a row, nothing is left.
+constexpr int kMostEmptyTrees = 30;
+// LightGBM chooses bins for this many values in about a third of a second.
+constexpr std::int64_t kValuesInAStep = 3'000'000;
 
 absl::Status Checked(int code) {
   if (code == 0) return absl::OkStatus();
@@ -73,13 +82,13 @@ absl::StatusOr<v1::TreeSum> TreesOf(std::string_view text) {
   return sum;
 }
 
-absl::StatusOr<v1::TreeSum> FirstTrees(void* booster, int count) {
+absl::StatusOr<v1::TreeSum> SomeTrees(void* booster, int first, int count) {
   // To LightGBM, a count of zero means all.
   if (count == 0) return v1::TreeSum();
   std::string text(4096 * (count + 16), '\0');
   for (std::int64_t needed = 0;; text.resize(needed)) {
     SOLVENT_RETURN_IF_ERROR(
-        Checked(LGBM_BoosterSaveModelToString(booster, 0, count, C_API_FEATURE_IMPORTANCE_SPLIT,
+        Checked(LGBM_BoosterSaveModelToString(booster, first, count, C_API_FEATURE_IMPORTANCE_SPLIT,
                                               std::ssize(text), &needed, text.data())));
     if (needed <= std::ssize(text)) return TreesOf(text);
   }
@@ -87,17 +96,53 @@ absl::StatusOr<v1::TreeSum> FirstTrees(void* booster, int count) {
 
 }  // namespace
 
+absl::StatusOr<Booster::Handle> Booster::Bin(std::span<const float> inputs, int width,
+                                             const std::string& parameters, void* like) {
+  void* rows = nullptr;
+  if (!inputs.empty()) {
+    SOLVENT_RETURN_IF_ERROR(Checked(LGBM_DatasetCreateFromMat(
+        inputs.data(), C_API_DTYPE_FLOAT32, static_cast<int>(inputs.size() / width), width,
+        /*is_row_major=*/1, parameters.c_str(), like, &rows)));
+  }
+  return Handle(rows, LGBM_DatasetFree);
+}
+
+absl::StatusOr<Booster::Handle> Booster::BinInBlocks(const Design& design,
+                                                     const std::string& parameters, void* like,
+                                                     const StopCheck& check) {
+  const int width = design.shape.inputs;
+  const std::int64_t block = 1 + kValuesInAStep / width;
+  Handle bins(nullptr, LGBM_DatasetFree);
+  if (like == nullptr) {
+    // Rows at even steps could all be those of one cost.
+    KeyedRandom random(0, Purpose::kForecaster);
+    const std::vector<int> order = random.Permutation(static_cast<int>(design.rows()));
+    std::vector<float> sample;
+    for (const std::int64_t row : order | std::views::take(block))
+      std::copy_n(&design.inputs[row * width], width, std::back_inserter(sample));
+    SOLVENT_ASSIGN_OR_RETURN(bins, Bin(sample, width, parameters, nullptr));
+    like = bins.get();
+  }
+  void* created = nullptr;
+  SOLVENT_RETURN_IF_ERROR(Checked(LGBM_DatasetCreateByReference(like, design.rows(), &created)));
+  Handle rows(created, LGBM_DatasetFree);
+  for (std::int64_t first = 0; first < design.rows(); first += block) {
+    SOLVENT_RETURN_IF_ERROR(check());
+    SOLVENT_RETURN_IF_ERROR(Checked(LGBM_DatasetPushRows(
+        created, &design.inputs[first * width], C_API_DTYPE_FLOAT32,
+        static_cast<int>(std::min(block, design.rows() - first)), width, static_cast<int>(first))));
+  }
+  return rows;
+}
+
 absl::StatusOr<Booster> Booster::Create(const Design& design, const Design& held_out, bool extra,
-                                        std::uint64_t seed) {
-  std::string parameters = ParametersFor(design, extra, seed);
+                                        const FitRequest& request) {
+  std::string parameters = ParametersFor(design, extra, request.seed);
   const auto bin = [&](const Design& some, void* like) -> absl::StatusOr<Handle> {
-    void* rows = nullptr;
-    if (some.rows() > 0) {
-      SOLVENT_RETURN_IF_ERROR(Checked(LGBM_DatasetCreateFromMat(
-          some.inputs.data(), C_API_DTYPE_FLOAT32, static_cast<int>(some.rows()), some.shape.inputs,
-          /*is_row_major=*/1, parameters.c_str(), like, &rows)));
-    }
-    return Handle(rows, LGBM_DatasetFree);
+    SOLVENT_RETURN_IF_ERROR(request.check());
+    return some.inputs.size() <= kValuesInAStep
+               ? Bin(some.inputs, some.shape.inputs, parameters, like)
+               : BinInBlocks(some, parameters, like, request.check);
   };
   SOLVENT_ASSIGN_OR_RETURN(Handle rows, bin(design, nullptr));
   SOLVENT_RETURN_IF_ERROR(SetField(rows.get(), "weight", design.weights));
@@ -107,7 +152,7 @@ absl::StatusOr<Booster> Booster::Create(const Design& design, const Design& held
 
 absl::StatusOr<v1::TreeSum> Booster::Boost(std::span<const float> targets,
                                            std::span<const float> held_out_targets, int most_trees,
-                                           const std::function<bool()>& should_stop) {
+                                           const StopCheck& check) {
   SOLVENT_RETURN_IF_ERROR(SetField(rows_.get(), "label", targets));
   void* created = nullptr;
   SOLVENT_RETURN_IF_ERROR(Checked(LGBM_BoosterCreate(rows_.get(), parameters_.c_str(), &created)));
@@ -119,11 +164,21 @@ absl::StatusOr<v1::TreeSum> Booster::Boost(std::span<const float> targets,
     for (const double target : held_out_targets)
       least_error += target * target / static_cast<double>(held_out_targets.size());
   }
+  int trees = 0;
   int kept = 0;
-  for (int trees = 1; trees <= std::min(most_trees, kept + kPatience) && !should_stop(); ++trees) {
+  // LightGBM drops an empty tree, unless it is the very first.
+  bool first_is_empty = false;
+  for (int empty = 0; trees < std::min(most_trees, kept + kPatience) && empty < kMostEmptyTrees;) {
+    SOLVENT_RETURN_IF_ERROR(check());
     int cannot_split = 0;
     SOLVENT_RETURN_IF_ERROR(Checked(LGBM_BoosterUpdateOneIter(created, &cannot_split)));
-    if (cannot_split != 0) break;
+    if (cannot_split != 0) {
+      first_is_empty |= trees == 0;
+      ++empty;
+      continue;
+    }
+    empty = 0;
+    ++trees;
     if (held_out_ != nullptr) {
       double error = 0;
       int metrics = 0;
@@ -133,7 +188,7 @@ absl::StatusOr<v1::TreeSum> Booster::Boost(std::span<const float> targets,
     }
     kept = trees;
   }
-  return FirstTrees(created, kept);
+  return SomeTrees(created, first_is_empty ? 1 : 0, kept);
 }
 
 }  // namespace solvent

@@ -1,8 +1,6 @@
 #ifndef SOLVENT_TRAINER_MODELS_FORECASTERS_LIGHTGBM_H_
 #define SOLVENT_TRAINER_MODELS_FORECASTERS_LIGHTGBM_H_
 
-#include <cstdint>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -19,15 +17,22 @@ class Booster {
  public:
   // `held_out` may have no rows.
   static absl::StatusOr<Booster> Create(const Design& design, const Design& held_out, bool extra,
-                                        std::uint64_t seed);
+                                        const FitRequest& request);
 
   // With held-out rows, it stops early and keeps the number of trees that did best on them.
   absl::StatusOr<v1::TreeSum> Boost(std::span<const float> targets,
                                     std::span<const float> held_out_targets, int most_trees,
-                                    const std::function<bool()>& should_stop);
+                                    const StopCheck& check);
 
  private:
   using Handle = std::unique_ptr<void, int (*)(void*)>;
+
+  // Sorts each input's values into bins. With `like`, they are that data set's bins.
+  static absl::StatusOr<Handle> Bin(std::span<const float> inputs, int width,
+                                    const std::string& parameters, void* like);
+  // The same in steps, for more values than LightGBM bins in a moment.
+  static absl::StatusOr<Handle> BinInBlocks(const Design& design, const std::string& parameters,
+                                            void* like, const StopCheck& check);
 
   Booster(std::string parameters, Handle rows, Handle held_out)
       : parameters_(std::move(parameters)),

@@ -16,6 +16,7 @@
 #include "ATen/ops/sum.h"
 #include "ATen/ops/zeros.h"
 #include "common/keyed_random.h"
+#include "common/status_macros.h"
 #include "trainer/models/forecasters/design.h"
 #include "trainer/models/forecasters/matrices.h"
 
@@ -106,18 +107,28 @@ class Descent {
   const Weights& result() const { return mean_; }
   int steps() const { return steps_; }
 
-  void Advance(int steps) {
+  absl::Status Advance(int steps, const StopCheck& check) {
     for (int i = 0; i < steps; ++i) {
+      SOLVENT_RETURN_IF_ERROR(check());
       DrawBatch();
       Differentiate();
       Update();
     }
+    return absl::OkStatus();
   }
 
-  double ErrorOn(const Tensors& rows) const {
-    const at::Tensor units = at::silu(at::addmm(mean_.hidden_bias, rows.inputs, mean_.hidden));
-    const at::Tensor errors = mean_.Outputs(rows.inputs, units) - rows.targets;
-    return (errors.square() * rows.weights).sum().item<double>();
+  absl::StatusOr<double> ErrorOn(const Tensors& rows, const StopCheck& check) const {
+    const std::int64_t block = 1 + kProductsInAStep / now_.flat.numel();
+    double error = 0;
+    for (std::int64_t first = 0; first < rows.inputs.size(0); first += block) {
+      SOLVENT_RETURN_IF_ERROR(check());
+      const auto some = [&](const at::Tensor& all) { return all.slice(0, first, first + block); };
+      const at::Tensor inputs = some(rows.inputs);
+      const at::Tensor units = at::silu(at::addmm(mean_.hidden_bias, inputs, mean_.hidden));
+      const at::Tensor errors = mean_.Outputs(inputs, units) - some(rows.targets);
+      error += (errors.square() * some(rows.weights)).sum().item<double>();
+    }
+    return error;
   }
 
  private:
@@ -182,8 +193,8 @@ class Descent {
 };
 
 // Returns the weights of least held-out error over all decays and steps, and sets the tuning.
-Weights Tune(const Tensors& rows, const Design& held_out, const FitRequest& request,
-             Tuning& tuning) {
+absl::StatusOr<Weights> Tune(const Tensors& rows, const Design& held_out, const FitRequest& request,
+                             Tuning& tuning) {
   Tensors checked(held_out);
   for (at::Tensor* part : {&checked.inputs, &checked.targets, &checked.weights})
     *part = part->slice(0, 0, held_out.rows(), 1 + held_out.rows() / kMostCheckedRows).contiguous();
@@ -193,10 +204,9 @@ Weights Tune(const Tensors& rows, const Design& held_out, const FitRequest& requ
     Descent descent(rows, held_out.shape, decay, {request.seed, Purpose::kForecaster});
     double its_least = kInfinity;
     // It stops once half as many steps again have not gained a little.
-    for (int gained = 0; descent.steps() < std::min(kMostSteps, gained + gained / 2 + 200) &&
-                         !request.should_stop();) {
-      descent.Advance(kStepsBetweenChecks);
-      const double error = descent.ErrorOn(checked);
+    for (int gained = 0; descent.steps() < std::min(kMostSteps, gained + gained / 2 + 200);) {
+      SOLVENT_RETURN_IF_ERROR(descent.Advance(kStepsBetweenChecks, request.check));
+      SOLVENT_ASSIGN_OR_RETURN(const double error, descent.ErrorOn(checked, request.check));
       if (error < 0.997 * its_least) {
         its_least = error;
         gained = descent.steps();
@@ -230,16 +240,19 @@ v1::Perceptron MeanOfNetworks(const std::vector<Weights>& networks) {
 
 }  // namespace
 
-v1::Perceptron FitMlp(const Design& design, const Design& held_out, const FitRequest& request,
-                      Tuning& tuning) {
+absl::StatusOr<v1::Perceptron> FitMlp(const Design& design, const Design& held_out,
+                                      const FitRequest& request, Tuning& tuning) {
   const Tensors rows(design);
-  if (held_out.rows() > 0) return MeanOfNetworks({Tune(rows, held_out, request, tuning)});
+  if (held_out.rows() > 0) {
+    SOLVENT_ASSIGN_OR_RETURN(const Weights best, Tune(rows, held_out, request, tuning));
+    return MeanOfNetworks({best});
+  }
   std::vector<Weights> networks;
   for (std::uint64_t network = 0; network < request.networks; ++network) {
     Descent descent(rows, design.shape, tuning.penalty,
                     {request.seed, Purpose::kForecaster, network});
-    while (descent.steps() < tuning.steps && !request.should_stop())
-      descent.Advance(kStepsBetweenChecks);
+    while (descent.steps() < tuning.steps)
+      SOLVENT_RETURN_IF_ERROR(descent.Advance(kStepsBetweenChecks, request.check));
     networks.push_back(descent.result());
   }
   return MeanOfNetworks(networks);

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <optional>
 #include <thread>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "absl/synchronization/mutex.h"
-#include "absl/time/clock.h"
 #include "common/status_macros.h"
+#include "trainer/models/forecasters/inputs.h"
 #include "trainer/selection/averaging/forecaster_specs.h"
 #include "trainer/training/checkpoint.h"
 
@@ -36,83 +38,159 @@ absl::StatusOr<v1::FittedForecasters> Fit(const Dataset& data, const TimeFolds& 
   request.samples = folds.samples;
   request.networks = kNetworksInWhole;
   SOLVENT_ASSIGN_OR_RETURN(*fitted.mutable_whole(), FitForecaster(spec, data, request, tuning));
+  fitted.set_complete(true);
   return fitted;
 }
 
-FittedForecaster WithForecasts(v1::FittedForecasters fitted, const Dataset& data,
-                               const TimeFolds& folds) {
-  FittedForecaster one{std::move(*fitted.mutable_whole()), {data.cost_names.size()}};
-  for (int i = 0; i < folds.folds.size(); ++i) {
-    const Predictions some = MakeForecaster(fitted.by_fold(i))
-                                 ->Predict(data, WithoutTasks(folds.HeldOutOf(folds.folds[i])));
-    one.held_out.costs.insert(one.held_out.costs.end(), some.costs.begin(), some.costs.end());
-  }
-  return one;
+// The mean has to be there, or the job would have no model. It takes one pass over the costs.
+StopCheck CheckFor(const ForecasterSpec& spec, const JobContext& context, absl::Time deadline) {
+  return spec.kind == ForecasterSpec::Kind::kConstant ? StopAt(context.stop)
+                                                      : StopAt(context.stop, deadline);
 }
+
+absl::StatusOr<Predictions> HeldOutForecasts(const v1::FittedForecasters& fitted,
+                                             const Dataset& data, const TimeFolds& folds,
+                                             const StopCheck& check) {
+  constexpr size_t kValuesInAStep = 50'000;
+  const size_t block = 1 + kValuesInAStep / (data.Features(0).size() + data.cost_count());
+  Predictions all{data.cost_names.size()};
+  for (int i = 0; i < folds.folds.size(); ++i) {
+    const std::vector<Case> cases = WithoutTasks(folds.HeldOutOf(folds.folds[i]));
+    for (size_t first = 0; first < cases.size(); first += block) {
+      SOLVENT_RETURN_IF_ERROR(check());
+      const Predictions some =
+          MakeForecaster(fitted.by_fold(i))
+              ->Predict(data,
+                        std::span(cases).subspan(first, std::min(block, cases.size() - first)));
+      all.costs.insert(all.costs.end(), some.costs.begin(), some.costs.end());
+    }
+  }
+  return all;
+}
+
+// An earlier version may have cut a fit short and kept it, or made other features of the table.
+bool IsUsable(const v1::FittedForecasters& kept, const ForecasterSpec& spec, const Dataset& data,
+              const JobContext& context) {
+  const v1::Forecaster& whole = kept.whole();
+  return whole.name() == spec.name &&
+         (kept.complete() || context.deadline == absl::InfiniteFuture()) &&
+         whole.inputs().centres_size() == InputRows(whole, data).shape().inputs;
+}
+
+void WarnOfLeftOut(std::span<const ForecasterSpec> specs, std::span<const FittedForecaster> fitted,
+                   JobObserver& observer) {
+  std::vector<std::string> names;
+  for (int place = 0; place < specs.size(); ++place) {
+    if (std::ranges::count(fitted, place, &FittedForecaster::place) == 0)
+      names.push_back(specs[place].name);
+  }
+  if (names.empty()) return;
+  observer.OnWarning(MakeWarning("forecasters-left-out",
+                                 "`max_seconds` left no time to fit these, so they are left out: " +
+                                     absl::StrJoin(names, "; "),
+                                 "max_seconds"));
+}
+
+// Fits forecasters, or takes them from the job's folder, on any number of threads.
+class Fitter {
+ public:
+  Fitter(const Dataset& data, const TimeFolds& folds, const Fitting& fitting,
+         const JobContext& context)
+      : data_(data), folds_(folds), fitting_(fitting), context_(context) {}
+
+  absl::StatusOr<FittedForecaster> Complete(const ForecasterSpec& spec, int place) {
+    const bool saves = !context_.directory.empty();
+    const Path path = context_.directory / kCandidatesFolder / absl::StrCat("forecaster-", place);
+    v1::FittedForecasters fitted;
+    const bool was_kept = saves && LoadSideFile(path, fitted);
+    const bool is_new = !was_kept || !IsUsable(fitted, spec, data_, context_);
+    // One that has to be fitted again may be past the time of its stage, and gets that of the job.
+    const StopCheck check =
+        is_new ? CheckFor(spec, context_, was_kept ? context_.deadline : fitting_.deadline)
+               : StopAt(context_.stop);
+    if (is_new) {
+      SOLVENT_ASSIGN_OR_RETURN(fitted,
+                               Fit(data_, folds_, spec, {.seed = fitting_.seed, .check = check},
+                                   /*every_fold=*/true));
+    }
+    SOLVENT_ASSIGN_OR_RETURN(Predictions held_out, HeldOutForecasts(fitted, data_, folds_, check));
+    if (is_new) {
+      if (saves) SOLVENT_RETURN_IF_ERROR(SaveSideFile(path, fitted));
+      const absl::MutexLock lock(observer_mutex_);
+      context_.observer.OnCheckpoint();
+    }
+    return FittedForecaster{std::move(*fitted.mutable_whole()), std::move(held_out), place};
+  }
+
+ private:
+  const Dataset& data_;
+  const TimeFolds& folds_;
+  const Fitting& fitting_;
+  const JobContext& context_;
+  absl::Mutex observer_mutex_;
+};
 
 }  // namespace
 
 absl::StatusOr<std::vector<FittedForecaster>> FitForecasters(const Dataset& data,
                                                              const TimeFolds& folds,
                                                              std::span<const ForecasterSpec> specs,
-                                                             std::uint64_t seed, int threads,
+                                                             const Fitting& fitting,
                                                              const JobContext& context) {
-  const bool saves = !context.directory.empty();
-  const Path folder = context.directory / kCandidatesFolder;
-  if (saves) SOLVENT_RETURN_IF_ERROR(MakeDirectories(folder));
-  const FitRequest request{.seed = seed, .should_stop = [&] {
-                             return context.stop.stop_requested() ||
-                                    absl::Now() >= context.deadline;
-                           }};
-  std::vector<FittedForecaster> all(specs.size());
-  std::atomic<size_t> next = 0;
-  absl::Mutex observer_mutex;
+  if (!context.directory.empty())
+    SOLVENT_RETURN_IF_ERROR(MakeDirectories(context.directory / kCandidatesFolder));
+  Fitter fitter(data, folds, fitting, context);
+  std::vector<std::optional<FittedForecaster>> all(specs.size());
+  std::atomic<int> next = 0;
   const auto work = [&]() -> absl::Status {
-    for (size_t i = next++; i < specs.size(); i = next++) {
-      const Path path = folder / absl::StrCat("forecaster-", i);
-      v1::FittedForecasters fitted;
-      if (!saves || !LoadSideFile(path, fitted) || fitted.whole().name() != specs[i].name) {
-        SOLVENT_ASSIGN_OR_RETURN(fitted, Fit(data, folds, specs[i], request, /*every_fold=*/true));
-        if (context.stop.stop_requested()) return absl::CancelledError("cancelled");
-        // A fit that the deadline cut short is the best that there will be time for.
-        if (saves) SOLVENT_RETURN_IF_ERROR(SaveSideFile(path, fitted));
-        const absl::MutexLock lock(observer_mutex);
-        context.observer.OnCheckpoint();
-      }
-      all[i] = WithForecasts(std::move(fitted), data, folds);
+    for (int i = next++; i < specs.size(); i = next++) {
+      absl::StatusOr<FittedForecaster> one = fitter.Complete(specs[i], i);
+      if (absl::IsDeadlineExceeded(one.status())) continue;
+      SOLVENT_ASSIGN_OR_RETURN(all[i], std::move(one));
     }
     return absl::OkStatus();
   };
   // These threads are the trainer's own, however many workers there are.
   const int cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
   std::vector<std::future<absl::Status>> running(
-      std::min<size_t>(std::clamp(threads, 1, cores), specs.size()));
+      std::min<size_t>(std::clamp(fitting.threads, 1, cores), specs.size()));
   for (std::future<absl::Status>& thread : running) thread = std::async(std::launch::async, work);
   absl::Status status;
   for (std::future<absl::Status>& thread : running) status.Update(thread.get());
   SOLVENT_RETURN_IF_ERROR(status);
-  return all;
+  std::vector<FittedForecaster> complete;
+  for (std::optional<FittedForecaster>& one : all) {
+    if (one) complete.push_back(*std::move(one));
+  }
+  WarnOfLeftOut(specs, complete, context.observer);
+  return complete;
 }
 
-absl::StatusOr<v1::StoredBaselines> FitBaselines(const Dataset& data, std::uint64_t seed,
-                                                 const std::stop_token& stop) {
+absl::StatusOr<v1::StoredBaselines> FitBaselines(const Dataset& data, const Fitting& fitting,
+                                                 const JobContext& context) {
   const TimeFolds folds = MakeTimeFolds(data);
-  const FitRequest request{.seed = seed, .should_stop = [&] { return stop.stop_requested(); }};
-  std::vector<FittedForecaster> all;
-  for (const ForecasterSpec& spec : BaselineSpecs()) {
-    SOLVENT_ASSIGN_OR_RETURN(v1::FittedForecasters fitted,
-                             Fit(data, folds, spec, request, /*every_fold=*/false));
-    all.push_back({std::move(*fitted.mutable_whole())});
+  const std::vector<ForecasterSpec> specs = BaselineSpecs();
+  std::vector<FittedForecaster> complete;
+  for (int place = 0; place < specs.size(); ++place) {
+    const FitRequest request{.seed = fitting.seed,
+                             .check = CheckFor(specs[place], context, fitting.deadline)};
+    absl::StatusOr<v1::FittedForecasters> fitted =
+        Fit(data, folds, specs[place], request, /*every_fold=*/false);
+    if (absl::IsDeadlineExceeded(fitted.status())) continue;
+    SOLVENT_RETURN_IF_ERROR(fitted.status());
+    complete.push_back({.whole = std::move(*fitted->mutable_whole()), .place = place});
   }
-  if (stop.stop_requested()) return absl::CancelledError("cancelled");
-  return BaselinesAmong(all);
+  WarnOfLeftOut(specs, complete, context.observer);
+  return BaselinesAmong(complete);
 }
 
 v1::StoredBaselines BaselinesAmong(std::span<const FittedForecaster> forecasters) {
   v1::StoredBaselines baselines;
-  *baselines.mutable_mean() = forecasters[kMeanForecaster].whole;
-  *baselines.mutable_ridge() = forecasters[kRidgeForecaster].whole;
-  *baselines.mutable_boosted_trees() = forecasters[kTreesForecaster].whole;
+  for (const FittedForecaster& one : forecasters) {
+    if (one.place == kMeanForecaster) *baselines.mutable_mean() = one.whole;
+    if (one.place == kRidgeForecaster) *baselines.mutable_ridge() = one.whole;
+    if (one.place == kTreesForecaster) *baselines.mutable_boosted_trees() = one.whole;
+  }
   return baselines;
 }
 

@@ -18,22 +18,31 @@ struct FittedForecaster {
   v1::Forecaster whole;
   // For each of the folds' held-out samples, the forecast of a model that had not seen it.
   Predictions held_out;
+  // Its place among the specs, of which some may have been left out.
+  int place = 0;
+};
+
+struct Fitting {
+  std::uint64_t seed = 0;
+  // How many forecasters may be fitted at once.
+  int threads = 1;
+  // One that is not complete by then is left out, with a warning. The constant ones never are.
+  absl::Time deadline = absl::InfiniteFuture();
 };
 
 // Tunes each forecaster on the last fold, and fits it for every fold and then to all the samples.
-// Up to `threads` are fitted at once, and each is kept in the job's folder as it ends. Past the
-// context's deadline, fits are cut short.
+// Each is kept in the job's folder once it is complete.
 absl::StatusOr<std::vector<FittedForecaster>> FitForecasters(const Dataset& data,
                                                              const TimeFolds& folds,
                                                              std::span<const ForecasterSpec> specs,
-                                                             std::uint64_t seed, int threads,
+                                                             const Fitting& fitting,
                                                              const JobContext& context);
 
-// Fits the baselines alone, to what FitForecasters would give for them.
-absl::StatusOr<v1::StoredBaselines> FitBaselines(const Dataset& data, std::uint64_t seed,
-                                                 const std::stop_token& stop);
+// Fits the baselines alone, one by one, to what FitForecasters would give for them.
+absl::StatusOr<v1::StoredBaselines> FitBaselines(const Dataset& data, const Fitting& fitting,
+                                                 const JobContext& context);
 
-// `forecasters` begin with the baselines.
+// `forecasters` were fitted from specs that begin with the baselines.
 v1::StoredBaselines BaselinesAmong(std::span<const FittedForecaster> forecasters);
 
 }  // namespace solvent

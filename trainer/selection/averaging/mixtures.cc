@@ -21,6 +21,12 @@ Mixture Normalized(Mixture weights) {
   return weights;
 }
 
+// Returns the index of ridge or, if there was no time for that, of the mean.
+size_t PlainestOf(std::span<const FittedForecaster> forecasters) {
+  const auto ridge = std::ranges::find(forecasters, kRidgeForecaster, &FittedForecaster::place);
+  return ridge == forecasters.end() ? kMeanForecaster : ridge - forecasters.begin();
+}
+
 // For each pair of forecasters, the sum of the products of their errors.
 std::vector<std::vector<double>> ErrorProducts(const Dataset& data, std::span<const int> held_out,
                                                std::span<const FittedForecaster> forecasters) {
@@ -63,7 +69,7 @@ Mixture LeastSquaresMixture(const Dataset& data, std::span<const int> held_out,
   constexpr int kSweeps = 50;
   const std::vector<std::vector<double>> products = ErrorProducts(data, held_out, forecasters);
   Mixture weights(forecasters.size());
-  weights[kRidgeForecaster] = 1;
+  weights[PlainestOf(forecasters)] = 1;
   // The error is a parabola in the weight that moves from one forecaster to another.
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
     for (size_t to = 0; to < weights.size(); ++to) {
@@ -125,7 +131,7 @@ Predictions MixHeldOut(const Mixture& mixture, std::span<const FittedForecaster>
 
 v1::Average AverageOf(const Mixture& mixture, std::span<const FittedForecaster> forecasters) {
   v1::Average average;
-  size_t stand_in = kRidgeForecaster;
+  size_t stand_in = PlainestOf(forecasters);
   for (size_t i = 0; i < mixture.size(); ++i) {
     if (mixture[i] == 0) continue;
     *average.add_forecasters() = forecasters[i].whole;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/time/clock.h"
 #include "common/status_macros.h"
 #include "trainer/selection/averaging/forecaster_specs.h"
 #include "trainer/training/checkpoint.h"
@@ -111,24 +110,24 @@ double WeighingSolves(const Dataset& data, size_t held_out, const v1::SolveStrat
 absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, double share) {
   const Dataset& data = job.problem.data;
   const TimeFolds folds = MakeTimeFolds(data);
-  JobContext fitting = job.context;
-  fitting.deadline = job.budget.Deadline(0.7 * share);
-  fitting.observer.OnStage({.name = "fitting the forecasters", .deadline = fitting.deadline});
-  SOLVENT_ASSIGN_OR_RETURN(
-      const std::vector<FittedForecaster> forecasters,
-      FitForecasters(data, folds, ForecasterSpecs(data), job.space.training.seed,
-                     job.solves.lane().pool_threads(), fitting));
+  const std::vector<ForecasterSpec> specs = ForecasterSpecs(data);
+  const Fitting fitting{.seed = job.space.training.seed,
+                        .threads = job.solves.lane().pool_threads(),
+                        .deadline = job.budget.Deadline(0.7 * share)};
+  job.context.observer.OnStage({.name = "fitting the forecasters", .deadline = fitting.deadline});
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<FittedForecaster> forecasters,
+                           FitForecasters(data, folds, specs, fitting, job.context));
   PointForecast point{.baselines = BaselinesAmong(forecasters),
                       .held_out = {folds.held_out().begin(), folds.held_out().end()},
                       .validated = ValidatedSamples(folds.held_out().size(), job.strategy()),
-                      .out_of_time = absl::Now() >= fitting.deadline};
+                      .out_of_time = forecasters.size() < specs.size()};
   for (const FittedForecaster& forecaster : forecasters)
     point.candidates.emplace_back().summary.set_name(forecaster.whole.name());
   point.candidates.emplace_back().summary.set_name("the average");
 
   // A correction's checkpoints fit only the average that it began on, so a resumed job keeps that.
   v1::JobChoices choices = job.choices;
-  if (choices.starts_size() == point.candidates.size()) {
+  if (HaveSameNames(choices, point.candidates)) {
     for (int i = 0; i < choices.starts_size(); ++i) point.candidates[i].summary = choices.starts(i);
   } else {
     absl::Status weighed = Weigher(job, forecasters, job.budget.Deadline(share), point).Run();

@@ -81,9 +81,7 @@ absl::StatusOr<std::optional<ScenarioCandidate>> TryScenarios(const RecipeContex
   const std::uint64_t seed = job.space.training.seed;
   const int entries = job.problem.uncertainty->entry_count();
   const Predictions& forecast = point.forecasts->all();
-  const FitRequest request{.seed = seed, .should_stop = [&] {
-                             return job.context.stop.stop_requested() || absl::Now() >= deadline;
-                           }};
+  const FitRequest request{.seed = seed, .check = StopAt(job.context.stop, deadline)};
   SOLVENT_ASSIGN_OR_RETURN(FittedSpread spread,
                            FitSpread(data, point.held_out, forecast, entries, request));
   const std::vector<double> errors =
