@@ -21,6 +21,11 @@ inline void AddPoolFlags(CLI::App& app, TrainerOptions& options) {
   app.add_option("--device", options.device, "Where the networks run")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
       ->capture_default_str();
+  app.add_option("--max-expanded-mb", options.limits.max_expanded_mb,
+                 "The memory that a file may expand to, or 48 times its size if that is more")
+      ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 40).description(""))
+      ->envname("SOLVENT_MAX_EXPANDED_MB")
+      ->capture_default_str();
   AddClientFlags(app, "--worker-", "the workers", options.worker_security);
 }
 

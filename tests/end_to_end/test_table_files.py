@@ -5,7 +5,6 @@ import json
 import os
 import pty
 import subprocess
-import zipfile
 
 import pandas
 import pytest
@@ -19,6 +18,7 @@ from readers import (
     weights,
     write,
 )
+from workbooks import Xml, write_workbook
 
 from scripts.programs import BARE_ENVIRONMENT, SOLVENT, solvent, solvent_json
 
@@ -136,40 +136,6 @@ def test_a_partitions_folder_gives_its_column(tmp_path):
     assert weights(PLAN, tmp_path) == weights(PLAN, CLEAN)
 
 
-def write_workbook(path, sheets, from_1904=False):
-    """Inline text, a built-in date format, and a number's format that has a `d` in it."""
-
-    def cell(value):
-        if isinstance(value, pandas.Timestamp):
-            zero = pandas.Timestamp("1904-01-01" if from_1904 else "1899-12-30")
-            return f'<c s="1"><v>{(value - zero).days}</v></c>'
-        if isinstance(value, str):
-            formula = value.startswith("=")
-            return (
-                "<c><f>A1</f></c>" if formula else f'<c t="inlineStr"><is><t>{value}</t></is></c>'
-            )
-        return f'<c s="2"><v>{value}</v></c>'
-
-    links = [("styles", "styles.xml"), *(("worksheet", f"{name}.xml") for name in sheets)]
-    listed = "".join(f'<sheet name="{name}" r:id="{name}.xml"/>' for name in sheets)
-    parts = {
-        "workbook.xml": f'<workbook><workbookPr date1904="{int(from_1904)}"/>'
-        f"<sheets>{listed}</sheets></workbook>",
-        "_rels/workbook.xml.rels": "<Relationships>"
-        + "".join(f'<Relationship Id="{to}" Type="/{kind}" Target="{to}"/>' for kind, to in links)
-        + "</Relationships>",
-        "styles.xml": '<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0.0;[Red]0.0"/>'
-        '</numFmts><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/></cellXfs></styleSheet>',
-    }
-    for name, rows in sheets.items():
-        body = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
-        parts[f"{name}.xml"] = f"<worksheet><sheetData>{body}</sheetData></worksheet>"
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in parts.items():
-            archive.writestr(f"xl/{name}", text)
-    return path
-
-
 def test_a_workbooks_sheet_is_found_or_named(tmp_path):
     frame = pandas.read_csv(CLEAN, parse_dates=["day"])
     rows = [["History"], [], list(frame), *frame.itertuples(index=False)]
@@ -179,7 +145,7 @@ def test_a_workbooks_sheet_is_found_or_named(tmp_path):
     write_workbook(book, {"Old": rows[:20], "New": rows})
     assert "Old, New could each be the table; name one with --sheet" in refusal(PLAN, book)
     assert weights(PLAN, book, "--sheet", "new") == twin
-    write_workbook(book, {"Data": [*rows, ["=A1"]]})
+    write_workbook(book, {"Data": [*rows, [Xml("<c><f>A1</f></c>")]]})
     assert "formula was never calculated" in refusal(PLAN, book)
     book.write_bytes(book.read_bytes()[:-50])
     assert "damaged" in refusal(PLAN, book)

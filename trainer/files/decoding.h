@@ -7,6 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "trainer/files/memory_budget.h"
 
 namespace solvent {
 
@@ -20,12 +21,13 @@ struct SizeLimit {
 };
 
 // Expands the bytes if they begin as a gzip file does, and otherwise returns them as they are.
-absl::StatusOr<std::string> Decompress(std::string bytes, const SizeLimit& limit);
+absl::StatusOr<std::string> Decompress(std::string bytes, const SizeLimit& limit,
+                                       MemoryBudget& budget);
 
-// Converts text from `encoding`, which may be any that iconv knows. If `encoding` is empty, the
-// bytes are returned as they are.
+// Converts text from `encoding`, which may be any that iconv knows, spelled as it or Python does.
+// If `encoding` is empty, the bytes are returned as they are.
 absl::StatusOr<std::string> ToUtf8(std::string bytes, const std::string& encoding,
-                                   const SizeLimit& limit);
+                                   const SizeLimit& limit, MemoryBudget& budget);
 
 }  // namespace solvent
 

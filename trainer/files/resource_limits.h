@@ -12,6 +12,8 @@ namespace solvent {
 struct ResourceLimits {
   std::int64_t max_upload_mb = 2048;
   std::int64_t max_model_file_mb = 512;
+  // The memory that a file may take once it is read, however small it is. See MemoryBudget.
+  std::int64_t max_expanded_mb = 640;
   // This counts the nonzeros of one task's constraints.
   std::int64_t max_nonzeros = 10'000'000;
   std::int64_t max_parameters = 20'000'000;

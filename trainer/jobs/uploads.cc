@@ -19,9 +19,13 @@ absl::Status CheckSize(std::uintmax_t bytes, std::int64_t max_mb, std::string_vi
 }
 
 absl::StatusOr<std::string> Decode(std::string bytes, const v1::FileSource& file,
-                                   const SizeLimit& limit) {
-  SOLVENT_ASSIGN_OR_RETURN(bytes, Decompress(std::move(bytes), limit));
-  return ToUtf8(std::move(bytes), file.encoding(), limit);
+                                   const SizeLimit& limit, MemoryBudget& budget) {
+  SOLVENT_ASSIGN_OR_RETURN(bytes, Decompress(std::move(bytes), limit, budget));
+  return ToUtf8(std::move(bytes), file.encoding(), limit, budget);
+}
+
+bool IsUploadId(std::string_view id) {
+  return id.size() == size_t{2} * kSha256Bytes && std::ranges::all_of(id, absl::ascii_isxdigit);
 }
 
 }  // namespace
@@ -56,16 +60,29 @@ absl::Status Uploads::StoreText(v1::FileSource& file) const {
 }
 
 absl::StatusOr<std::string> Uploads::ReadBytes(const v1::FileSource& file) const {
+  MemoryBudget budget(limits_.max_expanded_mb, SizeOf(file));
+  return ReadBytes(file, budget);
+}
+
+MemoryBudget Uploads::BudgetOf(const FileSources& files) const {
+  size_t size = 0;
+  for (const v1::FileSource& file : files) size += SizeOf(file);
+  return {limits_.max_expanded_mb, size};
+}
+
+absl::StatusOr<std::string> Uploads::ReadBytes(const v1::FileSource& file,
+                                               MemoryBudget& budget) const {
   const SizeLimit limit{limits_.max_upload_mb, "--max-upload-mb"};
   SOLVENT_ASSIGN_OR_RETURN(std::string bytes, Read(file, limit));
-  return Within(file.name(), Decode(std::move(bytes), file, limit));
+  return Within(file.name(), Decode(std::move(bytes), file, limit, budget));
 }
 
 absl::StatusOr<TableFile> Uploads::ReadTable(const v1::FileSource& file) const {
   TableFile table{.encoding = file.encoding(),
                   .sheet = file.sheet(),
                   .decimal_mark = file.decimal_mark(),
-                  .limit = {limits_.max_upload_mb, "--max-upload-mb"}};
+                  .limit = {limits_.max_upload_mb, "--max-upload-mb"},
+                  .budget = {limits_.max_expanded_mb, SizeOf(file)}};
   if (file.parts().empty()) {
     SOLVENT_ASSIGN_OR_RETURN(table.bytes, Read(file, table.limit));
   } else if (file.source_case() != v1::FileSource::SOURCE_NOT_SET) {
@@ -84,8 +101,11 @@ absl::StatusOr<TableFile> Uploads::ReadTable(const v1::FileSource& file) const {
 absl::StatusOr<ModelFile> Uploads::ReadModel(const v1::FileSource& file) const {
   const SizeLimit limit{limits_.max_model_file_mb, "--max-model-file-mb"};
   SOLVENT_ASSIGN_OR_RETURN(std::string bytes, Read(file, limit));
-  SOLVENT_ASSIGN_OR_RETURN(bytes, Within(file.name(), Decode(std::move(bytes), file, limit)));
-  SOLVENT_ASSIGN_OR_RETURN(ModelFile model, ParseModelFile(file.name(), bytes));
+  MemoryBudget budget(limits_.max_expanded_mb, bytes.size());
+  SOLVENT_ASSIGN_OR_RETURN(bytes,
+                           Within(file.name(), Decode(std::move(bytes), file, limit, budget)));
+  SOLVENT_ASSIGN_OR_RETURN(ModelFile model,
+                           ParseModelFile(file.name(), bytes, {budget, limits_.max_nonzeros}));
   SOLVENT_RETURN_IF_ERROR(
       Within(file.name(), CheckNonzeros(model.milp.matrix().values_size(), limits_.max_nonzeros)));
   return model;
@@ -94,6 +114,16 @@ absl::StatusOr<ModelFile> Uploads::ReadModel(const v1::FileSource& file) const {
 absl::StatusOr<v1::Milp> Uploads::ReadProgram(const v1::FileSource& file) const {
   SOLVENT_ASSIGN_OR_RETURN(ModelFile model, ReadModel(file));
   return std::move(model.milp);
+}
+
+size_t Uploads::SizeOf(const v1::FileSource& file) const {
+  std::error_code missing;
+  size_t size = IsUploadId(file.upload_id())
+                    ? std::filesystem::file_size(directory_ / file.upload_id(), missing)
+                    : file.text().size();
+  if (missing) return 0;
+  for (const v1::FileSource& part : file.parts()) size += SizeOf(part);
+  return size;
 }
 
 absl::StatusOr<std::string> Uploads::Read(const v1::FileSource& file,
@@ -111,8 +141,7 @@ absl::StatusOr<std::string> Uploads::Read(const v1::FileSource& file,
     return file.text();
   }
   const std::string& id = file.upload_id();
-  const bool is_id =
-      id.size() == size_t{2} * kSha256Bytes && std::ranges::all_of(id, absl::ascii_isxdigit);
+  const bool is_id = IsUploadId(id);
   std::error_code missing;
   const std::uintmax_t size = is_id ? std::filesystem::file_size(directory_ / id, missing) : 0;
   if (!is_id || missing)

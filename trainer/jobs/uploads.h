@@ -26,6 +26,9 @@ class Uploads : public FileReader {
   absl::Status StoreText(v1::FileSource& file) const;
 
   absl::StatusOr<std::string> ReadBytes(const v1::FileSource& file) const override;
+  MemoryBudget BudgetOf(const FileSources& files) const override;
+  absl::StatusOr<std::string> ReadBytes(const v1::FileSource& file,
+                                        MemoryBudget& budget) const override;
   absl::StatusOr<TableFile> ReadTable(const v1::FileSource& file) const override;
   absl::StatusOr<ModelFile> ReadModel(const v1::FileSource& file) const override;
   // Returns the program in a model file, without the reader's notes.
@@ -36,6 +39,8 @@ class Uploads : public FileReader {
   void RemoveAllBut(const absl::flat_hash_set<std::string>& ids) const;
 
  private:
+  // Returns the size of a file or of its parts. A file that cannot be read counts as empty.
+  size_t SizeOf(const v1::FileSource& file) const;
   absl::StatusOr<std::string> Read(const v1::FileSource& file, const SizeLimit& limit) const;
 
   const Path directory_;

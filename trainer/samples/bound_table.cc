@@ -73,7 +73,8 @@ absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, TableRequest& request)
         SOLVENT_RETURN_IF_ERROR(CheckTargets(header, layout, given));
         return layout.cells;
       },
-      .max_cells = request.max_values};
+      .max_cells = request.max_values,
+      .allows_units_row = true};
   absl::StatusOr<Table> table = ReadTable(std::move(file), plan);
   if (absl::IsNotFound(table.status())) {
     if (request.schema == nullptr && !request.options.uncertain_columns().empty()) {
@@ -88,6 +89,7 @@ absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, TableRequest& request)
     return BadInput("no header line has the model's features: ", ListSome(names));
   }
   SOLVENT_RETURN_IF_ERROR(table.status());
+  if (layout.is_long()) RespellTimes(plan, table->columns[*layout.variable].labels);
   NameIndexOfDates(request.schema, *table, layout);
   SOLVENT_RETURN_IF_ERROR(CheckUnnamedColumns(*table));
   return BoundTable{*std::move(table), std::move(layout)};

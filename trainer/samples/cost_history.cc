@@ -39,6 +39,7 @@ absl::Status ReadLongCosts(const BoundTable& source, const NameIndex& possible_c
 absl::StatusOr<CostHistory> ReadHistoryTable(const std::string& file_name, TableFile file,
                                              const TableRequest& given) {
   const v1::TableSchema no_features;
+  file.keeps_time_units = given.schema != nullptr && !given.schema->ignores_time_units();
   TableRequest request{.use = TableRequest::Use::kScoring,
                        .possible_costs = given.possible_costs,
                        .has_cost_map = given.has_cost_map,

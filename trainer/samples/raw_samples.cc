@@ -21,6 +21,10 @@ namespace {
 
 using Use = TableRequest::Use;
 
+bool IgnoresTimeUnits(const TableRequest& request) {
+  return request.schema == nullptr || request.schema->ignores_time_units();
+}
+
 absl::StatusOr<int> FindModel(const std::vector<TableRequest::Model>& models,
                               const std::string& label) {
   std::vector<std::string> given;
@@ -61,6 +65,7 @@ class SampleGatherer {
     *data_.schema.mutable_options() = request.options;
     // A later call must ask for this itself, or it would drop days unseen.
     data_.schema.mutable_options()->clear_skip_incomplete();
+    data_.schema.set_ignores_time_units(IgnoresTimeUnits(request));
     data_.features_per_cost = layout_.is_long();
     data_.holds_decisions = layout_.holds_decisions && with_costs();
     data_.line_word = table_.line_word;
@@ -262,7 +267,10 @@ class SampleGatherer {
                       ListSome(lacking));
     }
     const std::int64_t values = std::int64_t{sample_count()} * data_.cost_count();
-    if (values <= request_.max_values) return absl::OkStatus();
+    // Samples have room for every cost, even those for which the table has no cell.
+    const std::int64_t cells = table_.row_count() * std::ssize(layout_.CostColumns());
+    if (values <= request_.max_values)
+      return table_.budget.CheckRoom(std::max<std::int64_t>(values - cells, 0), 2 * sizeof(double));
     return BadInput(sample_count(), " samples of ", data_.cost_count(),
                     " costs pass the trainer's --max-data-values of ", request_.max_values);
   }
@@ -421,11 +429,14 @@ class SampleGatherer {
 
 absl::StatusOr<RawSamples> ReadRawSamples(const std::string& file_name, TableFile file,
                                           TableRequest request) {
+  file.keeps_time_units = !IgnoresTimeUnits(request);
   SOLVENT_ASSIGN_OR_RETURN(BoundTable source, ReadBoundTable(std::move(file), request));
   const NameIndex costs(request.possible_costs);
   auto& [table, layout] = source;
   TableSamples samples{.data = {.file_name = file_name}};
   if (!request.follows_split_column()) layout.split.reset();
+  if (!table.units_row.empty())
+    samples.notes.Note("units-row", table.units_row + " gives units, and is left out");
   LeaveOutSummaryRows(layout, table, samples.notes);
   if (request.has_cost_map) {
     samples.unused_costs =

@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "trainer/files/graphs/attributed_graph.h"
+#include "trainer/files/memory_budget.h"
 
 namespace solvent {
 
@@ -28,6 +29,9 @@ struct NamedText {
 // Reads {"features": [[...], ...], "edges": [[from, to], ...]}, or a list of such objects.
 absl::StatusOr<std::vector<NamedGraph>> ReadJsonGraphs(const NamedText& file);
 
+// Counts what ReadJsonGraphs will hold for a file, without parsing it.
+absl::Status HoldJsonGraphs(std::string_view text, MemoryBudget& budget);
+
 // A data set in the TU format is several files, each named by the data set's name and one of these
 // endings. The first two files are required.
 inline constexpr std::string_view kTuEdges = "_A.txt";
@@ -41,7 +45,8 @@ inline constexpr std::string_view kTuParts[] = {kTuEdges, kTuGraphs, kTuLabels, 
 // Reads the files of one TU data set. A node's features are its attributes, followed by its label
 // as a one-hot vector that counts from 0. A node with neither has the single feature 1.
 absl::StatusOr<std::vector<NamedGraph>> ReadTuGraphs(std::span<const NamedText> files,
-                                                     std::int64_t max_values);
+                                                     std::int64_t max_values,
+                                                     MemoryBudget budget = {});
 
 // Gathers the edges of one graph. A file may list an edge in both directions, and it is kept once.
 class EdgeList {

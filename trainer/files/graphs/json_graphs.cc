@@ -88,6 +88,15 @@ class JsonGraphReader {
 
 }  // namespace
 
+absl::Status HoldJsonGraphs(std::string_view text, MemoryBudget& budget) {
+  // The text is copied to mend its line ends, and a long token several times as it is parsed.
+  SOLVENT_RETURN_IF_ERROR(budget.Hold(text.size(), 5));
+  // Each value follows one of these marks, and each object may become a graph.
+  for (const auto& [mark, bytes] : {std::pair(',', 64), {'[', 96}, {':', 96}, {'{', 512}})
+    SOLVENT_RETURN_IF_ERROR(budget.Hold(std::ranges::count(text, mark), bytes));
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<NamedGraph>> ReadJsonGraphs(const NamedText& file) {
   SOLVENT_ASSIGN_OR_RETURN(const std::string text, Within(file.name, Utf8Lines(file.bytes)));
   nlohmann::json json;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -14,6 +15,22 @@ namespace solvent {
 namespace {
 
 constexpr int kLargestLabel = 9999;
+// What a number takes while it is parsed and in its graph, and what a graph takes besides.
+constexpr size_t kNumberBytes = 40;
+constexpr size_t kGraphBytes = 768;
+
+absl::Status HoldNumbers(std::string_view text, MemoryBudget& budget) {
+  size_t numbers = 0;
+  size_t lines = 0;
+  bool in_number = false;
+  for (const char c : text) {
+    const bool was_in_number = std::exchange(in_number, c != ',' && c > ' ');
+    numbers += in_number && !was_in_number ? 1 : 0;
+    lines += c == '\n' || c == '\r' ? 1 : 0;
+  }
+  // The text is copied to mend its line ends.
+  return budget.Hold(2 * text.size() + numbers * kNumberBytes + lines * sizeof(double));
+}
 
 // A file with as many numbers on each line as on the first.
 struct NumberLines {
@@ -123,7 +140,8 @@ absl::StatusOr<std::vector<EdgeList>> ReadEdges(const NumberLines& part,
 absl::StatusOr<std::vector<std::vector<double>>> NodeFeatures(const NumberLines& attributes,
                                                               const NumberLines& labels,
                                                               const Membership& members,
-                                                              std::int64_t max_values) {
+                                                              std::int64_t max_values,
+                                                              MemoryBudget& budget) {
   int label_count = attributes.rows() + labels.rows() == 0 ? 1 : 0;
   std::vector<int> label_of(members.graph.size());
   for (int node = 0; node < labels.rows(); ++node) {
@@ -133,7 +151,11 @@ absl::StatusOr<std::vector<std::vector<double>>> NodeFeatures(const NumberLines&
   if (label_count * std::ssize(label_of) > max_values)
     return BadInput(labels.name, ": one-hot, the labels pass the trainer's --max-data-values of ",
                     max_values);
+  const size_t width = attributes.width + label_count;
+  SOLVENT_RETURN_IF_ERROR(
+      Within(labels.name, budget.Hold(label_of.size() * label_count, sizeof(double))));
   std::vector<std::vector<double>> features(members.sizes.size());
+  for (size_t i = 0; i < features.size(); ++i) features[i].reserve(members.sizes[i] * width);
   for (int node = 0; node < label_of.size(); ++node) {
     std::vector<double>& values = features[members.graph[node]];
     values.insert(values.end(), attributes[node].begin(), attributes[node].end());
@@ -146,7 +168,9 @@ absl::StatusOr<std::vector<std::vector<double>>> NodeFeatures(const NumberLines&
 }  // namespace
 
 absl::StatusOr<std::vector<NamedGraph>> ReadTuGraphs(std::span<const NamedText> files,
-                                                     std::int64_t max_values) {
+                                                     std::int64_t max_values, MemoryBudget budget) {
+  for (const NamedText& file : files)
+    SOLVENT_RETURN_IF_ERROR(Within(file.name, HoldNumbers(file.bytes, budget)));
   SOLVENT_ASSIGN_OR_RETURN(const NumberLines pairs, ReadPart(files, kTuEdges, 2));
   SOLVENT_ASSIGN_OR_RETURN(const NumberLines owners, ReadPart(files, kTuGraphs, 1));
   SOLVENT_ASSIGN_OR_RETURN(const NumberLines labels, ReadPart(files, kTuLabels, 1));
@@ -155,12 +179,14 @@ absl::StatusOr<std::vector<NamedGraph>> ReadTuGraphs(std::span<const NamedText> 
   if (pairs.name.empty() || owners.name.empty())
     return BadInput("a data set in the TU format needs NAME", kTuEdges, " and NAME", kTuGraphs);
   SOLVENT_ASSIGN_OR_RETURN(const Membership members, ReadMembership(owners));
+  SOLVENT_RETURN_IF_ERROR(Within(owners.name, budget.Hold(members.sizes.size(), kGraphBytes)));
   SOLVENT_RETURN_IF_ERROR(labels.CheckRows(owners.rows(), "nodes", owners.name));
   SOLVENT_RETURN_IF_ERROR(attributes.CheckRows(owners.rows(), "nodes", owners.name));
   SOLVENT_RETURN_IF_ERROR(
       classes.CheckRows(static_cast<int>(members.sizes.size()), "graphs", owners.name));
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<EdgeList> edges, ReadEdges(pairs, members));
-  SOLVENT_ASSIGN_OR_RETURN(auto features, NodeFeatures(attributes, labels, members, max_values));
+  SOLVENT_ASSIGN_OR_RETURN(auto features,
+                           NodeFeatures(attributes, labels, members, max_values, budget));
   std::vector<NamedGraph> graphs;
   for (size_t i = 0; i < edges.size(); ++i) {
     const auto width = static_cast<int>(features[i].size() / members.sizes[i]);

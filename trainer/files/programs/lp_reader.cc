@@ -18,13 +18,15 @@ namespace {
 
 class LpReader {
  public:
-  explicit LpReader(const LpHeading& first) : lexer_(first.after), heading_(first) {}
+  LpReader(const LpHeading& first, const ProgramLimits& limits)
+      : limits_(limits), lexer_(first.after), heading_(first) {}
 
   absl::StatusOr<ParsedProgram> Read() && {
     program_.maximize = heading_.section == LpSection::kMaximize;
     SOLVENT_RETURN_IF_ERROR(ReadObjective());
     while (heading_.section != LpSection::kEnd) {
       if (Is(Kind::kEndOfText)) return CutShort();
+      SOLVENT_RETURN_IF_ERROR(program_.CheckSize(limits_, steps_ += 2));
       if (const std::optional<LpHeading> heading = Heading()) {
         if (heading->is_ambiguous)
           return Refuse(Quote(token().text),
@@ -145,6 +147,7 @@ class LpReader {
     Sum sum;
     if (!Is(Kind::kSign) && !Is(Kind::kNumber) && !Is(Kind::kInfinite) && !AtVariable()) return sum;
     do {
+      SOLVENT_RETURN_IF_ERROR(program_.CheckSize(limits_, ++steps_));
       double coefficient = TakeSigns();
       const bool has_number = Is(Kind::kNumber) || Is(Kind::kInfinite);
       if (has_number) {
@@ -332,6 +335,8 @@ class LpReader {
     return absl::OkStatus();
   }
 
+  const ProgramLimits& limits_;
+  size_t steps_ = 0;
   LpLexer lexer_;
   LpHeading heading_;
   ParsedProgram program_;
@@ -344,9 +349,14 @@ class LpReader {
 
 }  // namespace
 
-absl::StatusOr<ParsedProgram> ParseLp(std::string_view text) {
+absl::StatusOr<ParsedProgram> ParseLp(std::string_view text, ProgramLimits limits) {
+  // Nearly every term has a sign, so this refuses a file of countless terms before any is parsed.
+  constexpr size_t kSignBytes = 8;
+  SOLVENT_RETURN_IF_ERROR(limits.budget.Hold(
+      std::ranges::count_if(text, [](char c) { return c == '+' || c == '-'; }), kSignBytes));
   const LpLexer lexer(text);
-  if (const std::optional<LpHeading> first = FirstLpHeading(lexer)) return LpReader(*first).Read();
+  if (const std::optional<LpHeading> first = FirstLpHeading(lexer))
+    return LpReader(*first, limits).Read();
   if (lexer.token().kind == LpToken::Kind::kEndOfText) return BadInput("the file is empty");
   return BadInput("line ", lexer.token().line, " (", Quote(lexer.LineOf(lexer.token())),
                   "): an LP file starts with Minimize or Maximize");

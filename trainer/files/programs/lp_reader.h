@@ -10,7 +10,7 @@ namespace solvent {
 
 // Reads the LP format of CPLEX, as the common modelling tools write it. Every token is understood,
 // or the text is refused with its line and the cause. Variables are in order of first mention.
-absl::StatusOr<ParsedProgram> ParseLp(std::string_view text);
+absl::StatusOr<ParsedProgram> ParseLp(std::string_view text, ProgramLimits limits = {});
 
 }  // namespace solvent
 

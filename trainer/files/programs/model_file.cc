@@ -98,12 +98,16 @@ absl::Status AddParsedRows(ParsedProgram& parsed, v1::Milp& milp) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<ModelFile> ParseByName(const std::string& file_name, std::string_view bytes) {
+absl::StatusOr<ModelFile> ParseByName(const std::string& file_name, std::string_view bytes,
+                                      ProgramLimits limits) {
   if (!NamesModelFile(file_name))
     return BadInput("a model file's name must end in .lp or .mps, with or without .gz");
+  // The program gets its own copy of the names, which may be most of the text.
+  SOLVENT_RETURN_IF_ERROR(limits.budget.Hold(bytes.size(), 2));
   SOLVENT_ASSIGN_OR_RETURN(const std::string_view text, Utf8Text(bytes));
-  SOLVENT_ASSIGN_OR_RETURN(ParsedProgram parsed,
-                           HasModelEnding(file_name, ".lp") ? ParseLp(text) : ParseMps(text));
+  SOLVENT_ASSIGN_OR_RETURN(ParsedProgram parsed, HasModelEnding(file_name, ".lp")
+                                                     ? ParseLp(text, limits)
+                                                     : ParseMps(text, limits));
   ModelFile file{.sense_is_lost = parsed.sense_is_lost};
   v1::Milp& milp = file.milp;
   milp.set_sense(parsed.maximize ? v1::SENSE_MAXIMIZE : v1::SENSE_MINIMIZE);
@@ -125,8 +129,9 @@ bool NamesModelFile(std::string_view file_name) {
   return HasModelEnding(file_name, ".lp") || HasModelEnding(file_name, ".mps");
 }
 
-absl::StatusOr<ModelFile> ParseModelFile(const std::string& file_name, std::string_view text) {
-  return Within(file_name, ParseByName(file_name, text));
+absl::StatusOr<ModelFile> ParseModelFile(const std::string& file_name, std::string_view text,
+                                         const ProgramLimits& limits) {
+  return Within(file_name, ParseByName(file_name, text, limits));
 }
 
 absl::StatusOr<v1::Milp> ReadModelFile(const std::string& file_name, std::string_view text) {

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "solvent/v1/task.pb.h"
+#include "trainer/files/programs/program_limits.h"
 
 namespace solvent {
 
@@ -24,7 +25,8 @@ struct ModelFile {
 bool NamesModelFile(std::string_view file_name);
 
 // Reads the text of an LP or MPS file, told apart by its name, into a valid program.
-absl::StatusOr<ModelFile> ParseModelFile(const std::string& file_name, std::string_view text);
+absl::StatusOr<ModelFile> ParseModelFile(const std::string& file_name, std::string_view text,
+                                         const ProgramLimits& limits = {});
 
 // Does the same as ParseModelFile, but returns only the program.
 absl::StatusOr<v1::Milp> ReadModelFile(const std::string& file_name, std::string_view text);

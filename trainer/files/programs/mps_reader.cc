@@ -104,9 +104,10 @@ absl::StatusOr<double> MpsNumber(std::string_view field) {
 
 class MpsReader {
  public:
-  explicit MpsReader(bool is_fixed) : is_fixed_(is_fixed) {}
+  MpsReader(bool is_fixed, const ProgramLimits& limits) : is_fixed_(is_fixed), limits_(limits) {}
 
   int line() const { return line_; }
+  bool is_too_large() const { return is_too_large_; }
 
   absl::StatusOr<ParsedProgram> Read(std::string_view text) {
     while (!text.empty() && section_ != MpsSection::kEnd) {
@@ -116,6 +117,14 @@ class MpsReader {
       text.remove_prefix(length);
       text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
       ++line_;
+      // A line's fields take up to a step's bytes for each of its own. Rows of type N leave nothing
+      // in the program, so the reader's own rows are counted too.
+      if (absl::Status size =
+              program_.CheckSize(limits_, line_ + line.size() + rows_.size() * kStepsInARow);
+          !size.ok()) {
+        is_too_large_ = true;
+        return size;
+      }
       if (const absl::Status status = ReadLine(line); !status.ok())
         return Within(absl::StrCat("line ", line_), status);
     }
@@ -134,6 +143,8 @@ class MpsReader {
   }
 
  private:
+  static constexpr size_t kStepsInARow = 12;
+
   struct RowState {
     std::string_view name;
     char type;
@@ -427,6 +438,8 @@ class MpsReader {
   }
 
   const bool is_fixed_;
+  const ProgramLimits& limits_;
+  bool is_too_large_ = false;
   int line_ = 0;
   MpsSection section_ = MpsSection::kName;
   std::string_view unsupported_;
@@ -445,16 +458,16 @@ class MpsReader {
 
 }  // namespace
 
-absl::StatusOr<ParsedProgram> ParseMps(std::string_view text) {
+absl::StatusOr<ParsedProgram> ParseMps(std::string_view text, const ProgramLimits& limits) {
   if (absl::StripAsciiWhitespace(text).empty()) return BadInput("the file is empty");
-  MpsReader free_reader(/*is_fixed=*/false);
-  absl::StatusOr<ParsedProgram> as_free = free_reader.Read(text);
-  if (as_free.ok()) return as_free;
+  std::optional<MpsReader> reader(std::in_place, /*is_fixed=*/false, limits);
+  absl::StatusOr<ParsedProgram> as_free = reader->Read(text);
+  if (as_free.ok() || reader->is_too_large()) return as_free;
   // Only a file with spaces in its names needs the fixed format, so that is tried second. If both
   // fail, the error comes from the reading that got further.
-  MpsReader fixed_reader(/*is_fixed=*/true);
-  absl::StatusOr<ParsedProgram> as_fixed = fixed_reader.Read(text);
-  return fixed_reader.line() > free_reader.line() ? std::move(as_fixed) : std::move(as_free);
+  const int free_line = reader->line();
+  absl::StatusOr<ParsedProgram> as_fixed = reader.emplace(/*is_fixed=*/true, limits).Read(text);
+  return reader->line() > free_line ? std::move(as_fixed) : std::move(as_free);
 }
 
 }  // namespace solvent

@@ -10,7 +10,7 @@ namespace solvent {
 
 // Reads free or fixed MPS. Every field is understood, or the text is refused with its line and the
 // cause. Where solvers disagree, it reads as CPLEX does and adds a note.
-absl::StatusOr<ParsedProgram> ParseMps(std::string_view text);
+absl::StatusOr<ParsedProgram> ParseMps(std::string_view text, const ProgramLimits& limits = {});
 
 }  // namespace solvent
 

@@ -8,6 +8,22 @@
 
 namespace solvent {
 
+absl::Status ParsedProgram::CheckSize(const ProgramLimits& limits, size_t steps) const {
+  // Terms may add up or be zero, so the nonzeros are counted exactly once the matrix is in order.
+  constexpr std::int64_t kSpareTerms = 1'000'000;
+  if (std::ssize(entries) > limits.max_nonzeros + kSpareTerms) {
+    return BadInput("the rows have over ", entries.size() - 1,
+                    " terms; the trainer's --max-nonzeros is ", limits.max_nonzeros);
+  }
+  // These include the checked program, and the indices by which a job finds its names.
+  constexpr size_t kVariableBytes = 640;
+  constexpr size_t kRowBytes = 192;
+  constexpr size_t kEntryBytes = 16;
+  constexpr size_t kStepBytes = 16;
+  return limits.budget.CheckRoom(variables.size() * kVariableBytes + rows.size() * kRowBytes +
+                                 entries.size() * kEntryBytes + steps * kStepBytes);
+}
+
 void ParsedProgram::NoteNames(std::string_view what, const std::vector<std::string>& names) {
   if (!names.empty()) notes.push_back(absl::StrCat(what, ": ", ListSome(names)));
 }

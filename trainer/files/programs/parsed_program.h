@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "trainer/files/programs/program_limits.h"
 
 namespace solvent {
 
@@ -35,6 +36,10 @@ struct ParsedProgram {
     int column;
     double value;
   };
+
+  // Refuses the program so far if it is too large. `steps` counts the terms, bounds and lines that
+  // were read, since each takes time even if it leaves nothing in the program.
+  absl::Status CheckSize(const ProgramLimits& limits, size_t steps) const;
 
   // Adds the note "`what`: a, b, c", unless there are no names.
   void NoteNames(std::string_view what, const std::vector<std::string>& names);

@@ -33,9 +33,11 @@ void ForEachCell(const BlockParser& parser, int column, Visit visit) {
 
 bool IsBlank(std::string_view text) { return std::ranges::all_of(text, absl::ascii_isspace); }
 
+bool EndsLine(char c) { return c == '\n' || c == '\r'; }
+
 // Removes a line with its ending from the front of `text`.
 std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  const std::string_view line = {text.begin(), std::ranges::find_if(text, EndsLine)};
   text.remove_prefix(line.size());
   absl::ConsumePrefix(&text, "\r");
   absl::ConsumePrefix(&text, "\n");
@@ -47,14 +49,16 @@ struct LineCell {
   bool quoted;
 };
 
-// Returns the line's cells, or none if the line cannot be split.
-std::vector<LineCell> SplitLine(std::string_view line, char separator) {
+// Returns the line's cells, or none if the line cannot be split or has more than `most_cells`.
+std::vector<LineCell> SplitLine(std::string_view line, char separator,
+                                size_t most_cells = SIZE_MAX) {
   arrow::csv::ParseOptions options;
   options.delimiter = separator;
   BlockParser parser(arrow::system_memory_pool(), options, -1, -1, /*max_num_rows=*/1);
   std::vector<LineCell> cells;
   uint32_t parsed = 0;
-  if (line.size() > kLongestRow || !parser.ParseFinal(line, &parsed).ok() || parser.num_rows() == 0)
+  if (line.size() > kLongestRow || !parser.ParseFinal(line, &parsed).ok() ||
+      parser.num_rows() == 0 || parser.num_cols() > most_cells)
     return cells;
   for (int column = 0; column < parser.num_cols(); ++column) {
     ForEachCell(parser, column, [&](int, std::string_view cell, bool quoted) {
@@ -96,32 +100,55 @@ std::vector<std::string> SplitHeader(std::string_view line, char separator) {
 struct Header {
   std::vector<std::string> names;
   char separator = ',';
-  int line = 0;
+  HeaderLine line;
   std::string_view body;
-  // How much the line looks like the header, or 0 if it does not. A title line may hold one
-  // expected name too, but seldom two.
-  int evidence = 0;
 };
 
-Header FindHeader(std::string_view text, const TablePlan& plan) {
+absl::StatusOr<Header> FindHeader(std::string_view text, const TablePlan& plan,
+                                  const MemoryBudget& budget) {
   constexpr int kSure = 3;
+  constexpr size_t kMostBytesAboveHeader = 1 << 20;
+  const size_t size = text.size();
   Header best;
-  for (int line = 1; line <= kMostLinesAboveHeader + 1 && !text.empty(); ++line) {
+  for (int line = 1; line <= kMostLinesAboveHeader + 1 && !text.empty() &&
+                     size - text.size() <= kMostBytesAboveHeader;
+       ++line) {
     const std::string_view candidate = TakeLine(text);
     for (const char separator : {',', ';', '\t'}) {
-      if (separator != ',' && !absl::StrContains(candidate, separator)) continue;
+      const size_t separators = std::ranges::count(candidate, separator);
+      if (separator != ',' && separators == 0) continue;
+      SOLVENT_RETURN_IF_ERROR(budget.CheckRoom(separators, kTableColumnBytes));
       std::vector<std::string> names = SplitHeader(candidate, separator);
+      RespellTimes(plan, names);
       int expected = 0;
       for (size_t i = 0; i < names.size() && expected < 2; ++i)
         expected += plan.is_expected(names[i]) ? 1 : 0;
       if (expected == 0) continue;
       const bool alone = std::ranges::count(names, "") + 1 == names.size();
       const int evidence = alone ? 1 : expected + 1;
-      if (evidence > best.evidence) best = {std::move(names), separator, line, text, evidence};
-      if (best.evidence == kSure) return best;
+      if (evidence > best.line.evidence)
+        best = {std::move(names), separator, {line, evidence}, text};
+      if (best.line.evidence == kSure) return best;
     }
   }
   return best;
+}
+
+// Counts a table's lines and cells before they are parsed, and returns the most rows it can have.
+absl::StatusOr<size_t> HoldRows(const Header& header, const TablePlan& plan, MemoryBudget& budget) {
+  const std::string_view body = header.body;
+  size_t lines = body.empty() ? 0 : 1;
+  size_t rows = lines;
+  for (size_t i = 1; i < body.size(); ++i) {
+    if (!EndsLine(body[i - 1]) || (body[i - 1] == '\r' && body[i] == '\n')) continue;
+    ++lines;
+    rows += EndsLine(body[i]) ? 0 : 1;
+  }
+  const size_t columns = header.names.size();
+  SOLVENT_RETURN_IF_ERROR(CheckCellCount(static_cast<std::int64_t>(lines * columns), plan));
+  SOLVENT_RETURN_IF_ERROR(budget.Hold(columns * kTableColumnBytes + lines * kTableRowBytes +
+                                      rows * columns * kTableCellBytes));
+  return rows;
 }
 
 // R's write.table begins each row with the row's name, and gives that column no cell in the header.
@@ -129,7 +156,8 @@ Header FindHeader(std::string_view text, const TablePlan& plan) {
 bool LacksCellForRowNames(const Header& header) {
   std::string_view body = header.body;
   for (int row = 1; row <= 2 && !body.empty(); ++row) {
-    const std::vector<LineCell> cells = SplitLine(TakeLine(body), header.separator);
+    const std::vector<LineCell> cells =
+        SplitLine(TakeLine(body), header.separator, header.names.size() + 1);
     if (cells.size() != header.names.size() + 1 || IsBlank(cells.back().text)) return false;
     const bool is_number = ParseNumber(cells[0].text).has_value();
     if (cells[0].text != absl::StrCat(row) && !(cells[0].quoted && is_number)) return false;
@@ -142,8 +170,14 @@ bool LacksCellForRowNames(const Header& header) {
 // Passes the text under a header to the columns' builders, block by block.
 class BodyReader {
  public:
-  BodyReader(const Header& header, Table& table, std::vector<ColumnBuilder>& builders)
-      : table_(table), builders_(builders), separator_(header.separator), line_(header.line + 1) {}
+  BodyReader(const Header& header, const TablePlan& plan, const MemoryBudget& budget, Table& table,
+             std::vector<ColumnBuilder>& builders)
+      : plan_(plan),
+        budget_(budget),
+        table_(table),
+        builders_(builders),
+        separator_(header.separator),
+        line_(header.line.number + 1) {}
 
   absl::Status Read(std::string_view text) {
     std::string last_block;
@@ -151,9 +185,9 @@ class BodyReader {
       std::string_view rest = text.substr(std::min(size, text.size()));
       TakeLine(rest);
       std::string_view block = text.substr(0, text.size() - rest.size());
-      if (rest.empty() && !block.ends_with('\n')) block = last_block = absl::StrCat(block, "\n");
       if (block.size() > 2 * kLongestRow)
         return BadInput("line ", line_, " is over 16 MB long, or has a quote that never closes");
+      if (rest.empty() && !block.ends_with('\n')) block = last_block = absl::StrCat(block, "\n");
       SOLVENT_ASSIGN_OR_RETURN(const size_t parsed, ReadBlock(block));
       if (parsed == 0 && rest.empty())
         return BadInput("line ", line_, " has a quote that never closes");
@@ -220,7 +254,9 @@ class BodyReader {
       return BadInput("line ", refused_line, " has ", refused->cells, " cells, but the header has ",
                       columns, needs_quotes ? "; put a name with a comma in double quotes" : "");
     }
-    SOLVENT_RETURN_IF_ERROR(CheckFlaws(table_, builders_));
+    if (budget_.left() < 0) return budget_.Refusal();
+    // One row alone cannot show whether it gives units.
+    if (table_.row_count() > 1) SOLVENT_RETURN_IF_ERROR(CheckFlaws(plan_, table_, builders_));
     return parsed;
   }
 
@@ -234,6 +270,8 @@ class BodyReader {
     return blank;
   }
 
+  const TablePlan& plan_;
+  const MemoryBudget& budget_;
   Table& table_;
   std::vector<ColumnBuilder>& builders_;
   const char separator_;
@@ -275,34 +313,34 @@ absl::Status CheckDecimalMarks(const Table& table, const std::vector<ColumnBuild
 
 }  // namespace
 
-int HeaderEvidence(std::string_view text, const TablePlan& plan) {
-  return FindHeader(text, plan).evidence;
+absl::StatusOr<HeaderLine> FindHeaderLine(std::string_view text, const TablePlan& plan,
+                                          const MemoryBudget& budget) {
+  SOLVENT_ASSIGN_OR_RETURN(const Header header, FindHeader(text, plan, budget));
+  return header.line;
 }
 
 absl::StatusOr<Table> ReadCsvTable(std::string_view text, const TablePlan& plan,
-                                   std::optional<NumberStyle> style, std::string_view line_word) {
+                                   std::optional<NumberStyle> style, std::string_view line_word,
+                                   MemoryBudget& budget) {
   if (IsBlank(text)) return BadInput("the file is empty");
-  Header header = FindHeader(text, plan);
-  if (header.evidence == 0) return absl::NotFoundError("no header");
+  SOLVENT_ASSIGN_OR_RETURN(Header header, FindHeader(text, plan, budget));
+  if (header.line.evidence == 0) return absl::NotFoundError("no header");
   if (LacksCellForRowNames(header)) header.names.insert(header.names.begin(), "");
   if (!style)
     style = header.separator == ',' ? NumberStyle::kLikelyPoint : NumberStyle::kPointOrComma;
-  const char ending = absl::StrContains(text, '\n') ? '\n' : '\r';
-  const std::int64_t most_rows =
-      std::ranges::count(header.body, ending) + (header.body.ends_with(ending) ? 0 : 1);
-  SOLVENT_RETURN_IF_ERROR(CheckCellCount(most_rows * std::ssize(header.names), plan));
+  SOLVENT_ASSIGN_OR_RETURN(const size_t most_rows, HoldRows(header, plan, budget));
 
   Table table{.header = header.names, .line_word = std::string(line_word)};
   table.lines.reserve(most_rows);
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<Cells> kinds, plan.cells(table.header));
   std::vector<ColumnBuilder> builders;
   builders.reserve(kinds.size());
-  for (const Cells cells : kinds) builders.emplace_back(cells, *style, most_rows);
-  SOLVENT_RETURN_IF_ERROR(BodyReader(header, table, builders).Read(header.body));
+  for (const Cells cells : kinds) builders.emplace_back(cells, *style, most_rows, budget);
+  SOLVENT_RETURN_IF_ERROR(BodyReader(header, plan, budget, table, builders).Read(header.body));
   if (table.lines.empty())
-    return BadInput("there are no rows under the header on ", line_word, " ", header.line);
+    return BadInput("there are no rows under the header on ", line_word, " ", header.line.number);
   SOLVENT_RETURN_IF_ERROR(CheckDecimalMarks(table, builders, header.separator));
-  for (ColumnBuilder& builder : builders) table.columns.push_back(std::move(builder).Finish());
+  SOLVENT_RETURN_IF_ERROR(FinishColumns(plan, budget, std::move(builders), table));
   return table;
 }
 

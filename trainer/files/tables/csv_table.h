@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "trainer/files/tables/column_builder.h"
 #include "trainer/files/tables/table.h"
 
 namespace solvent {
@@ -16,10 +17,20 @@ inline constexpr int kMostLinesAboveHeader = 50;
 // out. Without a `style`, the decimal mark is inferred from the numbers. Messages call a row by
 // `line_word`, such as "line" or "row".
 absl::StatusOr<Table> ReadCsvTable(std::string_view text, const TablePlan& plan,
-                                   std::optional<NumberStyle> style, std::string_view line_word);
+                                   std::optional<NumberStyle> style, std::string_view line_word,
+                                   MemoryBudget& budget);
 
-// Scores how much any of a text's first lines looks like the header. 0 means that none does.
-int HeaderEvidence(std::string_view text, const TablePlan& plan);
+struct HeaderLine {
+  // It counts from 1.
+  int number = 0;
+  // How much the line looks like the header, or 0 if no line does. A title line may hold one
+  // expected name too, but seldom two.
+  int evidence = 0;
+};
+
+// Finds the line, among a text's first, that looks most like the header.
+absl::StatusOr<HeaderLine> FindHeaderLine(std::string_view text, const TablePlan& plan,
+                                          const MemoryBudget& budget);
 
 }  // namespace solvent
 

@@ -168,6 +168,26 @@ std::vector<std::optional<Date>> ParseAll(const Column& column, v1::DateOrder or
 
 }  // namespace
 
+std::vector<std::string> SpellingsOfTime(std::string_view text) {
+  if (text.size() > sizeof("08:00:00 AM") || !absl::StrContains(text, ':')) return {};
+  // Markets name each hour by its end, so a day's last is 24:00.
+  if (text == "24:00" || text == "24:00:00") return {"24:00", "24:00:00"};
+  for (const char* format : {"%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p"}) {
+    absl::Time time;
+    if (!absl::ParseTime(format, text, &time, nullptr)) continue;
+    std::vector<std::string> spellings;
+    const bool has_seconds = absl::ToUnixSeconds(time) % 60 != 0;
+    for (const std::string_view other : {"%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"}) {
+      if (has_seconds && !absl::StrContains(other, 'S')) continue;
+      const std::string spelling = absl::FormatTime(other, time, absl::UTCTimeZone());
+      spellings.push_back(spelling);
+      if (spelling.starts_with('0')) spellings.push_back(spelling.substr(1));
+    }
+    return spellings;
+  }
+  return {};
+}
+
 bool HoldsDates(const Column& column) {
   return std::ranges::any_of(column.labels | std::views::take(5), [](const std::string& label) {
     return DateParser(kDayFirst).Parse(label) || DateParser(kMonthFirst).Parse(label);

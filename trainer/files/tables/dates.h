@@ -2,6 +2,8 @@
 #define SOLVENT_TRAINER_FILES_TABLES_DATES_H_
 
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -23,6 +25,9 @@ struct Date {
   // The seconds by which that clock is ahead of UTC, if the cell says so.
   int offset = 0;
 };
+
+// Returns the usual ways to write a time of day such as 08:00, or nothing for any other text.
+std::vector<std::string> SpellingsOfTime(std::string_view text);
 
 // Whether one of a column's first labels is a date.
 bool HoldsDates(const Column& column);

@@ -1,28 +1,30 @@
 #include "trainer/files/tables/parquet_table.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <exception>
 #include <numeric>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
-#include "absl/time/time.h"
 #include "arrow/array.h"
 #include "arrow/buffer.h"
 #include "arrow/chunked_array.h"
 #include "arrow/compute/cast.h"
 #include "arrow/compute/exec.h"
+#include "arrow/extension_type.h"
 #include "arrow/io/memory.h"
+#include "arrow/memory_pool.h"
 #include "arrow/util/uri.h"
 #include "common/status_macros.h"
 #include "parquet/arrow/reader.h"
 #include "parquet/arrow/schema.h"
 #include "parquet/file_reader.h"
 #include "trainer/files/quote.h"
+#include "trainer/files/tables/column_builder.h"
+#include "trainer/files/tables/parquet_cells.h"
 #include "trainer/files/utf8_text.h"
 
 namespace solvent {
@@ -31,6 +33,8 @@ namespace {
 // Parquet can store each text as its difference from the one before. Such a column can expand far
 // beyond its stored size, so it is read a few rows at a time.
 constexpr std::int64_t kRowsInAStep = 256;
+// Writing a cell as text takes as long as several numbers do, so it counts for as much.
+constexpr size_t kWrittenCellBytes = 96;
 
 absl::Status Check(const arrow::Status& status) {
   return status.ok() ? absl::OkStatus() : BadInput("it cannot be read: ", status.message());
@@ -44,53 +48,25 @@ absl::StatusOr<T> Check(arrow::Result<T> result) {
 
 template <typename Array>
 absl::StatusOr<std::shared_ptr<Array>> CastTo(const arrow::Array& array,
-                                              const std::shared_ptr<arrow::DataType>& type) {
-  arrow::compute::ExecContext context(arrow::system_memory_pool());
+                                              const std::shared_ptr<arrow::DataType>& type,
+                                              arrow::MemoryPool& pool) {
+  arrow::compute::ExecContext context(&pool);
   SOLVENT_ASSIGN_OR_RETURN(
       const auto cast,
       Check(arrow::compute::Cast(array, type, arrow::compute::CastOptions::Unsafe(), &context)));
   return std::static_pointer_cast<Array>(cast);
 }
 
-// Adds timestamps as pandas writes them to CSV: by their zone's clock, and as a plain date for a
-// midnight with no zone. The zones come from the C++ library, which has its own copy where the
-// system has none.
-void AddTimestamps(const arrow::TimestampArray& times, ColumnBuilder& builder) {
-  const auto& type = static_cast<const arrow::TimestampType&>(*times.type());
-  absl::Time midnight = absl::UnixEpoch();
-  const bool is_named =
-      !type.timezone().empty() && !absl::ParseTime("%Ez", type.timezone(), &midnight, nullptr);
-  const std::chrono::time_zone* zone =
-      is_named ? std::chrono::locate_zone(type.timezone()) : nullptr;
-  std::chrono::sys_info period{};
-  absl::TimeZone clock =
-      absl::FixedTimeZone(is_named ? 0 : static_cast<int>(-absl::ToUnixSeconds(midnight)));
-  const absl::Duration tick =
-      absl::Seconds(1) / std::llround(std::pow(1000, static_cast<int>(type.unit())));
-  for (const std::optional<std::int64_t> ticks : times) {
-    const absl::Time time = absl::UnixEpoch() + ticks.value_or(0) * tick;
-    const std::chrono::sys_seconds second(
-        std::chrono::seconds(std::clamp<std::int64_t>(absl::ToUnixSeconds(time), -1e10, 1e10)));
-    if (is_named && (second < period.begin || second >= period.end)) {
-      period = zone->get_info(second);
-      clock = absl::FixedTimeZone(static_cast<int>(period.offset.count()));
-    }
-    const std::string text = absl::FormatTime(
-        type.timezone().empty() ? "%E4Y-%m-%d %H:%M:%E*S" : "%E4Y-%m-%d %H:%M:%E*S%Ez", time,
-        clock);
-    builder.AddText(ticks ? absl::StripSuffix(text, " 00:00:00") : "");
-  }
+const arrow::DataType& StoredType(const arrow::DataType& type) {
+  const auto* extended = dynamic_cast<const arrow::ExtensionType*>(&type);
+  return extended == nullptr ? type : *extended->storage_type();
 }
 
-absl::Status AddNumbers(const arrow::Array& chunk, ColumnBuilder& builder) {
-  SOLVENT_ASSIGN_OR_RETURN(const auto numbers, CastTo<arrow::DoubleArray>(chunk, arrow::float64()));
-  if (numbers->null_count() == 0) {
-    builder.AddNumbers({numbers->raw_values(), static_cast<size_t>(numbers->length())});
-    return absl::OkStatus();
-  }
-  for (std::int64_t i = 0; i < chunk.length(); ++i)
-    builder.AddNumber(numbers->IsNull(i) ? kMissing : numbers->Value(i));
-  return absl::OkStatus();
+// Older writers say so only in Arrow's own copy of the schema.
+bool IsUuid(const parquet::ColumnDescriptor& column, const arrow::DataType& type) {
+  const auto* extended = dynamic_cast<const arrow::ExtensionType*>(&type);
+  return column.logical_type()->is_UUID() ||
+         (extended != nullptr && extended->extension_name() == "arrow.uuid");
 }
 
 // Arrow reads text as a dictionary, with no copies, unless it is stored as differences.
@@ -107,11 +83,49 @@ bool IsStoredAsDifferences(const parquet::FileMetaData& metadata, int column) {
   return false;
 }
 
+// The memory that Arrow reads with. A page may expand to far more than the file's metadata says, so
+// each request is checked against the budget. Unlike Arrow's default pool, the system's gives
+// memory back after a job.
+class BudgetedPool : public arrow::ProxyMemoryPool {
+ public:
+  explicit BudgetedPool(const MemoryBudget& budget)
+      : ProxyMemoryPool(arrow::system_memory_pool()), budget_(budget) {}
+
+  bool ran_out() const { return ran_out_; }
+
+  arrow::Status Allocate(std::int64_t size, std::int64_t alignment, std::uint8_t** out) override {
+    ARROW_RETURN_NOT_OK(CheckRoom(size));
+    return ProxyMemoryPool::Allocate(size, alignment, out);
+  }
+
+  arrow::Status Reallocate(std::int64_t old_size, std::int64_t new_size, std::int64_t alignment,
+                           std::uint8_t** data) override {
+    ARROW_RETURN_NOT_OK(CheckRoom(new_size));
+    return ProxyMemoryPool::Reallocate(old_size, new_size, alignment, data);
+  }
+
+ private:
+  arrow::Status CheckRoom(std::int64_t size) {
+    ran_out_ |= !budget_.CheckRoom(bytes_allocated() + size).ok();
+    return ran_out_ ? arrow::Status::OutOfMemory("the budget is spent") : arrow::Status::OK();
+  }
+
+  const MemoryBudget& budget_;
+  bool ran_out_ = false;
+};
+
 class ParquetReader {
  public:
-  ParquetReader(const SizeLimit& limit, const TablePlan& plan) : limit_(limit), plan_(plan) {}
+  ParquetReader(TableFile& file, const TablePlan& plan)
+      : limit_(file.limit),
+        budget_(file.budget),
+        plan_(plan),
+        keeps_time_units_(file.keeps_time_units) {}
 
-  absl::StatusOr<Table> Read(std::span<const TableFile::Part> files) && {
+  // Whether Arrow asked for more memory than the file may take.
+  bool ran_out() const { return pool_.ran_out(); }
+
+  absl::StatusOr<Table> Read(std::span<const TableFile::Part> files) {
     const auto within = [](const std::string& name, const absl::Status& status) {
       return name.empty() ? status : Within(name, status);
     };
@@ -119,18 +133,21 @@ class ParquetReader {
     for (size_t i = 0; i < files.size(); ++i)
       SOLVENT_RETURN_IF_ERROR(within(files[i].name, Open(files[i], parts[i])));
     Table table{.header = parts[0].header, .line_word = "row"};
+    RespellTimes(plan_, table.header);
     if (std::ranges::none_of(table.header, plan_.is_expected))
       return absl::NotFoundError("no header");
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<Cells> kinds, plan_.cells(table.header));
     if (rows_ <= 0) return BadInput("the table has no rows");
+    const size_t read_columns = kinds.size() - std::ranges::count(kinds, Cells::kNothing);
+    SOLVENT_RETURN_IF_ERROR(budget_.Hold(rows_, kTableRowBytes + read_columns * kTableCellBytes));
     table.lines.resize(rows_);
     std::iota(table.lines.begin(), table.lines.end(), 1);
     builders_.reserve(kinds.size());
-    for (const Cells cells : kinds) builders_.emplace_back(cells, NumberStyle::kPlain, rows_);
+    for (const Cells cells : kinds)
+      builders_.emplace_back(cells, NumberStyle::kPlain, rows_, budget_);
     for (size_t i = 0; i < files.size(); ++i)
-      SOLVENT_RETURN_IF_ERROR(within(files[i].name, AddPart(parts[i], table.header)));
-    SOLVENT_RETURN_IF_ERROR(CheckFlaws(table, builders_));
-    for (ColumnBuilder& builder : builders_) table.columns.push_back(std::move(builder).Finish());
+      SOLVENT_RETURN_IF_ERROR(within(files[i].name, AddPart(parts[i], parts[0].header)));
+    SOLVENT_RETURN_IF_ERROR(FinishColumns(plan_, budget_, std::move(builders_), table));
     return table;
   }
 
@@ -143,6 +160,12 @@ class ParquetReader {
     std::vector<std::string> path_values;
   };
 
+  // What a column's stored values stand for, where their type does not say.
+  struct Meaning {
+    TickWriter write_ticks;
+    bool is_uuid = false;
+  };
+
   // Compression must not hide a table that is past the limits.
   absl::Status Expand(double bytes) { return limit_.Check(expanded_bytes_ += std::abs(bytes)); }
 
@@ -150,8 +173,9 @@ class ParquetReader {
     parquet::arrow::FileReaderBuilder builder;
     SOLVENT_RETURN_IF_ERROR(Check(builder.Open(
         std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(file.bytes)),
-        parquet::ReaderProperties(arrow::system_memory_pool()))));
+        parquet::ReaderProperties(&pool_))));
     const std::shared_ptr<parquet::FileMetaData> metadata = builder.raw_reader()->metadata();
+    SOLVENT_RETURN_IF_ERROR(budget_.Hold(metadata->num_columns(), kTableColumnBytes));
     for (int i = 0; i < metadata->num_row_groups(); ++i) {
       const auto group = metadata->RowGroup(i);
       cells_ +=
@@ -171,9 +195,8 @@ class ParquetReader {
       const int fixed_width = std::max(metadata->schema()->Column(i)->type_length(), 0);
       SOLVENT_RETURN_IF_ERROR(Expand(static_cast<double>(part.rows) * fixed_width));
     }
-    SOLVENT_ASSIGN_OR_RETURN(
-        part.reader,
-        Check(builder.memory_pool(arrow::system_memory_pool())->properties(properties)->Build()));
+    SOLVENT_ASSIGN_OR_RETURN(part.reader,
+                             Check(builder.memory_pool(&pool_)->properties(properties)->Build()));
     return ReadHeader(file.name, part);
   }
 
@@ -215,14 +238,19 @@ class ParquetReader {
         SOLVENT_RETURN_IF_ERROR(Expand(static_cast<double>(part.rows * value.size())));
         for (std::int64_t row = 0; row < part.rows; ++row) builder.AddText(value);
       }
+      if (budget_.left() < 0) return budget_.Refusal();
     }
     return absl::OkStatus();
   }
 
   absl::Status AddColumn(const Part& part, int column, ColumnBuilder& builder) {
-    const arrow::DataType& type = *part.reader->manifest().schema_fields[column].field->type();
+    const parquet::arrow::SchemaField& field = part.reader->manifest().schema_fields[column];
+    const arrow::DataType& type = StoredType(*field.field->type());
     if (arrow::is_nested(type))
       return BadInput("it holds a ", type.name(), "; a cell must be one number, text or date");
+    Meaning meaning{.is_uuid = IsUuid(*part.reader->manifest().descr->Column(field.column_index),
+                                      *field.field->type())};
+    SOLVENT_ASSIGN_OR_RETURN(meaning.write_ticks, ChooseTickWriter(*field.field, builder));
     std::unique_ptr<parquet::arrow::ColumnReader> reader;
     SOLVENT_RETURN_IF_ERROR(Check(part.reader->GetColumn(column, &reader)));
     const bool in_steps =
@@ -234,23 +262,100 @@ class ParquetReader {
       if (chunks == nullptr || chunks->length() == 0 || chunks->length() > left)
         return BadInput("it has ", part.rows - left, " of the file's ", part.rows, " rows");
       left -= chunks->length();
-      for (const auto& chunk : chunks->chunks()) SOLVENT_RETURN_IF_ERROR(AddChunk(*chunk, builder));
+      for (const auto& chunk : chunks->chunks()) {
+        const auto* extended = dynamic_cast<const arrow::ExtensionArray*>(chunk.get());
+        SOLVENT_RETURN_IF_ERROR(
+            AddChunk(extended == nullptr ? *chunk : *extended->storage(), meaning, builder));
+      }
     }
     return absl::OkStatus();
   }
 
-  absl::Status AddChunk(const arrow::Array& chunk, ColumnBuilder& builder) {
-    if (builder.takes_numbers() && arrow::is_numeric(chunk.type_id()))
+  // Returns how to write a column that counts units of time, or null if it is not read as text.
+  absl::StatusOr<TickWriter> ChooseTickWriter(const arrow::Field& field,
+                                              const ColumnBuilder& builder) const {
+    const arrow::DataType* type = field.type().get();
+    if (const auto* times = dynamic_cast<const arrow::TimestampType*>(type))
+      return TimestampWriter(*times);
+    if (const auto* times = dynamic_cast<const arrow::TimeType*>(type);
+        times != nullptr && !keeps_time_units_)
+      return TimeOfDayWriter(times->unit());
+    // A stored model that wants numbers here was trained on the periods' numbers.
+    return builder.needs_numbers() && keeps_time_units_ ? TickWriter() : PeriodWriter(field);
+  }
+
+  absl::Status AddChunk(const arrow::Array& chunk, const Meaning& meaning, ColumnBuilder& builder) {
+    if (!meaning.write_ticks && builder.takes_numbers() &&
+        (arrow::is_numeric(chunk.type_id()) || chunk.type_id() == arrow::Type::BOOL))
       return AddNumbers(chunk, builder);
     SOLVENT_RETURN_IF_ERROR(Check(chunk.ValidateFull()));
-    if (const auto* times = dynamic_cast<const arrow::TimestampArray*>(&chunk)) {
-      AddTimestamps(*times, builder);
+    if (meaning.write_ticks) return AddTicks(chunk, meaning.write_ticks, builder);
+    if (const auto* durations = dynamic_cast<const arrow::DurationArray*>(&chunk);
+        durations != nullptr && !keeps_time_units_)
+      return AddSeconds(*durations, builder);
+    if (const auto* ids = dynamic_cast<const arrow::FixedSizeBinaryArray*>(&chunk);
+        ids != nullptr && meaning.is_uuid) {
+      SOLVENT_RETURN_IF_ERROR(budget_.Hold(ids->length(), kWrittenCellBytes));
+      for (const std::optional<std::string_view> id : *ids)
+        builder.AddText(id ? UuidText(*id) : "");
       return absl::OkStatus();
     }
+    return AddTexts(chunk, builder);
+  }
+
+  absl::Status AddNumbers(const arrow::Array& chunk, ColumnBuilder& builder) {
+    SOLVENT_ASSIGN_OR_RETURN(const auto numbers,
+                             CastTo<arrow::DoubleArray>(chunk, arrow::float64(), pool_));
+    if (numbers->null_count() == 0) {
+      builder.AddNumbers({numbers->raw_values(), static_cast<size_t>(numbers->length())});
+      return absl::OkStatus();
+    }
+    for (const std::optional<double> number : *numbers)
+      builder.AddNumber(number.value_or(kMissing));
+    return absl::OkStatus();
+  }
+
+  absl::Status AddSeconds(const arrow::DurationArray& durations, ColumnBuilder& builder) {
+    const auto ticks_in_a_second = static_cast<double>(
+        TicksInASecond(static_cast<const arrow::DurationType&>(*durations.type()).unit()));
+    const auto seconds = [&](std::int64_t ticks) {
+      return static_cast<double>(ticks) / ticks_in_a_second;
+    };
+    if (!builder.takes_numbers())
+      return AddTicks(
+          durations, [&](std::int64_t ticks) { return absl::StrFormat("%.15g", seconds(ticks)); },
+          builder);
+    for (const std::optional<std::int64_t> ticks : durations)
+      builder.AddNumber(ticks ? seconds(*ticks) : kMissing);
+    return absl::OkStatus();
+  }
+
+  absl::Status AddTicks(const arrow::Array& chunk, const TickWriter& write,
+                        ColumnBuilder& builder) {
+    // A time of day in milliseconds has 32 bits, and can be cast only to a number of that size.
+    const bool is_narrow = chunk.type_id() == arrow::Type::TIME32;
+    SOLVENT_ASSIGN_OR_RETURN(const auto counts,
+                             Check(chunk.View(is_narrow ? arrow::int32() : arrow::int64())));
+    SOLVENT_ASSIGN_OR_RETURN(const auto all_ticks,
+                             CastTo<arrow::Int64Array>(*counts, arrow::int64(), pool_));
+    // The rows of a long table's sample share their time.
+    std::optional<std::int64_t> last;
+    std::string text;
+    for (const std::optional<std::int64_t> ticks : *all_ticks) {
+      if (std::exchange(last, ticks) != ticks) {
+        SOLVENT_RETURN_IF_ERROR(budget_.Hold(kWrittenCellBytes));
+        text = ticks ? write(*ticks) : "";
+      }
+      builder.AddText(text);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AddTexts(const arrow::Array& chunk, ColumnBuilder& builder) {
     const auto* coded = dynamic_cast<const arrow::DictionaryArray*>(&chunk);
     SOLVENT_ASSIGN_OR_RETURN(const auto texts, CastTo<arrow::LargeStringArray>(
                                                    coded == nullptr ? chunk : *coded->dictionary(),
-                                                   arrow::large_utf8()));
+                                                   arrow::large_utf8(), pool_));
     SOLVENT_RETURN_IF_ERROR(Check(texts->ValidateUTF8()));
     const auto text_at = [&](std::int64_t i) {
       return chunk.IsValid(i) ? texts->GetView(coded == nullptr ? i : coded->GetValueIndex(i)) : "";
@@ -259,12 +364,17 @@ class ParquetReader {
     for (std::int64_t i = 0; i < chunk.length(); ++i)
       size += static_cast<double>(text_at(i).size());
     SOLVENT_RETURN_IF_ERROR(Expand(size));
+    // Text that repeats is held once, but takes time in every row, as it would in a CSV file.
+    SOLVENT_RETURN_IF_ERROR(budget_.Hold(static_cast<size_t>(size) / 2));
     for (std::int64_t i = 0; i < chunk.length(); ++i) builder.AddText(text_at(i));
     return absl::OkStatus();
   }
 
   const SizeLimit& limit_;
+  MemoryBudget& budget_;
   const TablePlan& plan_;
+  const bool keeps_time_units_;
+  BudgetedPool pool_{budget_};
   double expanded_bytes_ = 0;
   double cells_ = 0;
   std::int64_t rows_ = 0;
@@ -273,13 +383,16 @@ class ParquetReader {
 
 }  // namespace
 
-absl::StatusOr<Table> ReadParquetTable(std::span<const TableFile::Part> parts,
-                                       const SizeLimit& limit, const TablePlan& plan) {
+absl::StatusOr<Table> ReadParquetTable(TableFile& file, const TablePlan& plan) {
+  ParquetReader reader(file, plan);
+  absl::StatusOr<Table> table;
   try {
-    return ParquetReader(limit, plan).Read(parts);
+    table = reader.Read(file.parts);
   } catch (const std::exception& error) {
-    return BadInput("it cannot be read: ", error.what());
+    table = BadInput("it cannot be read: ", error.what());
   }
+  if (reader.ran_out()) return file.budget.Refusal();
+  return table;
 }
 
 }  // namespace solvent

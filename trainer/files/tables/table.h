@@ -13,7 +13,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "solvent/v1/file_source.pb.h"
 #include "trainer/files/decoding.h"
@@ -41,19 +40,6 @@ enum class Cells : std::uint8_t {
   kNumbersOrLabels,
   // The same as kIds, except that a column whose first cell is a number is not read at all.
   kIdsUnlessNumbers,
-};
-
-// How a table's text writes its numbers.
-enum class NumberStyle : std::uint8_t {
-  // The numbers are as programs write them, with a decimal point and no grouping of thousands.
-  kPlain,
-  // A point is probably the decimal mark, but the table is refused if its numbers leave a doubt.
-  kLikelyPoint,
-  // The decimal mark is a point or a comma, and the numbers must show which.
-  kPointOrComma,
-  // The user named the decimal mark. The other mark may then set thousands apart.
-  kPoint,
-  kComma,
 };
 
 struct Column {
@@ -84,6 +70,10 @@ struct Table {
   // Each row's line number in the file, and the word by which messages call a line.
   std::vector<int> lines;
   std::string line_word = "line";
+  // Names the row of units that was left out from under the header. It is empty if there was none.
+  std::string units_row;
+  // What is left of the file's budget, for the features and costs that its cells expand to.
+  MemoryBudget budget;
 };
 
 // A table's bytes, and how they were saved.
@@ -102,6 +92,10 @@ struct TableFile {
   std::string sheet;
   v1::DecimalMark decimal_mark = v1::DECIMAL_MARK_UNSPECIFIED;
   SizeLimit limit;
+  MemoryBudget budget;
+  // Whether Parquet's durations and times of day are read in the unit that the file stores them in.
+  // Stored models that were trained so need it.
+  bool keeps_time_units = false;
 };
 
 // What the caller wants from a table, so that a reader can find the header and skip other columns.
@@ -111,6 +105,8 @@ struct TablePlan {
   // What to read each of the header's columns as.
   std::function<absl::StatusOr<std::vector<Cells>>(const std::vector<std::string>& header)> cells;
   std::int64_t max_cells = 0;
+  // Whether a row of units may stand under the header.
+  bool allows_units_row = false;
 };
 
 // Reads CSV, TSV, Parquet or a workbook, told apart by their content. NotFound means that no header
@@ -119,74 +115,22 @@ absl::StatusOr<Table> ReadTable(TableFile file, const TablePlan& plan);
 
 absl::Status CheckCellCount(std::int64_t cells, const TablePlan& plan);
 
+// Spells each name that is a time of day as the plan expects it, if it does: a workbook and pandas
+// give 08:00:00 for what people write as 08:00 or 8:00.
+void RespellTimes(const TablePlan& plan, std::vector<std::string>& names);
+
 // Whether a cell is one of the words, such as NA, that pandas, R, spreadsheets and market data use
-// for a missing value.
+// for a missing value, or says that a sensor or a formula failed.
 bool SaysMissing(std::string_view text);
 
-// Parses a number whose decimal mark is a point. `true` and `false` are 1 and 0.
+// Whether a cell says that a sensor or a formula failed, as `unavailable` and #DIV/0! do.
+bool SaysFailed(std::string_view text);
+
+bool IsDash(std::string_view text);
+
+// Parses a number whose decimal mark is a point. `true` and `false` are 1 and 0, and a minus may be
+// Unicode's.
 std::optional<double> ParseNumber(std::string_view text);
-
-// Gathers a column cell by cell, and remembers the first cell that cannot be read, as its `flaw`.
-class ColumnBuilder {
- public:
-  struct Cell {
-    int row;
-    std::string text;
-  };
-  struct Flaw {
-    Cell cell;
-    std::string cause;
-  };
-
-  ColumnBuilder(Cells cells, NumberStyle style, size_t expected_rows);
-
-  bool skips() const { return cells_ == Cells::kNothing; }
-  bool takes_numbers() const {
-    return cells_ != Cells::kLabels && cells_ != Cells::kIds && cells_ != Cells::kIdsUnlessNumbers;
-  }
-  void AddText(std::string_view text);
-  void AddNumber(double value);
-  void AddNumbers(std::span<const double> values);
-
-  const std::optional<Flaw>& flaw() const { return flaw_; }
-  // These return the first number that was written with a point, and the first with a comma.
-  const std::optional<Cell>& point() const { return point_; }
-  const std::optional<Cell>& comma() const { return comma_; }
-  // Whether some comma must be a decimal mark, since it could not have set thousands apart.
-  bool comma_is_decimal() const { return comma_is_decimal_; }
-  // Whether some point must be a decimal mark, for the same reason.
-  bool point_is_decimal() const { return point_is_decimal_; }
-  // Whether a whole number of three digits came while the decimal mark was still unknown. Beside
-  // 835, the cell 1.124 may well mean 1124.
-  bool has_hundreds() const { return has_hundreds_; }
-
-  Column Finish() && { return std::move(column_); }
-
- private:
-  int rows() const { return static_cast<int>(column_.numbers.size() + column_.codes.size()); }
-  std::optional<double> Parse(std::string_view text);
-  void AddLabel(std::string_view text);
-  void AddUndecided(std::string_view text);
-  void BecomeNumbers();
-  void Refuse(int row, std::string_view text, std::string cause);
-  void RefuseAsNumber(int row, std::string_view text);
-
-  Cells cells_;
-  const bool may_be_labels_;
-  const NumberStyle style_;
-  const size_t expected_rows_;
-  Column column_;
-  absl::flat_hash_map<std::string, int> codes_;
-  std::optional<Flaw> flaw_;
-  std::optional<Cell> point_;
-  std::optional<Cell> comma_;
-  bool comma_is_decimal_ = false;
-  bool point_is_decimal_ = false;
-  bool has_hundreds_ = false;
-};
-
-// Refuses the table if one of `builders`, which hold its columns, has a flaw. It names the first.
-absl::Status CheckFlaws(const Table& table, const std::vector<ColumnBuilder>& builders);
 
 }  // namespace solvent
 

@@ -7,8 +7,9 @@
 namespace solvent {
 
 // Reads a sheet of an .xlsx workbook as its CSV export would be read, but with every digit of each
-// number, and with dates whatever their format. Rows keep the sheet's numbers.
-absl::StatusOr<Table> ReadWorkbookTable(const TableFile& file, const TablePlan& plan);
+// number, and with dates whatever their format. Rows keep the sheet's numbers. What is held is
+// counted in the file's budget.
+absl::StatusOr<Table> ReadWorkbookTable(TableFile& file, const TablePlan& plan);
 
 }  // namespace solvent
 

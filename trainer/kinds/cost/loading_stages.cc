@@ -48,8 +48,10 @@ absl::StatusOr<PricedPrograms> ReadPrograms(const FileSources& sources, Pricing 
   PricedPrograms priced{.pricing = std::move(known)};
   std::vector<std::string> notes;
   std::int64_t values = 0;
+  MemoryBudget budget = files.BudgetOf(sources);
   for (const v1::FileSource& file : sources) {
     SOLVENT_ASSIGN_OR_RETURN(ModelFile model, files.ReadModel(file));
+    SOLVENT_RETURN_IF_ERROR(Within(file.name(), budget.Hold(model.milp.SpaceUsedLong(), 2)));
     values += model.milp.matrix().values_size() + VariableCount(model.milp);
     if (values > limits.max_data_values) {
       return BadInput("the model files together pass the trainer's --max-data-values of ",

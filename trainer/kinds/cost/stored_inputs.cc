@@ -52,6 +52,7 @@ absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::StoredModel& model) {
   v1::TableSchema schema;
   *schema.mutable_columns() = model.schema().columns();
   *schema.mutable_fills() = model.schema().fills();
+  schema.set_ignores_time_units(model.schema().ignores_time_units());
   *schema.mutable_options() = model.schema().options();
   *schema.mutable_uncertain_entries() = model.schema().uncertain_entries();
   const auto is_entry = [](const std::string& name) { return Entry::Parse(name).has_value(); };

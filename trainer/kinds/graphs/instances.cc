@@ -49,6 +49,7 @@ absl::StatusOr<std::vector<Instance>> ReadInstances(const FileSources& sources,
   std::vector<NamedText> texts;
   SOLVENT_ASSIGN_OR_RETURN(const Format first, FormatOf(sources[0].name()));
   std::int64_t values = 0;
+  MemoryBudget budget = files.BudgetOf(sources);
   for (const v1::FileSource& source : sources) {
     SOLVENT_ASSIGN_OR_RETURN(const Format format, FormatOf(source.name()));
     if (format != first)
@@ -58,9 +59,13 @@ absl::StatusOr<std::vector<Instance>> ReadInstances(const FileSources& sources,
       v1::Milp& milp = file.milp;
       values +=
           milp.matrix().values_size() + kProgramFeatures * (VariableCount(milp) + RowCount(milp));
+      // The task and its graph each hold the program.
+      SOLVENT_RETURN_IF_ERROR(Within(source.name(), budget.Hold(milp.SpaceUsedLong(), 3)));
       instances.push_back(ProgramInstance(source.name(), std::move(milp)));
     } else {
-      SOLVENT_ASSIGN_OR_RETURN(std::string bytes, files.ReadBytes(source));
+      SOLVENT_ASSIGN_OR_RETURN(std::string bytes, files.ReadBytes(source, budget));
+      if (format == Format::kJson)
+        SOLVENT_RETURN_IF_ERROR(Within(source.name(), HoldJsonGraphs(bytes, budget)));
       // Parsed, a file takes about this many numbers' room for each of its bytes.
       values += (format == Format::kJson ? 4 : 1) * std::ssize(bytes);
       texts.push_back({source.name(), std::move(bytes)});
@@ -70,7 +75,8 @@ absl::StatusOr<std::vector<Instance>> ReadInstances(const FileSources& sources,
                       limits.max_data_values);
   }
   if (first == Format::kTu) {
-    SOLVENT_RETURN_IF_ERROR(AddGraphs(ReadTuGraphs(texts, limits.max_data_values), instances));
+    SOLVENT_RETURN_IF_ERROR(
+        AddGraphs(ReadTuGraphs(texts, limits.max_data_values, budget), instances));
   } else {
     for (const NamedText& file : texts)
       SOLVENT_RETURN_IF_ERROR(AddGraphs(ReadJsonGraphs(file), instances));
