@@ -29,7 +29,7 @@ def repeated(path: Path, head: str, piece: str, count: int, tail: str) -> Path:
 
 def job(folder: Path, model: Path | None = None, data: Path | None = None) -> list[object]:
     (folder / "plan.lp").write_text(PLAN + "End\n")
-    (folder / "few.csv").write_text(HEADER + "\n1,2,3\n2,3,1" * 10)
+    (folder / "few.csv").write_text(HEADER + ROWS * 10)
     return ["--model", model or folder / "plan.lp", "--data", data or folder / "few.csv"]
 
 
@@ -71,20 +71,25 @@ def workbook(columns: int) -> Writer:
     return write
 
 
+ROWS = "\n1,2,3\n2,3,1\n3,1,2"
 WIDE = ",".join(["a", "b", *(f"f{i}" for i in range(98))])
 GRAPH = '{"features":[1,1],"edges":[[0,1]]}'
 # Each count is a little under the most that the default limit lets through.
 SHAPES: list[tuple[str, Writer, int]] = [
-    ("CSV rows of 3 numbers", table(HEADER, "\n1,2,3\n2,3,1"), 2_100_000),
+    ("triples of CSV rows of 3 numbers", table(HEADER, ROWS), 1_400_000),
     ("CSV rows of 100 numbers", table(WIDE, "\n1,2" + ",3" * 98), 330_000),
-    ("CSV rows with an id", table("id," + HEADER, "\nx,1,2,3\ny,2,3,1"), 1_200_000),
-    ("CSV blank lines", table(HEADER + "\n1,2,3\n2,3,1" * 10, "\n"), 6_500_000),
-    ("CSV spaces", table(HEADER, "\n1,2,3" + " " * 10_000), 44_000),
-    ("Workbook rows of 3 numbers", workbook(3), MILLION),
-    ("Workbook rows of 100 numbers", workbook(100), 110_000),
+    (
+        "triples of CSV rows with an id",
+        table("id," + HEADER, ROWS.replace("\n", "\nx,")),
+        1_100_000,
+    ),
+    ("CSV blank lines", table(HEADER + ROWS * 10, "\n"), 6_500_000),
+    ("CSV rows of 10,000 spaces", table(HEADER, "\n1,2,3" + " " * 10_000), 44_000),
+    ("workbook rows of 3 numbers", workbook(3), MILLION),
+    ("workbook rows of 100 numbers", workbook(100), 110_000),
     ("LP terms", model("m.lp", PLAN + " a", "+a", "<=1\nEnd\n"), 10_500_000),
     ("LP constants", model("m.lp", PLAN + " a", "+0", "<=1\nEnd\n"), 21_000_000),
-    ("LP rows", model("m.lp", PLAN, "a<1\n", "End\n"), 2_300_000),
+    ("LP rows", model("m.lp", PLAN, "a<1\n", "End\n"), 2_100_000),
     ("LP spaces", model("m.lp", PLAN, " ", "\nEnd\n"), 188_000_000),
     ("MPS blank lines", model("m.mps", "NAME\n", "\n", "ENDATA\n"), 34_000_000),
     ("JSON graphs", graphs("[", GRAPH + ",", GRAPH + "]"), 450_000),

@@ -32,6 +32,8 @@ TABLES = {
     "rows that end otherwise than the header": HEADER + "\n" + "1,2,3,4\r" * 20_000,
     "blank lines": HEADER + "\n" * 100_000,
     "columns": HEADER + "," * 10_000 + "\n1,2,3,4\n",
+    "dates": f"{HEADER},d,e,g,h"
+    + ("\n1,2,3,4" + ",2026-01-01" * 4 + "\n1,2,3,4" + ",2027-06-01 08:00" * 4) * 1250,
     "ids": f"id,{HEADER}\n" + "".join(f"{'x' * 5000}{i},1,2,3,4\n" for i in range(100)),
 }
 MODELS = {

@@ -376,8 +376,12 @@ absl::Status FitFills(const Table& table, std::vector<int> rows, FeatureEncoder&
 
 }  // namespace
 
-absl::Status CheckFeatureCount(size_t rows, size_t features, std::int64_t max_values) {
-  if (rows * features <= max_values) return absl::OkStatus();
+absl::Status CheckFeatureCount(const RawSamples& raw, size_t features, std::int64_t max_values) {
+  const size_t rows = raw.feature_rows().size();
+  // The budget has already counted one feature for each of the table's cells.
+  const size_t counted = raw.table.row_count() * raw.layout.features.size();
+  if (rows * features <= max_values)
+    return raw.table.budget.CheckRoom(std::max(rows * features, counted) - counted, sizeof(double));
   return BadInput("the table gives ", features, " features and ", rows * features,
                   " numbers; the trainer's --max-data-values is ", max_values);
 }
@@ -420,8 +424,7 @@ absl::StatusOr<FeatureEncoder> FitEncoder(const RawSamples& raw, std::span<const
   if (layout.features.empty() && schema.options().lags().empty())
     return BadInput("the table has no feature columns");
   LimitLabelFeatures(raw, training, encoder);
-  SOLVENT_RETURN_IF_ERROR(
-      CheckFeatureCount(raw.feature_rows().size(), FeatureNames(schema).size(), max_values));
+  SOLVENT_RETURN_IF_ERROR(CheckFeatureCount(raw, FeatureNames(schema).size(), max_values));
   SOLVENT_RETURN_IF_ERROR(FitFills(table, std::move(training.rows), encoder));
   return encoder;
 }
@@ -438,7 +441,7 @@ absl::StatusOr<std::vector<double>> EncodeFeatures(const RawSamples& raw,
                                                    std::int64_t max_values, Diagnostics& notes) {
   const Table& table = raw.table;
   const size_t stride = FeatureNames(encoder.schema).size();
-  SOLVENT_RETURN_IF_ERROR(CheckFeatureCount(raw.feature_rows().size(), stride, max_values));
+  SOLVENT_RETURN_IF_ERROR(CheckFeatureCount(raw, stride, max_values));
   std::vector<double> features(raw.feature_rows().size() * stride);
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<ColumnWriter> writers,
                            WriteColumns(raw, encoder, stride, features));

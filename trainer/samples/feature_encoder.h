@@ -20,8 +20,8 @@ struct FeatureEncoder {
   Layout layout;
 };
 
-// Refuses features of more than `max_values` numbers.
-absl::Status CheckFeatureCount(size_t rows, size_t features, std::int64_t max_values);
+// Refuses features of more than `max_values` numbers, or for which the table's budget has no room.
+absl::Status CheckFeatureCount(const RawSamples& raw, size_t features, std::int64_t max_values);
 
 // Chooses each column's encoding from the samples in `train` alone. A column that turns out to be
 // an id, or to hold nothing, is no feature. It refuses features of more than `max_values` numbers.

@@ -255,7 +255,7 @@ absl::Status AddLags(const TableRequest& request, std::span<const int> fitted, R
   const int added = LagFeatureCount(request.options, data.cost_count(), data.features_per_cost);
   const size_t stride = before + added;
   const size_t rows = raw.feature_rows().size();
-  SOLVENT_RETURN_IF_ERROR(CheckFeatureCount(rows, stride, request.max_values));
+  SOLVENT_RETURN_IF_ERROR(CheckFeatureCount(raw, stride, request.max_values));
   CostSeries series(raw, request);
   SOLVENT_RETURN_IF_ERROR(series.PutInOrder());
   if (request.schema == nullptr) {

@@ -16,7 +16,7 @@ absl::Status ParsedProgram::CheckSize(const ProgramLimits& limits, size_t steps)
                     " terms; the trainer's --max-nonzeros is ", limits.max_nonzeros);
   }
   // These include the checked program, and the indices by which a job finds its names.
-  constexpr size_t kVariableBytes = 640;
+  constexpr size_t kVariableBytes = 1024;
   constexpr size_t kRowBytes = 192;
   constexpr size_t kEntryBytes = 16;
   constexpr size_t kStepBytes = 16;
