@@ -14,7 +14,7 @@ target_link_libraries(solvent_pool PRIVATE solvent_solver)
 solvent_folder(losses)
 
 solvent_folder(tasks USES files)
-target_link_libraries(solvent_tasks PRIVATE highs::highs)
+target_link_libraries(solvent_tasks PRIVATE highs::highs re2::re2)
 
 solvent_folder(samples USES tasks)
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from solvent.dated_names import readings_of
 from solvent.errors import BadInput
 
 
@@ -18,7 +19,8 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 class NameIndex:
-    """Finds a name exactly, then without its spaces, then by its words, as the trainer does.
+    """Finds a name exactly, then without its spaces, then by its words, then with its dates in
+    another spelling, as the trainer does.
 
     So `trucks[north,centre]` finds PuLP's `trucks_north_centre`, and the other way round.
     """
@@ -27,6 +29,7 @@ class NameIndex:
         self.names = list(names)
         self._exact = {name: place for place, name in enumerate(self.names)}
         self._loose: dict[object, list[int]] = {}
+        self._dated: dict[tuple[str, tuple[str, ...]], list[int]] = {}
 
     def find(self, name: str) -> int | None:
         if name in self._exact:
@@ -35,11 +38,30 @@ class NameIndex:
             for place, own in enumerate(self.names):
                 for key in (without_spaces(own), _words(own)):
                     self._loose.setdefault(key, []).append(place)
-        places = self._loose.get(without_spaces(name)) or self._loose.get(_words(name), [])
+        places = self._loose.get(without_spaces(name)) or self._loose.get(_words(name))
+        places = places or self._find_by_dates(name)
         if len(places) > 1:
             first, second = (self.names[place] for place in places[:2])
             raise BadInput(f"{name!r} could be {first!r} or {second!r}; write it as one of these")
         return places[0] if places else None
+
+    def _find_by_dates(self, name: str) -> list[int]:
+        """Two times that both have offsets are compared as instants, any others by the clock."""
+        readings = readings_of(name)
+        if readings and not self._dated:
+            for place, own in enumerate(self.names):
+                for one in readings_of(own):
+                    keys = {"local": one.local, "utc": one.utc} if one.utc else {"plain": one.local}
+                    for kind, text in keys.items():
+                        self._dated.setdefault((kind, _words(text)), []).append(place)
+        places: set[int] = set()
+        for one in readings:
+            tries = [("plain", one.local), ("local", one.local)]
+            if one.utc:
+                tries = [("utc", one.utc), ("plain", one.local), ("plain", one.with_offset)]
+            found = (self._dated.get((kind, _words(text))) for kind, text in tries)
+            places.update(next(filter(None, found), []))
+        return sorted(places)
 
 
 class ByName(dict[str, float]):

@@ -14,6 +14,7 @@
 #include "absl/strings/str_split.h"
 #include "common/status_macros.h"
 #include "trainer/files/utf8_text.h"
+#include "trainer/tasks/dated_names.h"
 
 namespace solvent {
 namespace {
@@ -123,34 +124,55 @@ NameIndex::NameIndex(std::vector<std::string> names) : names_(std::move(names)) 
       add(lower_case_, LowerCase(stem));
       add(folded_, FoldName(stem));
     }
+    for (const DatedName& dated : ReadDatedName(WithoutExportNumber(names_[i]))) {
+      add(dated.utc.empty() ? dated_ : by_local_time_, FoldName(dated.local));
+      add(by_utc_, FoldName(dated.utc));
+    }
   }
 }
 
 // An exporter's numbers change from file to file, as variables come and go.
-const NameIndex::Fits* NameIndex::Lookup(std::string_view name) const {
+std::optional<NameIndex::Fits> NameIndex::Lookup(std::string_view name) const {
   const std::string_view stem = WithoutExportNumber(name);
   if (stem == name || exact_.contains(name)) return LookupSpelling(name);
-  const Fits* fits = LookupSpelling(stem);
-  return fits != nullptr ? fits : LookupSpelling(name);
+  const std::optional<Fits> fits = LookupSpelling(stem);
+  return fits ? fits : LookupSpelling(name);
 }
 
-const NameIndex::Fits* NameIndex::LookupSpelling(std::string_view name) const {
-  if (const auto found = exact_.find(name); found != exact_.end()) return &found->second;
+std::optional<NameIndex::Fits> NameIndex::LookupSpelling(std::string_view name) const {
+  if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
   const std::vector<std::string> spellings = Rewritings(name);
   for (const std::string& spelling : spellings) {
-    if (const auto found = exact_.find(spelling); found != exact_.end()) return &found->second;
+    if (const auto found = exact_.find(spelling); found != exact_.end()) return found->second;
   }
   for (const std::string& spelling : spellings) {
     const auto found = lower_case_.find(LowerCase(spelling));
-    if (found != lower_case_.end()) return &found->second;
+    if (found != lower_case_.end()) return found->second;
   }
   const auto found = folded_.find(FoldName(name));
-  return found == folded_.end() ? nullptr : &found->second;
+  return found == folded_.end() ? LookupDates(name) : found->second;
+}
+
+// Two times that both have offsets are compared as instants, and any others by the local clock.
+std::optional<NameIndex::Fits> NameIndex::LookupDates(std::string_view name) const {
+  std::optional<Fits> fits;
+  const auto look = [&fits](const Map& map, std::string_view key) {
+    const auto found = map.find(FoldName(key));
+    if (found == map.end()) return false;
+    if (!fits) fits = found->second;
+    if (fits->first != found->second.first) fits->second = found->second.first;
+    return true;
+  };
+  for (const DatedName& dated : ReadDatedName(name)) {
+    if (look(by_utc_, dated.utc) || look(dated_, dated.local)) continue;
+    dated.utc.empty() ? look(by_local_time_, dated.local) : look(dated_, dated.with_offset);
+  }
+  return fits;
 }
 
 absl::StatusOr<std::optional<int>> NameIndex::Find(std::string_view name) const {
-  const Fits* fits = Lookup(name);
-  if (fits == nullptr) return std::nullopt;
+  const std::optional<Fits> fits = Lookup(name);
+  if (!fits) return std::nullopt;
   if (!fits->second) return fits->first;
   return BadInput(Quote(name), " could be ", Quote(names_[fits->first]), " or ",
                   Quote(names_[*fits->second]), "; write it as one of these");
@@ -169,12 +191,16 @@ absl::StatusOr<std::vector<int>> NameIndex::FindAll(std::string_view pattern) co
     return all;
   }
   const std::string folded = Fold(pattern, /*keep_stars=*/true);
+  std::vector<int> by_dates;
+  const std::string dated = Fold(WithPlainDates(pattern), /*keep_stars=*/true);
   for (int i = 0; i < names_.size(); ++i) {
     const std::string_view name =
         numbered_.contains(names_[i]) ? WithoutExportNumber(names_[i]) : names_[i];
     if (fnmatch(folded.c_str(), FoldName(name).c_str(), 0) == 0) all.push_back(i);
+    if (all.empty() && fnmatch(dated.c_str(), FoldName(WithPlainDates(name)).c_str(), 0) == 0)
+      by_dates.push_back(i);
   }
-  return all;
+  return all.empty() ? by_dates : all;
 }
 
 bool IsMisspelling(std::string_view column, std::string_view variable) {

@@ -29,8 +29,8 @@ bool DifferInCaseOrSpacesAlone(std::string_view a, std::string_view b);
 // Orders names so that case and punctuation do not change the order.
 bool FoldsBefore(std::string_view a, std::string_view b);
 
-// Finds a name as people type it: exactly, as a modelling tool rewrites it, in any letter case, or
-// by its words, whichever fits first.
+// Finds a name as people type it: exactly, as a modelling tool rewrites it, in any letter case, by
+// its words, or with its dates in another spelling, whichever fits first.
 class NameIndex {
  public:
   explicit NameIndex(std::vector<std::string> names);
@@ -40,7 +40,7 @@ class NameIndex {
   absl::StatusOr<std::optional<int>> Find(std::string_view name) const;
   std::optional<int> FindExactly(std::string_view name) const;
   // Whether `name` fits at least one of the names.
-  bool Knows(std::string_view name) const { return Lookup(name) != nullptr; }
+  bool Knows(std::string_view name) const { return Lookup(name).has_value(); }
   // Returns all the names that fit a pattern in which '*' stands for any text.
   absl::StatusOr<std::vector<int>> FindAll(std::string_view pattern) const;
 
@@ -51,13 +51,18 @@ class NameIndex {
   };
   using Map = absl::flat_hash_map<std::string, Fits>;
 
-  const Fits* Lookup(std::string_view name) const;
-  const Fits* LookupSpelling(std::string_view name) const;
+  std::optional<Fits> Lookup(std::string_view name) const;
+  std::optional<Fits> LookupSpelling(std::string_view name) const;
+  std::optional<Fits> LookupDates(std::string_view name) const;
 
   std::vector<std::string> names_;
   Map exact_;
   Map lower_case_;
   Map folded_;
+  // The names with dates that have no offset from UTC. Those with an offset are in both the others.
+  Map dated_;
+  Map by_local_time_;
+  Map by_utc_;
   // The names that have an exporter's number, where the rest of the name tells them apart.
   absl::flat_hash_set<std::string> numbered_;
 };
