@@ -3,17 +3,17 @@
 import io
 import ipaddress
 import os
-import queue
 import time
-import weakref
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import grpc
 from google.protobuf.message import Message
 
+from solvent.calls import Call, CallFailed, Channel
 from solvent.errors import BadInput, SolventError
 from solvent.private_trainer import PrivateTrainer
 from solvent.v1 import file_source_pb2, trainer_service_pb2
@@ -46,11 +46,11 @@ def error_of(code: int, message: str) -> SolventError:
     return BadInput(message) if name == "INVALID_ARGUMENT" else SolventError(message, name)
 
 
-def _is_transport_trouble(error: grpc.RpcError) -> bool:
+def _is_transport_trouble(error: CallFailed) -> bool:
     # A trainer that is shutting down cancels its calls.
-    lost = error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
+    lost = error.code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
     # One that is up, but cannot serve a call for now, sends a code with its refusal.
-    return lost and all(key != "solvent-error-code" for key, _ in error.trailing_metadata() or ())
+    return lost and "solvent-error-code" not in error.metadata_keys
 
 
 def _is_this_host(address: str) -> bool:
@@ -62,25 +62,6 @@ def _is_this_host(address: str) -> bool:
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
     return number.is_loopback or number.is_unspecified
-
-
-class Dialogue(Generic[Response]):
-    """A call in which each request has one response. Its errors are gRPC's own."""
-
-    def __init__(self, rpc: Callable[[Iterator[Message]], Any]):
-        self._requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._responses = rpc(iter(self._requests.get, None))
-        # gRPC's thread waits for the next request until it is given None.
-        self._end_requests = weakref.finalize(self, self._requests.put, None)
-
-    def ask(self, request: Message) -> Response:
-        self._requests.put(request)
-        response: Response = next(self._responses)
-        return response
-
-    def close(self) -> None:
-        self._responses.cancel()
-        self._end_requests()
 
 
 class Connection:
@@ -110,10 +91,14 @@ class Connection:
         if _is_this_host(address):
             options.append(("grpc.enable_http_proxy", 0))
         if any(pem is not None for pem in pems):
-            credentials = grpc.ssl_channel_credentials(*pems)
-            self._channel = grpc.secure_channel(address, credentials, options)
+            self._channel = Channel(
+                lambda: grpc.secure_channel(address, grpc.ssl_channel_credentials(*pems), options)
+            )
         else:
-            self._channel = grpc.insecure_channel(address, options)
+            self._channel = Channel(lambda: grpc.insecure_channel(address, options))
+        if self.private_trainer is not None:
+            # Also at exit, or gRPC would log the trainer's farewell.
+            self.private_trainer.before_stopping(self._channel.close)
 
     def close(self) -> None:
         self._channel.close()
@@ -121,9 +106,7 @@ class Connection:
             self.private_trainer.close()
 
     def call(self, method: str, request: Message, response: type[Response]) -> Response:
-        rpc = self._rpc(self._channel.unary_unary, method, response)
-        answer: Response = self.retrying(lambda: rpc(request))
-        return answer
+        return self.retrying(lambda: self._answer("unary_unary", method, request, response))
 
     def stream(
         self,
@@ -133,7 +116,6 @@ class Connection:
         consume: Callable[[Iterator[Response]], Result],
     ) -> Result:
         """After a lost connection, `consume` starts again on a new call."""
-        rpc = self._rpc(self._channel.unary_stream, method, response)
 
         def heard(messages: Iterable[Response]) -> Iterator[Response]:
             for message in messages:
@@ -141,22 +123,21 @@ class Connection:
                 yield message
 
         def attempt() -> Result:
-            messages = rpc(request)
-            try:
-                return consume(heard(messages))
-            finally:
-                messages.cancel()
+            with closing(self._start("unary_stream", method, request, response)) as call:
+                return consume(heard(iter(call.receive, None)))
 
         return self.retrying(attempt)
 
-    def dialogue(self, path: str, response: type[Response]) -> Dialogue[Response]:
-        """Ask it inside `retrying`, and open another after an error."""
-        return Dialogue(self._rpc(self._channel.stream_stream, path, response))
+    def dialogue(self, path: str, response: type[Response]) -> Call[Response]:
+        """Use it inside `retrying`, and open another after an error."""
+        return self._start("stream_stream", path, None, response)
+
+    def check_process(self) -> None:
+        """Refuses in a forked process, in which no call would be answered."""
+        self._channel.get()
 
     def upload(self, name: str, contents: bytes | Path) -> file_source_pb2.FileSource:
-        rpc = self._rpc(
-            self._channel.stream_unary, "UploadFile", trainer_service_pb2.UploadFileResponse
-        )
+        response = trainer_service_pb2.UploadFileResponse
 
         def attempt() -> str:
             # Opened here: gRPC hides an error that the chunks' generator raises.
@@ -165,7 +146,7 @@ class Connection:
             ):
                 chunks = iter(partial(file.read, CHUNK_BYTES), b"")
                 requests = (trainer_service_pb2.UploadFileRequest(chunk=chunk) for chunk in chunks)
-                return str(rpc(requests).upload_id)
+                return self._answer("stream_unary", "UploadFile", requests, response).upload_id
 
         return file_source_pb2.FileSource(name=utf8_name(name), upload_id=self.retrying(attempt))
 
@@ -177,26 +158,44 @@ class Connection:
             lambda parts: b"".join(part.chunk for part in parts),
         )
 
-    def _rpc(self, kind: Any, method: str, response: type[Message]) -> Callable[[Any], Any]:
-        """`method` is one of TrainerService, or the whole path of any other."""
-        rpc = kind(
-            method if method.startswith("/") else f"/solvent.v1.TrainerService/{method}",
-            request_serializer=lambda request: request.SerializeToString(),
-            response_deserializer=response.FromString,
-        )
-        return partial(rpc, metadata=self._metadata)
+    def _answer(self, kind: str, method: str, given: Any, response: type[Response]) -> Response:
+        with closing(self._start(kind, method, given, response)) as call:
+            answer = call.receive()
+        assert answer is not None
+        return answer
+
+    def _start(
+        self, kind: str, method: str, given: Any, response: type[Response]
+    ) -> Call[Response]:
+        """`kind` names a method of gRPC's channel. `given` is None if the requests are sent later.
+
+        `method` is one of TrainerService, or the whole path of any other.
+        """
+        channel, metadata = self._channel.get(), self._metadata
+        has_one_response = kind.endswith("_unary")
+
+        def start(later: Iterator[Message]) -> Any:
+            rpc = getattr(channel, kind)(
+                method if method.startswith("/") else f"/solvent.v1.TrainerService/{method}",
+                request_serializer=lambda request: request.SerializeToString(),
+                response_deserializer=response.FromString,
+            )
+            begin = rpc.future if has_one_response else rpc
+            return begin(later if given is None else given, metadata=metadata)
+
+        return Call(start, has_one_response=has_one_response)
 
     def retrying(self, attempt: Callable[[], Result]) -> Result:
         lost: float | None = None
         while True:
             try:
                 result = attempt()
-            except grpc.RpcError as error:
-                if error.code() == grpc.StatusCode.UNIMPLEMENTED:
+            except CallFailed as error:
+                if error.code == grpc.StatusCode.UNIMPLEMENTED:
                     message = f"{self._address} lacks this call; is it a trainer, and up to date?"
                     raise SolventError(message, "UNIMPLEMENTED") from None
                 if not _is_transport_trouble(error):
-                    raise error_of(error.code().value[0], error.details()) from None
+                    raise error_of(error.code.value[0], str(error)) from None
                 if self.private_trainer is not None:
                     self.private_trainer.check_running()
                 heard = self._last_contact
@@ -204,7 +203,7 @@ class Connection:
                     lost = time.monotonic()
                 patience = FIRST_CONTACT_SECONDS if heard is None else self._reconnect_seconds
                 if time.monotonic() - lost >= patience:
-                    message = f"cannot reach the trainer at {self._address}: {error.details()}"
+                    message = f"cannot reach the trainer at {self._address}: {error}"
                     raise SolventError(message, "UNAVAILABLE") from None
                 time.sleep(0.1)
             else:

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from solvent.errors import SolventError
 
@@ -78,6 +78,9 @@ class PrivateTrainer:
 
     def close(self) -> None:
         self._finalizer()
+
+    def before_stopping(self, action: Callable[[], None]) -> None:
+        self._resources.callback(action)
 
     def check_running(self) -> None:
         if self._finalizer.alive and self.process.poll() is not None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias, Unpack
+from typing import Any, Literal, NoReturn, TypeAlias, Unpack
 
 import numpy as np
 import torch
@@ -26,14 +26,40 @@ class _WithGradients(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        context: Any, predicted: torch.Tensor, values: torch.Tensor, gradients: torch.Tensor
+        context: Any,
+        predicted: torch.Tensor,
+        values: torch.Tensor,
+        gradients: torch.Tensor,
+        name: str,
     ) -> torch.Tensor:
         context.save_for_backward(gradients)
+        # Only its place in the graph is needed. Unlike a saved tensor, it may change in place.
+        context.predicted, context.loss_name = predicted, name
         return values.clone()
 
     @staticmethod
-    def backward(context: Any, weights: torch.Tensor) -> tuple[torch.Tensor, None, None]:
-        return weights[:, None] * context.saved_tensors[0], None, None
+    def backward(context: Any, weights: torch.Tensor) -> tuple[torch.Tensor, None, None, None]:
+        (gradients,) = context.saved_tensors
+        # SPO+ is piecewise linear, so for it alone a constant gradient has the right derivative.
+        if torch.is_grad_enabled() and context.loss_name != "spo-plus":
+            gradients = _WithoutDerivative.apply(context.predicted, gradients, context.loss_name)
+        return weights[:, None] * gradients, None, None, None
+
+
+class _WithoutDerivative(torch.autograd.Function):
+    """A gradient that depends on the predictions in a way that the trainer does not report.
+
+    PyTorch's `once_differentiable` would let a Hessian come out as zero.
+    """
+
+    @staticmethod
+    def forward(context: Any, _: torch.Tensor, gradients: torch.Tensor, name: str) -> torch.Tensor:
+        context.loss_name = name
+        return gradients.clone()
+
+    @staticmethod
+    def backward(context: Any, _: torch.Tensor) -> NoReturn:
+        raise NotImplementedError(f"the loss {context.loss_name!r} has no second derivative")
 
 
 class Loss(torch.nn.Module):
@@ -133,12 +159,15 @@ class Loss(torch.nn.Module):
             self._step += 1
             self._state = list(response.state)
 
+        predicted = predicted.to(_dtype_of_loss(predicted))
+
         def beside_predicted(doubles: bytes) -> torch.Tensor:
             on_host = torch.from_numpy(np.frombuffer(doubles, "<f8").copy())
             return on_host.to(predicted.dtype).to(predicted.device)
 
         gradients = beside_predicted(response.gradients).view(costs.shape)
-        losses = _WithGradients.apply(predicted, beside_predicted(response.values), gradients)
+        values = beside_predicted(response.values)
+        losses = _WithGradients.apply(predicted, values, gradients, self.name)
         if self._reduction == "none":
             return losses
         return losses.mean() if self._reduction == "mean" else losses.sum()
@@ -240,6 +269,15 @@ class SPOPlus(Loss):
                     "true: UNBOUNDED; give the variables finite bounds"
                 )
         super()._look_over(response, tasks, costs, truth)
+
+
+def _dtype_of_loss(predicted: torch.Tensor) -> torch.dtype:
+    """A loss is in the objective's units, and float16 ends at 65,504."""
+    device = predicted.device.type
+    in_autocast = torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device)
+    if in_autocast or predicted.dtype == torch.float16:
+        return torch.promote_types(predicted.dtype, torch.float32)
+    return predicted.dtype
 
 
 def _finite(field: str, values: Numbers) -> NDArray[np.float64]:

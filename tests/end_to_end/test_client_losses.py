@@ -154,6 +154,36 @@ def test_mistakes_are_named_and_the_loss_goes_on(solvent, client, make_loss, kna
     assert (scores.failed, scores.mean) == (1, 0)
 
 
+@pytest.mark.parametrize("half", [torch.float16, torch.bfloat16])
+def test_under_autocast_the_loss_is_float32(make_loss, knapsack, half):
+    features, costs = history(4)
+    network, loss = torch.nn.Linear(3, len(WEIGHTS)), make_loss(knapsack())
+    with torch.autocast("cpu", dtype=half):
+        predicted = network(torch.tensor(features).float())
+        value = loss(predicted, costs * 3e4)
+    assert (predicted.dtype, value.dtype) == (half, torch.float32)
+    assert value.item() == pytest.approx(loss(predicted.double(), costs * 3e4).item())
+    assert loss(predicted.half(), costs * 3e4).item() == pytest.approx(value.item())
+    value.backward()
+    assert network.bias.grad.isfinite().all()
+    assert network.bias.grad.any()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_second_derivative_is_right_or_an_error(make_loss, knapsack, name):
+    (_, costs), guess = history(2), torch.tensor(guesses(2), requires_grad=True)
+    loss = make_loss(knapsack(), name)
+    if name == "spo-plus":
+        assert torch.autograd.gradgradcheck(lambda q: loss(q * q / 8, costs), guess)
+    else:
+        with pytest.raises(NotImplementedError, match=f"'{name}' has no second derivative"):
+            torch.autograd.functional.hessian(lambda q: loss(q, costs), guess)
+    # A first derivative that is taken by way of a second needs none of the loss.
+    twins = [make_loss(knapsack(), name) for _ in range(2)]
+    _, slope = torch.autograd.functional.jvp(lambda q: twins[0](q, costs), guess, guess.detach())
+    assert slope == pytest.approx((gradient_of(twins[1], guesses(2), costs) * guesses(2)).sum())
+
+
 def test_a_loss_outlasts_a_restart_of_the_trainer(solvent, cluster, knapsack):
     (_, costs), guess = history(10), guesses(10)
     first = cluster.trainer([])
