@@ -72,6 +72,18 @@ install_environment() {
   echo "$stamp" >"$prefix/.stamp"
 }
 
+# install_layer ENVIRONMENT NAME REQUIREMENTS: puts just those packages into .deps/NAME. On
+# PYTHONPATH they stand in for the environment's own, at a fraction of a second environment's cost.
+install_layer() {
+  local folder=$DEPS/$2 stamp
+  stamp=$(cat "$3" "$DEPS/$1/.stamp" | sha256sum)
+  [[ -f $folder/.stamp && $(<"$folder/.stamp") == "$stamp" ]] && return
+  rm -rf "$folder"
+  in_environment "$1" pip install --quiet --root-user-action=ignore --no-deps --no-compile \
+    --target "$folder" -r "$3"
+  echo "$stamp" >"$folder/.stamp"
+}
+
 # install_toolchain build|cuda
 install_toolchain() {
   if [[ $1 == cuda ]]; then

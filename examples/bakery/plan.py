@@ -29,8 +29,8 @@ USUAL_OVEN_MINUTES = 720
 
 def model() -> pulp.LpProblem:
     plan = pulp.LpProblem("bakery", pulp.LpMaximize)
-    trays = {name: pulp.LpVariable(f"trays_{name}", 0, cat="Integer") for name in PRODUCTS}
-    sold = {name: pulp.LpVariable(f"sold_{name}", 0) for name in PRODUCTS}
+    trays = {name: plan.add_variable(f"trays_{name}", 0, cat="Integer") for name in PRODUCTS}
+    sold = {name: plan.add_variable(f"sold_{name}", 0) for name in PRODUCTS}
     baked = {name: one.pieces_a_tray * trays[name] for name, one in PRODUCTS.items()}
 
     plan += pulp.lpSum(

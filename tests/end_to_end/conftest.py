@@ -7,6 +7,9 @@ from python_client import WEIGHTS, pip
 
 from scripts.programs import ROOT, Cluster
 
+# test_modelling_tools.py runs those tests, in another environment.
+collect_ignore = ["exporters"]
+
 
 @pytest.fixture
 def cluster():

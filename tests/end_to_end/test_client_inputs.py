@@ -1,10 +1,8 @@
 """The Python client takes models and tables as people hold them, and shows what it finds."""
 
 import json
-import os
 import shutil
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +11,6 @@ import pyarrow
 import pyomo.environ as pyo
 import pytest
 from python_client import QUICK, frame_of, history, run, user_variables
-from readers import FAULTS
 
 from scripts.programs import ROOT, solvent_json
 
@@ -101,16 +98,6 @@ def test_what_is_no_linear_program_is_refused(solvent, client):
         client.train(3, {"a": [1]})
     with pytest.raises(TypeError, match="a table cannot be of type set"):
         client.train(pulp_plan()[0], {1, 2})
-
-
-@pytest.mark.parametrize("check", ["linopy", "highspy", "polars"])
-def test_libraries_of_the_exporters_environment(check, site, tmp_path):
-    if "SOLVENT_EXPORTERS_PYTHON" not in os.environ:
-        pytest.skip("SOLVENT_EXPORTERS_PYTHON is not set; ./run test sets it")
-    script = Path(__file__).parent / "exporters/through_client.py"
-    table = FAULTS / "exports/numbered-names/history.csv"
-    python = os.environ["SOLVENT_EXPORTERS_PYTHON"]
-    run(python, script, check, table, cwd=tmp_path, env=user_variables(site, tmp_path))
 
 
 def test_arrow_tables_and_single_rows_work_as_frames_do(client, knapsack):

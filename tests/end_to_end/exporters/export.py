@@ -26,12 +26,22 @@ def named(add, pattern="make[{},{}]"):
     return {pair: add(pattern.format(*pair)) for pair in PAIRS}
 
 
+def pulp_variable(problem, *arguments, **options):
+    """Before PuLP 3.3.1, a variable did not belong to a problem."""
+    import pulp
+
+    return getattr(problem, "add_variable", pulp.LpVariable)(*arguments, **options)
+
+
 def pulp(stem):
     import pulp
 
     model = pulp.LpProblem("plan", pulp.LpMaximize)
-    make = pulp.LpVariable.dicts("make", PAIRS, 0, cat="Integer")
-    inflow, is_open = pulp.LpVariable("inflow", 0, 5), pulp.LpVariable("open", cat="Binary")
+    make = {pair: pulp_variable(model, f"make_{pair}", 0, cat="Integer") for pair in PAIRS}
+    inflow, is_open = (
+        pulp_variable(model, "inflow", 0, 5),
+        pulp_variable(model, "open", cat="Binary"),
+    )
     objective, rows, total = state(make, inflow, is_open)
     model += objective
     for name, row in (rows | {"least": total >= 3, "most": total <= 9}).items():
