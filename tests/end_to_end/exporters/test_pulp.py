@@ -53,6 +53,13 @@ def test_a_constant_a_fixed_variable_and_no_objective(optimum):
     assert optimum(bare, [[3]]) == 6
 
 
+@pytest.mark.parametrize("options", [{}, {"with_objsense": True}])
+def test_an_mps_file_keeps_the_objectives_signs(optimum, options):
+    problem, _ = one_variable()
+    problem.writeMPS("plan.mps", **options)
+    assert optimum("plan.mps") == 2.5
+
+
 @pytest.mark.parametrize("order", [1, 2])
 def test_ordered_sets_are_refused(refused, order):
     problem, x = one_variable()

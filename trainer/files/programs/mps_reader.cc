@@ -102,6 +102,13 @@ absl::StatusOr<double> MpsNumber(std::string_view field) {
   return BadInput(Quote(field), " is not a number");
 }
 
+// Both write twelve decimals, but PuLP 4 has 5.000000000000e0 where PuLP 3 has 5.000000000000e+00.
+bool IsNumberOfPulp4(std::string_view field) {
+  const size_t exponent = field.find('e');
+  return exponent != std::string_view::npos && exponent == field.find('.') + 13 &&
+         field.size() <= exponent + 3;
+}
+
 class MpsReader {
  public:
   MpsReader(bool is_fixed, const ProgramLimits& limits) : is_fixed_(is_fixed), limits_(limits) {}
@@ -138,6 +145,7 @@ class MpsReader {
           absl::StrCat("the text after ENDATA, on line ", line_, ", is not read"));
     SOLVENT_RETURN_IF_ERROR(FinishRows());
     FinishColumns();
+    RestoreObjectiveOfPulp4();
     program_.sense_is_lost = !states_sense_ && (is_from_glpk_ || objective_name_ == "OBJROW");
     return std::move(program_);
   }
@@ -207,6 +215,15 @@ class MpsReader {
     if (states_sense_ || !absl::StartsWithIgnoreCase(line, "*SENSE:")) return;
     states_sense_ = true;
     program_.maximize = absl::StrContainsIgnoreCase(line, "max");
+  }
+
+  // Under its comment that says to maximize, PuLP 4 writes the objective negated.
+  void RestoreObjectiveOfPulp4() {
+    if (!is_from_pulp4_ || !program_.maximize) return;
+    for (ParsedProgram::Variable& variable : program_.variables)
+      variable.objective = 0 - variable.objective;
+    program_.constant = 0 - program_.constant;
+    program_.notes.emplace_back("PuLP 4 negates an objective that is maximized; this is undone");
   }
 
   // A column may be called NAME or RHS, but its lines are indented or have three fields.
@@ -285,6 +302,7 @@ class MpsReader {
       const auto found = row_indices_.find(pairs[i]);
       if (found == row_indices_.end()) return BadInput("ROWS has no row ", Quote(pairs[i]));
       SOLVENT_ASSIGN_OR_RETURN(const double value, MpsNumber(pairs[i + 1]));
+      is_from_pulp4_ |= states_sense_ && !has_read_sense_ && IsNumberOfPulp4(pairs[i + 1]);
       SOLVENT_RETURN_IF_ERROR(visit(rows_[found->second], value));
     }
     return absl::OkStatus();
@@ -448,6 +466,7 @@ class MpsReader {
   bool has_read_sense_ = false;
   bool states_sense_ = false;
   bool is_from_glpk_ = false;
+  bool is_from_pulp4_ = false;
   bool in_integers_ = false;
   ParsedProgram program_;
   std::vector<RowState> rows_;
