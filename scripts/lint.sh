@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs every formatter and linter. With --fix, the formatters rewrite files first.
-# Further arguments limit clang-tidy, by far the slowest, to those files.
+# Further arguments go to tidy.py, since clang-tidy is by far the slowest.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -24,5 +24,5 @@ ruff check --quiet
 mypy
 shellcheck --external-sources "${shell_files[@]}"
 
-scripts/tidy.sh "$@"
+python scripts/tidy.py "$@"
 echo "lint: clean"

@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import select
+import socket
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -96,6 +97,7 @@ class Cluster:
         self.folder = Path(self._scratch.name)
         self.state = self.folder / "state"
         self.servers: list[Server] = []
+        self._ports: list[socket.socket] = []
 
     def __enter__(self) -> Self:
         return self
@@ -103,14 +105,25 @@ class Cluster:
     def __exit__(self, *_: object) -> None:
         for server in self.servers:
             server.kill()
+        for port in self._ports:
+            port.close()
         self._scratch.cleanup()
+
+    def reserve_address(self) -> str:
+        """No other process is given its port, even while a server on it is down for a restart."""
+        port = socket.socket()
+        self._ports.append(port)
+        port.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        port.bind(("127.0.0.1", 0))
+        return f"127.0.0.1:{port.getsockname()[1]}"
 
     def start(self, *command: object, prepare: Callable[[], None] | None = None) -> Server:
         server = Server(list(command), self.folder / f"{len(self.servers)}.log", prepare)
         self.servers.append(server)
         return server
 
-    def worker(self, *flags: object, listen: str = "127.0.0.1:0", threads: int = 1) -> Server:
+    def worker(self, *flags: object, listen: str = "", threads: int = 1) -> Server:
+        listen = listen or self.reserve_address()
         program = BUILD / "bin" / "solvent-worker"
         return self.start(program, "--listen", listen, "--threads", threads, *flags)
 
@@ -118,11 +131,12 @@ class Cluster:
         self,
         workers: list[str],
         *flags: object,
-        listen: str = "127.0.0.1:0",
+        listen: str = "",
         prepare: Callable[[], None] | None = None,
     ) -> Server:
         program = BUILD / "bin" / "solvent-trainer"
         pool = ["--workers", ",".join(workers)] if workers else []
+        listen = listen or self.reserve_address()
         fixed = ["--listen", listen, "--state", self.state, "--device", "cpu"]
         return self.start(program, *fixed, *pool, *flags, prepare=prepare)
 

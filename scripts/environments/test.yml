@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python=3.12
   - pytest=9.1
+  - pytest-xdist=3.8
   - grpcurl=1.9.3
   # To build, install and type-check the Python client with no network.
   - pip

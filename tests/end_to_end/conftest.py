@@ -11,6 +11,14 @@ from scripts.programs import ROOT, Cluster
 collect_ignore = ["exporters"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_warning_recorded(warning_message):
+    """xdist's main process imports each warning's class, and only its workers have the client."""
+    if warning_message.category.__module__.startswith("solvent."):
+        warning_message.message = UserWarning(str(warning_message.message))
+        warning_message.category = UserWarning
+
+
 @pytest.fixture
 def cluster():
     with Cluster() as started:

@@ -7,12 +7,14 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from python_client import run
 
 from scripts.conda_package import build_package
 from scripts.programs import ROOT
 
 
+@pytest.mark.release
 def test_the_package_alone_runs_the_manuals_first_example():
     with tempfile.TemporaryDirectory() as scratch:
         folder, prefix = Path(scratch), Path(scratch, "environment")

@@ -153,6 +153,7 @@ def test_released_jobs_are_shown_and_go_on(cluster):
     assert first["validation_absolute_regret"] > 0
 
 
+@pytest.mark.release
 def test_the_battery(outside_data, cluster):
     battery = outside_data / "real/battery"
     if not battery.exists():

@@ -10,6 +10,8 @@ import pytest
 
 from scripts.programs import BARE_ENVIRONMENT, BUILD, ROOT, solvent_json
 
+pytestmark = pytest.mark.release
+
 TOOLCHAIN = (ROOT / ".deps/build").resolve()
 
 

@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from scripts.programs import ROOT, solvent_json
 
 EXAMPLE = ROOT / "examples/scheduling"
@@ -35,6 +37,7 @@ def test_on_the_readmes_first_job_training_one_network_for_decisions_helps():
     assert result["decision_focus"]["verdict"].startswith("Decision-focused training helped")
 
 
+@pytest.mark.release
 def test_real_schedules_train_to_the_same_weights_locally_and_through_workers(
     cluster, outside_data
 ):

@@ -20,6 +20,7 @@ def table(columns):
     return "".join(",".join(line) + "\n" for line in lines)
 
 
+@pytest.mark.release
 def test_electricity_prices_through_a_trainer_and_two_workers(cluster, outside_data):
     trainer = cluster.trainer([cluster.worker().address, cluster.worker().address])
     energy = outside_data / "energy"
