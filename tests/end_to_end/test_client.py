@@ -102,7 +102,8 @@ def test_a_model_predicts_scores_and_travels(solvent, client, knapsack, tmp_path
 
 def test_features_for_each_cost(solvent, client, knapsack):
     features = np.random.default_rng(0).uniform(1, 2, size=(100, len(WEIGHTS), 1))
-    costs = 3 * features[..., 0]
+    # An exact multiple of a cost would be refused as a copy of it.
+    costs = np.round(3 * features[..., 0] + features[..., 0] ** 2 / 100, 3)
     model = client.train(knapsack(), solvent.Arrays(features, costs), progress=False, epochs=2)
     assert (model.predict(features[:10]).to_numpy() == best_choices(costs[:10])).all()
 

@@ -52,7 +52,8 @@ def test_names_the_sense_and_the_constant_survive(client, make, tmp_path):
 
     rain = np.random.default_rng(0).uniform(-1, 1, 60)
     gains = [5 + 3 * rain, 5 - 3 * rain, 9 + 0 * rain]
-    table = {"rain": rain} | {v.name: gain for v, gain in zip(serve, gains, strict=True)}
+    table = {"rain": np.tanh(rain)}
+    table |= {v.name: gain for v, gain in zip(serve, gains, strict=True)}
     model = client.train(problem, table, progress=False, epochs=2)
     best = 100 - 3 + 9 + 5 + 3 * np.abs(rain[-6:]).mean()
     assert model.result.regrets.mean_optimum == pytest.approx(best)
