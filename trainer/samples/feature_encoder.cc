@@ -21,11 +21,14 @@ namespace {
 
 constexpr int kMostUndeclaredCategories = 200;
 // A column of up to this many labels always has a feature for each.
-constexpr int kFewLabels = 32;
-// The room that all larger columns share for a feature a label: in features, and in numbers over
-// the training rows.
+constexpr int kFewLabels = 12;
+// Larger columns share the room for a feature a label. It is counted in features, and in numbers
+// over the training rows.
 constexpr size_t kMostLabelFeatures = 200;
 constexpr size_t kMostLabelValues = 2'000'000;
+// Columns such as the hour or the day of the month have this much room however long the table is.
+constexpr int kMostCalendarLabels = 32;
+constexpr size_t kMostCalendarFeatures = 100;
 // With fewer samples, labels may all differ by chance.
 constexpr int kFewestSamplesToTellIds = 10;
 // Less than a year cannot tell a season from a trend.
@@ -209,7 +212,8 @@ void LimitLabelFeatures(const RawSamples& raw, const TrainingRows& training,
   for (const int i : order) {
     if (labels_of(i) <= few) continue;
     features += labels_of(i);
-    if (features <= kMostLabelFeatures && features * training.rows.size() <= kMostLabelValues)
+    if ((features <= kMostLabelFeatures && features * training.rows.size() <= kMostLabelValues) ||
+        (labels_of(i) <= kMostCalendarLabels && features <= kMostCalendarFeatures))
       continue;
     UseEffects(raw, raw.table.columns[encoder.layout.features[i]], training,
                *encoder.schema.mutable_columns(i));

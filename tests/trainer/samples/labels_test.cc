@@ -200,5 +200,15 @@ TEST(LabelEffectsTest, FewLabelsAndFrequentOnesKeepFeaturesOfTheirOwn) {
   EXPECT_THAT(data.schema.fills(0), DoubleEq(0.25));
 }
 
+TEST(LabelEffectsTest, ColumnsShareTheRoomForAFeatureALabel) {
+  std::string table = "p,q,r,s,t,u,v,w,a,b\n";
+  for (int row = 0; row < 300; ++row) {
+    for (int column = 0; column < 8; ++column)
+      absl::StrAppend(&table, "L", (row + column) % 30, ",");
+    absl::StrAppend(&table, row % 7, ",", row % 11, "\n");
+  }
+  EXPECT_EQ(Train(table).data.feature_count(), 6 * 30 + 2 * 2);
+}
+
 }  // namespace
 }  // namespace solvent
