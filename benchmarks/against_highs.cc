@@ -3,7 +3,6 @@
 //   against-highs cold FILE GAP     one cold solve a side, under the file's own objective
 //   against-highs loop FILE         HiGHS alone, keeping its basis, under each objective on stdin:
 //                                   a JSON list of maps from variable names to coefficients
-#include <ctime>
 #include <iostream>
 #include <memory>
 #include <string>
@@ -11,6 +10,7 @@
 
 #include "Highs.h"
 #include "absl/log/absl_check.h"
+#include "benchmarks/cpu_seconds.h"
 #include "common/files.h"
 #include "nlohmann/json.hpp"
 #include "solver_worker/item_solver.h"
@@ -21,9 +21,9 @@ namespace {
 
 template <typename Work>
 double CpuSecondsOf(Work work) {
-  const std::clock_t start = std::clock();
+  const double start = CpuSeconds();
   work();
-  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  return CpuSeconds() - start;
 }
 
 void Load(const std::string& file, Highs& highs) {

@@ -4,7 +4,6 @@
 //   solve-bench FILE 1 GAP ENGINE...          FILE ends in .mps
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <iostream>
 #include <memory>
 #include <string>
@@ -14,6 +13,7 @@
 #include "Cbc_C_Interface.h"
 #include "absl/log/absl_check.h"
 #include "absl/strings/ascii.h"
+#include "benchmarks/cpu_seconds.h"
 #include "common/cost_map.h"
 #include "common/process.h"
 #include "google/protobuf/text_format.h"
@@ -75,8 +75,6 @@ double SolveWithStockCbc(const v1::Milp& milp, const v1::Objective& objective, d
   Cbc_deleteModel(model);
   return value;
 }
-
-double CpuSeconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 nlohmann::json CompareEngines(const std::vector<WorkItem>& items, double gap,
                               std::span<char*> engines) {

@@ -17,18 +17,21 @@ bool InRange(double lower, double value, double upper, double magnitude) {
   return std::isfinite(value) && value >= lowest && value <= highest;
 }
 
-// The size of the terms that a row's tolerance grows with. A big-M times a whole number is exact
-// but for rounding. If it counted in full, a row with an M of 1e9 could be missed by a whole unit.
+// The size of the terms that a row's tolerance grows with. An integer's term is exact but for
+// rounding: if it counted in full, a row with terms of 1e9 could be missed by a whole unit. A row
+// of whole numbers has not even that error.
 double InexactMagnitude(const v1::Milp& milp, int row, Doubles point) {
-  constexpr double kLargestOrdinaryEntry = 1e4;
-  constexpr double kShareOfExactTerms = 1e-6;
-  double magnitude = 0;
+  constexpr double kShareOfIntegerTerms = 1e-6;
+  double of_integers = 0;
+  double of_others = 0;
+  bool whole = true;
   ForEachEntry(milp.matrix(), row, [&](int j, double value) {
-    const bool exact = std::abs(value) > kLargestOrdinaryEntry && milp.integer(j) &&
-                       point[j] == std::rint(point[j]);
-    magnitude += std::abs(value * point[j]) * (exact ? kShareOfExactTerms : 1);
+    const bool is_integer = milp.integer(j) && point[j] == std::rint(point[j]);
+    (is_integer ? of_integers : of_others) += std::abs(value * point[j]);
+    whole &= value == std::rint(value);
   });
-  return magnitude;
+  if (whole && of_others == 0 && of_integers < 0x1p53) return 0;
+  return of_others + kShareOfIntegerTerms * of_integers;
 }
 
 }  // namespace

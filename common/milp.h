@@ -55,7 +55,7 @@ std::string VariableName(const v1::Milp& milp, int variable);
 double Dot(Doubles a, Doubles b);
 
 // Whether a point keeps to the bounds, the rows and, unless `relax`, exact integrality. A row may
-// be missed by 1e-6 plus 1e-9 of the magnitude of its terms, big-M terms aside.
+// be missed by 1e-6 plus 1e-9 of the magnitude of its continuous terms.
 bool IsFeasible(const v1::Milp& milp, Doubles point, bool relax);
 // The part of that check that is left once a point is rounded and within its bounds.
 bool MeetsRows(const v1::Milp& milp, Doubles point);

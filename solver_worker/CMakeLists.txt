@@ -1,4 +1,4 @@
-solvent_library(solvent_solver *.cc engines/*.cc)
+solvent_library(solvent_solver *.cc engines/*.cc numerics/*.cc presolve/*.cc)
 solvent_vectorize(checked_solve.cc engines/knapsack.cc engines/tableau_node_lp.cc search.cc)
 target_link_libraries(solvent_solver PUBLIC solvent_common PRIVATE PkgConfig::CBC highs::highs)
 

@@ -9,22 +9,19 @@
 
 #include "CoinError.hpp"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
+#include "solver_worker/engines/engines.h"
 #include "solver_worker/escalation.h"
+#include "solver_worker/presolve/shift.h"
 #include "solver_worker/search.h"
 
 namespace solvent {
 namespace {
 
-// Why a search that no limit stopped has no answer. `left` is the big-M that tightening left.
-std::string FailureDetail(const v1::Milp& milp, const BigM& left) {
-  if (left.row < 0) return "no engine found an answer that passes the checks; rescale the rows";
-  const std::string row =
-      left.row < milp.row_names_size() ? milp.row_names(left.row) : absl::StrCat(left.row);
-  return absl::StrFormat(
-      "no engine can prove an answer: in row %s, the coefficient of %s is %.3g times that of the "
-      "quantities that it switches. Use a smaller big-M, or give those quantities bounds",
-      row, VariableName(milp, left.variable), left.ratio);
+// Why a search that no limit stopped has no answer.
+std::string FailureDetail(const v1::Milp& milp, const PreparedMilp& tightened) {
+  const std::string cause = DescribeStrain(tightened, milp, kCbcFineness);
+  if (cause.empty()) return "no engine found an answer that passes the checks; rescale the rows";
+  return absl::StrCat("no engine can prove an answer: ", cause);
 }
 
 bool IsLost(double cost, double largest) {
@@ -56,6 +53,33 @@ class Solve {
       : options_(options), limits_(options, cancelled), basis_(basis) {}
 
   v1::SolveResult Run(const PreparedMilp& program, Doubles coefficients, Doubles incumbent) {
+    const std::optional<ShiftedMilp> shifted =
+        ShiftIntegers(program, coefficients, RelaxedOptimumIfLarge(program, coefficients));
+    if (!shifted) return RunNearOrigin(program, coefficients, incumbent);
+    std::vector<double> point(incumbent.begin(), incumbent.end());
+    for (int j = 0; j < point.size(); ++j) point[j] -= shifted->origin[j];
+    v1::SolveResult result =
+        RunNearOrigin(PreparedMilp(shifted->milp, /*relax=*/false), coefficients, point);
+    if (result.values().empty()) return result;
+    point = shifted->origin;
+    for (int j = 0; j < point.size(); ++j) point[j] += result.values(j);
+    const bool is_tight = result.bound() == result.objective();
+    SetPoint(program.milp, coefficients, point, result);
+    if (is_tight) result.set_bound(result.objective());
+    return result;
+  }
+
+ private:
+  // An integer optimum tends to lie near that of the relaxation, which so makes a good origin.
+  std::vector<double> RelaxedOptimumIfLarge(const PreparedMilp& program, Doubles coefficients) {
+    if (program.strain.largest_integer <= kLargestIntegerForCbc) return {};
+    const v1::SolveResult relaxed =
+        SearchOnce(PreparedMilp(program.milp, /*relax=*/true), coefficients, {}, basis_);
+    return {relaxed.values().begin(), relaxed.values().end()};
+  }
+
+  v1::SolveResult RunNearOrigin(const PreparedMilp& program, Doubles coefficients,
+                                Doubles incumbent) {
     v1::SolveResult result = SearchOnce(program, coefficients, incumbent, basis_);
     if (result.status() == v1::SOLVE_STATUS_UNBOUNDED) result = ConfirmUnbounded(program, result);
     if (result.status() == v1::SOLVE_STATUS_OPTIMAL) {
@@ -75,7 +99,6 @@ class Solve {
     return result;
   }
 
- private:
   bool IsExact() const { return options_.relative_gap() == 0 && options_.absolute_gap() == 0; }
 
   // UNBOUNDED here means only that the relaxation is.
@@ -99,7 +122,7 @@ class Solve {
       result.set_status(v1::SOLVE_STATUS_INFEASIBLE);
     } else if (verdict == Verdict::kUndecided && !limits_.Reached()) {
       result.set_status(v1::SOLVE_STATUS_FAILED);
-      result.set_detail(FailureDetail(program.milp, search.program().big_m));
+      result.set_detail(FailureDetail(program.milp, search.program()));
     } else {
       const bool proven = verdict == Verdict::kProven;
       result.set_status(proven ? v1::SOLVE_STATUS_OPTIMAL : v1::SOLVE_STATUS_LIMIT);

@@ -107,39 +107,6 @@ std::optional<KnapsackRow> FindKnapsackRow(const PreparedMilp& p) {
   return row;
 }
 
-// How far a row's activity can pass its sides, if all of its variables are binary.
-std::optional<double> ReachOfBinaryRow(const PreparedMilp& p, int row) {
-  bool all_binary = true;
-  double least = 0;
-  double most = 0;
-  ForEachEntry(p.milp.matrix(), row, [&](int j, double value) {
-    if (value == 0) return;
-    all_binary &= p.lower[j] == p.upper[j] || (p.milp.integer(j) && p.upper[j] - p.lower[j] == 1);
-    least += value * (value > 0 ? p.lower[j] : p.upper[j]);
-    most += value * (value > 0 ? p.upper[j] : p.lower[j]);
-  });
-  if (!all_binary) return std::nullopt;
-  if (std::isfinite(p.row_lower[row]) && std::isfinite(p.row_upper[row])) return kInfinity;
-  return std::max({most - p.row_upper[row], p.row_lower[row] - least, 0.0});
-}
-
-BigM FindBigM(const PreparedMilp& p) {
-  BigM largest;
-  for (int row = 0; row < p.rows(); ++row) {
-    double smallest = kInfinity;
-    BigM found{.row = row};
-    ForEachEntry(p.milp.matrix(), row, [&](int j, double value) {
-      if (value != 0) smallest = std::min(smallest, std::abs(value));
-      if (std::abs(value) > found.ratio && p.milp.integer(j)) found = {std::abs(value), row, j};
-    });
-    if (found.ratio < kSmallestBigM * smallest) continue;
-    if (const auto reach = ReachOfBinaryRow(p, row); reach && found.ratio <= 2 * *reach) continue;
-    found.ratio /= p.UnitOf(row);
-    if (found.ratio >= std::max(kSmallestBigM, largest.ratio)) largest = found;
-  }
-  return largest;
-}
-
 bool AnyCrossed(const std::vector<double>& lower, const std::vector<double>& upper) {
   return !std::ranges::equal(lower, upper, std::less_equal());
 }
@@ -172,24 +139,7 @@ PreparedMilp::PreparedMilp(const v1::Milp& milp, bool relax)
   }
   infeasible |= AnyCrossed(lower, upper) || AnyCrossed(row_lower, row_upper);
   knapsack_row = FindKnapsackRow(*this);
-  if (!integers.empty() && !knapsack_row) big_m = FindBigM(*this);
-}
-
-double PreparedMilp::UnitOf(int row) const {
-  double continuous = 0;
-  double general = kInfinity;
-  double binary = kInfinity;
-  ForEachEntry(milp.matrix(), row, [&](int j, double value) {
-    if (value == 0 || lower[j] == upper[j]) return;
-    if (!milp.integer(j)) {
-      continuous = std::max(continuous, std::abs(value));
-    } else {
-      double& smallest = upper[j] - lower[j] > 1 ? general : binary;
-      smallest = std::min(smallest, std::abs(value));
-    }
-  });
-  if (continuous > 0) return continuous;
-  return general < kInfinity ? general : (binary < kInfinity ? binary : 1);
+  if (!relax && !knapsack_row && !(integers.empty() && well_scaled)) strain = MeasureStrain(*this);
 }
 
 bool PreparedMilp::BoundsLimit(Doubles cost) const {

@@ -7,6 +7,7 @@
 
 #include "common/milp.h"
 #include "solvent/v1/task.pb.h"
+#include "solver_worker/numerics/strain.h"
 
 namespace solvent {
 
@@ -14,8 +15,6 @@ namespace solvent {
 inline constexpr double kIntegerTolerance = 1e-9;
 // A larger implied bound would do the simplex method more harm than an infinite one.
 inline constexpr double kLargestImpliedBound = 1e7;
-// From this ratio up, an integer variable's entry is a big-M.
-inline constexpr double kSmallestBigM = 1e3;
 
 // The work of one simplex iteration, in the units of SolveResult.work.
 inline std::int64_t IterationWork(std::int64_t rows, std::int64_t nonzeros) {
@@ -41,14 +40,6 @@ struct KnapsackRow {
   std::vector<int> weightless;
 };
 
-// An integer variable's entry that dwarfs the quantities in its row, as the M of x <= M y does.
-struct BigM {
-  // The entry's magnitude over the row's unit.
-  double ratio = 0;
-  int row = -1;
-  int variable = -1;
-};
-
 // A valid program's constraints as the engines want them, worked out once for all its objectives.
 struct PreparedMilp {
   // `milp` must outlive this.
@@ -65,9 +56,6 @@ struct PreparedMilp {
     }
   }
 
-  // The entry by which a row's others are judged: the largest of its continuous variables, else the
-  // smallest of its general integers, else of its binaries. Fixed variables do not count.
-  double UnitOf(int row) const;
   std::int64_t iteration_work() const { return IterationWork(rows(), std::ssize(entry_values)); }
 
   // Whether the variables' bounds alone keep `cost` from falling for ever.
@@ -92,9 +80,8 @@ struct PreparedMilp {
   bool infeasible = false;
   // Whether the simplex method can be trusted on the matrix without scaling it.
   bool well_scaled = true;
-  // The largest. A row of binaries alone is a knapsack, whose entries may differ in any way, so it
-  // counts only while one of them is larger than the others could ever need.
-  BigM big_m;
+  // Not measured for a relaxation or a knapsack, nor for a well-scaled linear program.
+  Strain strain;
 };
 
 }  // namespace solvent

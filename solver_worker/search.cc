@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "solver_worker/numerics/domain.h"
+
 namespace solvent {
 
 double LargestMagnitude(Doubles values) {
@@ -22,11 +24,6 @@ Limits::Limits(const v1::SolveOptions& options, const std::atomic<bool>& cancell
                 std::chrono::duration_cast<std::chrono::nanoseconds>(
                     std::chrono::duration<double>(options.time_limit_seconds()));
   }
-}
-
-double Limits::seconds_left() const {
-  if (!deadline_) return kInfinity;
-  return std::chrono::duration<double>(*deadline_ - std::chrono::steady_clock::now()).count();
 }
 
 bool Limits::Interrupted() {
@@ -89,6 +86,12 @@ bool Search::Offer(Doubles point) {
   // An entry that is not finite shows in the value, even if it costs nothing.
   if (!std::isfinite(value) || !MeetsRows(original_.milp, candidate_)) return false;
   if (Improves(value)) {
+    // With t = y and x <= 1e9 t, a point can meet each row within its tolerance and have x = 1000
+    // at y = 0. The bounds that its integers imply show that.
+    if (original_.strain.spreads_from_continuous && !original_.integers.empty()) {
+      Domain domain(original_);
+      if (!domain.FixIntegers(candidate_) || !domain.Admits(candidate_, /*mark=*/0)) return false;
+    }
     cutoff_ = CutoffWith(value);
     incumbent_.swap(candidate_);
     incumbent_value_ = value;

@@ -30,8 +30,6 @@ class Limits {
   // In the units of SolveResult.work.
   void CountWork(std::int64_t work) { work_ += work; }
   std::int64_t work() const { return work_; }
-  // Infinite without a time limit.
-  double seconds_left() const;
 
   // Whether the clock or a cancellation has ended the solve. Once true, it stays true.
   bool Interrupted();
@@ -81,6 +79,8 @@ class Search {
   Limits& limits() { return limits_; }
   const std::vector<double>& cost() const { return cost_; }
   double ValueOf(Doubles point) const;
+  // From the caller's units and sense to those here.
+  double scale() const { return scale_; }
   double constant() const { return constant_; }
   double relative_gap() const { return relative_gap_; }
   double absolute_gap() const { return absolute_gap_; }
@@ -107,6 +107,9 @@ class Search {
   void set_basis(Basis basis) { basis_ = std::move(basis); }
 
   void RaiseBound(double bound);
+  double bound() const { return bound_; }
+  // Takes back the bounds of an engine whose claims turn out not to count.
+  void LowerBoundTo(double bound) { bound_ = bound; }
   // Whether some engine has shown that the objective cannot fall for ever.
   bool has_bound() const { return bound_ > -kInfinity; }
   // The best bound in the caller's units and sense, given how the search ended.

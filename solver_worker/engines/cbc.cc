@@ -12,8 +12,9 @@
 #include "OsiClpSolverInterface.hpp"
 #include "solver_worker/engines/cbc_strategy.h"
 #include "solver_worker/engines/clp_setup.h"
+#include "solver_worker/engines/completion.h"
 #include "solver_worker/engines/engines.h"
-#include "solver_worker/tightening.h"
+#include "solver_worker/presolve/tightening.h"
 
 namespace solvent {
 namespace {
@@ -60,6 +61,9 @@ class CbcRun {
   CbcRun(Search& search, IterationBudget budget)
       : search_(search), budget_(budget), lp_(*solver_.getModelPtr()) {
     LoadRelaxation(search, budget_, lp_);
+    const Sides sides = WidenedSides(search.program(), kCbcResolution);
+    for (int row = 0; row < lp_.numberRows(); ++row)
+      lp_.setRowBounds(row, sides.lower[row], sides.upper[row]);
     solver_.messageHandler()->setLogLevel(0);
     solver_.setHintParam(OsiDoReducePrint, true, OsiHintTry);
     // Otherwise initialSolve() installs a signal handler around a global pointer.
@@ -136,9 +140,8 @@ class CbcRun {
 
     limits.CountNodes(model.getNodeCount());
     const double* best = model.bestSolution();
-    const bool checks_out =
-        best == nullptr || (OfferPolished({best, search_.cost().size()}, search_) &&
-                            search_.Matches(model.getObjValue() - offset));
+    if (best != nullptr) OfferPolished({best, search_.cost().size()}, search_);
+    const bool checks_out = best == nullptr || search_.Matches(model.getObjValue() - offset);
     if (budget_.spent || limits.Interrupted() || !checks_out) return Verdict::kUndecided;
     if (model.status() == 0 || model.isNodeLimitReached()) {
       search_.RaiseBound(model.getBestPossibleObjValue() - offset);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <vector>
 
 #include "ClpDualRowDantzig.hpp"
@@ -55,24 +56,6 @@ void SetBasis(const PreparedMilp& p, const Basis& basis, ClpSimplex& lp) {
     SetStatus(n + i, basis[n + i], p.row_lower[i], p.row_upper[i], lp.primalRowSolution()[i], lp);
 }
 
-// Whether a point, once its integers are rounded, meets the rows but for rounding errors. CBC and
-// HiGHS may lean on their tolerances, and so reach an objective that is slightly too good.
-bool MeetsRowsExactly(const PreparedMilp& program, Doubles point) {
-  for (int row = 0; row < program.rows(); ++row) {
-    double activity = 0;
-    double magnitude = 1;
-    ForEachEntry(program.milp.matrix(), row, [&](int j, double value) {
-      const double term = value * (program.milp.integer(j) ? std::rint(point[j]) : point[j]);
-      activity += term;
-      magnitude += std::abs(term);
-    });
-    const double miss =
-        std::max(program.row_lower[row] - activity, activity - program.row_upper[row]);
-    if (miss > 1e-11 * magnitude) return false;
-  }
-  return true;
-}
-
 Basis BasisOf(const ClpSimplex& lp) {
   Basis basis(lp.numberColumns() + lp.numberRows());
   for (int i = 0; i < basis.size(); ++i) {
@@ -91,17 +74,33 @@ Basis BasisOf(const ClpSimplex& lp) {
 }  // namespace
 
 void LoadProgram(const PreparedMilp& p, Search& search, IterationBudget& budget, ClpSimplex& lp) {
-  lp.setLogLevel(0);
   lp.loadProblem(p.variables(), p.rows(), p.column_starts.data(), p.entry_rows.data(),
                  p.entry_values.data(), p.lower.data(), p.upper.data(), search.cost().data(),
                  p.row_lower.data(), p.row_upper.data());
+  Supervise(p, search.limits(), budget, lp);
+}
+
+void Supervise(const PreparedMilp& program, Limits& limits, IterationBudget& budget,
+               ClpSimplex& lp) {
+  lp.setLogLevel(0);
   // Dense factorization goes through BLAS, whose rounding differs between processors.
   lp.factorization()->setDenseThreshold(0);
-  const IterationCounter counter(search.limits(), budget);
+  const IterationCounter counter(limits, budget);
   lp.passInEventHandler(&counter);
   // Loading and the first factorization take about as long as this many iterations.
   constexpr int kIterationsToStart = 40;
-  search.limits().CountWork(kIterationsToStart * p.iteration_work());
+  limits.CountWork(kIterationsToStart * program.iteration_work());
+}
+
+SafeBound SafeBoundOf(const ClpSimplex& lp, const PreparedMilp& program, const Domain& domain,
+                      Doubles cost) {
+  const auto rows = static_cast<size_t>(program.rows());
+  if (lp.isProvenPrimalInfeasible()) {
+    const std::unique_ptr<const double[]> ray(lp.infeasibilityRay());
+    if (ray && ProvesInfeasible({ray.get(), rows}, program, domain, PrimalPoint(lp)))
+      return {.value = kInfinity};
+  }
+  return BoundFrom({lp.getRowPrice(), rows}, program, domain, cost, PrimalPoint(lp));
 }
 
 void LoadRelaxation(Search& search, IterationBudget& budget, ClpSimplex& lp) {
@@ -147,22 +146,10 @@ bool RootSettles(const ClpSimplex& lp, Search& search) {
   search.RaiseBound(value);
   search.set_basis(BasisOf(lp));
   if (value >= search.cutoff()) return true;
-  if (IsIntegral(search.program(), point) && search.Offer(point)) return true;
+  if (IsIntegral(search.program(), point) && search.Offer(point) && search.Matches(value))
+    return true;
   OfferRounded(point, search);
   return value >= search.cutoff();
-}
-
-bool OfferPolished(Doubles point, Search& search) {
-  if (MeetsRowsExactly(search.program(), point) && search.Offer(point)) return true;
-  IterationBudget budget = IterationBudget::AgainstCycling(search.program());
-  ClpSimplex lp;
-  LoadProgram(search.program(), search, budget, lp);
-  for (const int j : search.program().integers)
-    lp.setColumnBounds(j, std::rint(point[j]), std::rint(point[j]));
-  lp.scaling(0);
-  lp.primal();
-  return (!budget.spent && lp.isProvenOptimal() && search.Offer(PrimalPoint(lp))) ||
-         search.Offer(point);
 }
 
 }  // namespace solvent

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "ClpSimplex.hpp"
+#include "solver_worker/numerics/safe_bound.h"
 #include "solver_worker/search.h"
 
 namespace solvent {
@@ -37,6 +38,14 @@ void LoadRelaxation(Search& search, IterationBudget& budget, ClpSimplex& lp);
 // The same for any program over the search's variables, with no basis.
 void LoadProgram(const PreparedMilp& program, Search& search, IterationBudget& budget,
                  ClpSimplex& lp);
+// Does the same to an `lp` that holds some form of the program already.
+void Supervise(const PreparedMilp& program, Limits& limits, IterationBudget& budget,
+               ClpSimplex& lp);
+
+// The bound on a domain that the last solve's multipliers prove, however it ended. It is infinite
+// if they prove that no point is feasible.
+SafeBound SafeBoundOf(const ClpSimplex& lp, const PreparedMilp& program, const Domain& domain,
+                      Doubles cost);
 
 // Sets the pricing and factorization that are quickest on small programs.
 void TuneForSmallPrograms(ClpSimplex& lp);
@@ -49,10 +58,6 @@ std::optional<Verdict> SolveRelaxation(const PreparedMilp& program, const Search
 // Takes the bound, the basis and any integer point from the relaxation's optimum. Returns whether
 // that leaves nothing to search for.
 bool RootSettles(const ClpSimplex& lp, Search& search);
-
-// Offers another solver's point. If it misses a row once its integers are rounded, works out the
-// continuous variables again. Returns whether that gave a feasible point.
-bool OfferPolished(Doubles point, Search& search);
 
 inline Doubles PrimalPoint(const ClpSimplex& lp) {
   return {lp.getColSolution(), static_cast<size_t>(lp.numberColumns())};

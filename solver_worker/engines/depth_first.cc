@@ -59,7 +59,7 @@ class DepthFirstSearch {
     if (is_root) search_.RaiseBound(value);
     if (value >= search_.cutoff()) return true;
     const int variable = ChooseVariable(point);
-    if (variable < 0) return search_.Offer(point);
+    if (variable < 0) return search_.Offer(point) && search_.Matches(value);
     OfferRounded(point, search_);
     if (value >= search_.cutoff()) return true;
 

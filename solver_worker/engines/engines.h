@@ -1,4 +1,4 @@
-// The exact engines, cheapest first. Each works within a budget that is counted, never timed, and
+// The engines, cheapest first. Each works within a budget that is counted, never timed, and
 // leaves its best point and bound in the search for the next. None keeps anything between calls.
 #ifndef SOLVENT_SOLVER_WORKER_ENGINES_ENGINES_H_
 #define SOLVENT_SOLVER_WORKER_ENGINES_ENGINES_H_
@@ -8,6 +8,15 @@
 #include "solver_worker/search.h"
 
 namespace solvent {
+
+// What the tolerances of CBC and HiGHS can decide, in the terms of strain.h. The families of
+// large_numbers_test.cc hold them to these figures, and draw wrong answers at ten times as much.
+inline constexpr double kCbcResolution = 1e4;
+inline constexpr double kHighsResolution = 1e6;
+// CBC's cuts go wrong on rows with a finer step than this, however those are widened.
+inline constexpr double kCbcFineness = 3e3;
+inline constexpr double kLargestIntegerForCbc = 1e5;
+inline constexpr double kLargestIntegerForHighs = 1e6;
 
 // Whether the cheap settings can be trusted with a search.
 inline bool SuitsUnscaledDualSimplex(const Search& search) {
@@ -47,12 +56,12 @@ Verdict SolveWithHighs(Search& search);
 // it.
 Verdict SolveWithHighsAfterSimplex(Search& search);
 // Takes the best point of a short search by HiGHS and none of its claims, for numbers on which it
-// may prune in error. Returns whether it took that point for optimal.
-bool AskHighsForPoint(Search& search);
+// may prune in error.
+void AskHighsForPoint(Search& search);
 
-// Branch and bound that keeps big-M entries out of the simplex method, and so is right for any M.
-// It has no cuts, and is slow. With `until_first_point`, it stops once there is an incumbent.
-Verdict SolveWithExactBigM(Search& search, std::int64_t most_nodes, bool until_first_point);
+// Branch and bound that is right whatever the program's numbers. It has no cuts, and is slow. With
+// `until_first_point`, it stops once there is an incumbent.
+Verdict SolveExactly(Search& search, std::int64_t most_nodes, bool until_first_point);
 
 }  // namespace solvent
 

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <string>
 
+#include "common/child_process.h"
 #include "solver_worker/engines/clp_setup.h"
+#include "solver_worker/engines/completion.h"
 #include "solver_worker/engines/engines.h"
 
 namespace solvent {
@@ -25,12 +28,30 @@ BasisStatus FromHighsStatus(HighsBasisStatus status) {
   return status == HighsBasisStatus::kUpper ? BasisStatus::kAtUpper : BasisStatus::kAtLower;
 }
 
+// What a run has found. A search keeps its bound and best point up to date, in case it is killed.
+struct Report {
+  HighsModelStatus status = HighsModelStatus::kNotset;
+  bool has_point = false;
+  bool has_basis = false;
+  double objective = 0;
+  double bound = -kInfinity;
+  std::int64_t nodes = 0;
+  std::int64_t simplex_iterations = 0;
+  std::int64_t interior_iterations = 0;
+};
+
 // One solve on a new instance. With one thread, HiGHS keeps no state outside it but a thread-local
-// scheduler, and decides nothing by the clock.
+// scheduler.
+//
+// HiGHS cannot be relied on to stop. Its presolve and its heuristics' own searches never call back,
+// and its 32-bit loops over an integer's range may never end. Its own time limit would also change
+// answers that it does not cut short, since presolve spends a share of it. So it is given no limit,
+// and runs in a child process.
 class HighsRun {
  public:
   explicit HighsRun(Search& search)
       : search_(search), program_(search.program()), limits_(search.limits()) {
+    report_ = {};
     // HiGHS is quickest with costs near 1, as long as the smallest stay clear of its tolerances.
     double smallest = kInfinity;
     for (const double cost : search.cost()) {
@@ -43,14 +64,6 @@ class HighsRun {
     // The search accepts entries that the defaults would drop or refuse.
     highs_.setOptionValue("small_matrix_value", 1e-12);
     highs_.setOptionValue("large_matrix_value", kHighsInf);
-    // Parts of a search never call back, such as presolve and the heuristics' own searches.
-    highs_.setOptionValue("time_limit", std::max(limits_.seconds_left(), 0.0));
-    highs_.setCallback([this](int, const std::string&, const HighsCallbackOutput*,
-                              HighsCallbackInput* input,
-                              void*) { input->user_interrupt = limits_.Interrupted(); });
-    for (const auto event :
-         {kCallbackSimplexInterrupt, kCallbackIpmInterrupt, kCallbackMipInterrupt})
-      highs_.startCallback(event);
     loaded_ = highs_.passModel(Model()) != HighsStatus::kError;
   }
 
@@ -63,18 +76,20 @@ class HighsRun {
                           static_cast<HighsInt>(std::min<std::int64_t>(
                               IterationBudget::AgainstCycling(program_).each, kHighsIInf)));
     if (method == LpMethod::kSimplex && !search_.basis().empty()) SetBasis();
-    highs_.run();
-    const HighsInfo& info = highs_.getInfo();
-    constexpr int kIterationsInInteriorIteration = 150;
-    CountWork(std::max(info.simplex_iteration_count, 0) +
-              std::int64_t{kIterationsInInteriorIteration} * std::max(info.ipm_iteration_count, 0));
-    // CBC tells infeasible from unbounded, which presolve does not.
-    if (highs_.getModelStatus() != HighsModelStatus::kOptimal ||
-        !search_.Offer(highs_.getSolution().col_value)) {
+    // A small linear program ends within its iterations sooner than a process starts.
+    if (FitsTableau(program_)) {
+      RunAndReport();
+    } else if (!RunStoppably([&] { RunAndReport(); })) {
       return Verdict::kUndecided;
     }
+    constexpr int kIterationsInInteriorIteration = 150;
+    CountWork(report_.simplex_iterations +
+              kIterationsInInteriorIteration * report_.interior_iterations);
+    // CBC tells infeasible from unbounded, which presolve does not.
+    if (report_.status != HighsModelStatus::kOptimal || !search_.Offer(point_))
+      return Verdict::kUndecided;
     search_.RaiseBound(search_.incumbent_value());
-    KeepBasis();
+    if (report_.has_basis) search_.set_basis(Basis(basis_.begin(), basis_.end()));
     return Verdict::kProven;
   }
 
@@ -84,9 +99,9 @@ class HighsRun {
     highs_.setOptionValue("mip_rel_gap", search_.relative_gap());
     highs_.setOptionValue("mip_abs_gap",
                           scale_ * std::max(search_.absolute_gap(), Search::kTolerance));
-    // A variable that counts as zero must not open a big-M.
-    highs_.setOptionValue("mip_feasibility_tolerance",
-                          std::clamp(1e-5 / std::max(program_.big_m.ratio, 1.0), 1e-10, 1e-8));
+    // A looser tolerance lets an integer that counts as zero open a big-M, and a tighter one makes
+    // HiGHS prune optima.
+    highs_.setOptionValue("mip_feasibility_tolerance", 1e-8);
     highs_.setOptionValue("mip_max_nodes", static_cast<HighsInt>(std::min<std::int64_t>(
                                                limits_.nodes_left(), most_nodes)));
     // The other interior point solver goes through BLAS, whose rounding differs between processors.
@@ -98,38 +113,38 @@ class HighsRun {
       start.value_valid = true;
       highs_.setSolution(start);
     }
-    highs_.run();
-    const HighsInfo& info = highs_.getInfo();
-    limits_.CountNodes(std::max<std::int64_t>(info.mip_node_count, 0));
+    const bool ended = RunStoppably([&] {
+      ReportProgress();
+      RunAndReport();
+    });
+    limits_.CountNodes(report_.nodes);
     // Most of its time goes to presolve, cuts and heuristics, which it does not count.
     constexpr int kShareOfSimplex = 10;
-    CountWork(kShareOfSimplex * (200 + std::int64_t{std::max(info.simplex_iteration_count, 0)}));
-    if (info.primal_solution_status != kSolutionStatusFeasible) return !search_.has_incumbent();
-    return OfferPolished(highs_.getSolution().col_value, search_) &&
-           search_.Matches(Unscaled(info.objective_function_value));
+    CountWork(kShareOfSimplex * (200 + report_.simplex_iterations));
+    if (!ended) report_.status = HighsModelStatus::kInterrupt;
+    if (!report_.has_point) return !ended || !search_.has_incumbent();
+    OfferPolished(point_, search_);
+    return search_.Matches(Unscaled(report_.objective));
   }
 
   Verdict SolveInteger() {
     const bool is_bounded = search_.has_bound() || program_.BoundsLimit(search_.cost());
     if (!Branch(kHighsIInf)) return Verdict::kUndecided;
-    switch (highs_.getModelStatus()) {
+    switch (report_.status) {
       case HighsModelStatus::kOptimal:
-        search_.RaiseBound(Unscaled(highs_.getInfo().mip_dual_bound));
+        search_.RaiseBound(Unscaled(report_.bound));
         return Verdict::kProven;
       case HighsModelStatus::kInfeasible:
         // Presolve also gives this name to some unbounded programs.
         return is_bounded ? Verdict::kProven : Verdict::kUndecided;
       case HighsModelStatus::kSolutionLimit:
-      case HighsModelStatus::kTimeLimit:
       case HighsModelStatus::kInterrupt:
-        search_.RaiseBound(Unscaled(highs_.getInfo().mip_dual_bound));
+        search_.RaiseBound(Unscaled(report_.bound));
         return Verdict::kUndecided;
       default:
         return Verdict::kUndecided;
     }
   }
-
-  bool ended_optimal() const { return highs_.getModelStatus() == HighsModelStatus::kOptimal; }
 
  private:
   // With the program's own bounds, since implied ones would hide free variables from presolve.
@@ -142,16 +157,20 @@ class HighsRun {
     for (const double cost : search_.cost()) lp.col_cost_.push_back(scale_ * cost);
     lp.col_lower_.assign(milp.variable_lower().begin(), milp.variable_lower().end());
     lp.col_upper_.assign(milp.variable_upper().begin(), milp.variable_upper().end());
-    lp.row_lower_ = program_.row_lower;
-    lp.row_upper_ = program_.row_upper;
+    Sides sides = WidenedSides(program_, kHighsResolution);
+    lp.row_lower_ = std::move(sides.lower);
+    lp.row_upper_ = std::move(sides.upper);
     lp.a_matrix_.start_ = program_.column_starts;
     lp.a_matrix_.index_ = program_.entry_rows;
     lp.a_matrix_.value_ = program_.entry_values;
     if (!program_.integers.empty()) lp.integrality_.resize(lp.num_col_, HighsVarType::kContinuous);
     for (const int j : program_.integers) {
       lp.integrality_[j] = HighsVarType::kInteger;
-      lp.col_lower_[j] = program_.lower[j];
-      lp.col_upper_[j] = program_.upper[j];
+      // HiGHS misjudges very wide bounds, and an optimum that needs one would not count anyway.
+      const bool fixed = program_.lower[j] == program_.upper[j];
+      const double widest = fixed ? kInfinity : 100 * kLargestIntegerForHighs;
+      lp.col_lower_[j] = program_.lower[j] < -widest ? -kInfinity : program_.lower[j];
+      lp.col_upper_[j] = program_.upper[j] > widest ? kInfinity : program_.upper[j];
     }
     return lp;
   }
@@ -172,18 +191,63 @@ class HighsRun {
     highs_.setBasis(basis);
   }
 
-  void KeepBasis() {
+  bool RunStoppably(absl::FunctionRef<void()> work) {
+    return RunInChild([this] { return limits_.Interrupted(); }, work);
+  }
+
+  void ReportProgress() {
+    // Presolve can give an integer a range beyond 32 bits where some number is large. A search that
+    // is then silent for this long is in a loop that never ends.
+    const bool may_hang = program_.strain.largest_integer > kLargestIntegerForHighs ||
+                          program_.strain.spread > kHighsResolution;
+    const double patience = 3 + 0.01 * static_cast<double>(program_.entry_values.size());
+    if (may_hang) EndUnlessCalledAgainWithin(patience);
+    highs_.setCallback([this, may_hang, patience](int event, const std::string&,
+                                                  const HighsCallbackOutput* output,
+                                                  HighsCallbackInput*, void*) {
+      if (may_hang) EndUnlessCalledAgainWithin(patience);
+      report_.bound = output->mip_dual_bound;
+      report_.nodes = output->mip_node_count;
+      if (event == kCallbackMipImprovingSolution)
+        ReportPoint(output->mip_solution, output->objective_function_value);
+    });
+    highs_.startCallback(kCallbackMipInterrupt);
+    highs_.startCallback(kCallbackMipImprovingSolution);
+  }
+
+  void ReportPoint(Doubles point, double objective) {
+    if (point.size() != point_.size()) return;
+    std::ranges::copy(point, point_.begin());
+    report_.objective = objective;
+    report_.has_point = true;
+  }
+
+  void RunAndReport() {
+    highs_.run();
+    const HighsInfo& info = highs_.getInfo();
+    report_ = {.status = highs_.getModelStatus(),
+               .has_basis = highs_.getBasis().valid,
+               .bound = info.mip_dual_bound,
+               .nodes = std::max<std::int64_t>(info.mip_node_count, 0),
+               .simplex_iterations = std::max(info.simplex_iteration_count, 0),
+               .interior_iterations = std::max(info.ipm_iteration_count, 0)};
+    if (program_.integers.empty() || info.primal_solution_status == kSolutionStatusFeasible)
+      ReportPoint(highs_.getSolution().col_value, info.objective_function_value);
+    if (!report_.has_basis) return;
     const HighsBasis& found = highs_.getBasis();
-    if (!found.valid) return;
-    Basis basis;
-    for (const HighsBasisStatus status : found.col_status) basis.push_back(FromHighsStatus(status));
-    for (const HighsBasisStatus status : found.row_status) basis.push_back(FromHighsStatus(status));
-    search_.set_basis(std::move(basis));
+    const auto rows = std::ranges::transform(found.col_status, basis_.begin(), FromHighsStatus).out;
+    std::ranges::transform(found.row_status, rows, FromHighsStatus);
   }
 
   Search& search_;
   const PreparedMilp& program_;
   Limits& limits_;
+  const SharedMemory report_memory_{sizeof(Report)};
+  const SharedMemory point_memory_{sizeof(double) * program_.variables()};
+  const SharedMemory basis_memory_{sizeof(BasisStatus) * (program_.variables() + program_.rows())};
+  Report& report_ = report_memory_.As<Report>().front();
+  const std::span<double> point_ = point_memory_.As<double>();
+  const std::span<BasisStatus> basis_ = basis_memory_.As<BasisStatus>();
   // From the search's units to HiGHS's.
   double scale_ = 1;
   Highs highs_;
@@ -203,10 +267,9 @@ Verdict SolveWithHighsAfterSimplex(Search& search) {
   return RunHighs(search, LpMethod::kInteriorPoint);
 }
 
-bool AskHighsForPoint(Search& search) {
-  HighsRun run(search);
+void AskHighsForPoint(Search& search) {
   constexpr int kMostNodes = 200;
-  return run.Branch(kMostNodes) && run.ended_optimal();
+  HighsRun(search).Branch(kMostNodes);
 }
 
 }  // namespace solvent

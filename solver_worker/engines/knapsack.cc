@@ -8,6 +8,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "solver_worker/engines/engines.h"
+#include "solver_worker/numerics/exact_sum.h"
 
 namespace solvent {
 namespace {
@@ -172,8 +173,9 @@ Verdict SolveKnapsack(Search& search) {
   if (!row) return Verdict::kUndecided;
   Knapsack knapsack = KnapsackFor(*row, search.cost());
   const bool relaxed = search.program().integers.empty();
-  // So that 0.1 + 0.2 fits in 0.3.
-  if (!relaxed) knapsack.capacity += std::min(1e-7, 1e-13 * (1 + std::abs(knapsack.capacity)));
+  // So that 0.1 + 0.2 fits in 0.3, and sums of cents in a budget of billions.
+  const double size = 1 + std::abs(knapsack.capacity);
+  if (!relaxed) knapsack.capacity += std::min(1e-7, 1e-13 * size) + kRoundingError * size;
   if (knapsack.capacity < 0) return Verdict::kUndecided;
 
   const Items& items = knapsack.items;

@@ -159,10 +159,13 @@ class TableauNodeLp : public NodeLp {
   // no feasible point's cost_weight * cost . z is below.
   double LagrangianBound(double cost_weight, double negligible) {
     double bound = 0;
+    magnitude_ = 0;
     const auto add = [&](int v, double slope) {
       const double cheapest = slope > 0 ? lower_[v] : upper_[v];
-      bound +=
+      const double term =
           slope * (std::isinf(cheapest) && std::abs(slope) <= negligible ? value_[v] : cheapest);
+      bound += term;
+      magnitude_ += std::abs(term);
     };
     for (int row = 0; row < m_; ++row) add(n_ + row, multipliers_[row]);
     for (int j = 0; j < n_; ++j) {
@@ -182,13 +185,14 @@ class TableauNodeLp : public NodeLp {
     return LagrangianBound(1, kDualTolerance) >= value - kProofTolerance - 1e-11 * std::abs(value);
   }
 
-  // With no cost, a positive bound is a contradiction.
+  // With no cost, a bound that is positive by more than its rounding errors is a contradiction.
   bool ProvesInfeasible(int row, double direction) {
     for (int i = 0; i < m_; ++i) {
       const int place = place_of_[n_ + i];
       multipliers_[i] = direction * (place < n_ ? -Row(row)[place] : (place == n_ + row ? 1 : 0));
     }
-    return LagrangianBound(0, 1e-12) > kPrimalTolerance / 2;
+    const double bound = LagrangianBound(0, 1e-12);
+    return bound > kPrimalTolerance / 2 + 1e-14 * magnitude_;
   }
 
   const PreparedMilp& program_;
@@ -207,6 +211,8 @@ class TableauNodeLp : public NodeLp {
   std::vector<int> place_of_;
   std::vector<double> multipliers_;
   std::vector<double> reduced_costs_;
+  // Of the terms of the last Lagrangian bound.
+  double magnitude_ = 0;
 };
 
 }  // namespace

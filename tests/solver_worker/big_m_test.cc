@@ -7,7 +7,7 @@
 #include "common/files.h"
 #include "gmock/gmock.h"
 #include "solver_worker/engines/engines.h"
-#include "solver_worker/tightening.h"
+#include "solver_worker/presolve/tightening.h"
 #include "tests/support/big_m_families.h"
 #include "tests/support/programs.h"
 #include "trainer/files/programs/model_file.h"
@@ -56,7 +56,7 @@ TEST_P(BigMFamilyTest, TheExactSearchNeedsNoTightening) {
     const std::atomic<bool> cancelled = false;
     Limits limits({}, cancelled);
     Search search(prepared, View(program.milp.objective()), {}, limits);
-    ASSERT_EQ(SolveWithExactBigM(search, INT64_MAX, /*until_first_point=*/false), Verdict::kProven);
+    ASSERT_EQ(SolveExactly(search, INT64_MAX, /*until_first_point=*/false), Verdict::kProven);
     EXPECT_NEAR(Dot(View(program.milp.objective()), search.incumbent()), program.optimum,
                 Tolerance(program.optimum));
   });
@@ -149,7 +149,7 @@ TEST(TighteningTest, ABigMShrinksToWhatTheRowsAndTheCostAllow) {
   AddDenseRow({-kInfinity, {1, -1e9}, 0}, milp);
   AddDenseRow({-kInfinity, {1, 0, 1}, 40}, milp);
   const PreparedMilp program(milp, /*relax=*/false);
-  EXPECT_EQ(program.big_m.row, 0);
+  EXPECT_EQ(program.strain.spread, 1e9);
   const v1::Milp by_rows = Tighten(program, View(milp.objective()), kInfinity);
   EXPECT_THAT(by_rows.matrix().values(), ElementsAre(1, -40, 1, 1));
   // With a cost of at most 10, and the margin of 1, 2 x <= 17. The second row can no longer bind.

@@ -8,7 +8,9 @@
 #include "Highs.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
 #include "trainer/tasks/conflict_search.h"
+#include "trainer/tasks/highs_program.h"
 #include "trainer/tasks/recourse_program.h"
 
 namespace solvent {
@@ -53,19 +55,19 @@ std::optional<int> MostMissedRow(const v1::Milp& milp, const Stages& stages, Dou
   Highs highs;
   highs.setOptionValue("output_flag", false);
   highs.setOptionValue("threads", 1);
-  highs.setOptionValue("time_limit", 3.0);
   highs.passModel(std::move(lp));
-  highs.run();
-  if (highs.getModelStatus() != HighsModelStatus::kOptimal) return std::nullopt;
-  const Doubles misses = Doubles(highs.getSolution().col_value).subspan(variables);
-  std::optional<int> worst;
-  double most = 0;
-  for (int i = 0; i < misses.size(); ++i) {
-    if (misses[i] <= most) continue;
-    most = misses[i];
-    worst = i / 2;
-  }
-  return worst;
+  return RunUntil(absl::Now() + absl::Seconds(3), highs, [&]() -> std::optional<int> {
+    if (highs.getModelStatus() != HighsModelStatus::kOptimal) return std::nullopt;
+    const Doubles misses = Doubles(highs.getSolution().col_value).subspan(variables);
+    std::optional<int> worst;
+    double most = 0;
+    for (int i = 0; i < misses.size(); ++i) {
+      if (misses[i] <= most) continue;
+      most = misses[i];
+      worst = i / 2;
+    }
+    return worst;
+  });
 }
 
 std::string RowName(const v1::Milp& file, int row) {

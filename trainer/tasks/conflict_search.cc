@@ -39,7 +39,9 @@ class Search {
   std::optional<Conflict> Run() {
     // Only the simplex method on the whole program leaves a proof.
     highs_.setOptionValue("presolve", "off");
-    if (IsInfeasible()) return ReadProof();
+    highs_.setOptionValue("time_limit", absl::ToDoubleSeconds(kBudget));
+    highs_.run();
+    if (FoundInfeasible(highs_)) return ReadProof();
     if (std::ranges::count(milp_.integer(), true) == 0) return std::nullopt;
     highs_.setOptionValue("presolve", "on");
     for (int j = 0; j < VariableCount(milp_); ++j) {
@@ -55,12 +57,8 @@ class Search {
 
  private:
   bool IsInfeasible() {
-    const double seconds_left = absl::ToDoubleSeconds(deadline_ - absl::Now());
-    if (seconds_left <= 0) return false;
-    highs_.setOptionValue("time_limit", seconds_left);
-    highs_.zeroAllClocks();
-    highs_.run();
-    return FoundInfeasible(highs_);
+    return absl::Now() < deadline_ &&
+           RunUntil(deadline_, highs_, [&] { return FoundInfeasible(highs_) ? 1 : 0; }) == 1;
   }
 
   // The dual ray weighs some rows into one that no point within the bounds can meet. A positive

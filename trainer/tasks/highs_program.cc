@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "Highs.h"
+#include "absl/time/clock.h"
+#include "common/child_process.h"
 #include "common/milp.h"
 
 namespace solvent {
@@ -30,6 +32,17 @@ void PassConstraints(const v1::Milp& milp, Highs& highs) {
 bool FoundInfeasible(const Highs& highs) {
   return highs.getModelStatus() == HighsModelStatus::kInfeasible ||
          highs.getModelStatus() == HighsModelStatus::kUnboundedOrInfeasible;
+}
+
+std::optional<int> RunUntil(absl::Time deadline, Highs& highs,
+                            absl::FunctionRef<std::optional<int>()> read) {
+  const SharedMemory memory(sizeof(std::optional<int>));
+  std::optional<int>& result = memory.As<std::optional<int>>().front();
+  const auto work = [&] {
+    highs.run();
+    result = read();
+  };
+  return RunInChild([&] { return absl::Now() >= deadline; }, work) ? result : std::nullopt;
 }
 
 }  // namespace solvent

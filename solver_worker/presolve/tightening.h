@@ -1,5 +1,5 @@
-#ifndef SOLVENT_SOLVER_WORKER_TIGHTENING_H_
-#define SOLVENT_SOLVER_WORKER_TIGHTENING_H_
+#ifndef SOLVENT_SOLVER_WORKER_PRESOLVE_TIGHTENING_H_
+#define SOLVENT_SOLVER_WORKER_PRESOLVE_TIGHTENING_H_
 
 #include "common/milp.h"
 #include "solver_worker/prepared_milp.h"
@@ -12,9 +12,10 @@ namespace solvent {
 //
 // Bounds are propagated through the rows and the cost. Each integer variable's entry then shrinks
 // to the least that does the same work within those bounds: x <= 1e9 y with x <= 40 becomes
-// x <= 40 y. Rows that can no longer bind are emptied.
+// x <= 40 y. Sides that can no longer bind are dropped, and a continuous variable that can
+// only be whole becomes an integer.
 v1::Milp Tighten(const PreparedMilp& program, Doubles cost, double most_cost);
 
 }  // namespace solvent
 
-#endif  // SOLVENT_SOLVER_WORKER_TIGHTENING_H_
+#endif  // SOLVENT_SOLVER_WORKER_PRESOLVE_TIGHTENING_H_

@@ -1,9 +1,13 @@
-#include "solver_worker/tightening.h"
+#include "solver_worker/presolve/tightening.h"
 
 #include <algorithm>
 #include <cmath>
 #include <span>
 #include <vector>
+
+#include "solver_worker/numerics/domain.h"
+#include "solver_worker/numerics/exact_sum.h"
+#include "solver_worker/presolve/flow_bounds.h"
 
 namespace solvent {
 namespace {
@@ -12,36 +16,20 @@ namespace {
 constexpr int kMostPasses = 12;
 // A continuous bound that moves by less of its range is not worth another pass.
 constexpr double kLeastGain = 0.05;
-
-// A sum with its rounding errors kept apart (Neumaier, 1974), so that a big-M and a right-hand side
-// of the same size cancel without taking the small terms' digits with them.
-class CompensatedSum {
- public:
-  void Add(double term) {
-    const double sum = sum_ + term;
-    error_ += std::abs(sum_) >= std::abs(term) ? sum_ - sum + term : term - sum + sum_;
-    sum_ = sum;
-  }
-  double value() const { return sum_ + error_; }
-  double Without(double term) const { return sum_ - term + error_; }
-
- private:
-  double sum_ = 0;
-  double error_ = 0;
-};
-
-// The terms of sign * row, so that either side of a row reads as terms . z <= limit.
-void ReadRow(const v1::SparseMatrix& matrix, int row, double sign, std::vector<Term>& terms) {
-  terms.clear();
-  ForEachEntry(matrix, row, [&](int j, double value) {
-    if (value != 0) terms.push_back({j, sign * value});
-  });
-}
+// From this spread up, a program is worth the reductions that serve only to shrink a big-M.
+constexpr double kSmallestBigM = 1e3;
 
 class Tightener {
  public:
   explicit Tightener(const PreparedMilp& program)
-      : program_(program), lower_(program.lower), upper_(program.upper) {}
+      : program_(program),
+        has_big_m_(program.strain.spread >= kSmallestBigM),
+        lower_(program.lower),
+        upper_(program.upper),
+        integer_(program.milp.integer().begin(), program.milp.integer().end()) {
+    if (!has_big_m_ || !program.strain.spreads_from_continuous) return;
+    for (int row = 0; row < program.rows(); ++row) FindImpliedInteger(row);
+  }
 
   void PropagateBounds(Doubles cost, double most_cost) {
     std::vector<Term> objective;
@@ -60,9 +48,7 @@ class Tightener {
         }
       }
       if (std::isfinite(most_cost)) Propagate(objective, most_cost);
-      for (int j = 0; j < cost.size() && program_.big_m.row >= 0; ++j) {
-        if (cost[j] >= 0 && std::isinf(upper_[j])) LimitToWhatIsUseful(j);
-      }
+      if (has_big_m_) LimitToWhatIsUseful(cost);
       if (!changed_) break;
     }
   }
@@ -70,7 +56,7 @@ class Tightener {
   v1::Milp Build() const {
     v1::Milp milp;
     for (int j = 0; j < program_.variables(); ++j)
-      AddVariable(lower_[j], upper_[j], program_.milp.integer(j), 0, milp);
+      AddVariable(lower_[j], upper_[j], integer_[j], 0, milp);
     std::vector<Term> terms;
     for (int row = 0; row < program_.rows(); ++row) AddTightenedRow(row, terms, milp);
     return milp;
@@ -84,32 +70,42 @@ class Tightener {
     return term.value * (term.value > 0 ? upper_[term.column] : lower_[term.column]);
   }
 
-  // Each variable of terms . z <= limit can use only the room that the others leave at their least.
+  // In t = y, or any equation of whole numbers with one continuous term, that term is whole too.
+  void FindImpliedInteger(int row) {
+    const double side = program_.row_upper[row];
+    if (side != program_.row_lower[row]) return;
+    std::vector<Term> terms;
+    ReadRow(program_.milp.matrix(), row, 1, terms);
+    const auto is_continuous = [&](const Term& term) { return !integer_[term.column]; };
+    if (std::ranges::count_if(terms, is_continuous) != 1) return;
+    const auto [j, unit] = *std::ranges::find_if(terms, is_continuous);
+    const auto is_multiple = [&](const Term& term) { return std::fmod(term.value, unit) == 0; };
+    integer_[j] = std::fmod(side, unit) == 0 && std::ranges::all_of(terms, is_multiple);
+    if (!integer_[j]) return;
+    lower_[j] = std::ceil(lower_[j] - kIntegerTolerance);
+    upper_[j] = std::floor(upper_[j] + kIntegerTolerance);
+  }
+
+  // A row that cannot be met is left for an engine to find.
   void Propagate(std::span<const Term> terms, double limit) {
-    CompensatedSum excess;
-    excess.Add(-limit);
-    double magnitude = std::abs(limit);
-    int unbounded = 0;
-    for (const Term& term : terms) {
-      if (std::isinf(Least(term))) {
-        ++unbounded;
-        continue;
-      }
-      excess.Add(Least(term));
-      magnitude += std::abs(Least(term));
+    ForEachImpliedBound(terms, limit, lower_, upper_, [&](const ImpliedBound& implied) {
+      Limit(implied.term, implied.bound, implied.error);
+    });
+  }
+
+  void LimitToWhatIsUseful(Doubles cost) {
+    const std::vector<double> flows = FlowBounds(program_, cost, lower_, upper_);
+    for (int j = 0; j < cost.size(); ++j) {
+      if (flows[j] < upper_[j]) Limit({j, 1}, flows[j], /*error=*/0);
     }
-    for (const Term& term : terms) {
-      const bool is_unbounded = std::isinf(Least(term));
-      if (unbounded > (is_unbounded ? 1 : 0)) continue;
-      const double room = -excess.Without(is_unbounded ? 0 : Least(term));
-      const double size = std::abs(term.value);
-      Limit(term, room / size, /*error=*/1e-15 * magnitude / size);
+    for (int j = 0; j < cost.size(); ++j) {
+      if (cost[j] >= 0 && std::isinf(upper_[j])) LimitToWhatRowsAskFor(j);
     }
   }
 
   // A variable that earns nothing need not rise past the point where it meets, by itself, every row
   // that asks for more of it. That bounds a free shipment to a demand, which no row or cost does.
-  void LimitToWhatIsUseful(int j) {
+  void LimitToWhatRowsAskFor(int j) {
     double useful = lower_[j];
     std::vector<Term> terms;
     program_.ForEachInColumn(j, [&](int row, double value) {
@@ -119,7 +115,7 @@ class Tightener {
       std::erase_if(terms, [&](const Term& term) { return term.column == j; });
       useful = std::max(useful, Reach(terms, limit) / std::abs(value));
     });
-    if (program_.milp.integer(j)) useful = std::ceil(useful);
+    if (integer_[j]) useful = std::ceil(useful);
     if (std::isfinite(useful)) Limit({j, 1}, useful, /*error=*/1e-15 * std::abs(useful));
   }
 
@@ -129,7 +125,7 @@ class Tightener {
     const bool rises = term.value > 0;
     const double far = rises ? upper_[j] : -lower_[j];
     const double near = rises ? lower_[j] : -upper_[j];
-    if (program_.milp.integer(j)) {
+    if (integer_[j]) {
       bound = std::floor(bound + error + 1e-6);
       if (bound >= far) return;
     } else {
@@ -147,7 +143,7 @@ class Tightener {
 
   // How far terms . z can pass the limit.
   double Reach(std::span<const Term> terms, double limit) const {
-    CompensatedSum reach;
+    ExactSum reach;
     reach.Add(-limit);
     for (const Term& term : terms) {
       if (std::isinf(Most(term))) return kInfinity;
@@ -156,14 +152,17 @@ class Tightener {
     return reach.value();
   }
 
+  bool CanPass(std::span<const Term> terms, double limit) const {
+    return std::isfinite(limit) && Reach(terms, limit) > 0;
+  }
+
   // An integer variable that leaves its worst bound switches the row off, if its entry is at least
   // the row's reach. An entry of exactly the reach does the same. Returns the new limit.
   double ShrinkEntries(std::span<Term> terms, double limit, double reach) const {
-    CompensatedSum shifted;
+    ExactSum shifted;
     shifted.Add(limit);
     for (Term& term : terms) {
-      if (!program_.milp.integer(term.column) || std::abs(term.value) <= reach * (1 + 1e-6))
-        continue;
+      if (!integer_[term.column] || std::abs(term.value) <= reach * (1 + 1e-6)) continue;
       shifted.Add(-Most(term));
       term.value = std::copysign(reach, term.value);
       shifted.Add(Most(term));
@@ -172,9 +171,12 @@ class Tightener {
   }
 
   void AddTightenedRow(int row, std::vector<Term>& terms, v1::Milp& milp) const {
-    const double sign = std::isinf(program_.row_upper[row]) ? -1 : 1;
+    ReadRow(program_.milp.matrix(), row, 1, terms);
+    const double sign = CanPass(terms, program_.row_upper[row]) ? 1 : -1;
     double upper = sign > 0 ? program_.row_upper[row] : -program_.row_lower[row];
-    double lower = sign > 0 ? program_.row_lower[row] : -kInfinity;
+    ReadRow(program_.milp.matrix(), row, -1, terms);
+    const bool two_sided = sign > 0 && CanPass(terms, -program_.row_lower[row]);
+    double lower = two_sided ? program_.row_lower[row] : -kInfinity;
     ReadRow(program_.milp.matrix(), row, sign, terms);
     std::erase_if(terms, [&](const Term& term) {
       if (lower_[term.column] != upper_[term.column]) return false;
@@ -187,19 +189,21 @@ class Tightener {
       if (reach <= 0) return AddConstraint(-kInfinity, {}, kInfinity, milp);
       // A smaller entry would be lost among the engines' tolerances.
       if (std::isfinite(reach))
-        upper = ShrinkEntries(terms, upper, std::max(reach, 1e-3 * program_.UnitOf(row)));
+        upper = ShrinkEntries(terms, upper, std::max(reach, 1e-3 * UnitOf(program_, row)));
     }
     // Tolerances are absolute, so 1e-6 x <= y would let x reach 1 with y at zero.
-    const double unit = std::min(program_.UnitOf(row), 1.0);
-    const double scale = sign * (program_.big_m.row < 0 ? 1 : std::ldexp(1.0, -std::ilogb(unit)));
+    const double unit = std::min(UnitOf(program_, row), 1.0);
+    const double scale = sign * (has_big_m_ ? std::ldexp(1.0, -std::ilogb(unit)) : 1);
     for (Term& term : terms) term.value *= scale;
     AddConstraint(scale * (sign > 0 ? lower : upper), terms, scale * (sign > 0 ? upper : lower),
                   milp);
   }
 
   const PreparedMilp& program_;
+  const bool has_big_m_;
   std::vector<double> lower_;
   std::vector<double> upper_;
+  std::vector<bool> integer_;
   bool changed_ = false;
 };
 
