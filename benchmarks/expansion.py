@@ -74,7 +74,8 @@ def workbook(columns: int) -> Writer:
 ROWS = "\n1,2,3\n2,3,1\n3,1,2"
 WIDE = ",".join(["a", "b", *(f"f{i}" for i in range(98))])
 GRAPH = '{"features":[1,1],"edges":[[0,1]]}'
-# Each count is a little under the most that the default limit lets through.
+# Each count is a little under the most that the default limit lets through. A file that is parsed
+# may still be refused, as one that holds no usable job is.
 SHAPES: list[tuple[str, Writer, int]] = [
     ("triples of CSV rows of 3 numbers", table(HEADER, ROWS), 1_400_000),
     ("CSV rows of 100 numbers", table(WIDE, "\n1,2" + ",3" * 98), 330_000),

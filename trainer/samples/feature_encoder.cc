@@ -383,9 +383,9 @@ absl::Status FitFills(const Table& table, std::vector<int> rows, FeatureEncoder&
 absl::Status CheckFeatureCount(const RawSamples& raw, size_t features, std::int64_t max_values) {
   const size_t rows = raw.feature_rows().size();
   // The budget has already counted one feature for each of the table's cells.
-  const size_t counted = raw.table.row_count() * raw.layout.features.size();
+  const size_t added = features - std::min(features, raw.layout.features.size());
   if (rows * features <= max_values)
-    return raw.table.budget.CheckRoom(std::max(rows * features, counted) - counted, sizeof(double));
+    return raw.table.budget.CheckRoom(raw.table.row_count() * added, sizeof(double));
   return BadInput("the table gives ", features, " features and ", rows * features,
                   " numbers; the trainer's --max-data-values is ", max_values);
 }

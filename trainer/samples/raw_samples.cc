@@ -267,10 +267,7 @@ class SampleGatherer {
                       ListSome(lacking));
     }
     const std::int64_t values = std::int64_t{sample_count()} * data_.cost_count();
-    // Samples have room for every cost, even those for which the table has no cell.
-    const std::int64_t cells = table_.row_count() * std::ssize(layout_.CostColumns());
-    if (values <= request_.max_values)
-      return table_.budget.CheckRoom(std::max<std::int64_t>(values - cells, 0), 2 * sizeof(double));
+    if (values <= request_.max_values) return absl::OkStatus();
     return BadInput(sample_count(), " samples of ", data_.cost_count(),
                     " costs pass the trainer's --max-data-values of ", request_.max_values);
   }

@@ -139,10 +139,12 @@ absl::StatusOr<size_t> HoldRows(const Header& header, const TablePlan& plan, Mem
   const std::string_view body = header.body;
   size_t lines = body.empty() ? 0 : 1;
   size_t rows = lines;
-  for (size_t i = 1; i < body.size(); ++i) {
-    if (!EndsLine(body[i - 1]) || (body[i - 1] == '\r' && body[i] == '\n')) continue;
-    ++lines;
-    rows += EndsLine(body[i]) ? 0 : 1;
+  for (const char ending : {'\n', '\r'}) {
+    for (size_t next = 0; (next = body.find(ending, next) + 1) != 0 && next < body.size();) {
+      if (ending == '\r' && body[next] == '\n') continue;
+      SOLVENT_RETURN_IF_ERROR(budget.CheckRoom(++lines, kTableRowBytes));
+      rows += EndsLine(body[next]) ? 0 : 1;
+    }
   }
   const size_t columns = header.names.size();
   SOLVENT_RETURN_IF_ERROR(CheckCellCount(static_cast<std::int64_t>(lines * columns), plan));
