@@ -1,4 +1,4 @@
-# A trainer and two workers. docs/deployment.md has the variables and the overrides.
+# A trainer and two workers. docs/operating/deployment.md has the variables and the overrides.
 name: solvent
 
 x-build: &build

@@ -63,7 +63,7 @@ def make_network() -> torch.nn.Module:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--loss", default="spo-plus", help="any loss of docs/losses.md")
+    parser.add_argument("--loss", default="spo-plus", help="any loss of docs/reference/losses.md")
     parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--workers", nargs="*", default=[], metavar="HOST:PORT")
     flags = parser.parse_args()

@@ -34,7 +34,7 @@ class SolveOptions(TypedDict, total=False):
 
 
 class LossOptions(SolveOptions, total=False):
-    """docs/losses.md says which of these each loss has."""
+    """docs/reference/losses.md says which of these each loss has."""
 
     draws: int
     noise: float

@@ -63,7 +63,7 @@ class _WithoutDerivative(torch.autograd.Function):
 
 
 class Loss(torch.nn.Module):
-    """Any loss of docs/losses.md, by its name and with its options.
+    """Any loss of docs/reference/losses.md, by its name and with its options.
 
     Without `cost_map` or `cost_names`, there is a cost for each of `variable_names`, in that order,
     and it replaces the variable's coefficient.

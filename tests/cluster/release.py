@@ -1,4 +1,4 @@
-"""The chart on a cluster, installed and reached by the commands of docs/deployment.md."""
+"""The chart on a cluster, installed and reached by the commands of docs/operating/deployment.md."""
 
 import json
 import os
@@ -20,7 +20,7 @@ SMALL_NODE = {"trainer.resources.requests.cpu": "100m", "worker.resources.reques
 
 def documented(start):
     """The manual's first command that starts so."""
-    commands = commands_in("docs/deployment.md", "Kubernetes")
+    commands = commands_in("docs/operating/deployment.md", "Kubernetes")
     return next(command for command in commands if command.startswith(start))
 
 

@@ -43,7 +43,7 @@ def test_the_readme_trains_and_predicts(stack):
 
 
 def test_a_backup_restores_a_running_job(stack):
-    commands = commands_in("docs/deployment.md", "Backup and upgrade")
+    commands = commands_in("docs/operating/deployment.md", "Backup and upgrade")
     commands = [command for command in commands if "docker compose" in command]
     backup, restore = commands[:3], commands[3:]
     stack.up()

@@ -229,9 +229,10 @@ def test_certificates_and_tokens(solvent, cluster, knapsack, keys):  # noqa: F81
 
 def test_the_manuals_examples_run(site, tmp_path):
     shutil.copytree(ROOT / "examples/tutorial", tmp_path, dirs_exist_ok=True)
-    script = "".join(
-        re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+    pages = "".join(
+        (ROOT / "docs/guides" / name).read_text() for name in ("python.md", "pytorch.md")
     )
+    script = "".join(re.findall(r"```python\n(.*?)```", pages, re.S))
     variables = user_variables(site, tmp_path)
     assert "2026-02-01" in run(sys.executable, "-c", script, cwd=tmp_path, env=variables)
     assert (tmp_path / "run/report.html").exists()

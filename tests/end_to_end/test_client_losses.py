@@ -15,7 +15,9 @@ from python_client import WEIGHTS, best_choices, history, run, user_variables
 
 from scripts.programs import ROOT
 
-TABLE_OF_LOSSES = (ROOT / "docs/losses.md").read_text().split("| `--loss` |")[1].split("\n\n")[0]
+TABLE_OF_LOSSES = (
+    (ROOT / "docs/reference/losses.md").read_text().split("| `--loss` |")[1].split("\n\n")[0]
+)
 NAMES = re.findall(r"^\| `([a-z-]+)`", TABLE_OF_LOSSES, re.M)
 
 

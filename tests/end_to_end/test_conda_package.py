@@ -32,7 +32,7 @@ def test_the_package_alone_runs_the_manuals_first_example():
         run(manager, "install", *flags, archive)
 
         shutil.copytree(prefix / "share/solvent/examples/tutorial", folder / "work")
-        manual = (prefix / "share/solvent/docs/python.md").read_text()
+        manual = (prefix / "share/solvent/docs/guides/python.md").read_text()
         example = re.search(r"```python\n(.*?)```", manual, re.S)[1]
         example += (
             "print(open(f'/proc/{client.connection.private_trainer.process.pid}/maps').read())"

@@ -27,7 +27,7 @@ def test_all_differ_and_beat_least_squares_but_for_the_pointwise_loss():
 
 
 def test_the_manual_and_the_sweep_have_every_loss():
-    manual = (ROOT / "docs/losses.md").read_text()
+    manual = (ROOT / "docs/reference/losses.md").read_text()
     swept = re.findall(r'loss: "(.*?)"', (ROOT / "examples/sweeps/losses.txtpb").read_text())
     for name in decision_focused_losses():
         assert f"| `{name}` |" in manual

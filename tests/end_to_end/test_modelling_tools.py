@@ -43,7 +43,7 @@ def test_pulp_3_which_is_the_newest_for_python_3_11(site, tmp_path):
 
 
 def test_the_manual_names_the_releases_that_are_tested():
-    manual = (ROOT / "docs/python.md").read_text()
+    manual = (ROOT / "docs/guides/python.md").read_text()
     pins = [(FOLDER / name).read_text() for name in ("oldest.txt", "newest.txt")]
     for package, tool in TOOLS.items():
         oldest, newest = (re.search(rf"{package}==(\S+)", text)[1] for text in pins)

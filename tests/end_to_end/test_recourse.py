@@ -246,7 +246,7 @@ def test_predictions_with_no_plan_end_nothing(cluster):
 
 
 def test_the_manuals_example(tmp_path):
-    manual = (ROOT / "docs/uncertainty.md").read_text().split("## From a PuLP model")[1]
+    manual = (ROOT / "docs/guides/uncertain-demand.md").read_text().split("## From PuLP")[1]
     commands = re.search(r"```sh\n(.*?)```", manual, re.S)[1]
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     variables = {"PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}", "TMPDIR": str(tmp_path)}

@@ -66,7 +66,9 @@ def test_the_deployment_tests_fail_without_an_engine(tmp_path):
 def test_the_sysroot_is_the_glibc_that_the_docs_promise(machine, platform):
     script = f"uname() {{ echo {machine}; }}; source {SCRIPT}; packages_in environment.yml"
     packages = subprocess.check_output(["bash", "-euc", script], cwd=ROOT, text=True).split()
-    glibc = re.search(r"glibc (\S+) or later", (ROOT / "docs/deployment.md").read_text())[1]
+    glibc = re.search(r"glibc (\S+) or later", (ROOT / "docs/operating/deployment.md").read_text())[
+        1
+    ]
     sysroots = [package for package in packages if package.startswith("sysroot")]
     assert sysroots == [f"sysroot_linux-{platform}={glibc}"]
 
@@ -100,5 +102,5 @@ def test_the_builds_compose_and_the_chart_agree_on_the_images_tag():
     assert found(r"appVersion: (\S+)", "deploy/helm/solvent/Chart.yaml") == version
     for name in ["docker-compose.yml", "deploy/compose/gpu.yml"]:
         assert found(r"SOLVENT_TAG:-([^}]+)", name) == version
-    for name in ["docs/deployment.md", "deploy/Dockerfile"]:
+    for name in ["docs/operating/deployment.md", "deploy/Dockerfile"]:
         assert found(r" -t \S*solvent-[$\w-]+:?(\S*)", name) == version

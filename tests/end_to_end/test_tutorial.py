@@ -1,4 +1,4 @@
-"""Runs the commands of docs/tutorial.md, and checks their decisions in PuLP and Pyomo."""
+"""Runs the commands of docs/start/tutorial.md, and checks their decisions in PuLP and Pyomo."""
 
 import csv
 import json
@@ -15,7 +15,7 @@ from scripts.programs import BUILD, ROOT
 
 SMALL, LARGE = (
     re.findall(r"```sh\n(.*?)```", part, re.S)
-    for part in (ROOT / "docs/tutorial.md").read_text().split("## A larger plan")
+    for part in (ROOT / "docs/start/tutorial.md").read_text().split("## A larger plan")
 )
 
 
