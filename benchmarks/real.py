@@ -98,7 +98,7 @@ def false_claims() -> Row:
             files += ["--data", scratch.write("noise.csv", "\n".join(lines))]
             result = solvent_json("train", *files, "--seed", seed, "--state", scratch.state)
         (mean,) = (c for c in result["comparisons"] if c["reference"] == "the historical mean")
-        claims += " beats " in mean["verdict"]
+        claims += mean["absolute_gain_interval"]["low"] > 0
     work = "Costs that are pure noise"
     detail = f"of {len(NOISE_SEEDS)} seeds, each with 300 samples of 10 costs"
     return Row(work, claims, "claims to beat the historical mean", detail, "at most", 2)

@@ -80,6 +80,7 @@ def scores(result: job_pb2.JobResult) -> Any:
 
     parts = {
         "model": (result, "regrets"),
+        "point forecast": (result.baselines, "point_forecast"),
         "your forecast": (result.baselines, "forecast"),
         "ridge": (result.baselines, "ridge"),
         "boosted trees": (result.baselines, "boosted_trees"),

@@ -178,7 +178,8 @@ def test_no_test_learns_from_every_sample(cluster, flags, shape):
     for text in (done.stdout, (out / "report.html").read_text()):
         assert "Nothing was tested" in text
         assert "on the test samples" not in text
-        assert "told apart" not in text
+        assert "better than" not in text
+        assert "equally well" not in text
     assert json.loads((out / "result.json").read_text())["absolute_regret"] is None
     assert solvent_json("evaluate", out, *files[-2:])["trained_on"]["samples"] == 100
 

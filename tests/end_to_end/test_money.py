@@ -76,9 +76,9 @@ def test_an_unbounded_prediction_is_a_failed_decision(cluster):
     (chosen,) = (one for one in candidates.values() if one["chosen"])
     assert chosen["validation_failed_decisions"] == result["failed_decisions"] == 0
     failures = result["baselines"]["least_squares"]["failed_decisions"]
-    verdict = f"The model beats least squares: 0 of its decisions failed, against {failures}."
+    verdict = "The model is better than least squares, since 0 of its decisions failed, against "
     assert failures > 0
-    assert result["comparisons"][0]["verdict"].startswith(verdict)
+    assert result["comparisons"][0]["verdict"].startswith(f"{verdict}{failures}.")
 
     linear = ["--recipe", "linear", "--method", "mse", "--epochs", 200]
     folder = cluster.folder / "run"

@@ -1,15 +1,12 @@
 #include "trainer/evaluation/comparison.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 #include <optional>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "boost/math/distributions/students_t.hpp"
+#include "trainer/evaluation/verdicts.h"
 
 namespace solvent {
 namespace {
@@ -71,28 +68,6 @@ std::int64_t FailuresOf(const TestScores& scores) {
   return failures;
 }
 
-std::string VerdictOf(const v1::Comparison& comparison, bool has_pairs) {
-  constexpr auto kRelations = std::to_array({"loses to", "cannot be told apart from", "beats"});
-  std::string text =
-      absl::StrCat(comparison.challenger(), " ", kRelations[Advantage(comparison) + 1], " ",
-                   comparison.reference(), ": ");
-  text.front() = absl::ascii_toupper(text.front());
-  if (comparison.challenger_failures() + comparison.reference_failures() > 0) {
-    absl::StrAppend(&text, comparison.challenger_failures(), " of its decisions failed, against ",
-                    comparison.reference_failures(), ".");
-    if (!has_pairs) return text;
-    text += " Where both decide, ";
-  }
-  const v1::Interval& interval = comparison.absolute_gain_interval();
-  const std::string range =
-      comparison.has_absolute_gain_interval()
-          ? absl::StrFormat("95%% interval %+.4g to %+.4g", interval.low(), interval.high())
-          : "one sample gives no interval";
-  absl::StrAppendFormat(&text, "it gains %+.4g a decision, in the objective's units (%s).",
-                        comparison.absolute_gain(), range);
-  return text;
-}
-
 }  // namespace
 
 v1::Comparison Compare(const TestScores& challenger, const TestScores& reference,
@@ -112,7 +87,7 @@ v1::Comparison Compare(const TestScores& challenger, const TestScores& reference
     *comparison.mutable_absolute_gain_interval() =
         IntervalOf(by_sample.absolute, by_task.absolute, design);
   }
-  comparison.set_verdict(VerdictOf(comparison, !by_sample.absolute.empty()));
+  comparison.set_verdict(VerdictOf(comparison));
   return comparison;
 }
 

@@ -14,7 +14,6 @@ namespace {
 
 struct Baseline {
   std::string name;
-  // It is null for one that is only compared with.
   v1::Regrets* (v1::Baselines::*field)();
   std::unique_ptr<CostModel> model;
 };
@@ -47,7 +46,8 @@ absl::StatusOr<std::vector<Baseline>> BaselinesOf(const ProblemData& problem,
   }
   if (HasUncertainEntries(problem) &&
       (model.has_scenarios() || model.average().correction_share() > 0))
-    add("the point forecast", nullptr, *MakeAverage(model.average()));
+    add("the point forecast", &v1::Baselines::mutable_point_forecast,
+        *MakeAverage(model.average()));
   if (!model.has_baselines()) return baselines;
   const v1::StoredBaselines& stored = model.baselines();
   if (stored.has_ridge())
@@ -171,8 +171,7 @@ absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const Evaluation
   *result.mutable_regrets() = RegretsOf(problem, evaluation.scores.front());
   for (size_t i = 0; i < baselines.size(); ++i) {
     const TestScores& scores = evaluation.scores[models.size() + i];
-    if (baselines[i].field != nullptr)
-      *(result.mutable_baselines()->*baselines[i].field)() = RegretsOf(problem, scores);
+    *(result.mutable_baselines()->*baselines[i].field)() = RegretsOf(problem, scores);
     *result.add_comparisons() = Compare(evaluation.scores.front(), scores, evaluation.design);
   }
   SetVerdict(result);

@@ -135,12 +135,9 @@ std::string Amount(double value, int digits) {
 TextTable RegretTable(const v1::JobResult& result) {
   if (result.has_graph_scores()) return GraphTable(result.graph_scores());
   NamedRegrets rows = {{"model", &result.regrets()}};
-  for (const v1::Candidate& one : result.candidates()) {
-    if (!result.uncertainty().empty() && result.folds().empty() && one.has_regrets() &&
-        !one.chosen() && !one.decision_focused() && one.name() != "earlier model")
-      rows.emplace_back("point forecast", &one.regrets());
-  }
   const v1::Baselines& baselines = result.baselines();
+  if (baselines.has_point_forecast())
+    rows.emplace_back("point forecast", &baselines.point_forecast());
   if (baselines.has_forecast()) rows.emplace_back("your forecast", &baselines.forecast());
   if (baselines.has_ridge()) rows.emplace_back("ridge", &baselines.ridge());
   if (baselines.has_boosted_trees()) rows.emplace_back("boosted trees", &baselines.boosted_trees());

@@ -35,8 +35,12 @@ TEST(ComparisonTest, APairedIntervalByHand) {
   EXPECT_DOUBLE_EQ(comparison.gain(), 4);
   EXPECT_NEAR(comparison.gain_interval().low(), 4 - kStudent2 / std::sqrt(3), 1e-9);
   EXPECT_NEAR(comparison.absolute_gain_interval().high(), 40 + 10 * kStudent2 / std::sqrt(3), 1e-9);
-  EXPECT_THAT(comparison.verdict(), HasSubstr("Ours beats theirs"));
-  EXPECT_THAT(Between({13, 504, 95}, {10, 500, 90}).verdict(), HasSubstr("Ours loses to theirs"));
+  EXPECT_THAT(
+      comparison.verdict(),
+      HasSubstr("Ours is better than theirs by 40 per decision, which is beyond the noise"));
+  EXPECT_THAT(
+      Between({13, 504, 95}, {10, 500, 90}).verdict(),
+      HasSubstr("Theirs is better than ours by 40 per decision, which is beyond the noise"));
 }
 
 TEST(ComparisonTest, TheVerdictFollowsTheObjectiveWhereRatiosDisagree) {
@@ -46,7 +50,8 @@ TEST(ComparisonTest, TheVerdictFollowsTheObjectiveWhereRatiosDisagree) {
     ours.by_sample[i].Add({.shortfall = 9, .relative = 0.1});
     theirs.by_sample[i].Add({.shortfall = 3, .relative = 0.5});
   }
-  EXPECT_THAT(Compare(ours, theirs, {}).verdict(), HasSubstr("Ours loses to theirs: it gains -6"));
+  EXPECT_THAT(Compare(ours, theirs, {}).verdict(),
+              HasSubstr("Theirs is better than ours by 6 per decision"));
 }
 
 TEST(ComparisonTest, NoGainMakesUpForAFailedDecision) {
@@ -56,19 +61,19 @@ TEST(ComparisonTest, NoGainMakesUpForAFailedDecision) {
       Compare(ours, {.name = "theirs", .by_sample = Means({5, 5, 900})}, {});
   EXPECT_DOUBLE_EQ(comparison.absolute_gain(), 50);
   EXPECT_THAT(comparison.verdict(),
-              HasSubstr("Ours loses to theirs: 1 of its decisions failed, against 0."));
+              HasSubstr("Theirs is better than ours, since 0 of its decisions failed, against 1."));
 }
 
 TEST(ComparisonTest, DrawnTasksWidenTheInterval) {
   const v1::Comparison comparison = Between({0, 0, 0}, {3, 4, 5}, {.drawn_tasks = true});
   EXPECT_NEAR(comparison.gain_interval().high(),
               4 + std::hypot(kStudent2 / std::sqrt(3), kStudent1), 1e-9);
-  EXPECT_THAT(comparison.verdict(), HasSubstr("cannot be told apart"));
+  EXPECT_THAT(comparison.verdict(), HasSubstr("within the noise"));
 }
 
 TEST(ComparisonTest, OneSampleProvesNothing) {
   EXPECT_FALSE(Between({0}, {1}).has_gain_interval());
-  EXPECT_THAT(Between({0}, {1}).verdict(), HasSubstr("cannot be told apart"));
+  EXPECT_THAT(Between({0}, {1}).verdict(), HasSubstr("too few samples to tell that from noise"));
 }
 
 TEST(ComparisonTest, OnlySerialIntervalsCoverCorrelatedDays) {

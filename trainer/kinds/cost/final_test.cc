@@ -1,11 +1,11 @@
 #include "trainer/kinds/cost/final_test.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/evaluation/task_distance.h"
+#include "trainer/evaluation/verdicts.h"
 #include "trainer/kinds/cost/report_figures.h"
 #include "trainer/models/scenarios.h"
 #include "trainer/models/stored_model.h"
@@ -29,17 +29,10 @@ std::vector<const TrainedCandidate*> TestedCandidates(const Selection& selection
 
 void JudgeDecisionFocus(bool chosen_is_focused, bool is_uncertain, const Evaluation& evaluation,
                         v1::JobResult& result) {
-  TestScores focused = evaluation.scores[chosen_is_focused ? 0 : 1];
-  TestScores solver_free = evaluation.scores[chosen_is_focused ? 1 : 0];
-  focused.name =
-      is_uncertain ? "the best way to allow for it" : "the best decision-focused candidate";
-  solver_free.name = is_uncertain ? "the point forecast" : "the best solver-free one";
-  constexpr auto kAnswers = std::to_array({"did not help", "made no clear difference", "helped"});
-  const v1::Comparison comparison = Compare(focused, solver_free, evaluation.design);
-  *result.mutable_decision_focus() = comparison;
-  result.mutable_decision_focus()->set_verdict(
-      absl::StrCat(is_uncertain ? "Allowing for uncertainty " : "Decision-focused training ",
-                   kAnswers[Advantage(comparison) + 1], ". ", comparison.verdict()));
+  *result.mutable_decision_focus() =
+      JudgeRefinement(is_uncertain ? Refinement::kUncertainty : Refinement::kDecisionFocus,
+                      evaluation.scores[chosen_is_focused ? 0 : 1],
+                      evaluation.scores[chosen_is_focused ? 1 : 0], evaluation.design);
 }
 
 // Returns the models that were fitted by squared error alone, whose outputs are therefore
