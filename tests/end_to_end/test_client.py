@@ -33,7 +33,7 @@ sys.modules.update(pandas=None, scipy=None, torch=None)  # They are optional.
 import numpy as np, solvent
 either = solvent.Program([[1, 1]], row_lower=1, row_upper=1)
 x = np.linspace(-1, 1, 50)[np.arange(50) * 7 % 50, None]
-model = solvent.Client().train(either, solvent.Arrays(x, 2 + x * [1, -1]))
+model = solvent.Client().train(either, solvent.Arrays(x, 2 + np.sin(x) * [1, -1]))
 print(model.predict(np.array([[-0.5], [0.5]])).to_numpy().tolist())
 """
     variables = user_variables(tmp_path / "site", tmp_path)
