@@ -2,63 +2,90 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
 #include <optional>
 
+#include "boost/math/distributions/normal.hpp"
 #include "boost/math/distributions/students_t.hpp"
 #include "trainer/evaluation/verdicts.h"
 
 namespace solvent {
 namespace {
 
-// The means of a few long runs of samples are nearly independent, even if neighbours are not.
-constexpr size_t kSerialBlocks = 10;
+// The mean of paired differences, and how uncertain it is. Differences in one block may depend on
+// each other in any way, and only the blocks count as independent.
+class PairedTest {
+ public:
+  // `blocks` has the block of each pair. If it is empty, each pair is a block of its own.
+  explicit PairedTest(std::span<const int> blocks) : blocks_(blocks) {}
 
-struct Differences {
-  std::vector<double> relative;
-  std::vector<double> absolute;
+  void Add(size_t pair, double difference) {
+    Block& block = sums_[blocks_.empty() ? pair : blocks_[pair]];
+    for (Block* sums : {&block, &all_}) *sums = {sums->sum + difference, sums->count + 1};
+  }
+
+  bool empty() const { return sums_.empty(); }
+  bool has_spread() const { return sums_.size() > 1; }
+  double mean() const { return all_.sum / all_.count; }
+
+  // Half the width of a 95% interval for the mean.
+  double Margin() const {
+    return has_spread() ? boost::math::quantile(Student(), 0.975) * StandardError() : 0;
+  }
+
+  // The normal deviate that is as unlikely as the mean is, if the true one is zero.
+  double Deviate() const {
+    if (!has_spread() || mean() == 0) return 0;
+    const double t = std::abs(mean()) / StandardError();
+    const double tail = std::isfinite(t) ? boost::math::cdf(Student(), -t) : 0;
+    return std::copysign(tail > 0 ? boost::math::quantile(boost::math::normal(), tail) : kInfinity,
+                         mean());
+  }
+
+ private:
+  struct Block {
+    double sum = 0;
+    double count = 0;
+  };
+
+  double Freedom() const { return static_cast<double>(sums_.size() - 1); }
+  boost::math::students_t Student() const { return {Freedom()}; }
+  double StandardError() const {
+    double squares = 0;
+    for (const auto& [number, block] : sums_)
+      squares += block.count * std::pow(block.sum / block.count - mean(), 2);
+    return std::sqrt(squares / (Freedom() * all_.count));
+  }
+
+  std::span<const int> blocks_;
+  std::map<size_t, Block> sums_;
+  Block all_;
 };
 
-Differences Subtract(const std::vector<MeanRegret>& from, const std::vector<MeanRegret>& less) {
-  Differences differences;
+struct Differences {
+  PairedTest relative;
+  PairedTest absolute;
+};
+
+Differences Subtract(const std::vector<MeanRegret>& from, const std::vector<MeanRegret>& less,
+                     std::span<const int> blocks) {
+  Differences differences{PairedTest(blocks), PairedTest(blocks)};
   for (size_t i = 0; i < from.size(); ++i) {
     if (from[i].decided() == 0 || from[i].failures() + less[i].failures() > 0) continue;
     const std::optional<double> first = from[i].mean();
     const std::optional<double> second = less[i].mean();
-    if (first && second) differences.relative.push_back(*first - *second);
-    differences.absolute.push_back(BeyondRounding(
-        from[i].mean_shortfall() - less[i].mean_shortfall(), from[i].mean_objective()));
+    if (first && second) differences.relative.Add(i, *first - *second);
+    differences.absolute.Add(i, BeyondRounding(from[i].mean_shortfall() - less[i].mean_shortfall(),
+                                               from[i].mean_objective()));
   }
   return differences;
 }
 
-double Mean(Doubles values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
-// Half the width of a 95% interval for the mean, from the means of contiguous blocks.
-double Margin(Doubles values, size_t most_blocks) {
-  const size_t blocks = std::min(most_blocks, values.size());
-  if (blocks < 2) return 0;
-  const double mean = Mean(values);
-  double squares = 0;
-  for (size_t block = 0; block < blocks; ++block) {
-    const size_t start = block * values.size() / blocks;
-    const size_t size = (block + 1) * values.size() / blocks - start;
-    squares += static_cast<double>(size) * std::pow(Mean(values.subspan(start, size)) - mean, 2);
-  }
-  const boost::math::students_t student(static_cast<double>(blocks - 1));
-  return boost::math::quantile(student, 0.975) *
-         std::sqrt(squares / static_cast<double>((blocks - 1) * values.size()));
-}
-
-v1::Interval IntervalOf(Doubles by_sample, Doubles by_task, TestDesign design) {
-  const double margin =
-      std::hypot(Margin(by_sample, design.serial ? kSerialBlocks : by_sample.size()),
-                 design.drawn_tasks ? Margin(by_task, by_task.size()) : 0);
+v1::Interval IntervalOf(const PairedTest& by_sample, const PairedTest& by_task, bool drawn_tasks) {
+  const double margin = std::hypot(by_sample.Margin(), drawn_tasks ? by_task.Margin() : 0);
   v1::Interval interval;
-  interval.set_low(Mean(by_sample) - margin);
-  interval.set_high(Mean(by_sample) + margin);
+  interval.set_low(by_sample.mean() - margin);
+  interval.set_high(by_sample.mean() + margin);
   return interval;
 }
 
@@ -71,24 +98,43 @@ std::int64_t FailuresOf(const TestScores& scores) {
 }  // namespace
 
 v1::Comparison Compare(const TestScores& challenger, const TestScores& reference,
-                       TestDesign design) {
-  const Differences by_sample = Subtract(reference.by_sample, challenger.by_sample);
-  const Differences by_task = Subtract(reference.by_task, challenger.by_task);
+                       const TestDesign& design) {
+  const Differences by_sample = Subtract(reference.by_sample, challenger.by_sample, design.blocks);
+  const Differences by_task = Subtract(reference.by_task, challenger.by_task, {});
   v1::Comparison comparison;
   comparison.set_challenger(challenger.name);
   comparison.set_reference(reference.name);
   comparison.set_challenger_failures(FailuresOf(challenger));
   comparison.set_reference_failures(FailuresOf(reference));
-  if (!by_sample.relative.empty()) comparison.set_gain(Mean(by_sample.relative));
-  if (by_sample.relative.size() > 1)
-    *comparison.mutable_gain_interval() = IntervalOf(by_sample.relative, by_task.relative, design);
-  if (!by_sample.absolute.empty()) comparison.set_absolute_gain(Mean(by_sample.absolute));
-  if (by_sample.absolute.size() > 1) {
+  if (!by_sample.relative.empty()) comparison.set_gain(by_sample.relative.mean());
+  if (by_sample.relative.has_spread())
+    *comparison.mutable_gain_interval() =
+        IntervalOf(by_sample.relative, by_task.relative, design.drawn_tasks);
+  if (!by_sample.absolute.empty()) comparison.set_absolute_gain(by_sample.absolute.mean());
+  if (by_sample.absolute.has_spread()) {
     *comparison.mutable_absolute_gain_interval() =
-        IntervalOf(by_sample.absolute, by_task.absolute, design);
+        IntervalOf(by_sample.absolute, by_task.absolute, design.drawn_tasks);
   }
   comparison.set_verdict(VerdictOf(comparison));
   return comparison;
+}
+
+double Evidence(std::span<const CaseRegret> challenger, std::span<const CaseRegret> reference,
+                std::span<const int> blocks) {
+  const auto fewer_failures = std::ranges::count(reference, true, &CaseRegret::failed) -
+                              std::ranges::count(challenger, true, &CaseRegret::failed);
+  if (fewer_failures != 0) return fewer_failures > 0 ? kInfinity : -kInfinity;
+  PairedTest gains(blocks);
+  bool differs = false;
+  for (size_t i = 0; i < challenger.size(); ++i) {
+    if (challenger[i].failed || reference[i].failed) continue;
+    const double gain = reference[i].shortfall - challenger[i].shortfall;
+    // Only the verdict on all the gains may depend on the objective's size, or a constant in it
+    // would change the last digits of the weights.
+    differs |= BeyondRounding(gain, reference[i].objective) != 0;
+    gains.Add(i, gain);
+  }
+  return differs ? gains.Deviate() : 0;
 }
 
 double BeyondRounding(double difference, double objective) {

@@ -1,6 +1,7 @@
 #ifndef SOLVENT_TRAINER_EVALUATION_COMPARISON_H_
 #define SOLVENT_TRAINER_EVALUATION_COMPARISON_H_
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,15 +24,24 @@ struct TestScores {
 
 // What else is random about a test, beside the samples themselves.
 struct TestDesign {
-  // Whether neighbouring samples may be correlated, as the days of a history are.
-  bool serial = false;
+  // Each sample's block, as in Timeline::Blocks. It is empty if the samples are independent.
+  std::vector<int> blocks;
   // Whether the tasks are draws from a distribution, which all the samples share.
   bool drawn_tasks = false;
 };
 
 // Compares two predictors on the samples that both decided. They must have had the same samples.
 v1::Comparison Compare(const TestScores& challenger, const TestScores& reference,
-                       TestDesign design);
+                       const TestDesign& design);
+
+// Returns how sure the same test makes it that the challenger is the better on some cases, in
+// standard deviations of a normal distribution. It is negative where the reference leads, and
+// infinite where one has fewer failed decisions. `blocks` is as in TestDesign.
+double Evidence(std::span<const CaseRegret> challenger, std::span<const CaseRegret> reference,
+                std::span<const int> blocks);
+
+// The evidence at which a 95% interval leaves out zero, so that a verdict names a winner.
+inline constexpr double kClearEvidence = 1.959964;
 
 // Returns 1 where the challenger is the better, -1 where the reference is, and 0 where it is not
 // clear.

@@ -152,8 +152,7 @@ absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const Evaluation
                                     std::span<const v1::StoredModel* const> models, Device device,
                                     JobSolves& solves) {
   const Dataset& data = problem.data;
-  // A table may be a time series whether or not it says so.
-  Evaluation evaluation{.design = {.serial = data.in_time_order || !data.file_name.empty()}};
+  Evaluation evaluation{.design = {.blocks = data.timeline.Blocks(data.test)}};
   std::vector<std::unique_ptr<CostModel>> predictors;
   const auto add = [&](const std::string& name, std::unique_ptr<CostModel> predictor) {
     predictors.push_back(std::move(predictor));

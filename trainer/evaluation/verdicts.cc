@@ -85,7 +85,7 @@ std::string VerdictOf(const v1::Comparison& comparison) {
 }
 
 v1::Comparison JudgeRefinement(Refinement refinement, TestScores with, TestScores without,
-                               TestDesign design) {
+                               const TestDesign& design) {
   const bool is_focus = refinement == Refinement::kDecisionFocus;
   with.name = is_focus ? "the best decision-focused candidate" : "the best way to allow for it";
   without.name = is_focus ? "the best solver-free candidate" : "the point forecast";

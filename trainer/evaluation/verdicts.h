@@ -19,7 +19,7 @@ enum class Refinement : std::uint8_t { kDecisionFocus, kUncertainty };
 // Compares the best candidate that has a refinement with the best that lacks it, under names of its
 // own. The verdict first says whether the refinement helped.
 v1::Comparison JudgeRefinement(Refinement refinement, TestScores with, TestScores without,
-                               TestDesign design);
+                               const TestDesign& design);
 
 }  // namespace solvent
 

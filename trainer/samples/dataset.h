@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/milp.h"
 #include "solvent/v1/history.pb.h"
+#include "trainer/samples/timeline.h"
 
 namespace solvent {
 
@@ -58,7 +59,8 @@ struct Dataset {
   bool features_per_cost = false;
   std::vector<double> features;
   // Marks the features that are effects of labels. A training sample's come from the samples before
-  // it, and so differ from those that it gets when it is read again. It may end after the last mark.
+  // it, and so differ from those that it gets when it is read again. It may end after the last
+  // mark.
   std::vector<bool> is_label_effect;
   std::vector<double> costs;
   // Whether `costs` holds the decisions that were made instead. Each variable is then one cost.
@@ -68,10 +70,7 @@ struct Dataset {
   std::vector<bool> absent;
   // The user's own predictions, laid out like `costs`. May be empty.
   std::vector<double> forecasts;
-  // Whether each split is in order of time, so that neighbouring samples may be correlated.
-  bool in_time_order = false;
-  // Each sample's date, in seconds since 1970. It is empty if the samples have none.
-  std::vector<double> dates;
+  Timeline timeline;
   // The columns that are carried to the output, and each sample's text in them, sample by sample.
   std::vector<std::string> id_names;
   std::vector<std::string> ids;

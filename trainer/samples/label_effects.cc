@@ -11,7 +11,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "trainer/samples/labels.h"
 #include "trainer/samples/residuals.h"
-#include "trainer/samples/splits.h"
 #include "trainer/tasks/names.h"
 
 namespace solvent {
@@ -26,16 +25,9 @@ struct KnownSamples {
   explicit KnownSamples(const RawSamples& raw) : samples(raw.samples.data.train) {
     const Dataset& data = raw.samples.data;
     samples.insert(samples.end(), data.validation.begin(), data.validation.end());
-    const std::vector<double>& times = raw.times.empty() ? data.dates : raw.times;
-    const auto time_of = [&](int sample) { return times.empty() ? 0 : times[sample]; };
-    std::ranges::stable_sort(samples, {}, time_of);
-    const size_t gap = GapOf(data.schema.options());
-    size_t first_of_time = 0;
-    for (size_t i = 0; i < samples.size(); ++i) {
-      if (times.empty() || time_of(samples[i]) != time_of(samples[first_of_time]))
-        first_of_time = i;
-      settled.push_back(std::min(first_of_time, i - std::min(i, gap)));
-    }
+    samples = data.timeline.InOrder(samples);
+    for (size_t i = 0; i < samples.size(); ++i)
+      settled.push_back(data.timeline.KnownAt(samples, i).size());
   }
 
   std::vector<int> samples;

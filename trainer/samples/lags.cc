@@ -40,8 +40,9 @@ class CostSeries {
     };
     if (history_ != nullptr)
       SOLVENT_RETURN_IF_ERROR(append(history_->places.size(), history_->times, &Moment::earlier));
-    SOLVENT_RETURN_IF_ERROR(append(data_.sample_count(), raw_.times, &Moment::sample));
-    if (history_ != nullptr && !history_->times.empty() && !raw_.times.empty()) MergeByTime();
+    SOLVENT_RETURN_IF_ERROR(append(data_.sample_count(), data_.timeline.times(), &Moment::sample));
+    if (history_ != nullptr && !history_->times.empty() && !data_.timeline.times().empty())
+      MergeByTime();
     place_of_.resize(data_.sample_count());
     for (int place = 0; place < moments_.size(); ++place) {
       if (moments_[place].sample >= 0) place_of_[moments_[place].sample] = place;
@@ -181,8 +182,8 @@ absl::Status LeaveOutTheEarliest(const CostSeries& series, const TableRequest& r
                     " only as history for later ones");
   if (!trains) absl::StrAppend(&note, "; ", series.DescribeStepTo(data.test.front()));
   raw.samples.notes.Note("lags", std::move(note), "lags");
-  if (longest_step > 0 &&
-      (raw.times.empty() || (request.history != nullptr && request.history->times.empty()))) {
+  if (longest_step > 0 && (data.timeline.times().empty() ||
+                           (request.history != nullptr && request.history->times.empty()))) {
     raw.samples.notes.Warn(
         "untimed-lags",
         absl::StrCat("without the column ", Quote(request.options.time_column()),

@@ -7,6 +7,7 @@
 
 namespace solvent {
 
+struct History;
 class Uncertainty;
 
 // What a cost model learns from or is applied to: tasks and samples, over the same costs.
@@ -28,6 +29,8 @@ struct ProblemData {
   // The tasks' uncertain entries and recourse variables, or null if they have neither. It belongs
   // to the listed tasks, so any problem over the same tasks must carry it along.
   std::shared_ptr<const Uncertainty> uncertainty;
+  // In a backtest, the parsed table of which `data` is the first period. Otherwise null.
+  std::shared_ptr<const History> history;
 };
 
 }  // namespace solvent

@@ -112,9 +112,10 @@ class SampleGatherer {
       table_.columns[column].numbers = std::vector<double>();
     SOLVENT_RETURN_IF_ERROR(ReadForecasts());
     for (const int column : layout_.entries) SOLVENT_RETURN_IF_ERROR(ReadEntry(column));
-    return RawSamples{std::move(table_),      std::move(layout_), std::move(samples_),
-                      std::move(first_rows_), std::move(rows_),   std::move(times),
-                      std::move(known_costs)};
+    RawSamples raw{std::move(table_),      std::move(layout_), std::move(samples_),
+                   std::move(first_rows_), std::move(rows_),   std::move(known_costs)};
+    raw.samples.data.timeline = TimelineOf(raw, std::move(times), request_);
+    return raw;
   }
 
  private:

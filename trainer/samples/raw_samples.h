@@ -4,6 +4,7 @@
 #define SOLVENT_TRAINER_SAMPLES_RAW_SAMPLES_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@
 namespace solvent {
 
 struct CostHistory;
+struct History;
 
 // What a table of samples is read for.
 struct TableRequest {
@@ -58,6 +60,9 @@ struct TableRequest {
   std::optional<Fold> fold;
   // Whether training has a use for validation samples. If not, `no_test` leaves none.
   bool validates = true;
+  // Whether the model is in the end fitted to the validation samples too, so that the encoder has
+  // to know their labels.
+  bool fits_validation = false;
   // Whether the user's forecasts are read even for deciding.
   bool wants_forecasts = false;
   // The samples before these, for a stored model's lags. It may be null.
@@ -88,6 +93,8 @@ struct TableSamples {
   // Prices that the table gives and the cost map does not use.
   std::vector<std::string> unused_costs;
   Diagnostics notes;
+  // As in ProblemData.
+  std::shared_ptr<const History> history;
 };
 
 // Stands for the row of a cost that a sample lacks.
@@ -101,16 +108,14 @@ struct RawSamples {
 
   Table table;
   Layout layout;
-  // The samples' costs, forecasts, models and entries. It has no features, ids or splits yet, and
-  // a blank forecast is NaN.
+  // The samples' times, costs, forecasts, models and entries. It has no features, ids or splits
+  // yet, and a blank forecast is NaN.
   TableSamples samples;
   // The row on which each sample starts. For training, samples are in order of time if they have
   // one.
   std::vector<int> first_rows;
   // In a long table, the row of each sample and cost.
   std::vector<int> long_rows;
-  // Each sample's time. It is empty if the table has no time column.
-  std::vector<double> times;
   // With lags, the costs that the table gives. It is laid out like Dataset::costs, with NaN for the
   // others.
   std::vector<double> known_costs;

@@ -1,7 +1,9 @@
 #include "trainer/samples/table_dataset.h"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "common/status_macros.h"
@@ -11,7 +13,6 @@
 #include "trainer/samples/lags.h"
 #include "trainer/samples/splits.h"
 #include "trainer/samples/table_notes.h"
-#include "trainer/samples/time_order.h"
 
 namespace solvent {
 namespace {
@@ -68,10 +69,7 @@ void AddLabelEffects(const Layout& layout, bool learns, RawSamples& raw) {
   }
 }
 
-absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, TableFile file,
-                                              TableRequest request) {
-  SOLVENT_RETURN_IF_ERROR(SettleLags(request.options));
-  SOLVENT_ASSIGN_OR_RETURN(RawSamples raw, ReadRawSamples(file_name, std::move(file), request));
+absl::StatusOr<TableSamples> SplitAndEncode(RawSamples raw, const TableRequest& request) {
   TableSamples& samples = raw.samples;
   Dataset& data = samples.data;
   if (request.use == TableRequest::Use::kTraining) {
@@ -83,14 +81,11 @@ absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, Tabl
     data.test.resize(raw.first_rows.size());
     std::iota(data.test.begin(), data.test.end(), 0);
   }
-  data.in_time_order = raw.layout.time ? std::ranges::is_sorted(raw.times)
-                                       : GapOf(request.options) > 0 || request.fold;
-  if (request.use == TableRequest::Use::kTraining) data.dates = DatesOf(raw);
   // A job that starts from this one's model must ask for this itself.
   data.schema.mutable_options()->clear_no_test();
 
   std::vector<int> fitted = data.train;
-  if (request.options.no_test())
+  if (request.options.no_test() || request.fits_validation)
     fitted.insert(fitted.end(), data.validation.begin(), data.validation.end());
   if (request.use == TableRequest::Use::kTraining) FillForecastGaps(fitted, data, samples.notes);
   SOLVENT_ASSIGN_OR_RETURN(FeatureEncoder encoder,
@@ -115,9 +110,42 @@ absl::StatusOr<TableSamples> RunLoadingStages(const std::string& file_name, Tabl
 
 }  // namespace
 
+struct History {
+  RawSamples raw;
+  // It points to nothing, since this outlives what it was made from.
+  TableRequest request;
+  std::optional<v1::TableSchema> stored_schema;
+};
+
 absl::StatusOr<TableSamples> ReadTableSamples(const std::string& file_name, TableFile file,
-                                              const TableRequest& request) {
-  return Within(file_name, RunLoadingStages(file_name, std::move(file), request));
+                                              TableRequest request) {
+  SOLVENT_RETURN_IF_ERROR(Within(file_name, SettleLags(request.options)));
+  SOLVENT_ASSIGN_OR_RETURN(RawSamples raw,
+                           Within(file_name, ReadRawSamples(file_name, std::move(file), request)));
+  if (request.fold) {
+    History history{raw, request};
+    for (TableRequest::Model& model : history.request.models) model.program = nullptr;
+    if (request.schema != nullptr)
+      history.stored_schema = *std::exchange(history.request.schema, nullptr);
+    raw.samples.history = std::make_shared<const History>(std::move(history));
+  }
+  return Within(file_name, SplitAndEncode(std::move(raw), request));
+}
+
+absl::StatusOr<Dataset> PeriodOf(const History& history, int index, const v1::TableSchema& first) {
+  TableRequest request = history.request;
+  request.fold->index = index;
+  if (history.stored_schema) request.schema = &*history.stored_schema;
+  SOLVENT_ASSIGN_OR_RETURN(TableSamples period, Within(history.raw.samples.data.file_name,
+                                                       SplitAndEncode(history.raw, request)));
+  // The encoder is the period's own. What the schema says of the model files holds for all periods.
+  v1::TableSchema own = std::exchange(period.data.schema, first);
+  v1::TableSchema& schema = period.data.schema;
+  schema.mutable_columns()->Swap(own.mutable_columns());
+  schema.mutable_fills()->Swap(own.mutable_fills());
+  schema.mutable_options()->Swap(own.mutable_options());
+  schema.set_longest_time_step(own.longest_time_step());
+  return std::move(period.data);
 }
 
 }  // namespace solvent

@@ -13,7 +13,11 @@ namespace solvent {
 // the order of the columns does not matter. Samples that are not for training all go in `test`,
 // and blanks in their forecast are left as NaN, for a stored model to fill.
 absl::StatusOr<TableSamples> ReadTableSamples(const std::string& file_name, TableFile file,
-                                              const TableRequest& request);
+                                              TableRequest request);
+
+// Splits and encodes a backtest's parsed table for its period `index`, from 0. `first` is the
+// schema that the job made of its first period.
+absl::StatusOr<Dataset> PeriodOf(const History& history, int index, const v1::TableSchema& first);
 
 }  // namespace solvent
 

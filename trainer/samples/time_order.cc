@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <string>
+#include <utility>
 
 #include "common/status_macros.h"
 #include "trainer/files/tables/dates.h"
@@ -57,6 +58,27 @@ absl::StatusOr<std::optional<int>> FindTimeColumn(const Table& table, const Layo
   return BadInput(*undated,
                   ": the date is missing, and the rows are not in order of time; fill it ", "in",
                   or_else);
+}
+
+// Returns none where no column gives every sample a date. Such a table is not refused, since it
+// gives its own split or is only scored.
+std::vector<double> FindDates(const RawSamples& raw) {
+  const Table& table = raw.table;
+  v1::TableOptions options = raw.samples.data.schema.options();
+  const std::optional<int> column =
+      FindTimeColumn(table, raw.layout, options.date_order(), "").value_or(std::nullopt);
+  if (!column) return {};
+  std::vector<int> rows = raw.feature_rows();
+  std::erase(rows, kNoRow);
+  const absl::StatusOr<std::vector<double>> by_row = ReadTimes(table, *column, rows, options);
+  if (!by_row.ok()) return {};
+  std::vector<double> dates(raw.first_rows.size(), -kInfinity);
+  const size_t rows_each = raw.samples.data.feature_rows();
+  for (size_t i = 0, next = 0; i < raw.feature_rows().size(); ++i) {
+    if (raw.feature_rows()[i] != kNoRow)
+      dates[i / rows_each] = std::max(dates[i / rows_each], (*by_row)[next++]);
+  }
+  return std::ranges::count(dates, -kInfinity) == 0 ? dates : std::vector<double>();
 }
 
 }  // namespace
@@ -118,27 +140,15 @@ absl::Status AdoptTimeColumn(const Table& table, const TableRequest& request, La
   return absl::OkStatus();
 }
 
-std::vector<double> DatesOf(const RawSamples& raw) {
-  const Table& table = raw.table;
+Timeline TimelineOf(const RawSamples& raw, std::vector<double> times, const TableRequest& request) {
   if (raw.layout.time)
-    return HoldsDates(table.columns[*raw.layout.time]) ? raw.times : std::vector<double>();
-  if (!raw.layout.split) return {};
-  // A table that gives its own split is not refused for dates that are unclear.
-  v1::TableOptions options = raw.samples.data.schema.options();
-  const std::optional<int> column =
-      FindTimeColumn(table, raw.layout, options.date_order(), "").value_or(std::nullopt);
-  if (!column) return {};
-  std::vector<int> rows = raw.feature_rows();
-  std::erase(rows, kNoRow);
-  const absl::StatusOr<std::vector<double>> by_row = ReadTimes(table, *column, rows, options);
-  if (!by_row.ok()) return {};
-  std::vector<double> dates(raw.first_rows.size(), -kInfinity);
-  const size_t rows_each = raw.samples.data.feature_rows();
-  for (size_t i = 0, next = 0; i < raw.feature_rows().size(); ++i) {
-    if (raw.feature_rows()[i] != kNoRow)
-      dates[i / rows_each] = std::max(dates[i / rows_each], (*by_row)[next++]);
-  }
-  return std::ranges::count(dates, -kInfinity) == 0 ? dates : std::vector<double>();
+    return {std::move(times), HoldsDates(raw.table.columns[*raw.layout.time]), request.options};
+  // Lags follow the order that their model was trained in, and no other column.
+  const bool wants_dates = request.options.lags().empty() &&
+                           (request.use == TableRequest::Use::kScoring ||
+                            (request.use == TableRequest::Use::kTraining && raw.layout.split));
+  return {wants_dates ? FindDates(raw) : std::vector<double>(), /*are_dates=*/true,
+          request.options};
 }
 
 }  // namespace solvent

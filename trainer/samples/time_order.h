@@ -31,9 +31,9 @@ std::string WhereAndWhen(const Table& table, const Layout& layout, int row);
 // already.
 absl::Status AdoptTimeColumn(const Table& table, const TableRequest& request, Layout& layout);
 
-// Returns each sample's date, from the time column or else from the column that would be taken for
-// it. It returns none where there is no such column of dates.
-std::vector<double> DatesOf(const RawSamples& raw);
+// `times` are those of the layout's time column. Without one, the samples take their dates from the
+// column that would be adopted for it, if there is such a column.
+Timeline TimelineOf(const RawSamples& raw, std::vector<double> times, const TableRequest& request);
 
 }  // namespace solvent
 

@@ -138,14 +138,14 @@ class Corrector {
     RecordScore(MeanOver(scores[0]), *supervision, options.decisions.relax(), best_->summary);
     RecordScore(MeanOver(scores[1]), *supervision, options.decisions.relax(), average().summary);
     if (compared_.empty()) compared_ = scores;
-    return Evidence(scores[0], scores[1]);
+    return Evidence(scores[0], scores[1], {});
   }
 
   // Scenarios are the sounder way to allow for uncertainty, so a correction must beat them clearly.
   bool Prefers(const ScenarioCandidate& scenarios) {
     if (compared_.empty()) return scenarios.candidate.score() < average().score();
-    return Evidence(scenarios.scores, compared_[1]) > 0 &&
-           Evidence(compared_[0], scenarios.scores) <= 1;
+    return Evidence(scenarios.scores, compared_[1], {}) > 0 &&
+           Evidence(compared_[0], scenarios.scores, {}) <= 1;
   }
 
   // Goes on briefly with the validation samples too, which are the latest. Its rate falls to zero,

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "trainer/evaluation/comparison.h"
 #include "trainer/evaluation/scoring.h"
 
 namespace solvent {
@@ -17,10 +18,6 @@ using CaseScores = std::vector<CaseRegret>;
 
 MeanRegret MeanOver(std::span<const CaseRegret> scores);
 ValidationScore ScoreOver(std::span<const CaseRegret> scores);
-
-// Returns by how many standard errors the challenger's mean regret is the lower, on the same cases.
-// It is infinite where one of them has fewer failed decisions.
-double Evidence(std::span<const CaseRegret> challenger, std::span<const CaseRegret> reference);
 
 // Returns how much of a change such evidence supports, from 0 to 1.
 double SupportedShare(double evidence);

@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "common/keyed_random.h"
 #include "tests/support/matchers.h"
+#include "trainer/samples/timeline.h"
 
 namespace solvent {
 namespace {
@@ -24,7 +26,7 @@ std::vector<MeanRegret> Means(const std::vector<double>& regrets) {
 }
 
 v1::Comparison Between(const std::vector<double>& ours, const std::vector<double>& theirs,
-                       TestDesign design = {}) {
+                       const TestDesign& design = {}) {
   return Compare({.name = "ours", .by_sample = Means(ours), .by_task = Means({0, 0})},
                  {.name = "theirs", .by_sample = Means(theirs), .by_task = Means({1, 3})}, design);
 }
@@ -77,20 +79,45 @@ TEST(ComparisonTest, OneSampleProvesNothing) {
 }
 
 TEST(ComparisonTest, OnlySerialIntervalsCoverCorrelatedDays) {
-  const auto covered = [](bool serial) {
+  const auto covered = [](const Timeline& timeline) {
+    std::vector<int> samples(240);
+    std::iota(samples.begin(), samples.end(), 0);
     int count = 0;
     for (int seed = 0; seed < 300; ++seed) {
       KeyedRandom random(seed, Purpose::kSample);
       std::vector<double> days = {random.Normal()};
       while (days.size() < 240) days.push_back(0.7 * days.back() + random.Normal());
       const v1::Interval interval =
-          Between(std::vector<double>(240), days, {.serial = serial}).gain_interval();
+          Between(std::vector<double>(240), days, {.blocks = timeline.Blocks(samples)})
+              .gain_interval();
       count += interval.low() < 0 && interval.high() > 0 ? 1 : 0;
     }
     return count / 300.0;
   };
-  EXPECT_GT(covered(true), 0.9);
-  EXPECT_LT(covered(false), 0.7);
+  EXPECT_GT(covered(Timeline({}, false, {})), 0.9);
+  EXPECT_LT(covered(Timeline()), 0.7);
+}
+
+TEST(ComparisonTest, ChoicesAndVerdictsAgreeAndCountEachDayOnce) {
+  // Thirty stores, listed store by store, share each of six days' luck.
+  std::vector<int> samples(180);
+  std::iota(samples.begin(), samples.end(), 0);
+  std::vector<double> days;
+  for (const int sample : samples) days.push_back(sample % 6);
+  const std::vector<int> blocks = Timeline(days, false, {}).Blocks(samples);
+  for (int seed = 0; seed < 100; ++seed) {
+    std::vector<double> gains;
+    std::vector<CaseRegret> theirs;
+    for (const int sample : samples) {
+      gains.push_back(KeyedRandom(seed, Purpose::kSample, sample % 6).Normal(1, 1));
+      theirs.push_back({.shortfall = gains.back()});
+    }
+    const std::vector<CaseRegret> ours(theirs.size());
+    const double evidence = Evidence(ours, theirs, blocks);
+    EXPECT_NEAR(evidence, Evidence(std::span(ours).first(6), std::span(theirs).first(6), {}), 1e-9);
+    EXPECT_EQ(Advantage(Between(std::vector<double>(180), gains, {.blocks = blocks})) > 0,
+              evidence > kClearEvidence);
+  }
 }
 
 }  // namespace

@@ -164,7 +164,7 @@ TEST(TableDatasetTest, DatesGiveTheCalendarHoweverTheyAreWritten) {
 TEST(TableDatasetTest, ATimeColumnOrdersTheSamplesAndLeavesGaps) {
   const std::string text = "t,x,a\n" + Rows(30, "-#,#,1\n");
   const Dataset data = *Read(text, "time_column: 't' time_gap: 2");
-  EXPECT_TRUE(data.in_time_order);
+  EXPECT_TRUE(std::ranges::is_sorted(data.timeline.times()));
   EXPECT_THAT(data.feature_names, ElementsAre("x"));
   EXPECT_EQ(data.Describe(0), "t.csv line 31 (t -30)");
   EXPECT_EQ(data.train.back(), 21);

@@ -158,7 +158,7 @@ TEST(AverageRecipeTest, AJobOutOfTimeStillGivesAModel) {
 
 TEST(AverageRecipeTest, EachFoldIsForecastFromEarlierSamplesAlone) {
   Dataset data{.train = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, .validation = {10, 11}, .test = {12}};
-  data.schema.mutable_options()->set_cost_delay(2);
+  data.timeline = Timeline({}, false, Parse<v1::TableOptions>("cost_delay: 2"));
   const TimeFolds folds = MakeTimeFolds(data);
   EXPECT_THAT(folds.held_out(), ElementsAre(4, 5, 6, 7, 8, 9, 10, 11));
   EXPECT_THAT(folds.FitOf(folds.folds.front()), ElementsAre(0, 1, 2));
@@ -172,19 +172,19 @@ TEST(AverageRecipeTest, MixturesCountByTheirChanceOfBeingTheBest) {
     for (const double regret : regrets) all.push_back({.shortfall = regret});
     return all;
   };
-  // The second is worse by 1 and 3 in turn: a mean of 2, with a standard error of 1. Two standard
-  // errors leave it a chance of 4.55%. The third is always worse by the same. The last is
-  // only one standard error behind, but has over five times the regret.
+  // The second is worse by 1 and 3 in turn: a mean of 2, with a standard error of 1. That leaves it
+  // a chance of 29.5% under Student's t, but it has 1.48 times 15% more regret, which leaves 13.8%.
+  // The third is always worse by the same. The last is only one standard error behind, but has over
+  // five times the regret.
   const std::vector<CaseScores> regrets = {scores({9, 9}), scores({10, 12}), scores({10, 10}),
                                            scores({9, 90})};
-  EXPECT_DOUBLE_EQ(Evidence(regrets[0], regrets[1]), 2);
   const std::vector<Mixture> mixtures = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 1}};
   EXPECT_THAT(WeighByEvidence(mixtures, regrets),
-              ElementsAre(DoubleNear(1 / 1.0455, 1e-4), DoubleNear(0.0455 / 1.0455, 1e-4), 0));
-  // A lead of 2 over the second supports two thirds of the move away from it, and none leads the
+              ElementsAre(DoubleNear(1 / 1.1385, 1e-4), DoubleNear(0.1385 / 1.1385, 1e-4), 0));
+  // A lead of 1.48 over the second supports a third of the move away from it, and none leads the
   // first.
   EXPECT_THAT(FavourIncumbent({1, 0, 0}, regrets, 1, regrets[1]),
-              ElementsAre(DoubleNear(2.0 / 3, 1e-9), DoubleNear(1.0 / 3, 1e-9), 0));
+              ElementsAre(DoubleNear(0.321, 1e-3), DoubleNear(0.679, 1e-3), 0));
   EXPECT_THAT(FavourIncumbent({0.5, 0.5, 0}, regrets, 0, regrets[0]), ElementsAre(1, 0, 0));
 }
 

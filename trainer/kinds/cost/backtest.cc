@@ -13,9 +13,9 @@
 #include "trainer/files/tables/dates.h"
 #include "trainer/kinds/cost/advice.h"
 #include "trainer/kinds/cost/backtest_progress.h"
-#include "trainer/kinds/cost/load_problem.h"
 #include "trainer/kinds/cost/pooled_periods.h"
 #include "trainer/kinds/cost/run.h"
+#include "trainer/samples/table_dataset.h"
 #include "trainer/tasks/names.h"
 #include "trainer/training/checkpoint.h"
 
@@ -52,10 +52,9 @@ int PeriodsAtOnce(const CostJob& first, const ResourceLimits& limits, int pool_t
 
 class Backtest {
  public:
-  Backtest(const CostJob& first, const FileReader& files, const ResourceLimits& limits,
-           PoolLane& lane, const JobContext& context)
+  Backtest(const CostJob& first, const ResourceLimits& limits, PoolLane& lane,
+           const JobContext& context)
       : first_(first),
-        files_(files),
         limits_(limits),
         lane_(lane),
         context_(context),
@@ -116,16 +115,11 @@ class Backtest {
     const int rounds = (FoldCount(first_) + at_once_ - 1) / at_once_;
     spec.mutable_cost_prediction()->mutable_training()->set_max_seconds(
         first_.settings.max_seconds / rounds);
-    SOLVENT_ASSIGN_OR_RETURN(
-        ProblemData problem,
-        LoadProblem(spec, first_.earlier.get(), files_, limits_, /*is_accepted=*/true, index));
-    // True optima are known by their task's address. The tasks of two periods differ only if their
-    // samples settled the objective's signs differently.
-    if (problem.data.schema.negates_objective() == first_.problem.data.schema.negates_objective()) {
-      problem.tasks = first_.problem.tasks;
-      problem.uncertainty = first_.problem.uncertainty;
-    }
-    return ResolveCostJob(std::move(spec), std::move(problem), first_.earlier, limits_);
+    const ProblemData& whole = first_.problem;
+    SOLVENT_ASSIGN_OR_RETURN(Dataset data, PeriodOf(*whole.history, index, whole.data.schema));
+    return ResolveCostJob(std::move(spec),
+                          {whole.tasks, std::move(data), whole.notes, whole.uncertainty},
+                          first_.earlier, limits_);
   }
 
   absl::Status RunPeriod(int index) {
@@ -191,7 +185,6 @@ class Backtest {
   }
 
   const CostJob& first_;
-  const FileReader& files_;
   const ResourceLimits& limits_;
   PoolLane& lane_;
   const JobContext& context_;
@@ -230,10 +223,9 @@ void ExtendToAllPeriods(const CostJob& first, v1::WorkEstimate& estimate) {
                                       estimate.elapsed_hours() * data.sample_count() / shortest));
 }
 
-absl::StatusOr<FinishedJob> RunBacktest(const CostJob& first, const FileReader& files,
-                                        const ResourceLimits& limits, PoolLane& lane,
-                                        const JobContext& context) {
-  return Backtest(first, files, limits, lane, context).Run();
+absl::StatusOr<FinishedJob> RunBacktest(const CostJob& first, const ResourceLimits& limits,
+                                        PoolLane& lane, const JobContext& context) {
+  return Backtest(first, limits, lane, context).Run();
 }
 
 }  // namespace solvent

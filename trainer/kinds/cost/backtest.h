@@ -14,9 +14,8 @@ absl::Status CheckBacktest(const CostJob& first);
 void ExtendToAllPeriods(const CostJob& first, v1::WorkEstimate& estimate);
 
 // Runs the periods that an earlier start did not finish, side by side, and pools them all.
-absl::StatusOr<FinishedJob> RunBacktest(const CostJob& first, const FileReader& files,
-                                        const ResourceLimits& limits, PoolLane& lane,
-                                        const JobContext& context);
+absl::StatusOr<FinishedJob> RunBacktest(const CostJob& first, const ResourceLimits& limits,
+                                        PoolLane& lane, const JobContext& context);
 
 }  // namespace solvent
 

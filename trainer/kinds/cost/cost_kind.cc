@@ -74,8 +74,8 @@ class ResolvedCostJob : public ResolvedJob {
 // no later sample has a part in them.
 class ResolvedBacktest : public ResolvedCostJob {
  public:
-  ResolvedBacktest(CostJob first, const FileReader& files, const ResourceLimits& limits)
-      : ResolvedCostJob(std::move(first)), files_(files), limits_(limits) {}
+  ResolvedBacktest(CostJob first, const ResourceLimits& limits)
+      : ResolvedCostJob(std::move(first)), limits_(limits) {}
 
   absl::StatusOr<v1::JobPlan> Plan(PoolLane& lane, Device device,
                                    Abandoned abandoned) const override {
@@ -85,11 +85,10 @@ class ResolvedBacktest : public ResolvedCostJob {
   }
 
   absl::StatusOr<FinishedJob> Run(PoolLane& lane, const JobContext& context) const override {
-    return RunBacktest(job(), files_, limits_, lane, context);
+    return RunBacktest(job(), limits_, lane, context);
   }
 
  private:
-  const FileReader& files_;
   const ResourceLimits limits_;
 };
 
@@ -104,7 +103,7 @@ absl::StatusOr<std::unique_ptr<ResolvedJob>> ResolveCostKind(v1::JobSpec spec,
   if (!job.spec.cost_prediction().has_backtest())
     return std::make_unique<ResolvedCostJob>(std::move(job));
   SOLVENT_RETURN_IF_ERROR(CheckBacktest(job));
-  return std::make_unique<ResolvedBacktest>(std::move(job), files, limits);
+  return std::make_unique<ResolvedBacktest>(std::move(job), limits);
 }
 
 }  // namespace solvent

@@ -211,13 +211,14 @@ absl::StatusOr<LoadedFiles> LoadBuiltInProblem(v1::CostPrediction& job,
 }
 
 // Says how the table is to be split, and fills in a backtest's defaults.
-absl::Status RequestSplit(v1::CostPrediction& job, int fold, TableRequest& request) {
+absl::Status RequestSplit(v1::CostPrediction& job, TableRequest& request) {
   const v1::TableOptions& options = job.table_options();
   if (!job.has_table() && (job.has_backtest() || options.no_test() || !options.lags().empty()))
     return BadInput("a backtest, `no_test` and `lags` need a history: give `table`");
   const bool has_one_candidate =
       job.recipe() == v1::RECIPE_LINEAR || job.recipe() == v1::RECIPE_PAPER;
   request.validates = !has_one_candidate || job.training().patience() > 0;
+  request.fits_validation = !has_one_candidate;
   if (!job.has_backtest()) return absl::OkStatus();
   if (options.no_test()) return BadInput("a backtest tests every period, so it takes no `no_test`");
   constexpr int kDefaultFolds = 4;
@@ -226,7 +227,7 @@ absl::Status RequestSplit(v1::CostPrediction& job, int fold, TableRequest& reque
   SOLVENT_RETURN_IF_ERROR(CheckRange("`folds`", backtest.folds(), 1, 100));
   if (backtest.has_period())
     SOLVENT_RETURN_IF_ERROR(CheckRange("`period`", backtest.period(), 1, INT32_MAX));
-  request.fold = {.index = fold, .count = backtest.folds(), .period = backtest.period()};
+  request.fold = {.count = backtest.folds(), .period = backtest.period()};
   return absl::OkStatus();
 }
 
@@ -234,7 +235,7 @@ absl::Status RequestSplit(v1::CostPrediction& job, int fold, TableRequest& reque
 
 absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel* earlier,
                                         const FileReader& files, const ResourceLimits& limits,
-                                        bool is_accepted, int fold) {
+                                        bool is_accepted) {
   v1::CostPrediction& job = *spec.mutable_cost_prediction();
   LoadingContext context{.earlier = earlier, .seed = spec.seed(), .files = files, .limits = limits};
   ModelInputs stored;
@@ -252,7 +253,7 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
   context.request.is_accepted = is_accepted;
   context.request.infeasible_lines.assign(job.infeasible_lines().begin(),
                                           job.infeasible_lines().end());
-  SOLVENT_RETURN_IF_ERROR(RequestSplit(job, fold, context.request));
+  SOLVENT_RETURN_IF_ERROR(RequestSplit(job, context.request));
   SOLVENT_ASSIGN_OR_RETURN(LoadedFiles loaded, job.has_models() ? LoadUserProblem(job, context)
                                                                 : LoadBuiltInProblem(job, context));
   if (earlier != nullptr)
@@ -261,6 +262,7 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
   ProblemData problem{loaded.tasks, std::move(loaded.samples.data),
                       DescribeSense(loaded.tasks->listed())};
   problem.notes.Append(loaded.samples.notes);
+  problem.history = loaded.samples.history;
   if (earlier != nullptr && job.has_table() && !job.has_backtest())
     SOLVENT_RETURN_IF_ERROR(TestOnNewSamplesAlone(*earlier, problem));
   const auto& recourse = job.models().recourse();

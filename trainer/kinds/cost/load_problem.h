@@ -12,11 +12,11 @@ namespace solvent {
 
 // Checks the problem and the data that a spec names, fills in their defaults, and loads them. If
 // the job starts from a model, `earlier` is that model, and the data gets its features. Otherwise
-// it is null. A backtest is split for its period `fold`, from 0. A job that `is_accepted` is not
+// it is null. A backtest is split for its first period. A job that `is_accepted` is not
 // refused for what only looks wrong, since a stored job must go on under a later release's checks.
 absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel* earlier,
                                         const FileReader& files, const ResourceLimits& limits,
-                                        bool is_accepted = false, int fold = 0);
+                                        bool is_accepted = false);
 
 }  // namespace solvent
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -93,7 +94,10 @@ void PoolPeriods(const ProblemData& problem, std::span<const FinishedPeriod> per
                  v1::JobResult& result, v1::JobReport& report) {
   const FinishedPeriod& last = periods.back();
   const TaskSource& tasks = *problem.tasks;
-  const TestDesign design{.serial = true,
+  // The periods follow each other from the first one's test samples to the end of the table.
+  std::vector<int> tested(problem.data.sample_count() - problem.data.test.front());
+  std::iota(tested.begin(), tested.end(), problem.data.test.front());
+  const TestDesign design{.blocks = problem.data.timeline.Blocks(tested),
                           .drawn_tasks = tasks.common_tasks().empty() && tasks.own_tasks().empty()};
   const TestScores model = *PooledScores(periods, last.report.predictors(0).name());
   *result.mutable_regrets() = RegretsOf(problem, model);
@@ -123,7 +127,7 @@ void PoolPeriods(const ProblemData& problem, std::span<const FinishedPeriod> per
   *report.mutable_notes() = last.report.notes();
   *report.mutable_curves() = last.report.curves();
   *report.mutable_task_names() = last.report.task_names();
-  report.set_serial_intervals(design.serial);
+  report.set_serial_intervals(true);
   PoolSamples(periods, report);
 }
 

@@ -38,12 +38,12 @@ v1::JobReport ReportFigures(const ProblemData& problem, const Selection& selecti
                                    candidate.outcome.epochs.end());
   }
   report.mutable_task_names()->Assign(evaluation.task_names.begin(), evaluation.task_names.end());
-  report.set_serial_intervals(evaluation.design.serial);
+  report.set_serial_intervals(!evaluation.design.blocks.empty());
 
   for (const TestScores& scores : evaluation.scores)
     *report.add_predictors() = FiguresOf(problem, scores);
-  if (!problem.data.dates.empty()) {
-    for (const int sample : problem.data.test) report.add_sample_dates(problem.data.dates[sample]);
+  if (const Doubles dates = problem.data.timeline.dates(); !dates.empty()) {
+    for (const int sample : problem.data.test) report.add_sample_dates(dates[sample]);
   }
 
   std::vector<int> order(problem.data.test.size());

@@ -58,7 +58,7 @@ double LeadOf(const CaseScores& best, const CaseScores& other) {
   constexpr double kLargestError = 0.15;
   const double least = ScoreOver(best).regret;
   const double excess = ScoreOver(other).regret - least;
-  return std::max(Evidence(best, other),
+  return std::max(Evidence(best, other, {}),
                   excess > 0 ? excess / (kLargestError * std::abs(least)) : 0);
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "trainer/samples/splits.h"
-
 namespace solvent {
 
 TimeFolds MakeTimeFolds(const Dataset& data) {
@@ -12,12 +10,11 @@ TimeFolds MakeTimeFolds(const Dataset& data) {
   constexpr size_t kLargestFold = 1000;
   TimeFolds cut{data.train};
   cut.samples.insert(cut.samples.end(), data.validation.begin(), data.validation.end());
-  if (!data.dates.empty())
-    std::ranges::stable_sort(cut.samples, {}, [&](int sample) { return data.dates[sample]; });
+  cut.samples = data.timeline.InOrder(cut.samples);
   const size_t count = cut.samples.size();
   // The first model is fitted to three tenths of the samples or more.
   const size_t size = std::clamp<size_t>(7 * count / 10 / kFolds, 1, kLargestFold);
-  const size_t gap = GapOf(data.schema.options());
+  const size_t gap = data.timeline.gap();
   for (size_t end = count; end > size && cut.folds.size() < kFolds; end -= size) {
     const size_t first = end - size;
     cut.folds.insert(cut.folds.begin(), {first - std::min(gap, first / 2), first, end});
