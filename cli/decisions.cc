@@ -12,6 +12,7 @@
 #include "common/process.h"
 #include "common/status_macros.h"
 #include "trainer/report/result_text.h"
+#include "trainer/report/terminal_text.h"
 
 namespace solvent {
 namespace {
@@ -98,12 +99,8 @@ absl::Status EvaluateCommand(const CommonOptions& options, const DecisionFlags& 
                            client->Call(&Client::Stub::Evaluate, request));
   PrintNotes(response.notes());
   if (!options.json) {
-    std::cout << response.samples() << " samples";
-    if (response.result().has_trained_on()) {
-      std::cout << " that are new to the model, and " << response.result().trained_on().samples()
-                << " that it was trained on";
-    }
-    std::cout << '\n' << DescribeRegrets(response.result()) << DescribeDistances(response.result());
+    std::cout << DescribeEvaluation(response.result(), response.samples())
+              << DescribeDistances(response.result());
     return absl::OkStatus();
   }
   Json json = ResultToJson(response.result());

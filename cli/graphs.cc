@@ -11,6 +11,7 @@
 #include "common/escape.h"
 #include "common/process.h"
 #include "common/status_macros.h"
+#include "trainer/report/terminal_text.h"
 
 namespace solvent {
 namespace {

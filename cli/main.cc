@@ -188,8 +188,9 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
                  "Choose the batch size and staleness to keep this many worker threads busy");
   app.add_option("--solve-ratio", flags.solve_ratio,
                  "The share of the loss's solves to make; known solutions stand in for the rest");
-  app.add_flag("--relax,!--no-relax", flags.solves.relax,
-               "Train on the linear relaxation, or never; by default, where exact solves are dear");
+  app.add_flag(
+      "--relax,!--no-relax", flags.solves.relax,
+      "Train on the linear relaxation, or never; by default, where exact solves are expensive");
   AddSolveFlags(app, flags.solves);
   app.add_option("--idempotency-key", flags.idempotency_key,
                  "Submitting again with this key joins the first job");

@@ -13,7 +13,7 @@
 #include "common/process.h"
 #include "google/protobuf/json/json.h"
 #include "trainer/report/period_text.h"
-#include "trainer/report/result_text.h"
+#include "trainer/report/terminal_text.h"
 
 namespace solvent {
 namespace {
@@ -40,25 +40,9 @@ Json RegretsToJson(const v1::Regrets& regrets) {
   return json;
 }
 
-// The first column is set to the left, and the others to the right.
-std::string Aligned(const TextTable& table) {
-  std::vector<int> widths(table.front().size());
-  for (const std::vector<std::string>& row : table) {
-    for (size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], static_cast<int>(row[i].size()));
-  }
-  std::string text = "\n";
-  for (const std::vector<std::string>& row : table) {
-    for (size_t i = 0; i < row.size(); ++i)
-      absl::StrAppendFormat(&text, "  %*s", i == 0 ? -widths[i] : widths[i] + 1, row[i]);
-    absl::StripTrailingAsciiWhitespace(&text);
-    text += "\n";
-  }
-  return text;
-}
-
 std::string DescribeResult(const v1::JobResult& result) {
   std::string text = DescribeRegrets(result);
+  if (!result.folds().empty()) absl::StrAppend(&text, "\n", InFlags(kWhichModelIsKept), "\n");
   const v1::Timing& timing = result.timing();
   absl::StrAppendFormat(
       &text,
@@ -139,24 +123,6 @@ Json JobToJson(const v1::Job& job) {
   json["state"] = StateName(job);
   json["submit_time"] = SubmitTime(job);
   return json;
-}
-
-std::string DescribeRegrets(const v1::JobResult& result) {
-  std::string text;
-  if (!result.folds().empty()) {
-    TextTable periods = PeriodTable(result);
-    for (std::vector<std::string>& row : periods) row.front() = Printable(row.front());
-    text = Aligned(periods);
-  }
-  if (result.has_regrets() || result.has_graph_scores()) text += Aligned(RegretTable(result));
-  for (const std::vector<std::string>& sentences : {Verdicts(result), Caveats(result)}) {
-    if (!sentences.empty()) text += "\n";
-    for (const std::string& sentence : sentences) absl::StrAppend(&text, Printable(sentence), "\n");
-  }
-  if (!result.candidates().empty()) text += Aligned(CandidateTable(result));
-  if (!result.folds().empty()) absl::StrAppend(&text, "\n", InFlags(kWhichModelIsKept), "\n");
-  if (result.has_trained_on()) text += Aligned(TrainedOnTable(result.trained_on()));
-  return text;
 }
 
 std::string JsonText(const Json& json) {

@@ -31,8 +31,6 @@ std::string JobTable(std::span<const v1::Job> jobs);
 // Returns an object with a key for each field of the result, which is null where the field is
 // absent. The fields of the result's `regrets` are keys of that object too.
 Json ResultToJson(const v1::JobResult& result);
-// Returns a result's tables and verdicts, for people.
-std::string DescribeRegrets(const v1::JobResult& result);
 
 }  // namespace solvent
 

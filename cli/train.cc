@@ -1,13 +1,14 @@
 #include <iostream>
 
+#include "cli/flag_wording.h"
 #include "cli/follow.h"
 #include "cli/output.h"
-#include "cli/plan_output.h"
 #include "cli/requests.h"
 #include "common/job_files.h"
 #include "common/process.h"
 #include "common/sha256.h"
 #include "common/status_macros.h"
+#include "trainer/report/plan_text.h"
 
 namespace solvent {
 namespace {
@@ -22,7 +23,8 @@ absl::Status DryRun(const CommonOptions& options, Client& client, const v1::JobS
   *request.mutable_spec() = spec;
   SOLVENT_ASSIGN_OR_RETURN(const v1::PlanJobResponse response,
                            client.Call(&Client::Stub::PlanJob, request));
-  std::cout << (options.json ? JsonText(ToJson(response.plan())) : DescribePlan(response.plan()));
+  std::cout << (options.json ? JsonText(ToJson(response.plan()))
+                             : InFlags(DescribePlan(response.plan())));
   return absl::OkStatus();
 }
 

@@ -1,5 +1,6 @@
 """A client for Solvent: trains cost predictors, decides with them, and solves on its workers."""
 
+from solvent.answers import Evaluation, Plan
 from solvent.client import Client
 from solvent.decisions import Decision, Decisions, Explanation
 from solvent.errors import BadInput, SolventError, SolventWarning
@@ -19,10 +20,12 @@ __all__ = [
     "Client",
     "Decision",
     "Decisions",
+    "Evaluation",
     "Explanation",
     "Job",
     "JobOptions",
     "Model",
+    "Plan",
     "Program",
     "Regret",
     "Solutions",

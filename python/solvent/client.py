@@ -13,6 +13,7 @@ from typing import Any, Self, Unpack
 from numpy.typing import ArrayLike
 
 from solvent import solves
+from solvent.answers import Plan
 from solvent.connection import Connection, FilePath
 from solvent.errors import BadInput, warn_of
 from solvent.inputs import Data, Task, Tasks, send_data, send_file, send_table, send_tasks
@@ -23,7 +24,7 @@ from solvent.options import JobOptions, SolveOptions, saved_as, spec_of, with_so
 from solvent.private_trainer import PrivateTrainer
 from solvent.program import Program
 from solvent.progress import Progress
-from solvent.v1 import decisions_pb2, job_pb2, job_spec_pb2, solve_pb2, trainer_service_pb2
+from solvent.v1 import job_pb2, job_spec_pb2, solve_pb2, trainer_service_pb2
 
 
 class Client:
@@ -139,12 +140,12 @@ class Client:
 
     def dry_run(
         self, task: Tasks | None = None, data: Data | None = None, **options: Unpack[JobOptions]
-    ) -> decisions_pb2.JobPlan:
+    ) -> Plan:
         """How a job would be understood, and how long it would take."""
         request = trainer_service_pb2.PlanJobRequest(spec=self._spec(task, data, options, {}))
-        plan = self.connection.call("PlanJob", request, trainer_service_pb2.PlanJobResponse).plan
-        warn_of(plan.diagnostics)
-        return plan
+        response = self.connection.call("PlanJob", request, trainer_service_pb2.PlanJobResponse)
+        warn_of(response.plan.diagnostics)
+        return Plan(response.plan, response.text)
 
     def job(self, job_id: str) -> Job:
         return Job(self.connection, job_id)
@@ -228,7 +229,7 @@ class Client:
             )
         if (cost_map := options.get("cost_map")) is not None:
             job.models.cost_map.CopyFrom(
-                send_table(connection, "cost_map.csv", cost_map, saved_as(options, is_data=False))
+                send_table(connection, "cost_map", cost_map, saved_as(options, is_data=False))
             )
         if (start := options.get("start_from")) is not None:
             model = self.load(start) if isinstance(start, str | os.PathLike) else start

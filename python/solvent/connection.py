@@ -17,6 +17,7 @@ from solvent.calls import Call, CallFailed, Channel
 from solvent.errors import BadInput, SolventError
 from solvent.private_trainer import PrivateTrainer
 from solvent.v1 import file_source_pb2, trainer_service_pb2
+from solvent.wording import in_arguments
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Response = TypeVar("Response", bound=Message)
@@ -42,6 +43,8 @@ def utf8_name(name: str) -> str:
 
 
 def error_of(code: int, message: str) -> SolventError:
+    """For an error of the trainer's."""
+    message = in_arguments(message)
     name = next(status.name for status in grpc.StatusCode if status.value[0] == code)
     return BadInput(message) if name == "INVALID_ARGUMENT" else SolventError(message, name)
 

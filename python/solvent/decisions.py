@@ -11,6 +11,7 @@ from solvent.errors import warn, warn_of
 from solvent.names import ByName
 from solvent.solves import status_of
 from solvent.v1 import decisions_pb2, diagnostic_pb2, job_pb2, trainer_service_pb2
+from solvent.wording import in_arguments
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Decisions(list[Decision]):
         cost_names: list[str] = []
         variable_names: list[str] = []
         for response in responses:
-            self.notes += response.notes
+            self.notes += map(in_arguments, response.notes)
             self.diagnostics += response.diagnostics
             id_columns += response.id_columns
             for decision in response.decisions:

@@ -7,6 +7,7 @@ from types import FrameType
 from typing import Any
 
 from solvent.v1.diagnostic_pb2 import SEVERITY_WARNING, Diagnostic
+from solvent.wording import in_arguments
 
 
 def printable(text: str) -> str:
@@ -49,4 +50,4 @@ def warn_of(diagnostics: Iterable[Diagnostic]) -> None:
     """Passes on those of a trainer's diagnostics that are warnings."""
     for diagnostic in diagnostics:
         if diagnostic.severity == SEVERITY_WARNING:
-            warn(diagnostic.text)
+            warn(in_arguments(diagnostic.text))

@@ -136,13 +136,18 @@ def send_tasks(connection: Connection, tasks: Tasks, own_names: dict[str, str]) 
 def send_table(
     connection: Connection, name: str, table: Table, saved_as: FileSource | None = None
 ) -> FileSource:
-    """`saved_as` holds the fields that say how a table on disk was saved."""
+    """Messages call a frame by `name`. `saved_as` says how a table on disk was saved."""
     if isinstance(table, str | os.PathLike):
         path = Path(table)
         file = _send_parts(connection, path) if path.is_dir() else send_file(connection, table)
         file.MergeFrom(saved_as or FileSource())
         return file
-    given: Any = table
+    file = _send_frame(connection, name, table)
+    file.from_frame = True
+    return file
+
+
+def _send_frame(connection: Connection, name: str, given: Any) -> FileSource:
     if hasattr(given, "_asdict"):
         given = given._asdict()
     elif _is_pandas_row(given):
@@ -156,7 +161,7 @@ def send_table(
         # An index with a name is one of the columns, and so is one of dates.
         has_dates = given.index.inferred_type in ("date", "datetime", "datetime64", "period")
         return send_text(connection, name, given.to_csv(index=any(given.index.names) or has_dates))
-    return connection.upload(f"{Path(name).stem}.parquet", _parquet_of(given))
+    return connection.upload(name, _parquet_of(given))
 
 
 def _parquet_of(table: Any) -> bytes:
@@ -211,7 +216,7 @@ def send_data(
         data = Arrays(np.atleast_2d(_dense(data)))
     if isinstance(data, Arrays):
         data = _columns_of(data, variable_names)
-    return send_table(connection, "data.csv", data, saved_as)
+    return send_table(connection, "data", data, saved_as)
 
 
 def _csv_of_columns(columns: Mapping[str, Any]) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from solvent import decisions, results
+from solvent.answers import Evaluation
 from solvent.connection import Connection, FilePath
 from solvent.decisions import Decisions
 from solvent.errors import printable, warn, warn_of
@@ -23,6 +24,7 @@ from solvent.options import (
 )
 from solvent.solves import read_program
 from solvent.v1 import decisions_pb2, history_pb2, job_pb2, stored_model_pb2, trainer_service_pb2
+from solvent.wording import in_arguments
 
 MODEL_FILE = "model.pb"
 # What `solvent train --out` writes beside it.
@@ -87,7 +89,7 @@ class Model:
     @property
     def notes(self) -> list[str]:
         """How its job understood the task and the data."""
-        return list(self._job.notes) if self._job else []
+        return list(map(in_arguments, self._job.notes)) if self._job else []
 
     @property
     def verdict(self) -> str:
@@ -104,7 +106,7 @@ class Model:
         return results.scores(self.result)
 
     def folds(self) -> Any:
-        """A pandas frame of a backtest's periods, with the gain over each baseline."""
+        """A pandas frame of a backtest's periods, with what each chose and what it gained."""
         return results.folds(self.result)
 
     def candidates(self) -> Any:
@@ -173,8 +175,8 @@ class Model:
         known_costs: KnownCosts | None = None,
         history: Table | None = None,
         **options: Unpack[SampleOptions],
-    ) -> job_pb2.JobResult:
-        """Scores samples whose costs are known. Those that it trained on are in `trained_on`."""
+    ) -> Evaluation:
+        """Scores samples whose outcomes are known. Those that it trained on are in `trained_on`."""
         samples = self._samples(data, task, cost_map, history, options, {})
         request = trainer_service_pb2.EvaluateRequest(
             model=self._source, samples=with_known_costs(known_costs, samples)
@@ -194,7 +196,7 @@ class Model:
             for field in result.regrets.DESCRIPTOR.fields:
                 if field.type == field.TYPE_DOUBLE:
                     setattr(result.regrets, field.name, math.nan)
-        return result
+        return Evaluation(result, response.text)
 
     def to_bytes(self) -> bytes:
         """The contents of model.pb."""
@@ -255,12 +257,10 @@ class Model:
         samples = history_pb2.NewSamples(table=table, models=files)
         if cost_map is not None:
             samples.cost_map.CopyFrom(
-                send_table(
-                    self._connection, "cost_map.csv", cost_map, saved_as(options, is_data=False)
-                )
+                send_table(self._connection, "cost_map", cost_map, saved_as(options, is_data=False))
             )
         if history is not None:
             recent: Any = with_date_named(history, date_columns)
             saved = saved_as(options, is_data=False)
-            samples.history.CopyFrom(send_table(self._connection, "history.csv", recent, saved))
+            samples.history.CopyFrom(send_table(self._connection, "history", recent, saved))
         return samples

@@ -156,7 +156,19 @@ def _apply(options: Mapping[str, Any], fields: Mapping[str, str], message: Messa
             value = [value] if isinstance(value, str) else list(value)
         elif key == "lags":
             value = np.ravel(value).tolist()
-        _merge({field: value}, message)
+        try:
+            json_format.ParseDict({field: value}, message)
+        except json_format.ParseError:
+            raise BadInput(f"{key} cannot be {options[key]!r}{_choices(field, message)}") from None
+
+
+def _choices(field: str, message: Message) -> str:
+    """Lists an enum's values as an option spells them."""
+    described: Any = message.DESCRIPTOR.fields_by_name[field]
+    if described.enum_type is None:
+        return ""
+    names = (one.name.lower().removeprefix(f"{field}_") for one in described.enum_type.values)
+    return "; give " + ", ".join(repr(n.replace("_", "-")) for n in names if n != "unspecified")
 
 
 def with_solve_options(options: SolveOptions, message: AnyMessage) -> AnyMessage:

@@ -1,6 +1,5 @@
 """How a vector of costs enters a program's objective, for `Loss` and `regret`."""
 
-import csv
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
@@ -8,11 +7,14 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from solvent.client import Client
 from solvent.errors import BadInput
-from solvent.names import NameIndex
+from solvent.inputs import send_table
 from solvent.options import KnownCosts
 from solvent.program import Program, by_rows
-from solvent.v1 import task_pb2
+from solvent.v1 import task_pb2, trainer_service_pb2
+
+MOST_REMEMBERED = 4096
 
 
 class PricingOptions(TypedDict, total=False):
@@ -28,25 +30,24 @@ class Pricing:
 
     def __init__(
         self,
+        client: Client,
         cost_map: Any = None,
         cost_names: Sequence[str] | None = None,
         known_costs: KnownCosts | None = None,
     ):
         if known_costs not in (None, "keep", "replace"):
             raise BadInput(f"known_costs is {known_costs!r}; give 'keep' or 'replace'")
+        self._client = client
         self._known_costs = known_costs
         self._has_map = cost_map is not None
         self._names = None if cost_names is None else list(map(str, cost_names))
         self._matrix: tuple[task_pb2.SparseMatrix, tuple[int, int]] | None = None
-        # Each is a variable's name, a cost's place and a multiplier.
-        self._entries: list[tuple[str, int, float]] = []
+        self._table = cost_map if _is_table(cost_map) else None
+        # By the names of a program's variables, which a batch's programs often share.
+        self._found: dict[tuple[str, ...], task_pb2.SparseMatrix] = {}
         if self._names is not None and len(set(self._names)) != len(self._names):
             raise BadInput("cost_names has a name twice")
-        if cost_map is None:
-            self._entries = [(name, k, 1.0) for k, name in enumerate(self._names or [])]
-        elif (table := _columns_of(cost_map)) is not None:
-            self._entries = _entries_of(table, self._names)
-        else:
+        if self._has_map and self._table is None:
             self._matrix = by_rows(cost_map, "cost_map", "variable")
 
     def task_of(self, program: Program, *, is_one_of_many: bool = False) -> task_pb2.Task:
@@ -56,8 +57,9 @@ class Pricing:
             multipliers, (rows, costs) = self._matrix
             if rows != count:
                 raise BadInput(f"cost_map has {rows} rows, and the program has {count} variables")
-        elif self._names is not None:
-            multipliers, costs = self._named_multipliers(program, is_one_of_many), len(self._names)
+        elif self._names is not None or self._table is not None:
+            multipliers = self._named_multipliers(program, is_one_of_many)
+            costs = len(self._names or [])
         else:
             costs = count
             multipliers = task_pb2.SparseMatrix(
@@ -81,24 +83,50 @@ class Pricing:
         return task
 
     def _named_multipliers(self, program: Program, is_one_of_many: bool) -> task_pb2.SparseMatrix:
-        index = NameIndex(program.variable_names)
-        rows: list[dict[int, float]] = [{} for _ in index.names]
-        for name, cost, multiplier in self._entries:
-            j = index.find(name)
-            if j is None and not is_one_of_many:
-                some = ", ".join(index.names[:3])
-                raise BadInput(f"the program has no variable {name!r}; its first ones are {some}")
-            if j is not None and rows[j] and not self._has_map:
-                raise BadInput(f"two of the costs' names stand for {index.names[j]!r}")
-            if j is not None:
-                rows[j][cost] = rows[j].get(cost, 0) + multiplier
-        if not any(rows):
-            raise BadInput("a program has none of the variables that have costs")
-        return task_pb2.SparseMatrix(
-            row_starts=np.cumsum([0, *map(len, rows)]).tolist(),
-            columns=[cost for row in rows for cost in sorted(row)],
-            values=[row[cost] for row in rows for cost in sorted(row)],
+        variables, names = tuple(program.variable_names), self._names or []
+        if (known := self._found.get(variables)) is not None:
+            return known
+        all_exact = set(names) <= set(variables) or (
+            is_one_of_many and set(variables) <= set(names)
         )
+        if all_exact and self._table is None:
+            places = {name: k for k, name in enumerate(names)}
+            columns = [places[name] for name in variables if name in places]
+            starts = np.cumsum([0, *(name in places for name in variables)]).tolist()
+            found = task_pb2.SparseMatrix(
+                row_starts=starts, columns=columns, values=[1.0] * len(columns)
+            )
+        else:
+            found = self._ask_trainer(variables, is_one_of_many)
+        if not found.values:
+            raise BadInput("a program has none of the variables that have costs")
+        if self._table is None and (counts := np.diff(found.row_starts)).max() > 1:
+            raise BadInput(f"two of the costs' names stand for {variables[counts.argmax()]!r}")
+        if len(self._found) >= MOST_REMEMBERED:
+            self._found.clear()
+        self._found[variables] = found
+        return found
+
+    def _ask_trainer(self, variables: Sequence[str], is_one_of_many: bool) -> task_pb2.SparseMatrix:
+        """It reads the table and matches the names as it does a job's."""
+        connection, names = self._client.connection, self._names or []
+        if self._table is None:
+            file = send_table(connection, "cost_names", {"variable": names, "cost": names})
+        else:
+            file = send_table(connection, "cost_map", self._table)
+        request = trainer_service_pb2.ReadCostMapRequest(
+            file=file,
+            variable_names=variables,
+            cost_names=names,
+            skip_unknown_variables=is_one_of_many,
+        )
+        read = connection.call("ReadCostMap", request, trainer_service_pb2.ReadCostMapResponse)
+        if self._names is None:
+            some = ", ".join(read.cost_names[:3])
+            raise BadInput(f"give cost_names, to say in which order the costs come: {some}, ...")
+        if others := read.cost_names[len(names) :]:
+            raise BadInput(f"the cost map has the cost {others[0]!r}, and cost_names does not")
+        return read.cost_map.multipliers
 
 
 def objectives_of(task: task_pb2.Task, costs: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -110,52 +138,7 @@ def objectives_of(task: task_pb2.Task, costs: NDArray[np.float64]) -> NDArray[np
     return np.array(known + sums, dtype=np.float64)
 
 
-def _columns_of(cost_map: Any) -> dict[str, list[Any]] | None:
-    """None for a cost map that is a matrix."""
-    if isinstance(cost_map, str | os.PathLike):
-        with open(cost_map, encoding="utf-8-sig", errors="replace", newline="") as file:
-            lines = [line for line in file if line.strip()]
-        separator = max(",;\t", key="".join(lines[:1]).count)
-        header, *rows = [row for row in csv.reader(lines, delimiter=separator) if any(row)] or [[]]
-        if any(len(row) != len(header) for row in rows):
-            raise BadInput(f"{cost_map} is not CSV with a cell for each column; give it as a frame")
-        return {name: [row[i] for row in rows] for i, name in enumerate(header)}
-    if hasattr(cost_map, "to_pydict"):
-        return dict(cost_map.to_pydict())
-    if isinstance(cost_map, Mapping) or hasattr(cost_map, "columns"):
-        names = cost_map if isinstance(cost_map, Mapping) else cost_map.columns
-        return {str(name): list(cost_map[name]) for name in names}
-    return None
-
-
-def _entries_of(
-    table: dict[str, list[Any]], cost_names: list[str] | None
-) -> list[tuple[str, int, float]]:
-    columns = {name.strip().lower(): cells for name, cells in table.items()}
-    # A third column of another name may be a misspelled multiplier.
-    if not {"variable", "cost"} <= columns.keys() or (
-        len(columns) > 2 and "multiplier" not in columns
-    ):
-        raise BadInput(
-            "a cost map needs the columns 'variable', 'cost' and 'multiplier'; "
-            f"it has {', '.join(table)[:200]}"
-        )
-    variables, costs = (
-        [str(cell).strip() for cell in columns[key]] for key in ("variable", "cost")
-    )
-    if cost_names is None:
-        some = ", ".join(list(dict.fromkeys(costs))[:3])
-        raise BadInput(f"give cost_names, to say in which order the map's costs come: {some}, ...")
-    try:
-        multipliers = [float(cell) for cell in columns.get("multiplier", [1] * len(costs))]
-    except (TypeError, ValueError) as error:
-        raise BadInput(f"a multiplier of the cost map is not a number: {error}") from None
-    index, entries = NameIndex(cost_names), []
-    for variable, cost, multiplier in zip(variables, costs, multipliers, strict=True):
-        place = index.find(cost)
-        if place is None:
-            raise BadInput(f"the cost map has the cost {cost!r}, and cost_names does not")
-        if not np.isfinite(multiplier):
-            raise BadInput(f"the cost map's multiplier of {cost!r} on {variable!r} is {multiplier}")
-        entries.append((variable, place, multiplier))
-    return entries
+def _is_table(cost_map: Any) -> bool:
+    """Any other cost map is a matrix."""
+    is_frame = hasattr(cost_map, "columns") or hasattr(cost_map, "to_pydict")
+    return is_frame or isinstance(cost_map, str | os.PathLike | Mapping)

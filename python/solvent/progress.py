@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from solvent.errors import printable
 from solvent.v1 import diagnostic_pb2, job_pb2
+from solvent.wording import in_arguments
 
 # True shows notes and progress; a function is given each change of the job.
 Progress: TypeAlias = bool | Callable[[job_pb2.Job], object]
@@ -21,11 +22,8 @@ def default_display() -> Callable[[job_pb2.Job], None]:
 
 def _plain_notes(job: job_pb2.Job) -> list[str]:
     """Leaves out the warnings, which become Python's own."""
-    # A job that the first release stored has only the text of its notes.
-    if not job.diagnostics:
-        return [printable(note) for note in job.notes]
     plain = (one for one in job.diagnostics if one.severity != diagnostic_pb2.SEVERITY_WARNING)
-    return [printable(one.text) for one in plain]
+    return [printable(in_arguments(one.text)) for one in plain]
 
 
 def _stage_of(job: job_pb2.Job) -> str:

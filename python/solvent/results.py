@@ -10,6 +10,7 @@ import numpy as np
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError, Message
 
+from solvent.answers import Evaluation
 from solvent.errors import warn
 from solvent.v1 import job_pb2, stored_model_pb2
 
@@ -46,6 +47,9 @@ def verdict_of(result: job_pb2.JobResult) -> str:
     if regrets.HasField("decision_error"):
         error = regrets.decision_error
         sentences.insert(0, f"On the test samples it is {error:.3%} from the recorded decisions.")
+    for fold in result.folds:
+        if chosen := _chosen(fold.result):
+            sentences.append(f"The period from {fold.first_sample} chose {chosen}.")
     if result.folds:
         sentences.append(
             f"That covers {len(result.folds)} periods. This is the last one's model; for one to go "
@@ -54,6 +58,10 @@ def verdict_of(result: job_pb2.JobResult) -> str:
     if not (result.HasField("regrets") or result.HasField("graph_scores")):
         sentences.append("Nothing was tested, so only a backtest can say how good this model is.")
     return "\n".join(filter(None, sentences))
+
+
+def _chosen(result: job_pb2.JobResult) -> str | None:
+    return next((one.name for one in result.candidates if one.chosen), None)
 
 
 def warn_about(result: job_pb2.JobResult) -> None:
@@ -74,7 +82,7 @@ def warn_about(result: job_pb2.JobResult) -> None:
         warn("training ran out of time, and kept its best model so far")
 
 
-def scores(result: job_pb2.JobResult) -> Any:
+def scores(result: job_pb2.JobResult | Evaluation) -> Any:
     """A pandas frame with a row for the model and for each baseline that the result has."""
     import pandas
 
@@ -105,8 +113,12 @@ def folds(result: job_pb2.JobResult) -> Any:
     for fold in result.folds:
         row, regrets = plain(fold), plain(fold.result.regrets)
         del row["result"]
+        row["chosen"] = _chosen(fold.result)
         row |= {column: regrets[key] for column, key in SCORE_FIELDS.items()}
         row |= {f"gain over {one.reference}": one.absolute_gain for one in fold.result.comparisons}
+        # Against the point forecast, that gain is among the comparisons.
+        if fold.result.decision_focus.reference not in ("", "the point forecast"):
+            row["gain from training for decisions"] = fold.result.decision_focus.absolute_gain
         rows.append(row)
     index = pandas.RangeIndex(1, len(rows) + 1, name="period")
     return pandas.DataFrame(rows, index=index).dropna(axis="columns", how="all")

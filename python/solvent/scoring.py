@@ -79,7 +79,9 @@ def regret(
     names = solving.pop("cost_names", None)
     if names is None:
         names = _column_names(true_costs) or _column_names(predicted)
-    pricing = Pricing(solving.pop("cost_map", None), names, solving.pop("known_costs", None))
+    pricing = Pricing(
+        client, solving.pop("cost_map", None), names, solving.pop("known_costs", None)
+    )
     truth = _in_order("true_costs", true_costs, names)
     forecast = _in_order("predicted", predicted, names)
     if forecast.shape != truth.shape or truth.ndim != 2 or not truth.size:

@@ -96,7 +96,7 @@ class Loss(torch.nn.Module):
         self.solves = 0
         self._client = client
         self._reduction = reduction
-        self._pricing = Pricing(cost_map, cost_names, known_costs)
+        self._pricing = Pricing(client, cost_map, cost_names, known_costs)
         self._program = None if program is None else client.read_program(program)
         self._task = KeyedTask.of(self._pricing.task_of(self._program)) if self._program else None
         self._step = 0
@@ -153,7 +153,7 @@ class Loss(torch.nn.Module):
         )
         response = self._stream.compute(tasks, request)
         self.solves += response.solves
-        self._look_over(response, tasks, costs, truth)
+        self._look_over(response)
         # A pass without gradients is a validation, and changes neither the noise nor the state.
         if predicted.requires_grad and torch.is_grad_enabled():
             self._step += 1
@@ -205,13 +205,7 @@ class Loss(torch.nn.Module):
             raise BadInput(f"scales has shape {self.scales.shape}; give one number or {count}")
         return self.scales if self.scales.ndim else np.full(count, self.scales)
 
-    def _look_over(
-        self,
-        response: ComputeLossesResponse,
-        tasks: Sequence[KeyedTask],
-        costs: NDArray[np.float64],
-        truth: NDArray[np.float64] | None,
-    ) -> None:
+    def _look_over(self, response: ComputeLossesResponse) -> None:
         """Warns of what went amiss in a batch's solves, once for each kind."""
         for count, text in (
             (response.unbounded_solves, "were unbounded, and were boxed around the true solution"),
@@ -239,36 +233,6 @@ class SPOPlus(Loss):
         **options: Unpack[SolveOptions],
     ):
         super().__init__(client, program, "spo-plus", reduction=reduction, relax=relax, **options)
-        self._solving: dict[str, Any] = {"relax": relax, **options}
-
-    def forward(
-        self,
-        predicted: torch.Tensor,
-        true: Numbers,
-        true_solutions: Numbers | None = None,
-        *,
-        ids: Numbers | Sequence[str] | None = None,
-        programs: Sequence[Task] | None = None,
-    ) -> torch.Tensor:
-        return super().forward(predicted, true, true_solutions, ids=ids, programs=programs)
-
-    def _look_over(
-        self,
-        response: ComputeLossesResponse,
-        tasks: Sequence[KeyedTask],
-        costs: NDArray[np.float64],
-        truth: NDArray[np.float64] | None,
-    ) -> None:
-        """An unbounded solve is an error here, and solving again finds its sample."""
-        if response.unbounded_solves and truth is not None:
-            programs = [Program.from_message(task.message.milp) for task in tasks]
-            statuses = self._client.solve(programs, 2 * costs - truth, **self._solving).statuses
-            if "UNBOUNDED" in statuses:
-                raise BadInput(
-                    f"sample {statuses.index('UNBOUNDED')} has no solution under 2 * predicted - "
-                    "true: UNBOUNDED; give the variables finite bounds"
-                )
-        super()._look_over(response, tasks, costs, truth)
 
 
 def _dtype_of_loss(predicted: torch.Tensor) -> torch.dtype:

@@ -100,7 +100,7 @@ def test_a_cost_map_as_a_matrix_a_table_or_a_file(solvent, client, make_loss, tm
         )
     with pytest.raises(solvent.BadInput, match="known_costs='keep'"):
         make_loss(program, "spo-plus", cost_map=matrix)
-    with pytest.raises(solvent.BadInput, match="'power' on 'X0' is nan"):
+    with pytest.raises(solvent.BadInput, match=r"cost_map: row 0, column 'multiplier'.* NaN"):
         make_loss(program, "spo-plus", **options | {"cost_map": table.assign(multiplier=np.nan)})
     with pytest.raises(solvent.BadInput, match="give cost_names"):
         make_loss(program, "spo-plus", cost_map=table)
@@ -149,8 +149,8 @@ def test_mistakes_are_named_and_the_loss_goes_on(solvent, client, make_loss, kna
     endless, truth, guess = solvent.Program([[1]], row_lower=1), [[1.0], [1.0]], [[1.0], [-1.0]]
     with pytest.warns(solvent.SolventWarning, match="1 solves of the loss were unbounded"):
         assert gradient_of(make_loss(endless, "spo-plus"), guess, truth)[1] < 0
-    with pytest.raises(solvent.BadInput, match=r"sample 1 .* UNBOUNDED"):
-        gradient_of(solvent.torch.SPOPlus(client, endless), guess, truth)
+    with pytest.warns(solvent.SolventWarning, match="1 solves of the loss were unbounded"):
+        assert gradient_of(solvent.torch.SPOPlus(client, endless), guess, truth)[1] < 0
     with pytest.warns(solvent.SolventWarning, match="1 of 2 forecasts gave no decision"):
         scores = solvent.regret(client, endless, guess, truth)
     assert (scores.failed, scores.mean) == (1, 0)

@@ -81,7 +81,7 @@ def test_a_day_whose_costs_are_not_yet_known_may_be_empty(cluster, lagged):
         (
             slice(100, 200),
             slice(200, 203),
-            "line 4: the model needs the costs of line 2 (2025-07-20)",
+            "line 4: the model needs the true values of line 2 (2025-07-20)",
         ),
     ],
 )

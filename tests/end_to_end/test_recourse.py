@@ -133,7 +133,7 @@ def test_evaluate_scores_new_days_after_recourse(trained, cluster):
     gains = {one["reference"]: one["absolute_gain"] for one in result["comparisons"]}
     assert gains["the point forecast"] > 0
     lacking = run("evaluate", trained.folder, "--data", cluster.folder / "new.csv")
-    assert "lacks the costs rhs:demand" in lacking.stderr
+    assert "lacks the true values of rhs:demand" in lacking.stderr
 
 
 def test_scenarios_go_only_with_the_forecast_that_they_were_made_for(trained, cluster):

@@ -22,12 +22,13 @@ std::string Rounded(double value, int place) {
   return absl::StrFormat("%.12g", unit * std::round(value / unit));
 }
 
-// The noise gets one digit, or two where the first is a 1, and the gain gets those that the noise
-// leaves, up to three. Two numbers that would look equal get more, so that the words fit them.
+// The noise gets one digit, or two where the first is a 1, and a gain beyond it gets two or three.
+// Two numbers that would look equal get more, so that the words fit them.
 std::array<std::string, 2> RoundedPair(double gain, double noise) {
   int place = ExponentOf(noise / 2);
   if (ExponentOf(gain) - place > 2)
     return {Rounded(gain, ExponentOf(gain) - 2), Rounded(noise, place)};
+  if (gain > noise) place = std::min(place, ExponentOf(gain) - 1);
   const int finest = place - 3;
   while (place > finest && Rounded(gain, place) == Rounded(noise, place)) --place;
   return {Rounded(gain, place), Rounded(noise, place)};
@@ -87,7 +88,7 @@ std::string VerdictOf(const v1::Comparison& comparison) {
 v1::Comparison JudgeRefinement(Refinement refinement, TestScores with, TestScores without,
                                const TestDesign& design) {
   const bool is_focus = refinement == Refinement::kDecisionFocus;
-  with.name = is_focus ? "the best decision-focused candidate" : "the best way to allow for it";
+  with.name = is_focus ? "the best decision-focused candidate" : "the plan that allows for it";
   without.name = is_focus ? "the best solver-free candidate" : "the point forecast";
   constexpr auto kAnswers = std::to_array({"did not help", "made no clear difference", "helped"});
   v1::Comparison comparison = Compare(with, without, design);

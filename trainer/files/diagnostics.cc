@@ -13,6 +13,10 @@ v1::Diagnostic MakeWarning(std::string_view code, std::string text, std::string_
   return diagnostic;
 }
 
+std::string AsNote(const v1::Diagnostic& diagnostic) {
+  return (diagnostic.severity() == v1::SEVERITY_WARNING ? "warning: " : "") + diagnostic.text();
+}
+
 void Diagnostics::Note(std::string_view code, std::string text, std::string_view field) {
   Warn(code, std::move(text), field);
   all_.back().set_severity(v1::SEVERITY_NOTE);
@@ -29,8 +33,7 @@ void Diagnostics::Append(const Diagnostics& later) {
 std::vector<std::string> Diagnostics::AsNotes() const {
   std::vector<std::string> notes;
   notes.reserve(all_.size());
-  for (const v1::Diagnostic& one : all_)
-    notes.push_back((one.severity() == v1::SEVERITY_WARNING ? "warning: " : "") + one.text());
+  for (const v1::Diagnostic& one : all_) notes.push_back(AsNote(one));
   return notes;
 }
 

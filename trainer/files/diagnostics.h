@@ -13,6 +13,9 @@ namespace solvent {
 
 v1::Diagnostic MakeWarning(std::string_view code, std::string text, std::string_view field = {});
 
+// Returns a diagnostic's text, with "warning: " before it if it is one.
+std::string AsNote(const v1::Diagnostic& diagnostic);
+
 // Diagnostics in the order in which a user should read them.
 class Diagnostics {
  public:
@@ -21,10 +24,9 @@ class Diagnostics {
   void Append(const Diagnostics& later);
 
   const std::vector<v1::Diagnostic>& all() const { return all_; }
-  // Returns each diagnostic's text, with "warning: " before those that are warnings.
   std::vector<std::string> AsNotes() const;
 
-  // Appends to the fields `notes` and `diagnostics` of a job or a response.
+  // Appends to the fields `notes` and `diagnostics` of a response.
   template <typename Message>
   void AddTo(Message& message) const {
     for (const std::string& note : AsNotes()) message.add_notes(note);

@@ -6,6 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "common/status_macros.h"
+#include "trainer/jobs/earlier_jobs.h"
 
 namespace solvent {
 namespace {
@@ -94,6 +95,7 @@ absl::StatusOr<JobStore::Page> JobStore::Select(const std::string& condition,
     if (!page.records.emplace_back().ParseFromString(row[1])) {
       return absl::DataLossError(absl::StrCat("row ", row[0], " of the job store is damaged"));
     }
+    MigrateJob(*page.records.back().mutable_job());
   }
   return page;
 }

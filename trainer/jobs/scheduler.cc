@@ -74,7 +74,6 @@ class Scheduler::Observer : public JobObserver {
   void OnWarning(const v1::Diagnostic& warning) override {
     const absl::MutexLock lock(scheduler_.mutex_);
     ABSL_LOG(WARNING) << "job " << record_.job().id() << ": " << warning.text();
-    record_.mutable_job()->add_notes(warning.text());
     *record_.mutable_job()->add_diagnostics() = warning;
   }
 

@@ -81,6 +81,7 @@ absl::StatusOr<TableFile> Uploads::ReadTable(const v1::FileSource& file) const {
   TableFile table{.encoding = file.encoding(),
                   .sheet = file.sheet(),
                   .decimal_mark = file.decimal_mark(),
+                  .from_frame = file.from_frame(),
                   .limit = {limits_.max_upload_mb, "--max-upload-mb"},
                   .budget = {limits_.max_expanded_mb, SizeOf(file)}};
   if (file.parts().empty()) {

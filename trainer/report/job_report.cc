@@ -25,9 +25,8 @@ std::string Verdict(const v1::JobResult& result, const v1::JobReport& report) {
       "Regret is how much worse a decision is than the best one in hindsight, in the objective's "
       "units, on samples that training never saw. Total regret is the sum of the regrets as a "
       "share of the sum of the optima's magnitudes.",
-      report.serial_intervals() ? " The intervals come from ten runs of consecutive "
-                                  "samples, so they allow for correlated days."
-                                : ""));
+      " The noise is half the width of a 95% confidence interval for a gain",
+      report.serial_intervals() ? ", which allows for correlated days." : "."));
   if (result.candidates().empty()) return html;
   return html + Element("h2", "Candidates") + Table(CandidateTable(result)) +
          Aside(
@@ -65,7 +64,9 @@ struct Timeline {
 
 std::string Periods(const v1::JobResult& result) {
   if (result.folds().empty()) return "";
+  const TextTable choices = ChoiceTable(result);
   return Element("h2", "Periods") + Table(PeriodTable(result)) +
+         (choices.size() > 1 ? Table(choices) : "") +
          Aside(absl::StrCat("Each period was decided by a model of the samples before it. ",
                             kWhichModelIsKept));
 }

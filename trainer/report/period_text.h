@@ -18,6 +18,9 @@ inline constexpr std::string_view kNothingWasTested =
 
 // A row for each period of a backtest, with the model beside the baseline that did best over all.
 TextTable PeriodTable(const v1::JobResult& result);
+// What each period chose, and what it gained by training for decisions or allowing for uncertainty.
+// This has only a header unless the periods had candidates.
+TextTable ChoiceTable(const v1::JobResult& result);
 
 }  // namespace solvent
 

@@ -29,13 +29,6 @@ std::string RelativeCell(bool present, double regret, bool inexact, const v1::In
                  : Percent(regret);
 }
 
-// Results of the first release do not say whether their optima were near zero, but a mean ratio of
-// over a hundred does.
-bool RatiosMislead(const v1::Regrets& regrets) {
-  return regrets.optima_near_zero() ||
-         std::max(regrets.base_regret(), regrets.generalization_regret()) > 100;
-}
-
 std::vector<ScoreColumn> ScoreColumns(const NamedRegrets& rows) {
   using Regrets = const v1::Regrets&;
   std::vector<ScoreColumn> columns = {
@@ -50,7 +43,7 @@ std::vector<ScoreColumn> ScoreColumns(const NamedRegrets& rows) {
       {"failed decisions", [](Regrets r) {
          return r.failed_decisions() > 0 ? absl::StrCat(r.failed_decisions()) : "";
        }}};
-  if (std::ranges::any_of(rows, [](const auto& row) { return RatiosMislead(*row.second); }))
+  if (std::ranges::any_of(rows, [](const auto& row) { return row.second->optima_near_zero(); }))
     return columns;
   const bool varies = rows.front().second->has_generalization_regret();
   columns.push_back({"relative regret", [](Regrets r) {
@@ -162,7 +155,8 @@ TextTable CandidateTable(const v1::JobResult& result) {
                       by_distance ? "test" : "test regret", "outcome"}};
   for (const v1::Candidate& candidate : result.candidates()) {
     std::string rank;
-    if (candidate.has_regrets())
+    // Scenarios and the point forecast are not two kinds of training, and their names say enough.
+    if (candidate.has_regrets() && result.uncertainty().empty())
       rank = candidate.decision_focused() ? "best decision-focused" : "best solver-free";
     if (candidate.dropped_after_epoch() > 0)
       rank = absl::StrCat("dropped after epoch ", candidate.dropped_after_epoch());

@@ -36,7 +36,7 @@ class CostSeries {
           std::ranges::adjacent_find(moments_.begin() + first, moments_.end(), {}, &Moment::time);
       if (twin == moments_.end()) return absl::OkStatus();
       return BadInput(Describe(twin[0]), " and ", Describe(twin[1]), " have the same time, but ",
-                      "`lags` needs one sample for each; give earlier costs as columns instead");
+                      "`lags` needs one sample for each; give earlier values as columns instead");
     };
     if (history_ != nullptr)
       SOLVENT_RETURN_IF_ERROR(append(history_->places.size(), history_->times, &Moment::earlier));
@@ -86,25 +86,25 @@ class CostSeries {
     const int place = place_of_[sample];
     const int longest = *lags.rbegin();
     if (place < longest) {
-      return absl::StrCat("the model needs the costs of the ",
+      return absl::StrCat("the model needs the true values of the ",
                           longest == 1 ? "sample" : absl::StrCat(longest, " samples"),
                           " before it, and has ", place,
                           request_.use == TableRequest::Use::kTraining
                               ? "; give shorter `lags`"
-                              : ". Give the recent samples with their costs as `history`");
+                              : ". Give the recent samples with those values as `history`");
     }
     for (int at = place; longest_step > 0 && at > place - longest; --at) {
       if (!(StepAt(at) > longest_step * (1 + 1e-9))) continue;
       return absl::StrCat("samples are missing between ", Describe(moments_[at - 1]), " and ",
                           Describe(moments_[at]), ", since none were so far apart in training. ",
-                          "One whose costs are not yet known needs a row with empty costs");
+                          "One whose values are not yet known needs a row with those cells empty");
     }
     for (const int lag : lags) {
       const Moment& moment = moments_[place - lag];
       if (!HasCostsBefore(sample, lag) &&
           (moment.earlier < 0 || !history_->has_other_costs[moment.earlier])) {
-        return absl::StrCat("the model needs the costs of ", Describe(moment), ", which is ", lag,
-                            " before it. Give them, or decide it once they are known");
+        return absl::StrCat("the model needs the true values of ", Describe(moment), ", which is ",
+                            lag, " before it. Give them, or decide it once they are known");
       }
       // Only where variables may come and go does a mean stand in for a cost.
       if (data_.features_per_cost || !raw_.samples.models.empty()) continue;
@@ -237,7 +237,7 @@ absl::Status SettleLags(v1::TableOptions& options) {
     SOLVENT_RETURN_IF_ERROR(CheckRange("each of `lags`", lag, 1, kLongestLag));
     if (lag >= options.cost_delay()) continue;
     return BadInput("`lags` has ", lag, ", but with a `cost_delay` of ", options.cost_delay(),
-                    " the costs of so recent a sample are not known in time");
+                    " the values of so recent a sample are not known in time");
   }
   std::ranges::sort(lags);
   lags.erase(std::unique(lags.begin(), lags.end()), lags.end());
@@ -286,7 +286,7 @@ absl::Status AddLags(const TableRequest& request, std::span<const int> fitted, R
   if (filled > 0) {
     raw.samples.notes.Note(
         "missing-lags",
-        absl::StrCat(filled, " earlier costs are missing, and take the training mean"));
+        absl::StrCat(filled, " earlier values are missing, and take the training mean"));
   }
   for (const int lag : request.options.lags()) {
     for (int cost = 0; cost < (data.features_per_cost ? 1 : data.cost_count()); ++cost) {

@@ -15,6 +15,7 @@
 #include "trainer/samples/table_layout.h"
 #include "trainer/samples/table_rows.h"
 #include "trainer/samples/time_order.h"
+#include "trainer/tasks/task_entries.h"
 
 namespace solvent {
 namespace {
@@ -86,7 +87,7 @@ class SampleGatherer {
     }
     if (places.empty()) return absl::OkStatus();
     if (places.size() == incomplete_.size())
-      return BadInput("every sample lacks a cost, or gives one twice");
+      return BadInput("every sample lacks a value to predict, or gives one twice");
     notes.Note("incomplete-samples",
                absl::StrCat(places.size(), " of ", sample_count(),
                             " samples are incomplete, and left out: ", ListSome(places)),
@@ -264,7 +265,9 @@ class SampleGatherer {
       data_.cost_names.push_back(is_given && !request_.has_cost_map ? given[cost] : name);
     }
     if (!lacking.empty()) {
-      return BadInput("the table lacks the ", data_.holds_decisions ? "decisions " : "costs ",
+      // Uncertain entries come last.
+      const char* known = Entry::Parse(lacking.back()) ? "true values of " : "costs ";
+      return BadInput("the table lacks the ", data_.holds_decisions ? "decisions " : known,
                       ListSome(lacking));
     }
     const std::int64_t values = std::int64_t{sample_count()} * data_.cost_count();
@@ -374,7 +377,7 @@ class SampleGatherer {
         if (!columns[cost] && layout_.forecasts_are_features) return absl::OkStatus();
         if (!columns[cost]) {
           return BadInput("there is no column ", Quote("forecast:" + data_.cost_names[cost]),
-                          "; a forecast needs every cost");
+                          "; a forecast needs a column for all that is predicted");
         }
         if (!incomplete_.empty() && !layout_.forecasts_are_features) incomplete_[sample] = true;
       }

@@ -185,7 +185,8 @@ class LayoutFinder::Search {
     SOLVENT_ASSIGN_OR_RETURN(const std::optional<int> cost,
                              Within(where, finder_.costs_.Find(name)));
     if (!cost && is_forecast) {
-      return BadInput("column ", Quote(header_[column]), " forecasts no cost; the costs are ",
+      return BadInput("column ", Quote(header_[column]),
+                      " forecasts nothing that is predicted; those are ",
                       ListSome(finder_.costs_.names()));
     }
     if (!cost) return false;

@@ -11,8 +11,8 @@ namespace {
 std::string Describe(const v1::FeatureColumn& column) {
   std::vector<std::string> parts(column.categories().begin(), column.categories().end());
   if (column.has_effects())
-    parts = {
-        absl::StrCat(column.effects().labels_size(), " labels, by their effects on the costs")};
+    parts = {absl::StrCat(column.effects().labels_size(),
+                          " labels, by their effects on what is predicted")};
   if (column.has_flag_value()) parts.push_back(absl::StrCat(column.flag_value()));
   if (parts.size() == 1 && !column.has_effects() &&
       (column.has_flag_value() || column.blank_is_none()))

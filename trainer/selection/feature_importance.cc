@@ -53,7 +53,8 @@ std::vector<FeatureGroup> GroupsOf(const Dataset& data, bool uses_forecast) {
   }
   const v1::TableOptions& options = data.schema.options();
   for (const int lag : options.lags()) {
-    add(absl::StrCat("the costs ", lag, " before"),
+    add(absl::StrCat(options.uncertain_columns().empty() ? "the costs " : "the values ", lag,
+                     " before"),
         LagFeatureCount(options, data.cost_count(), data.features_per_cost) / options.lags_size());
   }
   return groups;

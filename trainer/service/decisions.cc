@@ -130,7 +130,7 @@ class Decider {
     for (int i = 0; i < part.cases.size(); ++i) {
       if (!std::ranges::all_of(part.predictions[i], [](double c) { return std::isfinite(c); })) {
         return BadInput(data_.Describe(part.cases[i].sample),
-                        ": the predicted costs overflow; a feature is far from those in training");
+                        ": the predictions overflow; a feature is far from those in training");
       }
       const Program program = ProgramToDecide(problem_, part.cases[i], part.predictions[i]);
       AddObjective(program.objective, {}, items.emplace_back(program.task, options_));

@@ -8,6 +8,7 @@
 #include "trainer/kinds/cost/settings.h"
 #include "trainer/models/scenarios.h"
 #include "trainer/models/stored_model.h"
+#include "trainer/report/terminal_text.h"
 #include "trainer/service/model_requests.h"
 
 namespace solvent {
@@ -82,6 +83,7 @@ absl::StatusOr<v1::EvaluateResponse> EvaluateModel(TrainerResources& resources, 
   result.set_uncertainty(DescribeUncertainty(model));
   result.set_weights_sha256(WeightsSha256(model));
   result.set_device(DeviceName(device));
+  response.set_text(DescribeEvaluation(result, response.samples()));
   return response;
 }
 

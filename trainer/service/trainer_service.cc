@@ -11,6 +11,8 @@
 #include "common/sha256.h"
 #include "common/validation.h"
 #include "trainer/kinds/job_kinds.h"
+#include "trainer/report/plan_text.h"
+#include "trainer/service/cost_maps.h"
 #include "trainer/service/decisions.h"
 #include "trainer/service/direct_solves.h"
 #include "trainer/service/distances.h"
@@ -111,7 +113,8 @@ absl::StatusOr<v1::Job> TrainerService::Submit(const v1::SubmitJobRequest& reque
   SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<ResolvedJob> admitted, Admit(std::move(spec), context));
   v1::Job& job = *record.mutable_job();
   *job.mutable_spec() = admitted->spec();
-  admitted->Notes(resources_.pool->dispatcher().capacity()).AddTo(job);
+  const Diagnostics notes = admitted->Notes(resources_.pool->dispatcher().capacity());
+  job.mutable_diagnostics()->Assign(notes.all().begin(), notes.all().end());
   // The job loads its data again when it runs, which may be at once.
   admitted.reset();
   for (v1::FileSource* file : FilesOf(*job.mutable_spec())) {
@@ -132,10 +135,12 @@ absl::StatusOr<v1::PlanJobResponse> TrainerService::Plan(const v1::JobSpec& spec
       plan, job->Plan(lane, resources_.devices.For(job->LargestPass()), HangUpOf(context)));
   *plan.mutable_spec() = job->spec();
   job->Notes(lane.pool_threads()).AddTo(plan);
+  response.set_text(DescribePlan(plan));
   return response;
 }
 
 v1::Job TrainerService::Present(v1::Job job) {
+  for (const v1::Diagnostic& diagnostic : job.diagnostics()) job.add_notes(AsNote(diagnostic));
   if (job.state() == v1::JOB_STATE_RUNNING && resources_.pool->dispatcher().capacity() == 0) {
     job.mutable_progress()->set_waiting_for_workers(true);
   }
@@ -307,6 +312,12 @@ grpc::Status TrainerService::ReadProgram(Context* context, const v1::ReadProgram
   return Serve(__func__, context, [&] {
     return Answer(resources_.uploads.ReadProgram(request->file()), response->mutable_milp());
   });
+}
+
+grpc::Status TrainerService::ReadCostMap(Context* context, const v1::ReadCostMapRequest* request,
+                                         v1::ReadCostMapResponse* response) {
+  return Serve(__func__, context,
+               [&] { return Answer(CostMapOf(resources_, *request), response); });
 }
 
 grpc::Status TrainerService::Predict(Context* context, const v1::PredictRequest* request,

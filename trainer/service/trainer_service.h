@@ -38,6 +38,8 @@ class TrainerService final : public v1::TrainerService::Service {
                          v1::SolveManyResponse* response) override;
   grpc::Status ReadProgram(Context* context, const v1::ReadProgramRequest* request,
                            v1::ReadProgramResponse* response) override;
+  grpc::Status ReadCostMap(Context* context, const v1::ReadCostMapRequest* request,
+                           v1::ReadCostMapResponse* response) override;
   grpc::Status Predict(Context* context, const v1::PredictRequest* request,
                        grpc::ServerWriter<v1::PredictResponse>* writer) override;
   grpc::Status Evaluate(Context* context, const v1::EvaluateRequest* request,

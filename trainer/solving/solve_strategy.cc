@@ -87,8 +87,8 @@ std::string Summary(const v1::SolveStrategy& strategy) {
   }
   if (choices.empty()) return "";
   if (choices.size() > 1) choices.back() = "and " + choices.back();
-  return absl::StrCat("Solves of this task are dear, so the job ", absl::StrJoin(choices, ", "),
-                      ".");
+  return absl::StrCat("Solves of this task are expensive, so the job ",
+                      absl::StrJoin(choices, ", "), ".");
 }
 
 }  // namespace
@@ -129,7 +129,7 @@ absl::StatusOr<Probe> ProbeSolves(const ProblemData& problem, const ProbeSetting
       HasIntegers(cases.front().task->milp(), exact_options)) {
     v1::SolveOptions options = given;
     options.set_relax(true);
-    // Where the exact solves used up the time, nothing could be dearer than they are.
+    // Where the exact solves used up the time, nothing could take longer than they did.
     Measurement relaxed{.work = kVeryDearWork};
     if (absl::Now() < deadline) {
       SOLVENT_ASSIGN_OR_RETURN(relaxed, Measure(problem, cases, options, lane, deadline,

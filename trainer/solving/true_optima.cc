@@ -25,7 +25,10 @@ absl::Status CheckHasOptimum(const ProblemData& problem, const Case& where,
   if (!infeasible && result.status() != v1::SOLVE_STATUS_UNBOUNDED) return absl::OkStatus();
   const std::string sample = problem.data.Describe(where.sample);
   const std::string name = problem.tasks->NameOf(where, sample);
-  if (!infeasible) return BadInput(name, " is unbounded under the true costs of ", sample);
+  if (!infeasible) {
+    return BadInput(name, " is unbounded under the true ",
+                    HasUncertainEntries(problem) ? "values" : "costs", " of ", sample);
+  }
   const std::string conflict =
       DescribeConflict(problem, where, TrueProgram(problem, where).task->milp());
   constexpr std::string_view kHowToSkip = ". To leave out such samples, give `skip_incomplete`";

@@ -43,16 +43,18 @@ absl::StatusOr<std::vector<Cells>> FindColumns(const std::vector<std::string>& h
 }
 
 // Returns the index of the pricing's variable that each of the column's labels names.
-absl::StatusOr<std::vector<int>> FindVariables(const Table& table, int column, Pricing& pricing) {
+absl::StatusOr<std::vector<std::optional<int>>> FindVariables(const Table& table, int column,
+                                                              bool skip_unknown, Pricing& pricing) {
   const Column& cells = table.columns[column];
   const NameIndex index(pricing.VariableNames());
-  std::vector<int> variables;
+  std::vector<std::optional<int>> variables(cells.labels.size());
   std::map<int, int> first_code;
   for (int code = 0; code < cells.labels.size(); ++code) {
     const std::string& label = cells.labels[code];
     const auto where = [&] { return table.Where(cells.RowOf(code), column); };
     const absl::StatusOr<std::optional<int>> variable = index.Find(label);
     if (!variable.ok()) return Within(where(), variable.status());
+    if (!*variable && skip_unknown) continue;
     if (!*variable) {
       return BadInput(where(), ": the model has no variable ", Quote(label), "; it has ",
                       ListSome(index.names()), code == 0 ? ". " : "",
@@ -64,7 +66,7 @@ absl::StatusOr<std::vector<int>> FindVariables(const Table& table, int column, P
                       Quote(index.names()[**variable]), "; write it one way");
     }
     pricing.variables[**variable].spelling = first;
-    variables.push_back(**variable);
+    variables[code] = *variable;
   }
   return variables;
 }
@@ -94,7 +96,8 @@ absl::StatusOr<std::vector<int>> FindCosts(const Table& table, int column, Prici
 
 }  // namespace
 
-absl::Status ReadCostMap(TableFile file, std::int64_t max_values, Pricing& pricing) {
+absl::Status ReadCostMap(TableFile file, std::int64_t max_values, Pricing& pricing,
+                         bool skip_unknown_variables) {
   Columns columns;
   const absl::StatusOr<Table> table = ReadTable(
       std::move(file),
@@ -103,14 +106,15 @@ absl::Status ReadCostMap(TableFile file, std::int64_t max_values, Pricing& prici
        .max_cells = max_values});
   if (absl::IsNotFound(table.status())) return BadInput(kNeeds);
   SOLVENT_RETURN_IF_ERROR(table.status());
-  SOLVENT_ASSIGN_OR_RETURN(const auto variables,
-                           FindVariables(*table, *columns[kVariable], pricing));
+  SOLVENT_ASSIGN_OR_RETURN(const auto variables, FindVariables(*table, *columns[kVariable],
+                                                               skip_unknown_variables, pricing));
   SOLVENT_ASSIGN_OR_RETURN(const auto costs, FindCosts(*table, *columns[kCost], pricing));
 
   std::map<std::pair<int, int>, double> sums;
   for (int row = 0; row < table->row_count(); ++row) {
-    double& sum = sums[{variables[table->columns[*columns[kVariable]].codes[row]],
-                        costs[table->columns[*columns[kCost]].codes[row]]}];
+    const std::optional<int> variable = variables[table->columns[*columns[kVariable]].codes[row]];
+    if (!variable) continue;
+    double& sum = sums[{*variable, costs[table->columns[*columns[kCost]].codes[row]]}];
     sum += columns[kMultiplier] ? table->columns[*columns[kMultiplier]].numbers[row] : 1;
     if (std::abs(sum) <= kLargestMultiplier) continue;
     return BadInput(table->Where(row, *columns[kMultiplier]), ": ",

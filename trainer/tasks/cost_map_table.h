@@ -11,7 +11,8 @@ namespace solvent {
 
 // Replaces the variables' terms by those of a table with the columns `variable`, `cost` and
 // `multiplier`. Costs that the pricing lacks are added to it, in order of name.
-absl::Status ReadCostMap(TableFile file, std::int64_t max_values, Pricing& pricing);
+absl::Status ReadCostMap(TableFile file, std::int64_t max_values, Pricing& pricing,
+                         bool skip_unknown_variables = false);
 
 }  // namespace solvent
 

@@ -235,7 +235,7 @@ TEST(TableDatasetTest, RefusalsNameTheLineTheColumnAndTheCause) {
             "line 2, column 'x': '01/02/2026' may have the day"},
            {"x,a\n2026-02-27,2\n2026-02-30,3\n", "line 3, column 'x': '2026-02-30' is not a date"},
            {"x,a,b,forecast:a\n1,2,3,4\n1,2,3,4\n", "no column 'forecast:b'"},
-           {"x,a,forecast:z\n1,2,3\n", "'forecast:z' forecasts no cost"},
+           {"x,a,forecast:z\n1,2,3\n", "'forecast:z' forecasts nothing that is predicted"},
            {"x,a,[a]\n1,2,3\n", "'a' and '[a]', both stand for 'a'"},
            {"x,y\n1,2\n", "symbolic_solver_labels"},
            {"PAR1 and no more", "t.csv: it cannot be read"},

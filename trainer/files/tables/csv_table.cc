@@ -172,14 +172,15 @@ bool LacksCellForRowNames(const Header& header) {
 // Passes the text under a header to the columns' builders, block by block.
 class BodyReader {
  public:
-  BodyReader(const Header& header, const TablePlan& plan, const MemoryBudget& budget, Table& table,
-             std::vector<ColumnBuilder>& builders)
+  BodyReader(const Header& header, Numbering numbering, const TablePlan& plan,
+             const MemoryBudget& budget, Table& table, std::vector<ColumnBuilder>& builders)
       : plan_(plan),
         budget_(budget),
         table_(table),
         builders_(builders),
         separator_(header.separator),
-        line_(header.line.number + 1) {}
+        is_frame_(numbering == Numbering::kFrameRows),
+        line_(is_frame_ ? 0 : header.line.number + 1) {}
 
   absl::Status Read(std::string_view text) {
     std::string last_block;
@@ -235,7 +236,8 @@ class BodyReader {
     for (int column = 0; column < columns; ++column) {
       ColumnBuilder& builder = builders_[column];
       ForEachCell(parser, column, [&](int row, std::string_view cell, bool quoted) {
-        if (quoted) line_breaks[row] += static_cast<int>(std::ranges::count(cell, '\n'));
+        if (quoted && !is_frame_)
+          line_breaks[row] += static_cast<int>(std::ranges::count(cell, '\n'));
         if (blank[row] == 0 && !builder.skips()) builder.AddText(cell);
       });
     }
@@ -277,6 +279,7 @@ class BodyReader {
   Table& table_;
   std::vector<ColumnBuilder>& builders_;
   const char separator_;
+  const bool is_frame_;
   int line_;
 };
 
@@ -322,7 +325,7 @@ absl::StatusOr<HeaderLine> FindHeaderLine(std::string_view text, const TablePlan
 }
 
 absl::StatusOr<Table> ReadCsvTable(std::string_view text, const TablePlan& plan,
-                                   std::optional<NumberStyle> style, std::string_view line_word,
+                                   std::optional<NumberStyle> style, Numbering numbering,
                                    MemoryBudget& budget) {
   if (IsBlank(text)) return BadInput("the file is empty");
   SOLVENT_ASSIGN_OR_RETURN(Header header, FindHeader(text, plan, budget));
@@ -332,15 +335,19 @@ absl::StatusOr<Table> ReadCsvTable(std::string_view text, const TablePlan& plan,
     style = header.separator == ',' ? NumberStyle::kLikelyPoint : NumberStyle::kPointOrComma;
   SOLVENT_ASSIGN_OR_RETURN(const size_t most_rows, HoldRows(header, plan, budget));
 
-  Table table{.header = header.names, .line_word = std::string(line_word)};
+  Table table{.header = header.names, .line_word = numbering == Numbering::kLines ? "line" : "row"};
   table.lines.reserve(most_rows);
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<Cells> kinds, plan.cells(table.header));
   std::vector<ColumnBuilder> builders;
   builders.reserve(kinds.size());
   for (const Cells cells : kinds) builders.emplace_back(cells, *style, most_rows, budget);
-  SOLVENT_RETURN_IF_ERROR(BodyReader(header, plan, budget, table, builders).Read(header.body));
+  SOLVENT_RETURN_IF_ERROR(
+      BodyReader(header, numbering, plan, budget, table, builders).Read(header.body));
+  if (table.lines.empty() && numbering == Numbering::kFrameRows)
+    return BadInput("the table has no rows");
   if (table.lines.empty())
-    return BadInput("there are no rows under the header on ", line_word, " ", header.line.number);
+    return BadInput("there are no rows under the header on ", table.line_word, " ",
+                    header.line.number);
   SOLVENT_RETURN_IF_ERROR(CheckDecimalMarks(table, builders, header.separator));
   SOLVENT_RETURN_IF_ERROR(FinishColumns(plan, budget, std::move(builders), table));
   return table;

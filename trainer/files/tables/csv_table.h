@@ -1,6 +1,7 @@
 #ifndef SOLVENT_TRAINER_FILES_TABLES_CSV_TABLE_H_
 #define SOLVENT_TRAINER_FILES_TABLES_CSV_TABLE_H_
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -12,12 +13,15 @@ namespace solvent {
 
 inline constexpr int kMostLinesAboveHeader = 50;
 
+// How messages name a row: by its line or its row in a sheet, both from 1, or by its place in a
+// frame, from 0.
+enum class Numbering : std::uint8_t { kLines, kSheetRows, kFrameRows };
+
 // Reads UTF-8 text as a table. The header is the first line that holds names which `plan` expects,
 // and the separator is the comma, semicolon or tab that sets those names apart. Empty rows are left
-// out. Without a `style`, the decimal mark is inferred from the numbers. Messages call a row by
-// `line_word`, such as "line" or "row".
+// out. Without a `style`, the decimal mark is inferred from the numbers.
 absl::StatusOr<Table> ReadCsvTable(std::string_view text, const TablePlan& plan,
-                                   std::optional<NumberStyle> style, std::string_view line_word,
+                                   std::optional<NumberStyle> style, Numbering numbering,
                                    MemoryBudget& budget);
 
 struct HeaderLine {

@@ -120,6 +120,7 @@ class ParquetReader {
       : limit_(file.limit),
         budget_(file.budget),
         plan_(plan),
+        first_row_(file.from_frame ? 0 : 1),
         keeps_time_units_(file.keeps_time_units) {}
 
   // Whether Arrow asked for more memory than the file may take.
@@ -141,7 +142,7 @@ class ParquetReader {
     const size_t read_columns = kinds.size() - std::ranges::count(kinds, Cells::kNothing);
     SOLVENT_RETURN_IF_ERROR(budget_.Hold(rows_, kTableRowBytes + read_columns * kTableCellBytes));
     table.lines.resize(rows_);
-    std::iota(table.lines.begin(), table.lines.end(), 1);
+    std::iota(table.lines.begin(), table.lines.end(), first_row_);
     builders_.reserve(kinds.size());
     for (const Cells cells : kinds)
       builders_.emplace_back(cells, NumberStyle::kPlain, rows_, budget_);
@@ -373,6 +374,7 @@ class ParquetReader {
   const SizeLimit& limit_;
   MemoryBudget& budget_;
   const TablePlan& plan_;
+  const int first_row_;
   const bool keeps_time_units_;
   BudgetedPool pool_{budget_};
   double expanded_bytes_ = 0;

@@ -83,7 +83,8 @@ absl::StatusOr<Table> ReadTable(TableFile file, const TablePlan& plan) {
   std::optional<NumberStyle> style;
   if (file.decimal_mark == v1::DECIMAL_MARK_POINT) style = NumberStyle::kPoint;
   if (file.decimal_mark == v1::DECIMAL_MARK_COMMA) style = NumberStyle::kComma;
-  return ReadCsvTable(*text, plan, style, "line", file.budget);
+  return ReadCsvTable(*text, plan, style,
+                      file.from_frame ? Numbering::kFrameRows : Numbering::kLines, file.budget);
 }
 
 absl::Status CheckCellCount(std::int64_t cells, const TablePlan& plan) {

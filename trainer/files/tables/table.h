@@ -87,10 +87,11 @@ struct TableFile {
   std::string bytes;
   // A folder of Parquet files has these in place of `bytes`.
   std::vector<Part> parts;
-  // These three are as in FileSource.
+  // These four are as in FileSource.
   std::string encoding;
   std::string sheet;
   v1::DecimalMark decimal_mark = v1::DECIMAL_MARK_UNSPECIFIED;
+  bool from_frame = false;
   SizeLimit limit;
   MemoryBudget budget;
   // Whether Parquet's durations and times of day are read in the unit that the file stores them in.

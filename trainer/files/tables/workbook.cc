@@ -317,7 +317,8 @@ absl::StatusOr<Table> ReadWorkbookTable(TableFile& file, const TablePlan& plan) 
   SOLVENT_ASSIGN_OR_RETURN(const Workbook::Sheet sheet, ChooseSheet(book, file.sheet));
   const std::string where = "sheet " + Quote(sheet.name);
   SOLVENT_ASSIGN_OR_RETURN(const std::string csv, Within(where, book.Csv(sheet)));
-  return Within(where, ReadCsvTable(csv, plan, NumberStyle::kPlain, "row", file.budget));
+  return Within(where,
+                ReadCsvTable(csv, plan, NumberStyle::kPlain, Numbering::kSheetRows, file.budget));
 }
 
 }  // namespace solvent

@@ -1,14 +1,18 @@
 #include "trainer/kinds/cost/pooled_periods.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 #include <numeric>
 #include <optional>
+#include <ranges>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "trainer/evaluation/evaluation.h"
+#include "trainer/evaluation/verdicts.h"
 #include "trainer/kinds/cost/report_figures.h"
 
 namespace solvent {
@@ -16,42 +20,82 @@ namespace {
 
 using Periods = std::span<const FinishedPeriod>;
 
-const v1::PredictorFigures* FindPredictor(const FinishedPeriod& period, const std::string& name) {
-  const auto& predictors = period.report.predictors();
-  const auto found = std::ranges::find(predictors, name, &v1::PredictorFigures::name);
-  return found == predictors.end() ? nullptr : &*found;
+constexpr std::string_view kPointForecast = "the point forecast";
+
+struct BaselineField {
+  std::string_view name;
+  v1::Regrets* (v1::Baselines::*field)();
+};
+
+// In the order of a test's comparisons.
+constexpr auto kBaselines = std::to_array<BaselineField>({
+    {"your forecast", &v1::Baselines::mutable_forecast},
+    {"least squares", &v1::Baselines::mutable_least_squares},
+    {"log least squares", &v1::Baselines::mutable_log_least_squares},
+    {kPointForecast, &v1::Baselines::mutable_point_forecast},
+    {"ridge", &v1::Baselines::mutable_ridge},
+    {"boosted trees", &v1::Baselines::mutable_boosted_trees},
+    {"the historical mean", &v1::Baselines::mutable_mean},
+});
+
+// Returns null if the period was not compared with that baseline.
+const v1::PredictorFigures* FindBaseline(const FinishedPeriod& period, std::string_view name) {
+  // The baselines come last, after any candidate of the same name.
+  const auto baselines = period.report.predictors() | std::views::reverse |
+                         std::views::take(period.fold.result().comparisons_size());
+  const auto found = std::ranges::find(baselines, name, &v1::PredictorFigures::name);
+  return found == baselines.end() ? nullptr : &*found;
 }
 
-// Returns nothing if some period lacks the predictor.
-std::optional<TestScores> PooledScores(Periods periods, const std::string& name) {
-  TestScores scores{.name = name};
+void Append(const v1::PredictorFigures& figures, TestScores& scores) {
+  scores.base.Add(figures.base_sums());
+  scores.general.Add(figures.general_sums());
+  for (const v1::RegretSums& sums : figures.sample_sums())
+    scores.by_sample.emplace_back().Add(sums);
+  scores.by_task.resize(figures.task_sums_size());
+  for (int task = 0; task < figures.task_sums_size(); ++task)
+    scores.by_task[task].Add(figures.task_sums(task));
+}
+
+// Returns nothing if some period lacks the baseline.
+std::optional<TestScores> PooledBaseline(Periods periods, std::string_view name) {
+  TestScores scores{.name = std::string(name)};
+  size_t having = 0;
   for (const FinishedPeriod& period : periods) {
-    const v1::PredictorFigures* figures = FindPredictor(period, name);
-    if (figures == nullptr) return std::nullopt;
-    scores.base.Add(figures->base_sums());
-    scores.general.Add(figures->general_sums());
-    for (const v1::RegretSums& sums : figures->sample_sums())
-      scores.by_sample.emplace_back().Add(sums);
-    scores.by_task.resize(figures->task_sums_size());
-    for (int task = 0; task < figures->task_sums_size(); ++task)
-      scores.by_task[task].Add(figures->task_sums(task));
+    const v1::PredictorFigures* figures = FindBaseline(period, name);
+    having += figures != nullptr ? 1 : 0;
+    // A model that does not allow for uncertainty is its own point forecast.
+    Append(figures != nullptr ? *figures : period.report.predictors(0), scores);
   }
+  if (having < (name == kPointForecast ? 1 : periods.size())) return std::nullopt;
   return scores;
 }
 
-// A baseline's field is the one that holds its regrets in every period.
-void SetBaseline(const ProblemData& problem, Periods periods, const TestScores& scores,
-                 v1::Baselines& baselines) {
-  const google::protobuf::Reflection& reflection = *v1::Baselines::GetReflection();
-  for (int i = 0; i < v1::Baselines::descriptor()->field_count(); ++i) {
-    const auto* field = v1::Baselines::descriptor()->field(i);
-    const auto holds_it = [&](const FinishedPeriod& period) {
-      return reflection.GetMessage(period.fold.result().baselines(), field).SerializeAsString() ==
-             RegretsOf(problem, *PooledScores({&period, 1}, scores.name)).SerializeAsString();
-    };
-    if (std::ranges::all_of(periods, holds_it))
-      reflection.MutableMessage(&baselines, field)->CopyFrom(RegretsOf(problem, scores));
+// Pools the periods that tested their model and then the best candidate of the other kind.
+void PoolRefinement(Periods periods, const TestDesign& whole, v1::JobResult& result) {
+  TestDesign design{.drawn_tasks = whole.drawn_tasks};
+  int before = 0;
+  std::optional<Refinement> refinement;
+  TestScores with;
+  TestScores without;
+  for (const FinishedPeriod& period : periods) {
+    const v1::JobResult& own = period.fold.result();
+    const int first = std::exchange(before, before + period.fold.test_samples());
+    if (!own.has_decision_focus()) continue;
+    for (int i = first; i < before && i < whole.blocks.size(); ++i)
+      design.blocks.push_back(whole.blocks[i]);
+    const bool is_uncertain = own.decision_focus().reference() == kPointForecast;
+    refinement = is_uncertain ? Refinement::kUncertainty : Refinement::kDecisionFocus;
+    const bool model_has_it =
+        is_uncertain ? FindBaseline(period, kPointForecast) != nullptr
+                     : std::ranges::any_of(own.candidates(), [](const v1::Candidate& one) {
+                         return one.chosen() && one.decision_focused();
+                       });
+    Append(period.report.predictors(model_has_it ? 0 : 1), with);
+    Append(period.report.predictors(model_has_it ? 1 : 0), without);
   }
+  if (refinement)
+    *result.mutable_decision_focus() = JudgeRefinement(*refinement, with, without, design);
 }
 
 void PoolImportances(Periods periods, v1::JobResult& result) {
@@ -99,17 +143,19 @@ void PoolPeriods(const ProblemData& problem, std::span<const FinishedPeriod> per
   std::iota(tested.begin(), tested.end(), problem.data.test.front());
   const TestDesign design{.blocks = problem.data.timeline.Blocks(tested),
                           .drawn_tasks = tasks.common_tasks().empty() && tasks.own_tasks().empty()};
-  const TestScores model = *PooledScores(periods, last.report.predictors(0).name());
+  TestScores model{.name = last.report.predictors(0).name()};
+  for (const FinishedPeriod& period : periods) Append(period.report.predictors(0), model);
   *result.mutable_regrets() = RegretsOf(problem, model);
   *report.add_predictors() = FiguresOf(problem, model);
-  for (const v1::Comparison& comparison : last.fold.result().comparisons()) {
-    const std::optional<TestScores> baseline = PooledScores(periods, comparison.reference());
+  for (const auto& [name, field] : kBaselines) {
+    const std::optional<TestScores> baseline = PooledBaseline(periods, name);
     if (!baseline) continue;
-    SetBaseline(problem, periods, *baseline, *result.mutable_baselines());
+    *(result.mutable_baselines()->*field)() = RegretsOf(problem, *baseline);
     *report.add_predictors() = FiguresOf(problem, *baseline);
     *result.add_comparisons() = Compare(model, *baseline, design);
   }
   SetVerdict(result);
+  PoolRefinement(periods, design, result);
 
   for (const FinishedPeriod& period : periods) {
     const v1::JobResult& own = period.fold.result();

@@ -45,6 +45,7 @@ absl::StatusOr<v1::JobChoices> ChooseStrategy(const CostJob& job, const TimeBudg
   context.observer.OnEstimate(
       EstimatedSeconds(job.problem, job.settings, probe, lane.pool_threads()));
   *choices.mutable_strategy() = probe.strategy;
+  choices.mutable_solves()->set_solved(lane.solves_done());
   if (!context.directory.empty() && !probe.strategy.summary().empty())
     SOLVENT_RETURN_IF_ERROR(SaveSideFile(path, choices));
   return choices;
@@ -128,7 +129,6 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
                            .deadline = budget->Deadline()};
   SOLVENT_ASSIGN_OR_RETURN(const v1::JobChoices choices,
                            ChooseStrategy(job, *budget, lane, tracked));
-  const std::int64_t probed = lane.solves_done();
   const v1::JobSpec spec = WithStrategy(job.spec, choices.strategy());
   const CostSettings settings = SettingsOf(spec, problem, job.earlier.get());
   const ExpectedWork work = ExpectedWorkOf(problem, settings, choices.strategy());
@@ -168,7 +168,7 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   AdviseOnWorkers(settings.training.SamplesInFlight(), lane.waiting_seconds() - waited,
                   lane.solving_seconds() - solved, timing);
   *result.mutable_timing() = timing;
-  solves.counts().set_solved(solves.counts().solved() + probed);
+  AddCounts(choices.solves(), solves.counts());
   *result.mutable_solves() = solves.counts();
   result.set_weights_sha256(WeightsSha256(finished.model));
   result.set_device(DeviceName(context.device));

@@ -133,6 +133,7 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, double
     absl::Status weighed = Weigher(job, forecasters, job.budget.Deadline(share), point).Run();
     if (!weighed.ok() && !absl::IsDeadlineExceeded(weighed)) return weighed;
     point.out_of_time |= !weighed.ok();
+    AddCounts(job.solves.counts(), *choices.mutable_solves());
     choices.clear_starts();
     for (const TrainedCandidate& candidate : point.candidates)
       *choices.add_starts() = candidate.summary;

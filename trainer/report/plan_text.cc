@@ -1,4 +1,4 @@
-#include "cli/plan_output.h"
+#include "trainer/report/plan_text.h"
 
 #include <algorithm>
 #include <string_view>
@@ -6,8 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "cli/flag_wording.h"
-#include "cli/output.h"
+#include "absl/strings/strip.h"
 #include "common/durations.h"
 #include "common/process.h"
 
@@ -32,22 +31,25 @@ std::string DescribeTask(const v1::TaskSummary& task) {
 
 // A column whose cost is misspelled is taken for a feature. So that the user can spot it, far more
 // features are named here than in a note.
-std::string DescribeData(const v1::DataSummary& data) {
+std::string DescribeData(const v1::DataSummary& data, const v1::TableOptions& table) {
+  const char* targets = table.uncertain_columns().empty() ? "costs" : "numbers to predict";
   constexpr int kMostNamed = 100;
   const auto& names = data.feature_names();
   const auto end = names.begin() + std::min(names.size(), kMostNamed);
-  return Line("samples", absl::StrFormat("%d training, %d validation and %d test, with %d costs",
+  return Line("samples", absl::StrFormat("%d training, %d validation and %d test, with %d %s",
                                          data.training_samples(), data.validation_samples(),
-                                         data.test_samples(), data.cost_names_size())) +
-         Line("features", absl::StrCat(absl::StrJoin(names.begin(), end, ", "),
-                                       end == names.end() ? "" : ", ...; --json lists all"));
+                                         data.test_samples(), data.cost_names_size(), targets)) +
+         Line("features",
+              absl::StrCat(absl::StrJoin(names.begin(), end, ", "),
+                           end == names.end() ? "" : ", ...; `data.feature_names` lists all"));
 }
 
 std::string DescribeTraining(const v1::CostPrediction& job) {
   std::string text =
-      absl::StrCat("recipe ", WithoutPrefix(v1::Recipe_Name(job.recipe()), "RECIPE_"));
+      absl::StrCat("recipe ", absl::StripPrefix(v1::Recipe_Name(job.recipe()), "RECIPE_"));
   if (job.method() != v1::METHOD_UNSPECIFIED)
-    absl::StrAppend(&text, ", method ", WithoutPrefix(v1::Method_Name(job.method()), "METHOD_"));
+    absl::StrAppend(&text, ", method ",
+                    absl::StripPrefix(v1::Method_Name(job.method()), "METHOD_"));
   if (!job.loss().empty()) absl::StrAppend(&text, ", loss ", job.loss());
   absl::StrAppend(&text, ", epoch limit ", job.training().epochs());
   if (const double gap = job.training().solves().relative_gap(); gap > 0)
@@ -72,7 +74,8 @@ std::string DescribeWork(const v1::JobPlan& plan) {
                                RoughDuration(work.elapsed_hours() * 3600), work.worker_threads(),
                                work.worker_threads() == 1 ? "" : "s"));
   if (work.lower_bound())
-    text += Line("", "a timed solve was cut short; --gap or --node-limit would shorten solves");
+    text += Line(
+        "", "a timed solve was cut short; `relative_gap` or `node_limit` would shorten solves");
   if (const double limit = plan.spec().cost_prediction().training().max_seconds(); limit > 0)
     text +=
         Line("", absl::StrCat("training ends after ", RoughDuration(limit), "; testing follows"));
@@ -82,8 +85,11 @@ std::string DescribeWork(const v1::JobPlan& plan) {
 }  // namespace
 
 std::string DescribePlan(const v1::JobPlan& plan) {
-  std::string text = plan.has_task() ? DescribeTask(plan.task()) + DescribeData(plan.data()) : "";
-  for (const std::string& note : plan.notes()) text += Line("note", InFlags(note));
+  std::string text =
+      plan.has_task() ? DescribeTask(plan.task()) +
+                            DescribeData(plan.data(), plan.spec().cost_prediction().table_options())
+                      : "";
+  for (const std::string& note : plan.notes()) text += Line("note", note);
   if (!plan.has_task()) return text + Line("estimate", "none for a job on values or sets");
   return text + DescribeTraining(plan.spec().cost_prediction()) + DescribeWork(plan);
 }
