@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -10,6 +11,7 @@
 #include "solver_worker/engines/clp_setup.h"
 #include "solver_worker/engines/completion.h"
 #include "solver_worker/engines/engines.h"
+#include "solver_worker/presolve/units.h"
 
 namespace solvent {
 namespace {
@@ -52,9 +54,13 @@ class HighsRun {
   explicit HighsRun(Search& search)
       : search_(search), program_(search.program()), limits_(search.limits()) {
     report_ = {};
+    // HiGHS finds no cuts on a row whose entries are many digits apart.
+    if (!program_.integers.empty() && program_.strain.spread > kCbcResolution)
+      units_ = NaturalUnits(program_);
     // HiGHS is quickest with costs near 1, as long as the smallest stay clear of its tolerances.
     double smallest = kInfinity;
-    for (const double cost : search.cost()) {
+    for (int j = 0; j < program_.variables(); ++j) {
+      const double cost = search.cost()[j] * units_.variables[j];
       if (cost != 0) smallest = std::min(smallest, std::abs(cost));
     }
     if (std::isfinite(smallest))
@@ -110,6 +116,7 @@ class HighsRun {
     if (search_.has_incumbent()) {
       HighsSolution start;
       start.col_value = search_.incumbent();
+      for (int j = 0; j < program_.variables(); ++j) start.col_value[j] /= units_.variables[j];
       start.value_valid = true;
       highs_.setSolution(start);
     }
@@ -172,7 +179,23 @@ class HighsRun {
       lp.col_lower_[j] = program_.lower[j] < -widest ? -kInfinity : program_.lower[j];
       lp.col_upper_[j] = program_.upper[j] > widest ? kInfinity : program_.upper[j];
     }
+    CountInUnits(lp);
     return lp;
+  }
+
+  void CountInUnits(HighsLp& lp) const {
+    for (int j = 0; j < lp.num_col_; ++j) {
+      const double unit = units_.variables[j];
+      lp.col_cost_[j] *= unit;
+      if (lp.col_lower_[j] > -kInfiniteBound) lp.col_lower_[j] /= unit;
+      if (lp.col_upper_[j] < kInfiniteBound) lp.col_upper_[j] /= unit;
+      for (int entry = lp.a_matrix_.start_[j]; entry < lp.a_matrix_.start_[j + 1]; ++entry)
+        lp.a_matrix_.value_[entry] *= unit / units_.rows[lp.a_matrix_.index_[entry]];
+    }
+    for (int row = 0; row < lp.num_row_; ++row) {
+      lp.row_lower_[row] /= units_.rows[row];
+      lp.row_upper_[row] /= units_.rows[row];
+    }
   }
 
   // The relative gap is of the whole objective.
@@ -217,7 +240,7 @@ class HighsRun {
 
   void ReportPoint(Doubles point, double objective) {
     if (point.size() != point_.size()) return;
-    std::ranges::copy(point, point_.begin());
+    std::ranges::transform(point, units_.variables, point_.begin(), std::multiplies());
     report_.objective = objective;
     report_.has_point = true;
   }
@@ -248,6 +271,8 @@ class HighsRun {
   Report& report_ = report_memory_.As<Report>().front();
   const std::span<double> point_ = point_memory_.As<double>();
   const std::span<BasisStatus> basis_ = basis_memory_.As<BasisStatus>();
+  Units units_{std::vector<double>(program_.variables(), 1),
+               std::vector<double>(program_.rows(), 1)};
   // From the search's units to HiGHS's.
   double scale_ = 1;
   Highs highs_;

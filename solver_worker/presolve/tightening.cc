@@ -99,7 +99,7 @@ class Tightener {
       if (flows[j] < upper_[j]) Limit({j, 1}, flows[j], /*error=*/0);
     }
     for (int j = 0; j < cost.size(); ++j) {
-      if (cost[j] >= 0 && std::isinf(upper_[j])) LimitToWhatRowsAskFor(j);
+      if (cost[j] >= 0 && upper_[j] > kLargestImpliedBound) LimitToWhatRowsAskFor(j);
     }
   }
 
@@ -136,7 +136,9 @@ class Tightener {
       if (bound != near && bound < near + 1e-3) return;
     }
     // Crossed bounds are left for an engine to find, whose tolerances decide what is feasible.
-    if (bound < near || std::abs(bound) > kLargestImpliedBound) return;
+    if (bound < near) return;
+    // A large bound is worth its harm to the simplex method only where it can shrink a big-M.
+    if (std::abs(bound) > std::max(kLargestImpliedBound, program_.strain.spread)) return;
     (rises ? upper_[j] : lower_[j]) = rises ? bound : -bound;
     changed_ = true;
   }

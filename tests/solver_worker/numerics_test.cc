@@ -6,6 +6,7 @@
 #include "solver_worker/numerics/strain.h"
 #include "solver_worker/presolve/flow_bounds.h"
 #include "solver_worker/presolve/shift.h"
+#include "solver_worker/presolve/units.h"
 #include "tests/support/programs.h"
 
 namespace solvent {
@@ -130,6 +131,16 @@ TEST(ShiftTest, OnlyDistantIntegersMove) {
   EXPECT_THAT(shifted->origin, ElementsAre(977'916, -5000, 0));
   EXPECT_THAT(shifted->milp.row_upper(), ElementsAre(8));
   EXPECT_THAT(shifted->milp.objective_constant(), DoubleEq(1'950'832));
+}
+
+TEST(UnitsTest, EachPartIsCountedInItsLeastAmount) {
+  v1::Milp milp = OneRow({1, kInfinity, kInfinity}, 1, {-kInfinity, {-1e9, 1}, 0});
+  AddDenseRow({3e6, {0, 1}, kInfinity}, milp);
+  AddDenseRow({-kInfinity, {-1e9, 0, 1}, 5}, milp);
+  AddDenseRow({-kInfinity, {7}, 7}, milp);
+  const Units units = NaturalUnits(PreparedMilp(milp, /*relax=*/false));
+  EXPECT_THAT(units.variables, ElementsAre(1, 0x1p21, 4));
+  EXPECT_THAT(units.rows, ElementsAre(0x1p21, 0x1p21, 4, 1));
 }
 
 TEST(FlowBoundsTest, ACycleIsBoundedByItsDemandUnlessItEarns) {

@@ -273,6 +273,21 @@ KnownProgram ChainOfSwitches(KeyedRandom& random, double large) {
   });
 }
 
+// The large number is on the scale of the quantities, which are counted in a small unit.
+KnownProgram SuppliersInBulk(KeyedRandom& random, double large) {
+  KnownProgram program = Suppliers(random, 1024, DirectLink);
+  v1::Milp& milp = program.milp;
+  const double factor = std::exp2(std::ilogb(large / 1024));
+  for (int j = 0; j < VariableCount(milp); ++j) {
+    if (milp.integer(j)) continue;
+    milp.set_variable_upper(j, milp.variable_upper(j) * factor);
+    milp.set_objective(j, milp.objective(j) / factor);
+  }
+  milp.set_row_lower(0, milp.row_lower(0) * factor);
+  for (double& value : *milp.mutable_matrix()->mutable_values()) value *= value < 0 ? factor : 1;
+  return program;
+}
+
 // A ring with chords, most of them free to use, so that no cost bounds a flow.
 KnownProgram FlowWithCycles(KeyedRandom& random, double large) {
   const int nodes = 6 + random.Index(4);
@@ -300,7 +315,7 @@ KnownProgram FlowWithCycles(KeyedRandom& random, double large) {
   return {build(large), SolveWithHighs(build(-demands[0]))};
 }
 
-constexpr std::array<LargeNumberFamily, 15> kFamilies = {{
+constexpr std::array<LargeNumberFamily, 16> kFamilies = {{
     {"CapitalBudget", CapitalBudget},
     {"CapitalBudgetInThirds", CapitalBudgetInThirds},
     {"SoftBudget", SoftBudget},
@@ -315,6 +330,7 @@ constexpr std::array<LargeNumberFamily, 15> kFamilies = {{
     {"AliasedSwitch", AliasedSwitch},
     {"SplitComplement", SplitComplement},
     {"ChainOfSwitches", ChainOfSwitches},
+    {"SuppliersInBulk", SuppliersInBulk},
     {"FlowWithCycles", FlowWithCycles},
 }};
 
