@@ -178,7 +178,10 @@ def test_mistakes_are_named(solvent, client, knapsack):
     for mistake, words in [
         (lambda: client.train(knapsack(), solvent.Arrays(features, costs[:, 1:])), r"\(20, 5\)"),
         (lambda: client.train(knapsack(), data, epochs=0), "epochs"),
-        (lambda: client.train(knapsack(), data, recipe="best"), "recipe cannot be 'best'; give 'auto'"),
+        (
+            lambda: client.train(knapsack(), data, recipe="best"),
+            "recipe cannot be 'best'; give 'auto'",
+        ),
         (lambda: client.train(knapsack(-1), data), "program.mps is infeasible"),
         (lambda: client.solve(knapsack(), [[np.nan] * 6]), "row 0 of the objectives"),
         (lambda: client.solve(knapsack(), costs, gap=2), "^gap is 2"),

@@ -71,7 +71,7 @@ def test_a_day_whose_costs_are_not_yet_known_may_be_empty(cluster, lagged):
 @pytest.mark.parametrize(
     ("history", "new", "words"),
     [
-        (None, slice(200, 201), "costs of the 3 samples before it, and has 0. Give the recent"),
+        (None, slice(200, 201), "values of the 3 samples before it, and has 0. Give the recent"),
         (slice(198, 200), slice(200, 201), "3 samples before it, and has 2"),
         (
             slice(100, 199),

@@ -15,7 +15,7 @@ from python_client import QUICK, frame_of, history
 from scripts import programs
 
 SENTENCE = (
-    r"\b\w[\w ]+ is better than [\w ]+ by [\d.]+ per decision, "
+    r"\b\w[\w ]+ (is|are) better than [\w ]+ by [\d.]+ per decision, "
     r"which is (within|beyond) the noise \(±[\d.]+\)\."
 )
 

@@ -34,6 +34,10 @@ std::array<std::string, 2> RoundedPair(double gain, double noise) {
   return {Rounded(gain, place), Rounded(noise, place)};
 }
 
+std::string IsBetterThan(std::string_view winner, std::string_view loser) {
+  return absl::StrCat(winner, winner.ends_with("trees") ? " are" : " is", " better than ", loser);
+}
+
 std::string GainClause(const v1::Comparison& comparison) {
   const double gain = comparison.absolute_gain();
   const v1::Interval& interval = comparison.absolute_gain_interval();
@@ -48,10 +52,9 @@ std::string GainClause(const v1::Comparison& comparison) {
   }
   const double size = std::abs(gain);
   const auto better_by = [&](std::string_view amount, const auto&... rest) {
-    return absl::StrCat(gain > 0 ? comparison.challenger() : comparison.reference(),
-                        " is better than ",
-                        gain > 0 ? comparison.reference() : comparison.challenger(), " by ", amount,
-                        " per decision", rest...);
+    return absl::StrCat(gain > 0 ? IsBetterThan(comparison.challenger(), comparison.reference())
+                                 : IsBetterThan(comparison.reference(), comparison.challenger()),
+                        " by ", amount, " per decision", rest...);
   };
   const std::string alone = Rounded(size, ExponentOf(size) - 2);
   if (!comparison.has_absolute_gain_interval() || !std::isfinite(noise))
@@ -78,7 +81,7 @@ std::string VerdictOf(const v1::Comparison& comparison) {
   std::string text =
       own == other
           ? absl::StrCat(fewer, " and ", more, " each failed on ", own, " of the decisions.")
-          : absl::StrCat(fewer, " is better than ", more, ", since ", std::min(own, other),
+          : absl::StrCat(IsBetterThan(fewer, more), ", since ", std::min(own, other),
                          " of its decisions failed, against ", std::max(own, other), ".");
   if (comparison.has_absolute_gain_interval() || comparison.absolute_gain() != 0)
     absl::StrAppend(&text, " Where both decide, ", GainClause(comparison), ".");

@@ -44,6 +44,13 @@ TEST(VerdictsTest, AGainNearItsNoiseKeepsTheDigitsThatTellThemApart) {
               EndsWith("by 5.21 per decision, which is within the noise (±5.24)."));
 }
 
+TEST(VerdictsTest, TreesAreMany) {
+  v1::Comparison comparison = Gain(-9, 2);
+  comparison.set_reference("boosted trees");
+  EXPECT_THAT(VerdictOf(comparison),
+              testing::StartsWith("Boosted trees are better than the model"));
+}
+
 TEST(VerdictsTest, ATieNamesNoWinner) {
   EXPECT_EQ(Said(0, 0), "The model and ridge do equally well.");
   EXPECT_EQ(Said(0, 0.42), "The model and ridge do equally well on average, give or take 0.4.");

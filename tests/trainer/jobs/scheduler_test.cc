@@ -79,7 +79,8 @@ TEST_F(SchedulerTest, JobsRunInOrderAndKeepWhatBecameOfThem) {
   EXPECT_EQ(record.job().result().device(), "cpu");
   EXPECT_EQ(record.epochs_size(), 2);
   EXPECT_THAT(record.job().files(), ElementsAre("model.pb"));
-  EXPECT_THAT(record.job().notes(), ElementsAre("take care"));
+  EXPECT_THAT(record.job().diagnostics(),
+              ElementsAre(testing::Property(&v1::Diagnostic::text, "take care")));
   EXPECT_EQ(record.job().diagnostics(0).code(), "test");
   EXPECT_THAT(scheduler_->Resume(done),
               FailsWith(absl::StatusCode::kFailedPrecondition, "succeeded"));
