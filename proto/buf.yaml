@@ -5,3 +5,6 @@ lint:
     - COMMENT_FIELD
     - COMMENT_MESSAGE
     - COMMENT_RPC
+  ignore_only:
+    COMMENT_FIELD:
+      - solvent/v1/earlier_model.proto

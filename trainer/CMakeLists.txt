@@ -19,8 +19,7 @@ target_link_libraries(solvent_tasks PRIVATE highs::highs re2::re2)
 solvent_folder(samples USES tasks)
 
 solvent_folder(models USES graph samples)
-solvent_vectorize(models/plain_gnn.cc models/plain_layers.cc models/forecasters/forecaster.cc
-                  models/forecasters/mlp.cc)
+solvent_vectorize(models/forecasters/perceptron.cc models/forecasters/mlp.cc)
 target_link_libraries(solvent_models PRIVATE torch ${LIGHTGBM})
 
 solvent_folder(solving USES pool samples)

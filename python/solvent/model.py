@@ -23,7 +23,14 @@ from solvent.options import (
     with_sample_options,
 )
 from solvent.solves import read_program
-from solvent.v1 import decisions_pb2, history_pb2, job_pb2, stored_model_pb2, trainer_service_pb2
+from solvent.v1 import (
+    decisions_pb2,
+    earlier_model_pb2,
+    history_pb2,
+    job_pb2,
+    stored_model_pb2,
+    trainer_service_pb2,
+)
 from solvent.wording import in_arguments
 
 MODEL_FILE = "model.pb"
@@ -229,8 +236,11 @@ class Model:
         return self._files
 
     @cached_property
-    def _stored(self) -> stored_model_pb2.StoredModel:
-        return stored_model_pb2.StoredModel.FromString(self.to_bytes())
+    def _inputs(self) -> stored_model_pb2.Inputs | earlier_model_pb2.EarlierModel:
+        stored = stored_model_pb2.StoredModel.FromString(self.to_bytes())
+        if stored.HasField("inputs"):
+            return stored.inputs
+        return earlier_model_pb2.EarlierModel.FromString(self.to_bytes())
 
     def _samples(
         self,
@@ -246,10 +256,10 @@ class Model:
         def variable_names() -> Sequence[str]:
             if files:
                 return read_program(self._connection, files[0]).variable_names
-            return list(self._stored.base_task.milp.variable_names)
+            return list(self._inputs.base_task.milp.variable_names)
 
         def date_columns() -> list[str]:
-            columns = self._stored.schema.columns
+            columns = self._inputs.schema.columns
             return [one.name for one in columns if one.kind == history_pb2.COLUMN_KIND_DATE]
 
         data = with_date_named(data, date_columns)

@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError, Message
 
 from solvent.answers import Evaluation
 from solvent.errors import warn
-from solvent.v1 import job_pb2, stored_model_pb2
+from solvent.v1 import earlier_model_pb2, job_pb2, stored_model_pb2
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
 
@@ -230,9 +230,11 @@ def _with_interval_messages(value: Any) -> Any:
 
 
 def _weights_sha256(model: bytes) -> str:
-    stored = stored_model_pb2.StoredModel()
+    """A model holds its own hash, but for those of formats 1 to 3."""
     try:
-        stored.ParseFromString(model)
+        if recorded := stored_model_pb2.StoredModel.FromString(model).provenance.weights_sha256:
+            return recorded
+        stored = earlier_model_pb2.EarlierModel.FromString(model)
     except DecodeError:
         return "none"
     parts = [np.array(parameter.values, "<f4").tobytes() for parameter in stored.parameters]

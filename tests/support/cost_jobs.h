@@ -40,7 +40,7 @@ inline absl::StatusOr<TrainingOutcome> TrainAlone(const CostJob& job, JobSolves&
                                                   v1::StoredModel& model) {
   const CostTraining& training = job.settings.training;
   return Train(MakeCostLearner(job.problem, training, model, solves, context), training.loop,
-               context, model);
+               context, *MutableNetworkOf(model).mutable_parameters());
 }
 
 inline absl::StatusOr<FinishedJob> RunLocally(const CostJob& job, const JobContext& context,

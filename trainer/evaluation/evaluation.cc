@@ -5,8 +5,9 @@
 
 #include "common/status_macros.h"
 #include "trainer/evaluation/scoreboard.h"
+#include "trainer/models/forecasters/fit.h"
 #include "trainer/models/forecasters/forecaster.h"
-#include "trainer/models/least_squares.h"
+#include "trainer/models/policies/policy.h"
 #include "trainer/samples/uncertainty.h"
 
 namespace solvent {
@@ -35,19 +36,18 @@ absl::StatusOr<std::vector<Baseline>> BaselinesOf(const ProblemData& problem,
     add("your forecast", &v1::Baselines::mutable_forecast, GivenForecast());
   for (const bool logarithm : {false, true}) {
     if (data.train.empty() || (logarithm && !AllTrainingCostsArePositive(data))) break;
-    const bool pooled = data.features_per_cost && !data.absent.empty();
-    const absl::StatusOr<LeastSquares> fit = LeastSquares::Fit(data, {logarithm, pooled}, check);
+    const absl::StatusOr<v1::Forecaster> fit = FitLeastSquares(data, logarithm, check);
     if (absl::IsDeadlineExceeded(fit.status())) break;
     SOLVENT_RETURN_IF_ERROR(fit.status());
-    add(logarithm ? "log least squares" : "least squares",
+    add(fit->name(),
         logarithm ? &v1::Baselines::mutable_log_least_squares
                   : &v1::Baselines::mutable_least_squares,
-        *fit);
+        *MakeForecaster(*fit));
   }
-  if (HasUncertainEntries(problem) &&
-      (model.has_scenarios() || model.average().correction_share() > 0))
+  if (const v1::Mixture* mixture = PartsOf(model).mixture;
+      HasUncertainEntries(problem) && mixture != nullptr && !model.has_point())
     add("the point forecast", &v1::Baselines::mutable_point_forecast,
-        *MakeAverage(model.average()));
+        *MakeMixture(model.forecast(), *mixture));
   if (!model.has_baselines()) return baselines;
   const v1::StoredBaselines& stored = model.baselines();
   if (stored.has_ridge())
@@ -153,13 +153,13 @@ absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const Evaluation
                                     JobSolves& solves) {
   const Dataset& data = problem.data;
   Evaluation evaluation{.design = {.blocks = data.timeline.Blocks(data.test)}};
-  std::vector<std::unique_ptr<CostModel>> predictors;
-  const auto add = [&](const std::string& name, std::unique_ptr<CostModel> predictor) {
+  std::vector<std::unique_ptr<Policy>> predictors;
+  const auto add = [&](const std::string& name, std::unique_ptr<Policy> predictor) {
     predictors.push_back(std::move(predictor));
     evaluation.scores.push_back(
         {.name = name, .by_sample = std::vector<MeanRegret>(data.test.size())});
   };
-  for (const v1::StoredModel* model : models) add("the model", MakeCostModel(*model, device));
+  for (const v1::StoredModel* model : models) add("the model", MakePolicy(*model, device));
   SOLVENT_ASSIGN_OR_RETURN(std::vector<Baseline> baselines,
                            BaselinesOf(problem, *models.front(), settings.baseline_check));
   for (Baseline& baseline : baselines) add(baseline.name, std::move(baseline.model));

@@ -8,7 +8,7 @@
 namespace solvent {
 
 Scoreboard::Scoreboard(const ProblemData& problem, const ScoringSolves& options,
-                       std::vector<std::unique_ptr<CostModel>> models, JobSolves& solves)
+                       std::vector<std::unique_ptr<Policy>> models, JobSolves& solves)
     : data_(problem.data),
       models_(std::move(models)),
       solves_(solves),
@@ -18,11 +18,11 @@ absl::Status Scoreboard::Add(std::span<const Case> cases, const Listener& listen
   constexpr size_t kCasesAtOnce = 128;
   for (size_t start = 0; start < cases.size(); start += kCasesAtOnce) {
     const auto part = cases.subspan(start, std::min(kCasesAtOnce, cases.size() - start));
-    std::vector<Predictions> predictions;
-    for (const std::unique_ptr<CostModel>& model : models_)
-      SOLVENT_RETURN_IF_ERROR(CheckFinite(predictions.emplace_back(model->Predict(data_, part))));
+    std::vector<Outlook> outlooks;
+    for (const std::unique_ptr<Policy>& model : models_)
+      SOLVENT_RETURN_IF_ERROR(CheckFinite(outlooks.emplace_back(model->Foresee(data_, part))));
     in_flight_.push_back(
-        {scorer_.Start({part.begin(), part.end()}, predictions, Urgency::kNow), start, listener});
+        {scorer_.Start({part.begin(), part.end()}, outlooks, Urgency::kNow), start, listener});
     SOLVENT_RETURN_IF_ERROR(Flush(/*keep=*/1 + solves_.lane().pool_threads() / 64));
   }
   return absl::OkStatus();

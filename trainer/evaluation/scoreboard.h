@@ -19,7 +19,7 @@ class Scoreboard {
   using Listener = std::function<void(size_t index, std::span<const CaseRegret>)>;
 
   Scoreboard(const ProblemData& problem, const ScoringSolves& options,
-             std::vector<std::unique_ptr<CostModel>> models, JobSolves& solves);
+             std::vector<std::unique_ptr<Policy>> models, JobSolves& solves);
 
   const Supervision& supervision() const { return scorer_.supervision(); }
 
@@ -30,15 +30,15 @@ class Scoreboard {
 
  private:
   struct Part {
-    DecisionScorer::Batch batch;
+    PolicyRun::Batch batch;
     size_t first_index;
     Listener listener;
   };
 
   const Dataset& data_;
-  const std::vector<std::unique_ptr<CostModel>> models_;
+  const std::vector<std::unique_ptr<Policy>> models_;
   JobSolves& solves_;
-  DecisionScorer scorer_;
+  PolicyRun scorer_;
   std::deque<Part> in_flight_;
 };
 

@@ -6,9 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "trainer/evaluation/plans.h"
 #include "trainer/evaluation/supervision.h"
-#include "trainer/models/cost_model.h"
-#include "trainer/solving/warm_starts.h"
 
 namespace solvent {
 
@@ -21,6 +20,7 @@ struct ScoringSolves {
 
 // Fails if training has diverged.
 absl::Status CheckFinite(const Predictions& predictions);
+absl::Status CheckFinite(const Outlook& outlook);
 
 // Gives each sample one task to be validated on. Each round has other tasks, if tasks are drawn.
 // Early stopping uses round 0.
@@ -28,37 +28,30 @@ absl::StatusOr<std::vector<Case>> ValidationCases(const TaskSource& tasks,
                                                   std::span<const int> samples, std::uint64_t seed,
                                                   int round);
 
-// Scores the decisions of models against the problem's supervision. Where the problem has recourse
-// or uncertain entries, a decision is first completed with its best recourse under the truth.
-class DecisionScorer {
+// Says what policies would have earned: it decides cases, and scores the decisions against the
+// problem's supervision. Where the problem has recourse or uncertain entries, a decision is first
+// completed with its best recourse under the truth.
+class PolicyRun {
  public:
-  // The decisions of several models on the same cases, solved while the caller does other work.
   struct Batch {
-    // Once the batch is collected, this is the first model's solve of a case.
-    const v1::SolveResult& Decision(size_t index) const { return *results[index * models]; }
-
     ReferenceRequest references;
-    size_t models = 0;
-    std::shared_ptr<Ticket> decisions;
-    // The solves in order of case, and then of model.
-    std::vector<const v1::SolveResult*> results;
+    Plans plans;
   };
 
   // What becomes of commitments that no recourse can repair.
   enum class Irreparable : std::uint8_t { kIsRefused, kFails };
 
   // With `remember`, the reference solution of a case that comes again is not solved again.
-  DecisionScorer(const ProblemData& problem, const ScoringSolves& options, JobSolves& solves,
-                 bool remember);
+  PolicyRun(const ProblemData& problem, const ScoringSolves& options, JobSolves& solves,
+            bool remember);
 
   const Supervision& supervision() const { return *supervision_; }
 
-  // `predictions` has those of each model. `starts` is empty or has, for each case, the first
-  // model's earlier decision or null. A model of scenarios predicts a row of costs for each.
-  Batch Start(std::vector<Case> cases, std::span<const Predictions> predictions, Urgency urgency,
+  // The arguments are as for Plans.
+  Batch Start(std::vector<Case> cases, std::span<const Outlook> outlooks, Urgency urgency,
               std::span<const WarmStarts::Start> starts = {});
   bool HasEnded(const Batch& batch);
-  // Waits, then returns each case's regrets, one for each model. Batches are collected in order.
+  // Waits, then returns each case's regrets, one for each policy. Batches are collected in order.
   absl::StatusOr<std::vector<CaseRegret>> Collect(
       Batch& batch, Irreparable irreparable = Irreparable::kIsRefused);
 

@@ -77,12 +77,12 @@ Excess ExcessOf(const v1::FeatureRanges& ranges, int feature, double value) {
 
 }  // namespace
 
-void RecordSeenSamples(const Dataset& data, v1::StoredModel& model) {
-  auto& lows = *model.mutable_feature_ranges()->mutable_lows();
-  auto& highs = *model.mutable_feature_ranges()->mutable_highs();
+void RecordSeenSamples(const Dataset& data, v1::Provenance& provenance) {
+  auto& lows = *provenance.mutable_feature_ranges()->mutable_lows();
+  auto& highs = *provenance.mutable_feature_ranges()->mutable_highs();
   lows.Resize(data.feature_count(), kInfinity);
   highs.Resize(data.feature_count(), -kInfinity);
-  auto& fingerprints = *model.mutable_sample_fingerprints();
+  auto& fingerprints = *provenance.mutable_sample_fingerprints();
   for (const std::vector<int>* split : {&data.train, &data.validation}) {
     for (const int sample : *split) {
       ForEachFeatureRow(data, sample, [&](Doubles values) {
@@ -99,12 +99,12 @@ void RecordSeenSamples(const Dataset& data, v1::StoredModel& model) {
   fingerprints.erase(std::ranges::unique(fingerprints).begin(), fingerprints.end());
 }
 
-bool HasSeen(const v1::StoredModel& model, const Dataset& data, int sample) {
-  return std::ranges::binary_search(model.sample_fingerprints(), FingerprintOf(data, sample));
+bool HasSeen(const v1::Provenance& provenance, const Dataset& data, int sample) {
+  return std::ranges::binary_search(provenance.sample_fingerprints(), FingerprintOf(data, sample));
 }
 
-RangeCheck::RangeCheck(const v1::StoredModel& model, const Dataset& data)
-    : ranges_(model.feature_ranges()), data_(data) {
+RangeCheck::RangeCheck(const v1::Provenance& provenance, const Dataset& data)
+    : ranges_(provenance.feature_ranges()), data_(data) {
   absl::flat_hash_set<std::string_view> numeric;
   for (const v1::FeatureColumn& column : data.schema.columns()) {
     if (column.kind() == v1::COLUMN_KIND_UNSPECIFIED) numeric.insert(column.name());

@@ -13,10 +13,10 @@
 namespace solvent {
 
 // Adds to the model's feature ranges and fingerprints, which may hold an earlier job's.
-void RecordSeenSamples(const Dataset& data, v1::StoredModel& model);
+void RecordSeenSamples(const Dataset& data, v1::Provenance& provenance);
 
 // Whether the model has seen a sample with these features and costs, to single precision.
-bool HasSeen(const v1::StoredModel& model, const Dataset& data, int sample);
+bool HasSeen(const v1::Provenance& provenance, const Dataset& data, int sample);
 
 // How a sample's features leave the ranges that a model has seen.
 struct Extrapolation {
@@ -30,7 +30,7 @@ struct Extrapolation {
 class RangeCheck {
  public:
   // `data` has the model's features. Both must outlive this.
-  RangeCheck(const v1::StoredModel& model, const Dataset& data);
+  RangeCheck(const v1::Provenance& provenance, const Dataset& data);
 
   // Returns nothing if every feature is in range, or the model holds no ranges.
   std::optional<Extrapolation> Check(int sample) const;

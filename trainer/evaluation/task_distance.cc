@@ -26,9 +26,9 @@ TreeMetric TaskMetric() { return {PascalWeights(kTaskDepth)}; }
 // The distance takes the complete features, whichever the model's GNN takes: a change that the
 // network cannot see, such as a new bound, is one that it cannot adapt to. A head for each cost
 // tells the variables apart by their costs, so the distance does too.
-AttributedGraph GraphFor(const v1::StoredModel& model, const v1::Task& task) {
+AttributedGraph GraphFor(bool shared_head, const v1::Task& task) {
   std::vector<int> pins(VariableCount(task.milp()));
-  for (int j = 0; j < pins.size() && !model.shared_head(); ++j)
+  for (int j = 0; j < pins.size() && !shared_head; ++j)
     ForEachEntry(task.cost_map().multipliers(), j, [&](int cost, double) { pins[j] = cost + 1; });
   return ProgramGraph(task, pins);
 }
@@ -64,10 +64,8 @@ std::vector<double> CentredRanks(Doubles values) {
 }  // namespace
 
 v1::TaskSample SampleTrainingTasks(const TaskSource& tasks, std::span<const int> samples,
-                                   std::uint64_t seed, const v1::StoredModel& model) {
-  v1::StoredModel holder;
-  holder.set_shared_head(model.shared_head());
-  v1::TaskSample& sample = *holder.mutable_training_tasks();
+                                   std::uint64_t seed, bool shared_head) {
+  v1::TaskSample sample;
   absl::flat_hash_set<std::string> seen;
   double bytes = 0;
   double work = 0;
@@ -76,7 +74,7 @@ v1::TaskSample SampleTrainingTasks(const TaskSource& tasks, std::span<const int>
     task.mutable_milp()->clear_variable_names();
     task.mutable_milp()->clear_row_names();
     if (!seen.insert(task.SerializeAsString()).second) continue;
-    const absl::StatusOr<Forest> forest = Forest::Create(GraphFor(model, task), TaskMetric());
+    const absl::StatusOr<Forest> forest = Forest::Create(GraphFor(shared_head, task), TaskMetric());
     if (!forest.ok()) return {};
     bytes += static_cast<double>(task.ByteSizeLong());
     work += forest->WorkTo(*forest) * std::max(1, sample.tasks_size());
@@ -87,15 +85,15 @@ v1::TaskSample SampleTrainingTasks(const TaskSource& tasks, std::span<const int>
     *sample.add_tasks() = std::move(task);
     if (sample.tasks_size() == kSampledTasks) break;
   }
-  const std::vector<double> nearest = TaskDistanceMeter(holder).NearestDistances();
+  const std::vector<double> nearest = TaskDistanceMeter(sample, shared_head).NearestDistances();
   sample.mutable_nearest_distances()->Assign(nearest.begin(), nearest.end());
   return nearest.empty() && sample.tasks_size() > 1 ? v1::TaskSample() : sample;
 }
 
-TaskDistanceMeter::TaskDistanceMeter(const v1::StoredModel& model) : model_(model) {
+TaskDistanceMeter::TaskDistanceMeter(const v1::TaskSample& training_tasks, bool shared_head)
+    : training_tasks_(training_tasks), shared_head_(shared_head) {
   std::vector<AttributedGraph> graphs;
-  for (const v1::Task& task : model.training_tasks().tasks())
-    graphs.push_back(GraphFor(model, task));
+  for (const v1::Task& task : training_tasks.tasks()) graphs.push_back(GraphFor(shared_head, task));
   if (graphs.empty()) return;
   scales_.emplace(graphs);
   for (AttributedGraph& graph : graphs) {
@@ -131,7 +129,7 @@ std::optional<v1::TaskDistance> TaskDistanceMeter::Measure(const v1::Task& task,
                                                            const std::string& name) {
   ++skipped_;
   if (sample_.empty() || work_ > kWorkInCall) return std::nullopt;
-  const absl::StatusOr<Forest> forest = ForestOf(GraphFor(model_, task));
+  const absl::StatusOr<Forest> forest = ForestOf(GraphFor(shared_head_, task));
   if (!forest.ok()) return std::nullopt;
   double work = 0;
   for (const Forest& known : sample_) work += forest->WorkTo(known);
@@ -143,7 +141,7 @@ std::optional<v1::TaskDistance> TaskDistanceMeter::Measure(const v1::Task& task,
   double distance = kInfinity;
   for (const Forest& known : sample_) distance = std::min(distance, forest->DistanceTo(known));
   // A lone training task is at zero from itself.
-  const Doubles stored = View(model_.training_tasks().nearest_distances());
+  const Doubles stored = View(training_tasks_.nearest_distances());
   const std::vector<double> usual =
       stored.empty() ? std::vector{0.0} : std::vector(stored.begin(), stored.end());
   const auto nearer = std::ranges::count_if(usual, [&](double one) { return one < distance; });

@@ -14,13 +14,15 @@ namespace solvent {
 
 // Picks some of the tasks on which a model was trained for `samples`, to be kept with the model.
 v1::TaskSample SampleTrainingTasks(const TaskSource& tasks, std::span<const int> samples,
-                                   std::uint64_t seed, const v1::StoredModel& model);
+                                   std::uint64_t seed, bool shared_head);
 
 // Measures tasks against a model's sample, within a fixed budget of work.
 class TaskDistanceMeter {
  public:
-  // `model` is valid, and outlives this.
-  explicit TaskDistanceMeter(const v1::StoredModel& model);
+  // The sample is valid, and outlives this. `shared_head` is as in the model's inputs.
+  TaskDistanceMeter(const v1::TaskSample& training_tasks, bool shared_head);
+  explicit TaskDistanceMeter(const v1::StoredModel& model)
+      : TaskDistanceMeter(model.provenance().training_tasks(), model.inputs().shared_head()) {}
 
   // Returns nothing if the task is too large, or the budget is spent.
   std::optional<v1::TaskDistance> Measure(const v1::Task& task, const std::string& name);
@@ -32,7 +34,8 @@ class TaskDistanceMeter {
  private:
   absl::StatusOr<Forest> ForestOf(AttributedGraph graph) const;
 
-  const v1::StoredModel& model_;
+  const v1::TaskSample& training_tasks_;
+  const bool shared_head_;
   std::optional<GraphScales> scales_;
   std::vector<Forest> sample_;
   double work_ = 0;

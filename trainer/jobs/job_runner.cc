@@ -31,7 +31,8 @@ absl::StatusOr<v1::JobResult> TrainAndStore(TrainerResources& resources, const v
                                       resources.options.limits, LoadFor::kRunning));
   context.device = resources.devices.For(resolved->LargestPass());
   PoolLane lane(*resources.pool, "job " + job.id(), context.stop);
-  SOLVENT_ASSIGN_OR_RETURN(const FinishedJob finished, resolved->Run(lane, context));
+  SOLVENT_ASSIGN_OR_RETURN(FinishedJob finished, resolved->Run(lane, context));
+  finished.model.mutable_provenance()->set_weights_sha256(finished.result.weights_sha256());
   SOLVENT_RETURN_IF_ERROR(
       WriteFileAtomically(context.directory / kModelFileName, finished.model.SerializeAsString()));
   SOLVENT_RETURN_IF_ERROR(WriteFileAtomically(

@@ -2,29 +2,19 @@
 
 #include <utility>
 
-#include "trainer/models/forecasters/forecaster.h"
-#include "trainer/models/network.h"
-#include "trainer/models/scenarios.h"
-
 namespace solvent {
 
-std::unique_ptr<CostModel> MakeCostModel(const v1::StoredModel& stored, Device device) {
-  if (stored.has_scenarios())
-    return MakeScenarioModel(stored.scenarios(), MakeAverage(stored.average()));
-  if (stored.has_average() && stored.average().correction_share() == 0)
-    return MakeAverage(stored.average());
-  return MakeDifferentiableModel(stored, device);
+Outlook Outlook::Certain(Predictions predictions) {
+  Outlook outlook;
+  outlook.scenarios.push_back(std::move(predictions));
+  return outlook;
 }
 
-std::unique_ptr<DifferentiableModel> MakeDifferentiableModel(
-    const v1::StoredModel& stored, Device device, std::shared_ptr<const CostModel> start) {
-  if (start == nullptr && stored.has_average()) start = MakeAverage(stored.average());
-  return std::make_unique<Network>(stored, device, std::move(start));
-}
-
-std::unique_ptr<CostModel> MakeForecastOf(const v1::StoredModel& stored, Device device) {
-  if (stored.has_average()) return MakeAverage(stored.average());
-  return stored.has_regression() ? MakeCostModel(stored.regression(), device) : nullptr;
+std::vector<Doubles> Outlook::Of(size_t index) const {
+  std::vector<Doubles> rows;
+  rows.reserve(scenarios.size());
+  for (const Predictions& scenario : scenarios) rows.push_back(scenario[index]);
+  return rows;
 }
 
 double MeanSquaredError(const Dataset& data, std::span<const Case> cases,

@@ -7,7 +7,6 @@
 #include <span>
 #include <vector>
 
-#include "solvent/v1/stored_model.pb.h"
 #include "trainer/models/device.h"
 #include "trainer/samples/dataset.h"
 #include "trainer/tasks/task_source.h"
@@ -22,11 +21,33 @@ struct Predictions {
   std::vector<double> costs;
 };
 
-// Anything that predicts costs, be it a trained model or a baseline. Thread-safe.
-class CostModel {
+// What decisions allow for: equally likely scenarios of some cases' costs.
+struct Outlook {
+  static Outlook Certain(Predictions predictions);
+
+  bool is_certain() const { return scenarios.size() == 1; }
+  // Returns a case's costs in each scenario.
+  std::vector<Doubles> Of(size_t index) const;
+
+  // At least one.
+  std::vector<Predictions> scenarios;
+};
+
+// Anything that says what each case's program is to be solved under. Thread-safe.
+class Policy {
  public:
-  virtual ~CostModel() = default;
+  virtual ~Policy() = default;
+  virtual Outlook Foresee(const Dataset& data, std::span<const Case> cases) const = 0;
+};
+
+// Anything that predicts costs, be it a trained model or a baseline. As a policy, it takes its
+// predictions as certain.
+class CostModel : public Policy {
+ public:
   virtual Predictions Predict(const Dataset& data, std::span<const Case> cases) const = 0;
+  Outlook Foresee(const Dataset& data, std::span<const Case> cases) const final {
+    return Outlook::Certain(Predict(data, cases));
+  }
 };
 
 // A model that gradients can train. Its weights are one flat vector, which ParameterShapes divides
@@ -45,14 +66,6 @@ class DifferentiableModel : public CostModel {
   virtual Pass Forward(const DeviceVector& weights, const Dataset& data,
                        std::span<const Case> cases) const = 0;
 };
-
-// These build the model that `stored` describes, which must be valid and must outlive the result.
-std::unique_ptr<CostModel> MakeCostModel(const v1::StoredModel& stored, Device device);
-// A `start` takes the place of the forecasters of the model's average.
-std::unique_ptr<DifferentiableModel> MakeDifferentiableModel(
-    const v1::StoredModel& stored, Device device, std::shared_ptr<const CostModel> start = nullptr);
-// Returns the part of a model that forecasts the costs, or null if it has none.
-std::unique_ptr<CostModel> MakeForecastOf(const v1::StoredModel& stored, Device device);
 
 // Returns the mean over all the costs that the cases' samples have.
 double MeanSquaredError(const Dataset& data, std::span<const Case> cases,

@@ -108,8 +108,6 @@ DeviceVector::DeviceVector(std::span<const float> values, Device device)
 DeviceVector::DeviceVector(at::Tensor tensor)
     : tensor_(std::make_shared<const at::Tensor>(std::move(tensor))) {}
 
-std::span<const float> DeviceVector::OnCpu() const { return FloatsOf(*tensor_); }
-
 std::vector<float> DeviceVector::ToHost() const {
   const at::Tensor host = Download(*tensor_);
   const std::span<const float> values = FloatsOf(host);

@@ -38,8 +38,6 @@ class DeviceVector {
   explicit DeviceVector(at::Tensor tensor);
 
   std::vector<float> ToHost() const;
-  // Gives the values without a copy. The vector must be on the CPU.
-  std::span<const float> OnCpu() const;
   const at::Tensor& tensor() const { return *tensor_; }
 
  private:

@@ -1,6 +1,7 @@
 #include "trainer/models/device_choice.h"
 
 #include "common/milp.h"
+#include "trainer/models/policies/policy.h"
 
 namespace solvent {
 namespace {
@@ -17,16 +18,16 @@ double GnnMultiplications(double nodes, double edges, double width, double layer
   return layers * width * (4 * nodes * width + 2 * edges);
 }
 
-double PassMultiplications(const v1::StoredModel& model, const v1::Milp& milp, double samples,
-                           double tasks) {
-  const double features = model.feature_names_size();
-  const double costs = model.cost_names_size();
-  const double hidden = model.hidden_units();
-  const double rows = model.features_per_cost() ? costs : 1;
+double PassMultiplications(const v1::Network& network, bool features_per_cost, const v1::Milp& milp,
+                           double samples, double tasks) {
+  const double features = network.feature_means_size();
+  const double costs = network.output_scales_size();
+  const double hidden = network.hidden_units();
+  const double rows = features_per_cost ? costs : 1;
   return samples * (rows * features * hidden + costs * (features + hidden)) +
          tasks * GnnMultiplications(VariableCount(milp) + RowCount(milp),
-                                    milp.matrix().values_size(), model.gnn().embedding_size(),
-                                    model.gnn().layers());
+                                    milp.matrix().values_size(), network.gnn().embedding_size(),
+                                    network.gnn().layers());
 }
 
 Device DeviceChoice::For(double multiplications) const {
@@ -36,7 +37,10 @@ Device DeviceChoice::For(double multiplications) const {
 Device DeviceChoice::For(const v1::StoredModel& model) const {
   // A model of values or sets may meet graphs of any size.
   if (model.has_graph()) return available;
-  return For(PassMultiplications(model, model.base_task().milp(), kSamplesInPrediction,
+  const v1::Network* network = PartsOf(model).network;
+  if (network == nullptr) return For(0);
+  return For(PassMultiplications(*network, model.inputs().features_per_cost(),
+                                 model.inputs().base_task().milp(), kSamplesInPrediction,
                                  kSamplesInPrediction));
 }
 

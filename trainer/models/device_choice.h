@@ -10,10 +10,10 @@ namespace solvent {
 // Estimates the multiplications of a GNN's forward pass over one graph.
 double GnnMultiplications(double nodes, double edges, double width, double layers);
 
-// Estimates those of a cost model's forward pass over some samples, which have `tasks` different
+// Estimates those of a network's forward pass over some samples, which have `tasks` different
 // tasks of the size of `milp`.
-double PassMultiplications(const v1::StoredModel& model, const v1::Milp& milp, double samples,
-                           double tasks);
+double PassMultiplications(const v1::Network& network, bool features_per_cost, const v1::Milp& milp,
+                           double samples, double tasks);
 
 struct DeviceChoice {
   // Chooses the device for forward passes of this size.

@@ -15,8 +15,8 @@ namespace {
 // A batch as one disjoint graph, with each edge in both directions.
 struct JoinedGraphs {
   JoinedGraphs(const v1::StoredModel& model, GraphBatch graphs, std::span<KeyedRandom> randoms) {
-    const v1::GraphShape& shape = model.graph();
-    const bool finds_sets = model.spec().has_set_prediction();
+    const v1::GraphPredictor& shape = model.graph();
+    const bool finds_sets = model.provenance().spec().has_set_prediction();
     for (int g = 0; g < graphs.size(); ++g) {
       const std::int64_t first = std::ssize(graph_of_node);
       for (int node = 0; node < graphs[g]->nodes(); ++node) {
@@ -69,7 +69,7 @@ at::Tensor GraphOutputs(const v1::StoredModel& model, const JoinedGraphs& joined
   const Grouping sources{tensors[2], tensors[4].unsqueeze(1)};
   const Grouping targets{tensors[3], sources.inverse_sizes};
   const Grouping graphs{tensors[5], tensors[6].unsqueeze(1)};
-  const bool finds_sets = model.spec().has_set_prediction();
+  const bool finds_sets = model.provenance().spec().has_set_prediction();
 
   at::Tensor nodes = network.gnn_layers() > 0 ? layers.Linear(features) : features;
   for (int layer = 0; layer < network.gnn_layers(); ++layer) {
@@ -85,7 +85,7 @@ at::Tensor GraphOutputs(const v1::StoredModel& model, const JoinedGraphs& joined
     return network.head() == v1::VALUE_HEAD_MLP ? layers.Encode(whole) : layers.Linear(whole);
   }
   at::Tensor scores = layers.Linear(nodes);
-  if (model.spec().set_prediction().extension() != v1::EXTENSION_MATRIX) return scores;
+  if (model.provenance().spec().set_prediction().extension() != v1::EXTENSION_MATRIX) return scores;
   static_assert(kRandomFeatures == kEigenpairs);
   const Spectrum spectrum =
       LeadingEigenpairs(scores, graphs, features.slice(1, -kRandomFeatures) + 2);
@@ -100,7 +100,9 @@ struct GraphNetwork::Tape {
 };
 
 GraphNetwork::GraphNetwork(const v1::StoredModel& model, Device device)
-    : model_(model), device_(device), shapes_(ParameterShapes(model)) {}
+    : model_(model),
+      device_(device),
+      shapes_(ParameterShapes(model.graph(), model.provenance().spec())) {}
 
 GraphNetwork::Pass GraphNetwork::Forward(const DeviceVector& weights, GraphBatch graphs,
                                          std::span<KeyedRandom> randoms,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/keyed_random.h"
+#include "solvent/v1/stored_model.pb.h"
 #include "trainer/files/graphs/attributed_graph.h"
 #include "trainer/models/device.h"
 #include "trainer/models/parameter_shapes.h"

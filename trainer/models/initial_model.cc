@@ -33,82 +33,109 @@ std::vector<double> OutputScales(const Dataset& data, bool shared_head) {
   return scales;
 }
 
-void RecordProblem(const ProblemData& problem, v1::StoredModel& model) {
-  model.set_format_version(kModelFormatVersion);
-  *model.mutable_base_task() = problem.tasks->base()->task();
-  *model.mutable_schema() = problem.data.schema;
+v1::Network NewNetwork(const ModelSettings& settings, const Dataset& data) {
+  v1::Network network = Architecture(settings, data);
+  if (settings.rescales) {
+    const FeatureScaling scaling = FitFeatureScaling(data, 0, data.feature_rows());
+    network.mutable_feature_means()->Assign(scaling.means.begin(), scaling.means.end());
+    network.mutable_feature_scales()->Assign(scaling.scales.begin(), scaling.scales.end());
+  }
+  if (settings.rescales && !data.holds_decisions) {
+    const std::vector<double> scales = OutputScales(data, network.shared_head());
+    network.mutable_output_scales()->Assign(scales.begin(), scales.end());
+  }
+  *network.mutable_parameters() = InitialParameters(ParameterShapes(network), settings.seed);
+  return network;
 }
 
-// Fits a trained model to a new problem, and gives it a GNN if it should have one and has none.
-v1::StoredModel StartFrom(v1::StoredModel model, const ModelSettings& settings,
+// The new GNN has no effect yet, so that the network predicts what it did.
+void AddGnn(const v1::GnnShape& gnn, std::uint64_t seed, v1::Network& network) {
+  *network.mutable_gnn() = gnn;
+  Parameters grown = InitialParameters(ParameterShapes(network), seed);
+  // The new parameters follow the old, and the embedding's weights are the first of them.
+  std::ranges::copy(network.parameters(), grown.begin());
+  std::ranges::fill(*grown[network.parameters_size()].mutable_values(), 0);
+  *network.mutable_parameters() = std::move(grown);
+}
+
+// Fits a trained model to a new problem, and gives it the network or the GNN that it lacks.
+v1::StoredModel StartFrom(v1::StoredModel model, ModelSettings settings,
                           const ProblemData& problem) {
-  if (model.shared_head() && model.features_per_cost())
-    model = WithCosts(std::move(model), problem.data.cost_names);
-  model.clear_regression();
+  const bool shared_head = model.inputs().shared_head();
+  if (TakesAnyCosts(model.inputs())) model = WithCosts(std::move(model), problem.data.cost_names);
+  *model.mutable_inputs() = EmptyModel(problem, shared_head).inputs();
   model.clear_baselines();
-  // A correction that was not kept has zero weights, and so starts where the average is.
-  if (model.has_average() && model.average().correction_share() == 0)
-    model.mutable_average()->set_correction_share(1);
-  RecordProblem(problem, model);
-  if (!settings.sees_task || model.has_gnn()) return model;
-  return WithGnn(model, Architecture(settings, problem.data).gnn(), settings.seed);
+  const PolicyParts parts = PartsOf(model);
+  if (parts.mixture == nullptr) model.clear_forecast();
+  if (parts.network == nullptr) {
+    settings.network.MergeFrom(NetworkOf(model));
+    v1::CorrectedPolicy corrected = InitialCorrection(settings, problem).corrected();
+    *corrected.mutable_mixture() = *parts.mixture;
+    *model.mutable_corrected() = std::move(corrected);
+  } else if (settings.sees_task && !parts.network->has_gnn()) {
+    AddGnn(Architecture(settings, problem.data).gnn(), settings.seed, MutableNetworkOf(model));
+  }
+  return model;
 }
 
 }  // namespace
 
-v1::StoredModel Architecture(const ModelSettings& settings, const Dataset& data) {
-  const v1::NetworkSpec& network = settings.network;
+v1::Network Architecture(const ModelSettings& settings, const Dataset& data) {
+  const v1::NetworkSpec& spec = settings.network;
+  v1::Network network;
+  network.mutable_feature_means()->Resize(data.feature_count(), 0);
+  network.mutable_feature_scales()->Resize(data.feature_count(), 1);
+  network.mutable_output_scales()->Resize(data.cost_count(), 1);
+  network.set_shared_head(spec.heads() == v1::HEADS_SHARED);
+  network.set_hidden_units(spec.hidden_units());
+  network.set_log_link(spec.link() == v1::LINK_LOG);
+  if (!settings.sees_task) return network;
+  v1::GnnShape& gnn = *network.mutable_gnn();
+  gnn.set_film(spec.conditioning() == v1::CONDITIONING_FILM);
+  gnn.set_invariant_features(spec.graph_features() == v1::GRAPH_FEATURES_INVARIANT);
+  gnn.set_embedding_size(spec.embedding_size());
+  gnn.set_layers(spec.gnn_layers());
+  gnn.set_layer(spec.gnn_layer());
+  gnn.set_aggregation(spec.aggregation());
+  return network;
+}
+
+v1::StoredModel EmptyModel(const ProblemData& problem, bool shared_head) {
+  const Dataset& data = problem.data;
   v1::StoredModel model;
-  model.mutable_feature_names()->Assign(data.feature_names.begin(), data.feature_names.end());
-  model.mutable_cost_names()->Assign(data.cost_names.begin(), data.cost_names.end());
-  model.set_features_per_cost(data.features_per_cost);
-  model.set_shared_head(network.heads() == v1::HEADS_SHARED);
-  model.set_hidden_units(network.hidden_units());
-  model.set_log_link(network.link() == v1::LINK_LOG);
-  if (settings.sees_task) {
-    model.mutable_gnn()->set_film(network.conditioning() == v1::CONDITIONING_FILM);
-    model.mutable_gnn()->set_invariant_features(network.graph_features() ==
-                                                v1::GRAPH_FEATURES_INVARIANT);
-    model.mutable_gnn()->set_embedding_size(network.embedding_size());
-    model.mutable_gnn()->set_layers(network.gnn_layers());
-    model.mutable_gnn()->set_layer(network.gnn_layer());
-    model.mutable_gnn()->set_aggregation(network.aggregation());
-  }
+  model.set_format_version(kModelFormatVersion);
+  v1::Inputs& inputs = *model.mutable_inputs();
+  inputs.mutable_feature_names()->Assign(data.feature_names.begin(), data.feature_names.end());
+  inputs.mutable_cost_names()->Assign(data.cost_names.begin(), data.cost_names.end());
+  inputs.set_features_per_cost(data.features_per_cost);
+  inputs.set_shared_head(shared_head);
+  *inputs.mutable_schema() = data.schema;
+  *inputs.mutable_base_task() = problem.tasks->base()->task();
   return model;
 }
 
 v1::StoredModel InitialModel(const ModelSettings& settings, const ProblemData& problem,
                              const v1::StoredModel* earlier) {
   if (earlier != nullptr) return StartFrom(*earlier, settings, problem);
-  const Dataset& data = problem.data;
-  v1::StoredModel model = Architecture(settings, data);
-  FeatureScaling scaling{std::vector<double>(data.feature_count(), 0),
-                         std::vector<double>(data.feature_count(), 1)};
-  std::vector<double> output_scales(data.cost_count(), 1);
-  if (settings.rescales) {
-    scaling = FitFeatureScaling(data, 0, data.feature_rows());
-    if (!data.holds_decisions) output_scales = OutputScales(data, model.shared_head());
-  }
-  model.mutable_feature_means()->Assign(scaling.means.begin(), scaling.means.end());
-  model.mutable_feature_scales()->Assign(scaling.scales.begin(), scaling.scales.end());
-  model.mutable_output_scales()->Assign(output_scales.begin(), output_scales.end());
-  RecordProblem(problem, model);
-  InitializeParameters(settings.seed, model);
+  v1::StoredModel model = EmptyModel(problem, settings.network.heads() == v1::HEADS_SHARED);
+  *model.mutable_network_alone()->mutable_network() = NewNetwork(settings, problem.data);
   return model;
 }
 
 v1::StoredModel InitialCorrection(const ModelSettings& settings, const ProblemData& problem) {
-  v1::StoredModel model = InitialModel(settings, problem);
-  model.mutable_average()->set_correction_share(1);
-  for (v1::Parameter& parameter : *model.mutable_parameters()) {
+  v1::StoredModel model = EmptyModel(problem, settings.network.heads() == v1::HEADS_SHARED);
+  model.mutable_corrected()->set_share(1);
+  v1::Network& network = *model.mutable_corrected()->mutable_network() =
+      NewNetwork(settings, problem.data);
+  for (v1::Parameter& parameter : *network.mutable_parameters()) {
     if (parameter.name().starts_with("head.")) std::ranges::fill(*parameter.mutable_values(), 0);
   }
   // Adam moves all weights at one pace, so a rare label that was scaled up would outweigh the rest.
-  for (int f = 0; f < model.feature_means_size(); ++f) {
-    const double mean = model.feature_means(f);
+  for (int f = 0; f < network.feature_means_size(); ++f) {
+    const double mean = network.feature_means(f);
     const bool is_label =
-        std::abs(std::pow(model.feature_scales(f), 2) - mean * (1 - mean)) < 1e-4 * mean;
-    if (is_label) model.set_feature_scales(f, 0.5);
+        std::abs(std::pow(network.feature_scales(f), 2) - mean * (1 - mean)) < 1e-4 * mean;
+    if (is_label) network.set_feature_scales(f, 0.5);
   }
   return model;
 }

@@ -20,16 +20,18 @@ struct ModelSettings {
   std::uint64_t seed = 0;
 };
 
-// Returns the network's shape alone, with no preprocessing or parameters.
-v1::StoredModel Architecture(const ModelSettings& settings, const Dataset& data);
+// Returns a network that rescales nothing, and has no parameters yet.
+v1::Network Architecture(const ModelSettings& settings, const Dataset& data);
+
+// Returns a model with the problem's inputs, and nothing else.
+v1::StoredModel EmptyModel(const ProblemData& problem, bool shared_head);
 
 // Returns the model before training. That is `earlier` or, if it is null, a new model whose
-// preprocessing is fitted to the training samples.
+// preprocessing is fitted to the training samples. Its policy has a network.
 v1::StoredModel InitialModel(const ModelSettings& settings, const ProblemData& problem,
                              const v1::StoredModel* earlier = nullptr);
 
-// Returns a network that corrects an average, and as yet changes nothing. The average has no
-// forecasters yet.
+// Returns a corrected policy that as yet changes nothing. It has no forecast and no mixture.
 v1::StoredModel InitialCorrection(const ModelSettings& settings, const ProblemData& problem);
 
 }  // namespace solvent

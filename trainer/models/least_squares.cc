@@ -120,7 +120,7 @@ Predictions LeastSquares::Predict(const Dataset& data, std::span<const Case> cas
   return predictions;
 }
 
-void LeastSquares::CopyInto(v1::StoredModel& model) const {
+void LeastSquares::CopyInto(v1::Network& model) const {
   std::vector<float> weights;
   std::vector<float> biases;
   for (int head = 0; head < slopes_.size(); ++head) {
@@ -132,16 +132,7 @@ void LeastSquares::CopyInto(v1::StoredModel& model) const {
     biases.push_back(static_cast<float>(logarithm_ ? at_mean - std::log(scale) : at_mean / scale));
   }
   weights.insert(weights.end(), biases.begin(), biases.end());
-  SetParameters(weights, model);
-}
-
-bool AllTrainingCostsArePositive(const Dataset& data) {
-  for (const int sample : data.train) {
-    for (int k = 0; k < data.cost_count(); ++k) {
-      if (data.Has(sample, k) && data.Costs(sample)[k] <= 0) return false;
-    }
-  }
-  return true;
+  SetParameters(weights, *model.mutable_parameters());
 }
 
 }  // namespace solvent

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/models/cost_model.h"
+#include "trainer/models/forecasters/fit.h"
 #include "trainer/models/stop_check.h"
 #include "trainer/samples/dataset.h"
 
@@ -31,7 +32,7 @@ class LeastSquares : public CostModel {
   Predictions Predict(const Dataset& data, std::span<const Case> cases) const override;
 
   // Makes a network predict the same. It must have linear heads, no GNN, and this link and sharing.
-  void CopyInto(v1::StoredModel& model) const;
+  void CopyInto(v1::Network& model) const;
 
  private:
   explicit LeastSquares(bool logarithm) : logarithm_(logarithm) {}
@@ -46,8 +47,6 @@ class LeastSquares : public CostModel {
   std::vector<std::vector<double>> slopes_;
   std::vector<double> intercepts_;
 };
-
-bool AllTrainingCostsArePositive(const Dataset& data);
 
 }  // namespace solvent
 

@@ -2,11 +2,14 @@
 #define SOLVENT_TRAINER_MODELS_PARAMETER_SHAPES_H_
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "solvent/v1/stored_model.pb.h"
+#include "absl/status/status.h"
+#include "solvent/v1/job_spec.pb.h"
+#include "solvent/v1/network.pb.h"
 
 namespace solvent {
 
@@ -21,12 +24,28 @@ struct ParameterShape {
   std::int64_t fan_in = 1;
 
   std::int64_t size() const;
-  bool in_gnn() const { return name.starts_with("gnn."); }
 };
 
-// The parameters that a model's architecture calls for, in their stored order.
-std::vector<ParameterShape> ParameterShapes(const v1::StoredModel& model);
-std::int64_t ParameterCount(const v1::StoredModel& model);
+inline bool IsInGnn(std::string_view parameter) { return parameter.starts_with("gnn."); }
+
+using Parameters = google::protobuf::RepeatedPtrField<v1::Parameter>;
+
+// These return the parameters that an architecture calls for, in their stored order.
+std::vector<ParameterShape> ParameterShapes(const v1::Network& network);
+std::vector<ParameterShape> ParameterShapes(const v1::GraphPredictor& graph,
+                                            const v1::JobSpec& spec);
+std::int64_t ParameterCount(std::span<const ParameterShape> shapes);
+
+// Draws each parameter from U(-1, 1) / sqrt(fan_in), as PyTorch's linear layers do, but for
+// the gains, which start at zero.
+Parameters InitialParameters(std::span<const ParameterShape> shapes, std::uint64_t seed);
+absl::Status CheckParameters(const Parameters& parameters, std::span<const ParameterShape> shapes);
+
+std::vector<float> FlattenParameters(const Parameters& parameters);
+// Returns the same as little-endian floats.
+std::string BytesOf(const Parameters& parameters);
+// `flat` has a number for each of their values.
+void SetParameters(std::span<const float> flat, Parameters& parameters);
 
 }  // namespace solvent
 

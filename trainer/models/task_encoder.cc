@@ -1,7 +1,6 @@
 #include "trainer/models/task_encoder.h"
 
 #include "ATen/TensorOperators.h"
-#include "ATen/ops/from_blob.h"
 #include "absl/container/flat_hash_map.h"
 
 namespace solvent {
@@ -28,21 +27,25 @@ TaskGraphs JoinDistinctTasks(std::span<const Case> cases, bool invariant,
 
 }  // namespace
 
-TaskEncoder::TaskEncoder(std::span<const Case> cases, const v1::GnnShape& shape, Device device)
+TaskEncoder::TaskEncoder(std::span<const Case> cases, const v1::GnnShape& shape)
     : shape_(shape),
-      is_plain_(device == Device::kCpu && PlainGnn::Supports(shape)),
+
       graphs_(JoinDistinctTasks(cases, shape.invariant_features(), task_of_case_)),
       summary_(graphs_.graph) {}
 
 std::vector<HostArray> TaskEncoder::Arrays() const {
-  std::vector<HostArray> arrays = {task_of_case_, graphs_.link_variables, graphs_.link_costs,
-                                   graphs_.link_weights};
-  if (is_plain_) return arrays;
-  arrays.insert(arrays.end(), {summary_.kind_features, graph().edge_variables,
-                               summary_.variable_inverse_degrees, graph().constraint_features,
-                               graph().edge_constraints, summary_.constraint_inverse_degrees,
-                               graph().edge_features, summary_.variable_kinds});
-  return arrays;
+  return {task_of_case_,
+          graphs_.link_variables,
+          graphs_.link_costs,
+          graphs_.link_weights,
+          summary_.kind_features,
+          graph().edge_variables,
+          summary_.variable_inverse_degrees,
+          graph().constraint_features,
+          graph().edge_constraints,
+          summary_.constraint_inverse_degrees,
+          graph().edge_features,
+          summary_.variable_kinds};
 }
 
 GraphTensors TaskEncoder::GraphOn(std::span<const at::Tensor> tensors) const {
@@ -57,10 +60,9 @@ GraphTensors TaskEncoder::GraphOn(std::span<const at::Tensor> tensors) const {
           .variable_kinds = *next++};
 }
 
-at::Tensor TaskEncoder::Embed(std::span<const at::Tensor> tensors, const at::Tensor& weights,
-                              const std::vector<ParameterShape>& shapes) {
-  return is_plain_ ? EmbedPlainly(weights)
-                   : EmbedVariables(shape_, GraphOn(tensors), SplitWeights(weights, shapes));
+at::Tensor TaskEncoder::Embed(std::span<const at::Tensor> tensors,
+                              std::span<const at::Tensor> parameters) const {
+  return EmbedVariables(shape_, GraphOn(tensors), parameters);
 }
 
 at::Tensor TaskEncoder::ByCost(std::span<const at::Tensor> tensors, at::Tensor rows,
@@ -72,18 +74,6 @@ at::Tensor TaskEncoder::ByCost(std::span<const at::Tensor> tensors, at::Tensor r
                                tensors[kLinkWeights].unsqueeze(1));
   }
   return rows.view({graphs_.tasks, costs, -1});
-}
-
-at::Tensor TaskEncoder::EmbedPlainly(const at::Tensor& weights) {
-  const PlainGnn& gnn = plain_.emplace(shape_, graph(), summary_, FloatsOf(weights));
-  // Nothing writes to the leaf.
-  leaf_ = at::from_blob(const_cast<float*>(plain::Flat(gnn.embeddings()).data()),
-                        {graph().variables(), plain::kWidth}, at::kFloat);
-  return leaf_.requires_grad_(weights.requires_grad());
-}
-
-void TaskEncoder::FinishBackward(const at::Tensor& leaf_gradient, std::span<float> gradient) const {
-  if (plain_) plain_->Backward(plain::RowsOf(FloatsOf(leaf_gradient.contiguous())), gradient);
 }
 
 at::Tensor TaskEncoder::ByCase(std::span<const at::Tensor> tensors,

@@ -28,11 +28,10 @@ std::string DescribeConflict(const ProblemData& problem, const Case& where, cons
 }
 
 std::string DescribePredictedConflict(const ProblemData& problem, const Case& where,
-                                      Doubles predicted) {
-  const size_t width = problem.data.cost_count();
-  for (size_t first = 0; first < predicted.size(); first += width) {
-    const Program program = ProgramToDecide(problem, where, predicted.subspan(first, width));
-    if (predicted.size() == width || RelaxationIsInfeasible(program.task->milp()))
+                                      std::span<const Doubles> scenarios) {
+  for (const Doubles scenario : scenarios) {
+    const Program program = ProgramToDecide(problem, where, scenario);
+    if (scenarios.size() == 1 || RelaxationIsInfeasible(program.task->milp()))
       return DescribeConflict(problem, where, program.task->milp());
   }
   return absl::StrCat(kUnnamedConflict, " in every scenario at once");

@@ -11,9 +11,9 @@ namespace solvent {
 // `milp` is the case's task, with any values for its uncertain entries, and is infeasible.
 std::string DescribeConflict(const ProblemData& problem, const Case& where, const v1::Milp& milp);
 
-// The same for the program that decides a case, given a row of predictions or several scenarios.
+// The same for the program that decides a case, over one scenario or several.
 std::string DescribePredictedConflict(const ProblemData& problem, const Case& where,
-                                      Doubles predicted);
+                                      std::span<const Doubles> scenarios);
 
 // Names what a decision breaks under the truth. The problem must have an uncertainty.
 std::string NameBreach(const ProblemData& problem, const Case& where, Doubles decision);

@@ -133,11 +133,12 @@ Program TrueProgram(const ProblemData& problem, const Case& where) {
   return TrueProgram(BareTask(origin, where), origin.stages, costs);
 }
 
-Program ProgramToDecide(const ProblemData& problem, const Case& where, Doubles predicted) {
+Program ProgramToDecide(const ProblemData& problem, const Case& where,
+                        std::span<const Doubles> scenarios) {
   if (!HasUncertainEntries(problem))
-    return {where.task, DecisionObjectiveFor(where.task->task(), predicted)};
+    return {where.task, DecisionObjectiveFor(where.task->task(), scenarios.front())};
   const Origin& origin = problem.uncertainty->OriginOf(*problem.tasks, where);
-  return ScenarioProgram(BareTask(origin, where), origin.stages, predicted);
+  return ScenarioProgram(BareTask(origin, where), origin.stages, scenarios);
 }
 
 }  // namespace solvent

@@ -53,9 +53,13 @@ const Stages& StagesOf(const ProblemData& problem, const Case& where);
 // Returns a case as it turned out, under its sample's true costs and entries.
 Program TrueProgram(const ProblemData& problem, const Case& where);
 
-// Returns the program that decides a case. `predicted` has a number for each cost or, if the
-// problem has uncertain entries, a row of them for each of several scenarios.
-Program ProgramToDecide(const ProblemData& problem, const Case& where, Doubles predicted);
+// These return the program that decides a case, under one row of costs or over equally likely
+// scenarios. Only a problem with uncertain entries takes more than one.
+Program ProgramToDecide(const ProblemData& problem, const Case& where,
+                        std::span<const Doubles> scenarios);
+inline Program ProgramToDecide(const ProblemData& problem, const Case& where, Doubles predicted) {
+  return ProgramToDecide(problem, where, std::span<const Doubles>(&predicted, 1));
+}
 
 // Ends a message about a conflict that the truth caused.
 inline constexpr std::string_view kHowToAddSlack =

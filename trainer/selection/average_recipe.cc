@@ -47,9 +47,10 @@ class Corrector {
         .summary.set_chosen(true);
     if (share > 0 && !best_->outcome.out_of_time && !selection_.out_of_time)
       SOLVENT_RETURN_IF_ERROR(TrainOnAll());
-    *best_->model.mutable_average() = average().model.average();
+    *best_->model.mutable_forecast() = average().model.forecast();
+    *best_->model.mutable_corrected()->mutable_mixture() = average().model.point().mixture();
     // One that was not kept is still tested, in full, to show what it would have done.
-    best_->model.mutable_average()->set_correction_share(share > 0 ? share : 1);
+    best_->model.mutable_corrected()->set_share(share > 0 ? share : 1);
     selection_.effort = trainer_.effort();
     return absl::OkStatus();
   }
@@ -128,7 +129,7 @@ class Corrector {
         const std::vector<Case> cases,
         ValidationCases(*job_.problem.tasks, std::span(point_.held_out).last(count), tuning_.seed,
                         /*round=*/1));
-    std::vector<std::unique_ptr<CostModel>> models;
+    std::vector<std::unique_ptr<Policy>> models;
     models.push_back(MakeDifferentiableModel(best_->model, job_.context.device, point_.forecasts));
     models.push_back(std::make_unique<ForecastTable>(*point_.forecasts));
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseScores> scores,

@@ -5,6 +5,7 @@
 
 #include "absl/time/clock.h"
 #include "common/status_macros.h"
+#include "trainer/models/policies/policy.h"
 #include "trainer/training/cost_learner.h"
 
 namespace solvent {
@@ -35,7 +36,7 @@ absl::Status CandidateRun::TrainThrough(int epoch) {
     SOLVENT_ASSIGN_OR_RETURN(
         loop_,
         TrainingLoop::Start(MakeCostLearner(problem, training, trained.model, solves_, context_),
-                            training.loop, trained.model, context_));
+                            training.loop, PartsOf(trained.model).network->parameters(), context_));
   } else {
     previous_score_ = score_;
   }
@@ -48,7 +49,7 @@ absl::Status CandidateRun::TrainThrough(int epoch) {
 
 void CandidateRun::Conclude() {
   if (std::exchange(concluded_, true)) return;
-  candidate().outcome = loop_->Conclude(candidate().model);
+  candidate().outcome = loop_->Conclude(*MutableNetworkOf(candidate().model).mutable_parameters());
   loop_.reset();
   lane_.DropWork();
   OnStep(progress_.steps_each, progress_.steps_each);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/status_macros.h"
+#include "trainer/models/policies/policy.h"
 #include "trainer/selection/case_scores.h"
 
 namespace solvent {
@@ -41,10 +42,10 @@ int SelectionRounds(const TaskSource& tasks) {
 absl::StatusOr<bool> ScoreCandidates(const ProblemData& problem, const CostTraining& training,
                                      std::span<TrainedCandidate* const> candidates, Stage stage,
                                      JobSolves& solves, const JobContext& context) {
-  std::vector<std::unique_ptr<CostModel>> models;
+  std::vector<std::unique_ptr<Policy>> models;
   models.reserve(candidates.size());
   for (const TrainedCandidate* candidate : candidates)
-    models.push_back(MakeCostModel(candidate->model, context.device));
+    models.push_back(MakePolicy(candidate->model, context.device));
   std::vector<Case> cases;
   for (int round = 0; round < SelectionRounds(*problem.tasks); ++round) {
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> more,

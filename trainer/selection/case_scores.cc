@@ -24,7 +24,7 @@ double SupportedShare(double evidence) { return std::clamp((evidence - 1) / 1.5,
 
 absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
                                                    const ScoringSolves& options,
-                                                   std::vector<std::unique_ptr<CostModel>> models,
+                                                   std::vector<std::unique_ptr<Policy>> models,
                                                    std::span<const Case> cases, absl::Time deadline,
                                                    JobSolves& solves) {
   std::vector<CaseScores> scores(models.size(), CaseScores(cases.size()));

@@ -26,7 +26,7 @@ double SupportedShare(double evidence);
 // dropped, if that takes past the deadline.
 absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
                                                    const ScoringSolves& options,
-                                                   std::vector<std::unique_ptr<CostModel>> models,
+                                                   std::vector<std::unique_ptr<Policy>> models,
                                                    std::span<const Case> cases, absl::Time deadline,
                                                    JobSolves& solves);
 

@@ -85,11 +85,11 @@ class ShuffledSamples {
     }
   }
 
-  Predictions Predict(const CostModel& model, const FeatureGroup& group) {
+  Outlook Foresee(const Policy& model, const FeatureGroup& group) {
     Fill(group, /*shuffled=*/true);
-    Predictions predictions = model.Predict(copy_, renumbered_);
+    Outlook outlook = model.Foresee(copy_, renumbered_);
     Fill(group, /*shuffled=*/false);
-    return predictions;
+    return outlook;
   }
 
  private:
@@ -139,15 +139,19 @@ std::vector<int> SpreadTestSamples(const Dataset& data, size_t groups, std::int6
   return samples;
 }
 
-double DistanceBetween(const Predictions& a, const Predictions& b) {
-  return std::transform_reduce(a.costs.begin(), a.costs.end(), b.costs.begin(), 0.0, std::plus(),
-                               [](double x, double y) { return std::abs(x - y); });
+double DistanceBetween(const Outlook& a, const Outlook& b) {
+  double distance = 0;
+  for (size_t s = 0; s < a.scenarios.size(); ++s) {
+    for (size_t at = 0; at < a.scenarios[s].costs.size(); ++at)
+      distance += std::abs(a.scenarios[s].costs[at] - b.scenarios[s].costs[at]);
+  }
+  return distance;
 }
 
 }  // namespace
 
 absl::StatusOr<std::vector<v1::FeatureImportance>> MeasureImportances(
-    const ProblemData& problem, const CostModel& model, bool uses_forecast,
+    const ProblemData& problem, const Policy& model, bool uses_forecast,
     const ShuffleSettings& settings, JobSolves& solves) {
   constexpr size_t kFewestSamples = 8;
   const Dataset& data = problem.data;
@@ -160,25 +164,25 @@ absl::StatusOr<std::vector<v1::FeatureImportance>> MeasureImportances(
 
   struct Shuffled {
     std::string name;
-    Predictions predictions;
+    Outlook outlook;
     double moved;
   };
-  const Predictions plain = model.Predict(data, cases);
+  const Outlook plain = model.Foresee(data, cases);
   ShuffledSamples copy(data, cases, settings.seed);
   std::vector<Shuffled> most;
   for (const FeatureGroup& group : groups) {
-    Predictions predictions = copy.Predict(model, group);
-    const double moved = DistanceBetween(predictions, plain);
+    Outlook outlook = copy.Foresee(model, group);
+    const double moved = DistanceBetween(outlook, plain);
     // An unlikely mix of features may overflow a model of logarithms.
-    if (!CheckFinite(predictions).ok()) continue;
-    most.push_back({group.name, std::move(predictions), moved});
+    if (!CheckFinite(outlook).ok()) continue;
+    most.push_back({group.name, std::move(outlook), moved});
     std::ranges::stable_sort(most, std::greater(), &Shuffled::moved);
     if (most.size() > kMostSolvedGroups) most.pop_back();
   }
-  std::vector<std::unique_ptr<CostModel>> models;
-  models.push_back(std::make_unique<ForecastTable>(samples, plain));
+  std::vector<std::unique_ptr<Policy>> models;
+  models.push_back(std::make_unique<OutlookTable>(samples, plain));
   for (Shuffled& one : most)
-    models.push_back(std::make_unique<ForecastTable>(samples, std::move(one.predictions)));
+    models.push_back(std::make_unique<OutlookTable>(samples, std::move(one.outlook)));
   const absl::StatusOr<std::vector<CaseScores>> scores = ScoreCases(
       problem, settings.solves, std::move(models), cases, absl::InfiniteFuture(), solves);
   // Shuffled features may lead to a plan that cannot be scored, which must not fail a trained job.

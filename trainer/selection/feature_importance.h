@@ -22,7 +22,7 @@ struct ShuffleSettings {
 // at the end are shuffled together where there are many, since each would stand in for the others.
 // It takes few enough samples to cost a second or two, and returns nothing if those are too few.
 absl::StatusOr<std::vector<v1::FeatureImportance>> MeasureImportances(
-    const ProblemData& problem, const CostModel& model, bool uses_forecast,
+    const ProblemData& problem, const Policy& model, bool uses_forecast,
     const ShuffleSettings& settings, JobSolves& solves);
 
 }  // namespace solvent

@@ -133,7 +133,7 @@ class NetworkRecipe {
     std::vector<TrainedCandidate> best;
     for (const bool shared : {true, false}) {
       const TrainedCandidate* found = BestCandidate(candidates_, [&](const TrainedCandidate& one) {
-        return one.model.shared_head() == shared;
+        return one.model.inputs().shared_head() == shared;
       });
       if (found != nullptr) best.push_back(*found);
     }

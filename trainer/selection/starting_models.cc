@@ -7,12 +7,13 @@
 
 #include "common/status_macros.h"
 #include "trainer/models/least_squares.h"
+#include "trainer/models/policies/policy.h"
 
 namespace solvent {
 namespace {
 
 // Returns the problem with the logarithm of each cost over the model's scale for it.
-ProblemData OnLogarithms(const ProblemData& problem, const v1::StoredModel& model) {
+ProblemData OnLogarithms(const ProblemData& problem, const v1::Network& model) {
   ProblemData logarithms{problem.tasks, problem.data};
   std::vector<double>& costs = logarithms.data.costs;
   for (size_t i = 0; i < costs.size(); ++i) {
@@ -25,14 +26,15 @@ ProblemData OnLogarithms(const ProblemData& problem, const v1::StoredModel& mode
 
 // If the time runs out first, the candidate is the mean, and its name says so.
 absl::Status FitLeastSquares(const Dataset& data, const StopCheck& check, TrainedCandidate& start) {
-  const LeastSquares::Options options{start.model.log_link(), start.model.shared_head()};
+  v1::Network& network = MutableNetworkOf(start.model);
+  const LeastSquares::Options options{network.log_link(), network.shared_head()};
   absl::StatusOr<LeastSquares> fit = LeastSquares::Fit(data, options, check);
   if (absl::IsDeadlineExceeded(fit.status())) {
     fit = LeastSquares::Means(data, options);
     start.summary.set_name("the mean in place of " + start.summary.name());
     start.outcome.out_of_time = true;
   }
-  if (fit.ok()) fit->CopyInto(start.model);
+  if (fit.ok()) fit->CopyInto(network);
   return fit.status();
 }
 
@@ -51,15 +53,15 @@ absl::StatusOr<std::vector<TrainedCandidate>> FitStartingModels(
   for (const CandidateSpec& spec : specs) {
     starts.push_back(
         TrainedCandidate::Named(spec.name, InitialModel(spec.model, problem, space.earlier)));
-    v1::StoredModel& model = starts.back().model;
     if (spec.fit == CandidateSpec::Fit::kLeastSquares)
       SOLVENT_RETURN_IF_ERROR(FitLeastSquares(problem.data, check, starts.back()));
     if (spec.fit != CandidateSpec::Fit::kRegression) continue;
     TrainedCandidate& copy = copies.emplace_back(starts.back());
+    const v1::Network& model = *PartsOf(starts.back().model).network;
     if (model.log_link()) {
       logarithms.push_back(OnLogarithms(problem, model));
-      copy.model.set_log_link(false);
-      std::ranges::fill(*copy.model.mutable_output_scales(), 1);
+      MutableNetworkOf(copy.model).set_log_link(false);
+      std::ranges::fill(*MutableNetworkOf(copy.model).mutable_output_scales(), 1);
     }
     regressions.push_back({model.log_link() ? logarithms.back() : problem,
                            RegressionTraining(problem, space, spec), copy});
@@ -68,7 +70,8 @@ absl::StatusOr<std::vector<TrainedCandidate>> FitStartingModels(
   auto copy = copies.begin();
   for (size_t i = 0; i < specs.size(); ++i) {
     if (specs[i].fit != CandidateSpec::Fit::kRegression) continue;
-    *starts[i].model.mutable_parameters() = copy->model.parameters();
+    *MutableNetworkOf(starts[i].model).mutable_parameters() =
+        PartsOf(copy->model).network->parameters();
     starts[i].outcome = std::move((copy++)->outcome);
   }
   return starts;

@@ -10,14 +10,13 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/time/clock.h"
-#include "common/cost_map.h"
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/evaluation/task_distance.h"
+#include "trainer/models/policies/policy.h"
 #include "trainer/samples/case_conflicts.h"
 #include "trainer/samples/uncertainty.h"
 #include "trainer/service/explanations.h"
 #include "trainer/service/model_requests.h"
-#include "trainer/service/two_stage_decisions.h"
 
 namespace solvent {
 namespace {
@@ -63,13 +62,13 @@ class Decider {
         distances_(std::move(distances)),
         tasks_(*loaded.problem.tasks),
         data_(loaded.problem.data),
-        ranges_(model_.stored, data_),
+        ranges_(model_.stored.provenance(), data_),
         options_(options),
         explains_(explains),
         lane_(lane),
         part_size_(std::clamp(
             kValuesInPart / (VariableCount(tasks_.base()->milp()) + data_.cost_count()), 1,
-            model_.stored.has_scenarios() ? kScenarioProgramsInPart : kSamplesInPart)) {}
+            PartsOf(model_.stored).scenarios > 1 ? kScenarioProgramsInPart : kSamplesInPart)) {}
 
   bool done() const { return submitted_ == data_.test.size() && parts_.empty(); }
 
@@ -79,96 +78,77 @@ class Decider {
       SOLVENT_RETURN_IF_ERROR(SubmitPart());
     const Part part = std::move(parts_.front());
     parts_.pop_front();
-    SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane_, *part.ticket, abandoned));
-    std::vector<v1::Decision> decisions;
-    for (int i = 0; i < part.cases.size(); ++i) {
-      v1::Decision& decision = decisions.emplace_back();
-      *decision.mutable_result() = std::move(*part.ticket->entries[i].result.mutable_results(0));
-      AddCosts(part.cases[i], part.predictions[i], decision);
-      if (model_.regression != nullptr && problem_.uncertainty == nullptr)
-        AddExpectation(part.cases[i], part.forecasts[i], decision);
-      if (const auto outside = ranges_.Check(part.cases[i].sample))
+    const std::vector<Case>& cases = part.foreseen.cases;
+    SOLVENT_ASSIGN_OR_RETURN(
+        std::vector<v1::Decision> decisions,
+        CollectDecisions(problem_, part.foreseen, part.plans, options_, lane_, abandoned));
+    for (int i = 0; i < cases.size(); ++i) {
+      v1::Decision& decision = decisions[i];
+      const std::vector<Doubles> scenarios = part.foreseen.outlook.Of(i);
+      AddCosts(cases[i], scenarios, decision);
+      if (const auto outside = ranges_.Check(cases[i].sample))
         decision.add_notes(outside->description);
       if (decision.result().status() == v1::SOLVE_STATUS_INFEASIBLE)
-        NoteConflict(part.cases[i], part.predictions[i], decision);
-      AddNames(part.cases[i].sample, decision);
-      if (const auto found = distances_.find(part.cases[i].task.get());
+        NoteConflict(cases[i], scenarios, decision);
+      AddNames(cases[i].sample, decision);
+      if (const auto found = distances_.find(cases[i].task.get());
           found != distances_.end() && found->second)
         *decision.mutable_task_distance() = *found->second;
     }
-    if (problem_.uncertainty != nullptr) {
-      SOLVENT_RETURN_IF_ERROR(FinishTwoStageDecisions(problem_, part.cases, part.predictions,
-                                                      part.forecasts, options_, lane_, abandoned,
-                                                      decisions));
-    }
-    if (explains_) {
-      SOLVENT_RETURN_IF_ERROR(Explain(loaded_, part.cases, part.predictions, part.forecasts,
-                                      options_, lane_, abandoned, decisions));
-    }
+    if (explains_)
+      SOLVENT_RETURN_IF_ERROR(
+          Explain(loaded_, part.foreseen, options_, lane_, abandoned, decisions));
     return decisions;
   }
 
  private:
   struct Part {
-    std::vector<Case> cases;
-    Predictions predictions;
-    // The predictions of the model's regression, if it has one.
-    Predictions forecasts;
-    std::shared_ptr<Ticket> ticket;
+    ForeseenCases foreseen;
+    Plans plans;
   };
 
   absl::Status SubmitPart() {
-    Part& part = parts_.emplace_back();
-    for (; submitted_ < data_.test.size() && part.cases.size() < part_size_; ++submitted_) {
+    ForeseenCases foreseen;
+    auto& [cases, outlook, forecast] = foreseen;
+    for (; submitted_ < data_.test.size() && cases.size() < part_size_; ++submitted_) {
       const int sample = data_.test[submitted_];
-      part.cases.push_back({sample, TaskToDecide(tasks_, sample)});
+      cases.push_back({sample, TaskToDecide(tasks_, sample)});
     }
-    part.predictions = model_.costs->Predict(data_, part.cases);
-    if (model_.regression != nullptr)
-      part.forecasts = model_.regression->Predict(data_, part.cases);
-    std::vector<WorkItem> items;
-    for (int i = 0; i < part.cases.size(); ++i) {
-      if (!std::ranges::all_of(part.predictions[i], [](double c) { return std::isfinite(c); })) {
-        return BadInput(data_.Describe(part.cases[i].sample),
+    outlook = model_.policy->Foresee(data_, cases);
+    if (model_.forecast != nullptr) forecast = model_.forecast->Foresee(data_, cases);
+    for (int i = 0; i < cases.size(); ++i) {
+      if (!std::ranges::all_of(outlook.Of(i) | std::views::join,
+                               [](double c) { return std::isfinite(c); })) {
+        return BadInput(data_.Describe(cases[i].sample),
                         ": the predictions overflow; a feature is far from those in training");
       }
-      const Program program = ProgramToDecide(problem_, part.cases[i], part.predictions[i]);
-      AddObjective(program.objective, {}, items.emplace_back(program.task, options_));
     }
-    part.ticket = lane_.Submit(std::move(items), Urgency::kNow);
+    Plans plans(problem_, cases, {&outlook, 1}, options_, lane_);
+    parts_.push_back({std::move(foreseen), std::move(plans)});
     return absl::OkStatus();
   }
 
-  void AddCosts(const Case& one, Doubles predicted, v1::Decision& decision) const {
+  void AddCosts(const Case& one, std::span<const Doubles> scenarios, v1::Decision& decision) const {
     const v1::CostMap& map = one.task->task().cost_map();
     const double floor = map.has_floor() ? map.floor() : -kInfinity;
     const int width = data_.cost_count();
     const int first_entry = width - data_.schema.uncertain_entries_size();
-    const size_t scenarios = predicted.size() / width;
     for (int k = 0; k < width; ++k) {
       if (!data_.Has(one.sample, k)) continue;
       double sum = 0;
-      for (size_t at = k; at < predicted.size(); at += width)
-        sum += k < first_entry ? std::max(predicted[at], floor) : predicted[at];
-      decision.add_costs(sum / static_cast<double>(scenarios));
+      for (const Doubles costs : scenarios)
+        sum += k < first_entry ? std::max(costs[k], floor) : costs[k];
+      decision.add_costs(sum / static_cast<double>(scenarios.size()));
     }
   }
 
-  static void AddExpectation(const Case& one, Doubles forecast, v1::Decision& decision) {
-    const Doubles values = View(decision.result().values());
-    if (values.empty()) return;
-    const double expected = Dot(DecisionObjectiveFor(one.task->task(), forecast), values) +
-                            one.task->milp().objective_constant();
-    if (std::isfinite(expected)) decision.set_expected_objective(expected);
-  }
-
-  void NoteConflict(const Case& one, Doubles predicted, v1::Decision& decision) {
+  void NoteConflict(const Case& one, std::span<const Doubles> scenarios, v1::Decision& decision) {
     if (time_on_conflicts_ > kTimeForConflicts) {
       decision.add_notes("decide this sample by itself to see which rows and bounds conflict");
       return;
     }
     const absl::Time start = absl::Now();
-    const std::string conflict = DescribePredictedConflict(problem_, one, predicted);
+    const std::string conflict = DescribePredictedConflict(problem_, one, scenarios);
     time_on_conflicts_ += absl::Now() - start;
     decision.add_notes(HasUncertainEntries(problem_)
                            ? absl::StrCat("under the predicted entries no plan keeps to ", conflict,
@@ -231,7 +211,8 @@ absl::StatusOr<v1::PredictResponse> Decide(TrainerResources& resources, ModelCac
                     " of ", problem.data.test.size(),
                     " samples; `allow_extrapolation` decides them all the same");
   }
-  v1::SolveOptions options = loaded.model->stored.spec().cost_prediction().evaluation().decisions();
+  v1::SolveOptions options =
+      loaded.model->stored.provenance().spec().cost_prediction().evaluation().decisions();
   SOLVENT_RETURN_IF_ERROR(ApplyOverrides(request.solves(), options));
   SOLVENT_RETURN_IF_ERROR(resources.pool->AwaitWorker());
 

@@ -6,7 +6,6 @@
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/kinds/cost/settings.h"
-#include "trainer/models/scenarios.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/report/terminal_text.h"
 #include "trainer/service/model_requests.h"
@@ -18,12 +17,13 @@ namespace {
 std::vector<int> TakeSeenSamples(const v1::StoredModel& model, Dataset& data) {
   std::vector<int> seen;
   for (const int sample : std::exchange(data.test, {}))
-    (HasSeen(model, data, sample) ? seen : data.test).push_back(sample);
+    (HasSeen(model.provenance(), data, sample) ? seen : data.test).push_back(sample);
   return seen;
 }
 
 void NoteSeenSamples(const v1::StoredModel& model, size_t seen, size_t fresh, Diagnostics& notes) {
-  if (model.sample_fingerprints().empty() && model.spec().cost_prediction().has_table()) {
+  if (model.provenance().sample_fingerprints().empty() &&
+      model.provenance().spec().cost_prediction().has_table()) {
     notes.Note("seen-samples-unknown",
                "this model is too old to know which samples it was trained on; any of them in the "
                "table flatter its score");
@@ -45,7 +45,7 @@ absl::StatusOr<v1::EvaluateResponse> EvaluateModel(TrainerResources& resources, 
                                                request.samples(), SampleUse::kScoring, abandoned));
   const v1::StoredModel& model = loaded.model->stored;
   const Device device = loaded.model->device;
-  EvaluationSettings settings = EvaluationSettingsOf(model.spec());
+  EvaluationSettings settings = EvaluationSettingsOf(model.provenance().spec());
   SOLVENT_RETURN_IF_ERROR(ApplyOverrides(request.solves(), settings.solves.optima));
   SOLVENT_RETURN_IF_ERROR(ApplyOverrides(request.solves(), settings.solves.decisions));
   SOLVENT_RETURN_IF_ERROR(resources.pool->AwaitWorker());
@@ -81,7 +81,7 @@ absl::StatusOr<v1::EvaluateResponse> EvaluateModel(TrainerResources& resources, 
   }
   *result.mutable_solves() = solves.counts();
   result.set_uncertainty(DescribeUncertainty(model));
-  result.set_weights_sha256(WeightsSha256(model));
+  result.set_weights_sha256(model.provenance().weights_sha256());
   result.set_device(DeviceName(device));
   response.set_text(DescribeEvaluation(result, response.samples()));
   return response;

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "common/status_macros.h"
-#include "trainer/evaluation/recourse_batch.h"
 #include "trainer/evaluation/scoring.h"
 #include "trainer/models/forecasters/forecaster.h"
+#include "trainer/models/policies/policy.h"
 #include "trainer/samples/uncertainty.h"
 #include "trainer/tasks/task_entries.h"
 
@@ -22,22 +22,21 @@ namespace {
 // The solver's own tolerance, as a share of the numbers' size.
 constexpr double kTolerance = 1e-6;
 
-struct BaselinePredictions {
+struct BaselineOutlook {
   std::string name;
-  Predictions predictions;
+  Outlook outlook;
 };
 
-std::optional<BaselinePredictions> PredictBaseline(const ModelAndSamples& loaded,
-                                                   std::span<const Case> cases,
-                                                   const Predictions& forecasts) {
-  const v1::StoredModel& model = loaded.model->stored;
+std::optional<BaselineOutlook> BaselineFor(const ModelAndSamples& loaded,
+                                           const ForeseenCases& foreseen) {
+  const v1::StoredBaselines& stored = loaded.model->stored.baselines();
   const Dataset& data = loaded.problem.data;
-  if (model.has_scenarios()) return BaselinePredictions{"the point forecast", forecasts};
+  if (!foreseen.outlook.is_certain())
+    return BaselineOutlook{"the point forecast", *foreseen.forecast};
   if (!data.forecasts.empty())
-    return BaselinePredictions{"your forecast", GivenForecast().Predict(data, cases)};
-  if (!model.baselines().has_ridge()) return std::nullopt;
-  return BaselinePredictions{"ridge",
-                             MakeForecaster(model.baselines().ridge())->Predict(data, cases)};
+    return BaselineOutlook{"your forecast", GivenForecast().Foresee(data, foreseen.cases)};
+  if (!stored.has_ridge()) return std::nullopt;
+  return BaselineOutlook{"ridge", MakeForecaster(stored.ridge())->Foresee(data, foreseen.cases)};
 }
 
 // One case's task, of which only the commitments are explained. The values of recourse variables
@@ -91,79 +90,53 @@ class TaskExplainer {
   const Stages* const stages_;
 };
 
-// Returns a decision's mean objective over the rows of `outlook`, each with its best recourse.
-absl::StatusOr<std::optional<double>> ExpectedObjective(const ProblemData& problem,
-                                                        const Case& where, Doubles outlook,
-                                                        Doubles values,
-                                                        const v1::SolveOptions& options,
-                                                        PoolLane& lane, Abandoned abandoned) {
-  const double constant = where.task->milp().objective_constant();
-  if (problem.uncertainty == nullptr)
-    return Dot(ProgramToDecide(problem, where, outlook).objective, values) + constant;
-  const size_t width = problem.data.cost_count();
-  RecourseBatch recourse(options);
-  std::vector<std::vector<double>> objectives;
-  for (size_t first = 0; first < outlook.size(); first += width) {
-    Program program = ProgramToDecide(problem, where, outlook.subspan(first, width));
-    recourse.Add(program, StagesOf(problem, where), {values.begin(), values.end()});
-    objectives.push_back(std::move(program.objective));
-  }
-  SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, recourse.Submit(lane), abandoned));
-  double sum = 0;
-  for (size_t i = 0; i < objectives.size(); ++i) {
-    const std::optional<std::vector<double>> completed = recourse.Completed(i);
-    if (!completed) return std::nullopt;
-    sum += Dot(objectives[i], *completed);
-  }
-  return sum / static_cast<double>(objectives.size()) + constant;
-}
-
 }  // namespace
 
-absl::Status Explain(const ModelAndSamples& loaded, std::span<const Case> cases,
-                     const Predictions& predictions, const Predictions& forecasts,
+absl::Status Explain(const ModelAndSamples& loaded, const ForeseenCases& foreseen,
                      const v1::SolveOptions& options, PoolLane& lane, Abandoned abandoned,
                      std::span<v1::Decision> decisions) {
   const ProblemData& problem = loaded.problem;
-  const bool has_scenarios = loaded.model->stored.has_scenarios();
-  const std::optional<BaselinePredictions> baseline = PredictBaseline(loaded, cases, forecasts);
-  std::shared_ptr<Ticket> ticket;
+  const auto& [cases, outlook, forecast] = foreseen;
+  const std::optional<BaselineOutlook> baseline = BaselineFor(loaded, foreseen);
+  std::optional<Plans> plans;
   if (baseline) {
-    SOLVENT_RETURN_IF_ERROR(CheckFinite(baseline->predictions));
-    std::vector<WorkItem> items;
-    for (size_t i = 0; i < cases.size(); ++i) {
-      const Program program = ProgramToDecide(problem, cases[i], baseline->predictions[i]);
-      AddObjective(program.objective, {}, items.emplace_back(program.task, options));
-    }
-    ticket = lane.Submit(std::move(items), Urgency::kNow);
-    SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, *ticket, abandoned));
+    SOLVENT_RETURN_IF_ERROR(CheckFinite(baseline->outlook));
+    plans.emplace(problem, cases, std::span(&baseline->outlook, 1), options, lane);
+    SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, plans->ticket(), abandoned));
   }
+  const bool may_have_margin =
+      HasUncertainEntries(problem) && PartsOf(loaded.model->stored).network != nullptr;
+  // The baseline's plans, where they can be compared.
+  std::vector<std::vector<double>> rivals(cases.size());
   for (size_t i = 0; i < cases.size(); ++i) {
     v1::Decision& decision = decisions[i];
     const Doubles values = View(decision.result().values());
     if (values.empty()) continue;
     v1::Explanation& explanation = *decision.mutable_explanation();
     const TaskExplainer task(problem, cases[i]);
-    const Program decided =
-        ProgramToDecide(problem, cases[i], has_scenarios ? forecasts[i] : predictions[i]);
-    task.AddBindingRows(decided.task->milp(), values, explanation);
-    const Doubles theirs =
-        baseline ? View(ticket->entries[i].result.results(0).values()) : Doubles();
+    const Doubles decided = (outlook.is_certain() ? outlook : *forecast).scenarios[0][i];
+    task.AddBindingRows(ProgramToDecide(problem, cases[i], decided).task->milp(), values,
+                        explanation);
+
+    std::vector<double> theirs = plans ? plans->ValuesOf(i) : std::vector<double>();
     if (theirs.empty()) continue;
     explanation.set_baseline(baseline->name);
     task.AddDifferences(values, theirs, explanation);
     // A margin for uncertain entries would look like a loss under a forecast that is taken as
     // certain.
-    if (!decision.has_expected_objective() || (HasUncertainEntries(problem) && !has_scenarios &&
-                                               !std::ranges::equal(predictions[i], forecasts[i])))
-      continue;
-    SOLVENT_ASSIGN_OR_RETURN(
-        const std::optional<double> expected,
-        ExpectedObjective(problem, cases[i], has_scenarios ? predictions[i] : forecasts[i], theirs,
-                          options, lane, abandoned));
-    if (!expected) continue;
-    const double gain =
-        MinimizingSign(cases[i].task->milp()) * (*expected - decision.expected_objective());
+    if (decision.has_expected_objective() &&
+        (!may_have_margin || std::ranges::equal(decided, forecast->scenarios[0][i])))
+      rivals[i] = std::move(theirs);
+  }
+  if (!forecast) return absl::OkStatus();
+  SOLVENT_ASSIGN_OR_RETURN(
+      const std::vector<std::optional<Expectation>> expectations,
+      Expect(problem, cases, rivals, foreseen.expected(), options, lane, abandoned));
+  for (size_t i = 0; i < cases.size(); ++i) {
+    if (!expectations[i]) continue;
+    v1::Explanation& explanation = *decisions[i].mutable_explanation();
+    const double gain = MinimizingSign(cases[i].task->milp()) *
+                        (expectations[i]->objective - decisions[i].expected_objective());
     explanation.set_expected_gain(explanation.differences().empty() ? 0 : gain);
   }
   return absl::OkStatus();

@@ -17,13 +17,15 @@ absl::StatusOr<v1::PredictGraphsResponse> AnswerGraphs(TrainerResources& resourc
   SOLVENT_ASSIGN_OR_RETURN(
       std::vector<Instance> instances,
       ReadInstances(request.files(), resources.uploads, resources.options.limits));
-  const std::unique_ptr<const GraphObjective> objective = GraphObjectiveOf(model.spec());
+  const std::unique_ptr<const GraphObjective> objective =
+      GraphObjectiveOf(model.provenance().spec());
   SOLVENT_RETURN_IF_ERROR(objective->FitAll(request.score(), instances));
   const GraphModel network(model, *objective, loaded->device);
   const StopOnHangUp stop(abandoned);
   SOLVENT_ASSIGN_OR_RETURN(
       const std::vector<v1::GraphAnswer> answers,
-      network.Answer({FlattenParameters(model), loaded->device}, instances, stop.token()));
+      network.Answer({FlattenParameters(model.graph().parameters()), loaded->device}, instances,
+                     stop.token()));
   v1::PredictGraphsResponse response;
   response.mutable_answers()->Assign(answers.begin(), answers.end());
   if (!request.score()) return response;

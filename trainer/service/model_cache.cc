@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/stored_model.h"
 
 namespace solvent {
@@ -9,8 +10,9 @@ namespace solvent {
 LoadedModel::LoadedModel(v1::StoredModel model, Device device)
     : stored(std::move(model)),
       device(device),
-      costs(stored.has_graph() ? nullptr : MakeCostModel(stored, device)),
-      regression(MakeForecastOf(stored, device)) {}
+      policy(stored.has_graph() ? nullptr : MakePolicy(stored, device)),
+      forecast(stored.has_forecast() ? MakeMixture(stored.forecast(), stored.forecast().mean())
+                                     : nullptr) {}
 
 absl::StatusOr<ModelCache::Model> ModelCache::Get(const v1::ModelSource& source) {
   const bool of_job = source.has_job_id();

@@ -23,9 +23,9 @@ struct LoadedModel {
   const v1::StoredModel stored;
   const Device device;
   // This is null for a model of values or sets.
-  const std::unique_ptr<const CostModel> costs;
-  // This is null if the model holds neither an average nor a regression.
-  const std::unique_ptr<const CostModel> regression;
+  const std::unique_ptr<const Policy> policy;
+  // This is null if the model holds none.
+  const std::unique_ptr<const CostModel> forecast;
 };
 
 // The models that clients have lately used. Thread-safe.

@@ -52,7 +52,7 @@ absl::StatusOr<ModelAndSamples> LoadModelAndSamples(const TrainerResources& reso
       LoadNewSamples(model->stored, samples, use, resources.uploads, resources.options.limits));
   if (samples.skip_incomplete())
     SOLVENT_RETURN_IF_ERROR(LeaveOutInfeasible(*resources.pool, use, abandoned, problem));
-  if (!std::ranges::equal(problem.data.cost_names, model->stored.cost_names())) {
+  if (!std::ranges::equal(problem.data.cost_names, model->stored.inputs().cost_names())) {
     model = std::make_shared<const LoadedModel>(WithCosts(model->stored, problem.data.cost_names),
                                                 model->device);
   }
@@ -71,7 +71,7 @@ absl::Status ApplyOverrides(const v1::SolveOverrides& overrides, v1::SolveOption
 }
 
 Outliers FindOutliers(const v1::StoredModel& model, const Dataset& data) {
-  const RangeCheck ranges(model, data);
+  const RangeCheck ranges(model.provenance(), data);
   Outliers outliers;
   for (const int sample : data.test) {
     const std::optional<Extrapolation> found = ranges.Check(sample);

@@ -42,10 +42,10 @@ void AddScenario(const Program& scenario, const Stages& stages, v1::Milp& all,
 
 }  // namespace
 
-Program ScenarioProgram(const v1::Task& task, const Stages& stages, Doubles scenarios) {
-  const size_t width = task.cost_map().cost_count();
-  const size_t count = scenarios.size() / width;
-  Program first = PredictedProgram(task, stages, scenarios.first(width));
+Program ScenarioProgram(const v1::Task& task, const Stages& stages,
+                        std::span<const Doubles> scenarios) {
+  const size_t count = scenarios.size();
+  Program first = PredictedProgram(task, stages, scenarios[0]);
   if (count == 1) return first;
   v1::Task all;
   v1::Milp& milp = *all.mutable_milp() = first.task->milp();
@@ -53,8 +53,7 @@ Program ScenarioProgram(const v1::Task& task, const Stages& stages, Doubles scen
   milp.clear_row_names();
   std::vector<double> objective = std::move(first.objective);
   for (size_t s = 1; s < count; ++s) {
-    AddScenario(PredictedProgram(task, stages, scenarios.subspan(s * width, width)), stages, milp,
-                objective);
+    AddScenario(PredictedProgram(task, stages, scenarios[s]), stages, milp, objective);
   }
   for (double& coefficient : objective) coefficient /= static_cast<double>(count);
   return {Share(std::move(all)), std::move(objective)};

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_TASKS_SCENARIO_PROGRAM_H_
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "trainer/tasks/stages.h"
@@ -15,7 +16,8 @@ namespace solvent {
 // variables of each further scenario follow. A row is copied for each scenario if it is uncertain
 // or has a recourse variable, so a commitment has to suit every scenario that its recourse cannot
 // repair.
-Program ScenarioProgram(const v1::Task& task, const Stages& stages, Doubles scenarios);
+Program ScenarioProgram(const v1::Task& task, const Stages& stages,
+                        std::span<const Doubles> scenarios);
 
 // Turns a point of that program into one of the task, with each recourse variable at its mean.
 std::vector<double> MeanOverScenarios(const Stages& stages, Doubles point);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <deque>
-#include <numeric>
 #include <optional>
 #include <ranges>
 #include <utility>
@@ -11,6 +10,7 @@
 #include "common/status_macros.h"
 #include "trainer/evaluation/true_costs.h"
 #include "trainer/losses/vectors.h"
+#include "trainer/models/policies/policy.h"
 #include "trainer/training/batch_source.h"
 #include "trainer/training/cost_validation.h"
 #include "trainer/training/loss_batch.h"
@@ -39,10 +39,8 @@ class CostLearner : public Learner {
         supervision_(SupervisionOf(problem)),
         steps_per_epoch_(training.StepsPerEpoch()),
         cost_scales_(CostScales(data_)),
-        gradient_unit_(std::pow(
-            std::accumulate(model.output_scales().begin(), model.output_scales().end(), 0.0) /
-                model.output_scales_size(),
-            loss_.definition().degree)),
+        gradient_unit_(std::pow(MeanOf(View(PartsOf(model).network->output_scales())),
+                                loss_.definition().degree)),
         model_(MakeDifferentiableModel(model, context.device, training.start)),
         batches_(*supervision_, training, solves),
         validation_(problem, training, *model_, solves),

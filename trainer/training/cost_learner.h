@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "solvent/v1/stored_model.pb.h"
 #include "trainer/training/cost_training.h"
 #include "trainer/training/job_context.h"
 #include "trainer/training/learner.h"

@@ -20,7 +20,8 @@ absl::Status CostValidation::Start(int epoch, const DeviceVector& weights) {
   std::vector<WarmStarts::Start> starts;
   starts.reserve(cases_.size());
   for (const Case& one : cases_) starts.push_back(starts_.Find(one.sample, epoch));
-  batch_ = scorer_.Start(cases_, std::span(&predictions, 1), Urgency::kAhead, starts);
+  const Outlook outlook = Outlook::Certain(predictions);
+  batch_ = scorer_.Start(cases_, {&outlook, 1}, Urgency::kAhead, starts);
   return absl::OkStatus();
 }
 
@@ -29,7 +30,7 @@ absl::Status CostValidation::Finish(v1::EpochReport& report) {
   if (!batch_) return absl::OkStatus();
   SOLVENT_RETURN_IF_ERROR(Record(*batch_, report));
   for (size_t i = 0; i < cases_.size(); ++i) {
-    const v1::SolveResult& decision = batch_->Decision(i);
+    const v1::SolveResult& decision = batch_->plans.SolveOf(i);
     if (decision.basis().empty()) continue;
     starts_.Add(cases_[i].sample, report.epoch(), decision,
                 HasIntegers(cases_[i].task->milp(), training_.validation_solves.decisions));
@@ -40,7 +41,8 @@ absl::Status CostValidation::Finish(v1::EpochReport& report) {
 
 absl::Status CostValidation::Rescore(const DeviceVector& weights, v1::EpochReport& report) {
   SOLVENT_ASSIGN_OR_RETURN(const Predictions predictions, Predict(weights));
-  DecisionScorer::Batch batch = scorer_.Start(cases_, std::span(&predictions, 1), Urgency::kNow);
+  const Outlook outlook = Outlook::Certain(predictions);
+  PolicyRun::Batch batch = scorer_.Start(cases_, {&outlook, 1}, Urgency::kNow);
   return Record(batch, report);
 }
 
@@ -62,7 +64,7 @@ absl::StatusOr<Predictions> CostValidation::Predict(const DeviceVector& weights)
   return predictions;
 }
 
-absl::Status CostValidation::Record(DecisionScorer::Batch& batch, v1::EpochReport& report) {
+absl::Status CostValidation::Record(PolicyRun::Batch& batch, v1::EpochReport& report) {
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets, scorer_.Collect(batch));
   MeanRegret all;
   for (const CaseRegret& regret : regrets) all.Add(regret);

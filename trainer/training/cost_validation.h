@@ -33,17 +33,17 @@ class CostValidation {
 
  private:
   absl::StatusOr<Predictions> Predict(const DeviceVector& weights);
-  absl::Status Record(DecisionScorer::Batch& batch, v1::EpochReport& report);
+  absl::Status Record(PolicyRun::Batch& batch, v1::EpochReport& report);
 
   const ProblemData& problem_;
   const CostTraining& training_;
   const DifferentiableModel& model_;
-  DecisionScorer scorer_;
+  PolicyRun scorer_;
   std::vector<Case> cases_;
   // Here each epoch counts as one step.
   WarmStarts starts_{/*staleness=*/0, /*steps_per_epoch=*/1};
   // The validation in progress has one of these two, or neither if there are no samples.
-  std::optional<DecisionScorer::Batch> batch_;
+  std::optional<PolicyRun::Batch> batch_;
   std::optional<double> squared_error_;
 };
 

@@ -10,9 +10,8 @@ struct LoopSettings {
   // Which epoch's weights a run that is not cut short ends with.
   enum class Keep : std::uint8_t {
     kLast,
-    // The one that validates best, and the first or the last of several that do.
+    // The first of those that validate best.
     kFirstBest,
-    kLastBest,
   };
 
   std::int64_t StepsPerEpoch(std::int64_t samples) const { return (samples - 1) / batch_size + 1; }

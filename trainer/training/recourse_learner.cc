@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <iterator>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -75,7 +76,7 @@ class RecourseLearner : public Learner {
       step.sigmas.push_back(training_.loss->options().noise() *
                             std::max(std::sqrt(scales[k]), kLeastError * cost_scales_[k]));
     }
-    std::vector<Predictions> draws(2 * pairs_, Predictions{step.sigmas.size()});
+    std::vector<Outlook> draws(2 * pairs_, Outlook::Certain({step.sigmas.size()}));
     std::vector<WarmStarts::Start> starts;
     starts.reserve(step.cases.size());
     for (size_t i = 0; i < step.cases.size(); ++i) {
@@ -84,8 +85,8 @@ class RecourseLearner : public Learner {
       for (size_t pair = 0; pair < pairs_; ++pair) {
         const MirroredDraws& two =
             step.draws.emplace_back(step.pass.predictions[i], step.sigmas, random);
-        std::ranges::copy(two.first(), std::back_inserter(draws[2 * pair].costs));
-        std::ranges::copy(two.second(), std::back_inserter(draws[2 * pair + 1].costs));
+        std::ranges::copy(two.first(), std::back_inserter(draws[2 * pair].scenarios[0].costs));
+        std::ranges::copy(two.second(), std::back_inserter(draws[2 * pair + 1].scenarios[0].costs));
       }
       starts.push_back(starts_.Find(sample, number));
     }
@@ -96,7 +97,7 @@ class RecourseLearner : public Learner {
   absl::StatusOr<StepResult> FinishStep(std::int64_t number) override {
     Step& step = in_flight_.front();
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets,
-                             scorer_.Collect(step.decisions, DecisionScorer::Irreparable::kFails));
+                             scorer_.Collect(*step.decisions, PolicyRun::Irreparable::kFails));
     Scales scales = scales_.back();
     FollowErrors(step, scales);
     FollowDifferences(regrets, step.cases.size(), scales.back());
@@ -106,7 +107,7 @@ class RecourseLearner : public Learner {
     for (const CaseRegret& regret : regrets) mean.Add(regret);
 
     for (size_t i = 0; i < step.cases.size() && training_.tasks->repeats(); ++i) {
-      starts_.Add(step.cases[i].sample, number, step.decisions.Decision(i),
+      starts_.Add(step.cases[i].sample, number, step.decisions->plans.SolveOf(i),
                   HasIntegers(step.cases[i].task->milp(), training_.solves));
     }
     scales_.push_back(std::move(scales));
@@ -156,7 +157,7 @@ class RecourseLearner : public Learner {
     std::vector<double> sigmas;
     // By case, and then by pair.
     std::vector<MirroredDraws> draws;
-    DecisionScorer::Batch decisions;
+    std::optional<PolicyRun::Batch> decisions;
   };
 
   double ErrorOf(const Step& step, size_t index, int cost) const {
@@ -218,7 +219,7 @@ class RecourseLearner : public Learner {
   const std::int64_t steps_per_epoch_;
   const std::vector<double> cost_scales_;
   const std::unique_ptr<const DifferentiableModel> model_;
-  DecisionScorer scorer_;
+  PolicyRun scorer_;
   BatchSource batches_;
   std::deque<Step> in_flight_;
 

@@ -8,7 +8,6 @@
 
 #include "absl/time/clock.h"
 #include "common/status_macros.h"
-#include "trainer/models/stored_model.h"
 
 namespace solvent {
 namespace {
@@ -16,11 +15,12 @@ namespace {
 // An early checkpoint shows the scheduler that the job gets somewhere between crashes.
 constexpr absl::Duration kFirstCheckpoint = absl::Milliseconds(500);
 
-Adam NewAdam(const LoopSettings& settings, const v1::StoredModel& model, Device device) {
+Adam NewAdam(const LoopSettings& settings, const Parameters& parameters, Device device) {
   std::vector<float> rates;
-  for (const ParameterShape& shape : ParameterShapes(model)) {
-    const double rate = shape.in_gnn() ? settings.gnn_learning_rate : settings.learning_rate;
-    rates.insert(rates.end(), shape.size(), static_cast<float>(rate));
+  for (const v1::Parameter& parameter : parameters) {
+    const double rate =
+        IsInGnn(parameter.name()) ? settings.gnn_learning_rate : settings.learning_rate;
+    rates.insert(rates.end(), parameter.values_size(), static_cast<float>(rate));
   }
   const DeviceVector zeros(std::vector<float>(rates.size()), device);
   return {DeviceVector(rates, device), zeros, zeros};
@@ -35,25 +35,25 @@ double CosineDecay(std::int64_t step, std::int64_t steps) {
 }  // namespace
 
 TrainingLoop::TrainingLoop(std::unique_ptr<Learner> learner, const LoopSettings& settings,
-                           const v1::StoredModel& model, const JobContext& context)
+                           const Parameters& parameters, const JobContext& context)
     : learner_(std::move(learner)),
       settings_(settings),
       context_(context),
-      shape_{.parameters = ParameterCount(model),
+      shape_{.parameters = std::ssize(FlattenParameters(parameters)),
              .steps_per_epoch = settings.StepsPerEpoch(learner_->sample_count()),
              .epochs = settings.epochs,
              .staleness = settings.staleness,
              .loss_state_size = learner_->loss_state_size()},
       validator_(*learner_, settings_, context),
-      adam_(NewAdam(settings, model, context.device)),
-      weights_{DeviceVector(FlattenParameters(model), context.device)} {}
+      adam_(NewAdam(settings, parameters, context.device)),
+      weights_{DeviceVector(FlattenParameters(parameters), context.device)} {}
 
 absl::StatusOr<std::unique_ptr<TrainingLoop>> TrainingLoop::Start(std::unique_ptr<Learner> learner,
                                                                   const LoopSettings& settings,
-                                                                  const v1::StoredModel& model,
+                                                                  const Parameters& parameters,
                                                                   const JobContext& context) {
   std::unique_ptr<TrainingLoop> loop(
-      new TrainingLoop(std::move(learner), settings, model, context));
+      new TrainingLoop(std::move(learner), settings, parameters, context));
   SOLVENT_RETURN_IF_ERROR(loop->UnlessOutOfTime(loop->Restore()));
   return loop;
 }
@@ -72,10 +72,10 @@ bool TrainingLoop::GoesOnAfter(int epoch) const {
   return !out_of_time_ && steps_done_ < shape_.steps() && !validator_.OutOfPatience(epochs_done());
 }
 
-TrainingOutcome TrainingLoop::Conclude(v1::StoredModel& model) const {
+TrainingOutcome TrainingLoop::Conclude(Parameters& parameters) const {
   const bool keeps_best =
       validator_.best_weights() && (settings_.keep != LoopSettings::Keep::kLast || out_of_time_);
-  SetParameters((keeps_best ? *validator_.best_weights() : weights_.back()).ToHost(), model);
+  SetParameters((keeps_best ? *validator_.best_weights() : weights_.back()).ToHost(), parameters);
   return {.epochs = validator_.reports(),
           .kept_epoch = keeps_best ? validator_.best_epoch() : epochs_done(),
           .out_of_time = out_of_time_,
@@ -171,11 +171,11 @@ absl::Status TrainingLoop::Restore() {
 
 absl::StatusOr<TrainingOutcome> Train(std::unique_ptr<Learner> learner,
                                       const LoopSettings& settings, const JobContext& context,
-                                      v1::StoredModel& model) {
+                                      Parameters& parameters) {
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<TrainingLoop> loop,
-                           TrainingLoop::Start(std::move(learner), settings, model, context));
+                           TrainingLoop::Start(std::move(learner), settings, parameters, context));
   SOLVENT_RETURN_IF_ERROR(loop->TrainThrough(settings.epochs));
-  return loop->Conclude(model);
+  return loop->Conclude(parameters);
 }
 
 }  // namespace solvent

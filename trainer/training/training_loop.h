@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "solvent/v1/stored_model.pb.h"
 #include "trainer/models/adam.h"
+#include "trainer/models/parameter_shapes.h"
 #include "trainer/training/checkpoint.h"
 #include "trainer/training/validator.h"
 
@@ -27,11 +27,11 @@ struct TrainingOutcome {
 // the order of their answers mattering.
 class TrainingLoop {
  public:
-  // Starts from the latest checkpoint or, without one, from the model's weights. The context must
+  // Starts from the latest checkpoint or, without one, from `parameters`. The context must
   // outlive the loop.
   static absl::StatusOr<std::unique_ptr<TrainingLoop>> Start(std::unique_ptr<Learner> learner,
                                                              const LoopSettings& settings,
-                                                             const v1::StoredModel& model,
+                                                             const Parameters& parameters,
                                                              const JobContext& context);
 
   // Goes on until that epoch is validated, or patience or time runs out. A pause changes no weight.
@@ -40,12 +40,12 @@ class TrainingLoop {
   bool GoesOnAfter(int epoch) const;
   ValidationScore BestScore(int through_epoch) const { return validator_.BestScore(through_epoch); }
   const std::vector<v1::EpochReport>& epochs() const { return validator_.reports(); }
-  // Puts the weights to keep into the model.
-  TrainingOutcome Conclude(v1::StoredModel& model) const;
+  // Puts the weights to keep into `parameters`.
+  TrainingOutcome Conclude(Parameters& parameters) const;
 
  private:
   TrainingLoop(std::unique_ptr<Learner> learner, const LoopSettings& settings,
-               const v1::StoredModel& model, const JobContext& context);
+               const Parameters& parameters, const JobContext& context);
 
   int epochs_done() const { return static_cast<int>(steps_done_ / shape_.steps_per_epoch); }
   // Notes that the time has run out, which is no error.
@@ -73,10 +73,10 @@ class TrainingLoop {
   double epoch_loss_ = 0;
 };
 
-// Runs the loop to its end, and puts the weights to keep into the model.
+// Runs the loop to its end, and puts the weights to keep into `parameters`.
 absl::StatusOr<TrainingOutcome> Train(std::unique_ptr<Learner> learner,
                                       const LoopSettings& settings, const JobContext& context,
-                                      v1::StoredModel& model);
+                                      Parameters& parameters);
 
 }  // namespace solvent
 

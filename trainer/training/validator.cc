@@ -71,9 +71,7 @@ void Validator::Publish(const v1::EpochReport& report) {
   const int best = best_epoch();
   const ValidationScore score = learner_.ScoreOf(report);
   const ValidationScore to_beat = BestScore(report.epoch() - 1);
-  const bool wins_ties = settings_.keep == LoopSettings::Keep::kLastBest;
-  const bool improves =
-      score.regret < kInfinity && (best == 0 || score < to_beat || (wins_ties && score == to_beat));
+  const bool improves = score.regret < kInfinity && (best == 0 || score < to_beat);
   best_so_far_.push_back(improves ? report.epoch() : best);
   reports_.push_back(report);
   context_.observer.OnEpoch(report);

@@ -53,11 +53,11 @@ int Reproduced(const CostJob& loaded, Listener& listener) {
   JobSolves solves(lane);
   v1::StoredModel model = InitialModel(loaded);
   EXPECT_THAT(TrainAlone(loaded, solves, {listener}, model), IsOk());
-  const Network network(model, Device::kCpu);
+  const auto network = MakeDifferentiableModel(model, Device::kCpu);
   int same = 0;
   for (const int sample : loaded.problem.data.train) {
     const Case where{sample, loaded.problem.tasks->base()};
-    const std::vector<double> costs = network.Predict(loaded.problem.data, {&where, 1}).costs;
+    const std::vector<double> costs = network->Predict(loaded.problem.data, {&where, 1}).costs;
     v1::Milp milp = TinyKnapsack();
     milp.mutable_objective()->Assign(costs.begin(), costs.end());
     same +=

@@ -40,11 +40,14 @@ absl::StatusOr<CaseRegret> ScoreOf(const CostJob& job, const std::vector<double>
   const std::unique_ptr<SolverPool> pool = *SolverPool::Create({}, metrics);
   PoolLane lane(*pool, "test", {});
   JobSolves solves(lane);
-  DecisionScorer scorer(job.problem, {}, solves, /*remember=*/false);
-  const Predictions predictions{predicted.size(), predicted};
-  DecisionScorer::Batch batch =
-      scorer.Start({{0, *job.problem.tasks->ForScoring(0, {0, Purpose::kTestTask})}},
-                   {&predictions, 1}, Urgency::kNow);
+  PolicyRun scorer(job.problem, {}, solves, /*remember=*/false);
+  Outlook outlook;
+  const size_t width = job.problem.data.cost_count();
+  for (auto row = predicted.begin(); row != predicted.end(); row += width)
+    outlook.scenarios.push_back({width, {row, row + width}});
+  PolicyRun::Batch batch =
+      scorer.Start({{0, *job.problem.tasks->ForScoring(0, {0, Purpose::kTestTask})}}, {&outlook, 1},
+                   Urgency::kNow);
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets, scorer.Collect(batch));
   return regrets.front();
 }
@@ -125,7 +128,8 @@ TEST(ScenarioProgramTest, OrdersTheCriticalQuantile) {
   const CostJob job = JobOf(kOrder, "rhs:demand", "10", "'rhs:demand'", "'short'");
   const Case where{0, job.problem.tasks->base()};
   const std::vector<double> demands = {12, 4, 20, 8};
-  const Program program = ProgramToDecide(job.problem, where, demands);
+  const Program program = ProgramToDecide(
+      job.problem, where, Outlook{{{1, {12}}, {1, {4}}, {1, {20}}, {1, {8}}}}.Of(0));
   v1::Milp milp = program.task->milp();
   EXPECT_THAT(program.objective, ElementsAre(2, 1.75, 1.75, 1.75, 1.75));
   EXPECT_THAT(milp.row_lower(), ElementsAre(12, 4, 20, 8));
@@ -142,7 +146,9 @@ TEST(ScenarioProgramTest, SharesCertainRowsAndTakesTheTightestBound) {
       JobOf(R"(min\n 2 order + 7 short\nst\n cap: order <= 50\n demand: order + short >= 1\nend)",
             "rhs:demand,upper:order", "10,30", "'*'", "'short'");
   const Case where{0, job.problem.tasks->base()};
-  const v1::Milp milp = ProgramToDecide(job.problem, where, {{10, 9, 12, 7, 14, 8}}).task->milp();
+  const v1::Milp milp =
+      ProgramToDecide(job.problem, where, Outlook{{{2, {10, 9}}, {2, {12, 7}}, {2, {14, 8}}}}.Of(0))
+          .task->milp();
   EXPECT_EQ(RowCount(milp), 1 + 3);
   EXPECT_EQ(milp.variable_upper(0), 7);
   // One variable, one row and its two entries.

@@ -17,8 +17,8 @@ std::string Knapsacks(double spread, const std::string& more = "") {
 v1::StoredModel ModelWithSample(const std::string& job) {
   const CostJob loaded = *Load(job);
   v1::StoredModel model = InitialModel(loaded);
-  *model.mutable_training_tasks() =
-      SampleTrainingTasks(*loaded.settings.training.tasks, loaded.problem.data.train, 0, model);
+  *model.mutable_provenance()->mutable_training_tasks() = SampleTrainingTasks(
+      *loaded.settings.training.tasks, loaded.problem.data.train, 0, model.inputs().shared_head());
   EXPECT_THAT(ValidateStoredModel(model), IsOk());
   return model;
 }
@@ -46,7 +46,7 @@ TEST(TaskDistanceTest, ShuffledWeightsAreNewOnlyToSeparateHeads) {
   for (const bool shared : {false, true}) {
     const v1::StoredModel model =
         ModelWithSample(shared ? "knapsack {} network { heads: HEADS_SHARED }" : "knapsack {}");
-    v1::Task task = model.base_task();
+    v1::Task task = model.inputs().base_task();
     TaskDistanceMeter meter(model);
     EXPECT_EQ(meter.Measure(task, "same")->distance(), 0);
     task.mutable_milp()->mutable_matrix()->mutable_values()->SwapElements(0, 1);
@@ -58,9 +58,9 @@ TEST(TaskDistanceTest, TasksThatAreTooLargeAreSkippedWithANote) {
   const std::string large =
       "knapsack { items: 5000 } synthetic { train_samples: 2 } network { heads: HEADS_SHARED }";
   const v1::StoredModel model = ModelWithSample(large);
-  EXPECT_TRUE(model.training_tasks().tasks().empty());
+  EXPECT_TRUE(model.provenance().training_tasks().tasks().empty());
   TaskDistanceMeter meter(model);
-  EXPECT_FALSE(meter.Measure(model.base_task(), "large").has_value());
+  EXPECT_FALSE(meter.Measure(model.inputs().base_task(), "large").has_value());
   EXPECT_THAT(meter.Notes(), ElementsAre(HasSubstr("too large")));
 }
 

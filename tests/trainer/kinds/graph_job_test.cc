@@ -132,8 +132,9 @@ TEST(GraphJobTest, ASpoiledModelIsRefusedOrAnswers) {
         continue;
       }
       const auto answers =
-          GraphModel(model, *GraphObjectiveOf(model.spec()), Device::kCpu)
-              .Answer({FlattenParameters(model), Device::kCpu}, loaded.validation, {});
+          GraphModel(model, *GraphObjectiveOf(model.provenance().spec()), Device::kCpu)
+              .Answer({FlattenParameters(model.graph().parameters()), Device::kCpu},
+                      loaded.validation, {});
       EXPECT_TRUE(answers.ok() || absl::IsInvalidArgument(answers.status()));
     }
     EXPECT_GT(refused, 20);

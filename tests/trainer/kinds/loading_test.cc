@@ -284,7 +284,7 @@ TEST(NewSamplesTest, OneHeadForAllTakesNewVariables) {
 TEST(NewSamplesTest, ModelsWithNoSchemaWork) {
   const v1::StoredModel old =
       *ParseStoredModel(*ReadFile("fixtures/state-1/jobs/f929323a93eb/model.pb"));
-  const std::string header = absl::StrJoin(old.feature_names(), ",");
+  const std::string header = absl::StrJoin(old.inputs().feature_names(), ",");
   EXPECT_THAT(
       Objective(
           *New(old, Table(header + ",a,b\n1,2,5,6\n") + File("models", "new.lp", kPack), true), 0),
@@ -296,7 +296,7 @@ TEST(NewSamplesTest, ModelsWithNoSchemaWork) {
   const ProblemData problem = *New(lattice, Table("x1,x0\n1,2\n"));
   EXPECT_THAT(problem.data.features, ElementsAre(2, 1));
   EXPECT_EQ(problem.tasks->base()->task().SerializeAsString(),
-            lattice.base_task().SerializeAsString());
+            lattice.inputs().base_task().SerializeAsString());
 }
 
 TEST(NewSamplesTest, ADamagedSchemaIsRefused) {
@@ -304,7 +304,7 @@ TEST(NewSamplesTest, ADamagedSchemaIsRefused) {
   for (const char* damage :
        {"fills: 1", "columns { name: 'y' }", "spellings: 'z'", "multipliers { columns: 7 }"}) {
     v1::StoredModel damaged = model;
-    damaged.mutable_schema()->MergeFrom(Parse<v1::TableSchema>(damage));
+    damaged.mutable_inputs()->mutable_schema()->MergeFrom(Parse<v1::TableSchema>(damage));
     EXPECT_THAT(New(damaged, Table(kWide)), IsRefused("schema")) << damage;
   }
 }

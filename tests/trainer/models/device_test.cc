@@ -70,7 +70,7 @@ class TwoDevicesTest : public testing::TestWithParam<DevicePair> {
   std::vector<double> Predict(const v1::StoredModel& model, Device device) const {
     const std::vector<Case> cases = {{0, DrawTask(loaded_, KeyedRandom(0, Purpose::kTestTask))},
                                      {1, DrawTask(loaded_, KeyedRandom(1, Purpose::kTestTask))}};
-    return Network(model, device).Predict(loaded_.problem.data, cases).costs;
+    return MakeDifferentiableModel(model, device)->Predict(loaded_.problem.data, cases).costs;
   }
 
   // Twelve steps. The loss is smooth, so that rounding cannot tip a solve and part the runs.

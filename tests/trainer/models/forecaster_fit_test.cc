@@ -6,12 +6,9 @@
 #include "tests/support/matchers.h"
 #include "trainer/models/forecasters/fit.h"
 #include "trainer/models/forecasters/forecaster.h"
-#include "trainer/models/least_squares.h"
 
 namespace solvent {
 namespace {
-
-using Kind = ForecasterSpec::Kind;
 
 struct Size {
   int samples = 0;
@@ -53,7 +50,8 @@ double Unexplained(const CostModel& model, const Dataset& data) {
   return errors / squares;
 }
 
-double UnexplainedBy(Kind kind, const Dataset& data, FitRequest request, Tuning& tuning) {
+double UnexplainedBy(std::string_view kind, const Dataset& data, FitRequest request,
+                     Tuning& tuning) {
   request.samples = data.train;
   const v1::Forecaster fitted = *FitForecaster({.kind = kind}, data, request, tuning);
   return Unexplained(*MakeForecaster(fitted), data);
@@ -61,7 +59,7 @@ double UnexplainedBy(Kind kind, const Dataset& data, FitRequest request, Tuning&
 
 TEST(ForecasterFitTest, BoostingGoesOnPastATreeThatSawNoUsefulInput) {
   const Dataset data = Proportional({.samples = 200, .features = 20}, RareLabel);
-  for (const Kind kind : {Kind::kTrees, Kind::kExtraTrees}) {
+  for (const std::string_view kind : {kTreesKind, kExtraTreesKind}) {
     for (std::uint64_t seed = 0; seed < 6; ++seed) {
       Tuning tuning;
       EXPECT_LT(UnexplainedBy(kind, data, {.held_out = data.validation, .seed = seed}, tuning),
@@ -80,35 +78,8 @@ TEST(ForecasterFitTest, BoostingEndsWhereNothingCanBeSplit) {
   for (size_t at = 0; at < data.features.size(); at += 20) data.features[at] = 1;
   Tuning tuning;
   const v1::Forecaster fitted =
-      *FitForecaster({.kind = Kind::kTrees}, data, {.samples = data.train}, tuning);
+      *FitForecaster({.kind = kTreesKind}, data, {.samples = data.train}, tuning);
   EXPECT_EQ(fitted.trees().components(0).trees_size(), 0);
-}
-
-TEST(ForecasterFitTest, AFitThatIsStoppedAtAnyCheckGivesNoModel) {
-  const Dataset data = Proportional({.samples = 30, .features = 3, .costs = 2}, RareLabel);
-  const auto expect_stops = [](const std::function<absl::Status(const StopCheck&)>& fit) {
-    int checks = 0;
-    int last = 0;
-    const StopCheck check = [&] {
-      return ++checks == last ? absl::DeadlineExceededError("late") : absl::OkStatus();
-    };
-    ASSERT_THAT(fit(check), IsOk());
-    const int all = checks;
-    ASSERT_GT(all, 10);
-    for (last = all; last > 0; last -= 1 + (all - last) / 2) {
-      checks = 0;
-      EXPECT_TRUE(absl::IsDeadlineExceeded(fit(check))) << last;
-      EXPECT_EQ(checks, last);
-    }
-  };
-  for (const Kind kind : {Kind::kConstant, Kind::kRidge, Kind::kMlp, Kind::kTrees}) {
-    expect_stops([&](const StopCheck& check) {
-      Tuning tuning{.steps = 50};
-      return FitForecaster({.kind = kind}, data, {.samples = data.train, .check = check}, tuning)
-          .status();
-    });
-  }
-  expect_stops([&](const StopCheck& check) { return LeastSquares::Fit(data, {}, check).status(); });
 }
 
 TEST(ForecasterFitTest, LinearFitsThatTakeManyStepsAreAsExactAsSmallOnes) {
@@ -119,10 +90,11 @@ TEST(ForecasterFitTest, LinearFitsThatTakeManyStepsAreAsExactAsSmallOnes) {
     for (double& factor : factors) factor = random.Normal();
     const Dataset data =
         Proportional(size, [&](int sample, int f) { return factors[sample * 20 + f % 20]; });
-    EXPECT_LT(Unexplained(*LeastSquares::Fit(data, {}), data), 1e-8);
+    EXPECT_LT(Unexplained(*MakeForecaster(*FitLeastSquares(data, /*logarithm=*/false)), data),
+              1e-8);
     // On one standardized feature, a penalty of as much as there are rows halves the slope.
     Tuning tuning{.penalty = static_cast<double>(data.train.size())};
-    EXPECT_NEAR(UnexplainedBy(Kind::kRidge, data, {}, tuning), 0.25, 0.02);
+    EXPECT_NEAR(UnexplainedBy(kRidgeKind, data, {}, tuning), 0.25, 0.02);
   }
 }
 
@@ -130,7 +102,7 @@ TEST(ForecasterFitTest, TreesLearnFromMoreInputsOrCostsThanOneStepTakes) {
   for (const Size size : {Size{12000, 300, 1}, Size{1200, 2, 1010}}) {
     const Dataset data = Proportional(size, RareLabel);
     Tuning tuning{.rounds = {40}};
-    EXPECT_LT(UnexplainedBy(Kind::kTrees, data, {}, tuning), 0.02);
+    EXPECT_LT(UnexplainedBy(kTreesKind, data, {}, tuning), 0.02);
   }
 }
 

@@ -22,11 +22,12 @@ using Vector = std::vector<double>;
 
 v1::StoredModel ValueModel(const std::string& network, std::uint64_t seed = 0) {
   auto model = Parse<v1::StoredModel>(
-      "format_version: 2 spec { value_prediction {} } graph { feature_count: 2 kept_features: [0, "
-      "1] "
+      "format_version: 4 provenance { spec { value_prediction {} } } "
+      "graph { feature_count: 2 kept_features: [0, 1] "
       "feature_scales: [1, 1] edge_scale: 1 value_scale: 1 network { embedding_size: 4 " +
       network + "} }");
-  InitializeParameters(seed, model);
+  *model.mutable_graph()->mutable_parameters() =
+      InitialParameters(ParameterShapes(model.graph(), model.provenance().spec()), seed);
   return model;
 }
 
@@ -35,7 +36,8 @@ double ValueOf(const v1::StoredModel& model, const AttributedGraph& graph,
   // Beside another graph, which must not matter.
   const AttributedGraph other(2, {1, 2, 3, 4}, {{{0, 1, 5}}});
   return GraphNetwork(model, device)
-      .Forward({FlattenParameters(model), device}, {{&other, &graph}}, {}, false)
+      .Forward({FlattenParameters(model.graph().parameters()), device}, {{&other, &graph}}, {},
+               false)
       .outputs[1];
 }
 
@@ -43,7 +45,7 @@ double ValueOf(const v1::StoredModel& model, const AttributedGraph& graph,
 class ValueByHand {
  public:
   explicit ValueByHand(const v1::StoredModel& model) : network_(model.graph().network()) {
-    for (const v1::Parameter& p : model.parameters())
+    for (const v1::Parameter& p : model.graph().parameters())
       parameters_[p.name()].assign(p.values().begin(), p.values().end());
   }
 
@@ -175,7 +177,7 @@ TEST(GraphNetworkTest, TheDistanceBoundsAGinWithoutBiases) {
                                 "AGGREGATION_SUM head: VALUE_HEAD_LINEAR"),
                    trial);
     double lipschitz = 1;
-    for (v1::Parameter& parameter : *model.mutable_parameters()) {
+    for (v1::Parameter& parameter : *model.mutable_graph()->mutable_parameters()) {
       const bool unused =
           parameter.name().ends_with("bias") || parameter.name().ends_with("edges.weight");
       if (unused || trial % 2 == 0)

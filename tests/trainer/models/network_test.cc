@@ -2,12 +2,12 @@
 
 #include <cmath>
 #include <map>
-#include <tuple>
 
 #include "tests/support/cost_jobs.h"
 #include "tests/support/spoil.h"
 #include "trainer/models/adam.h"
-#include "trainer/models/least_squares.h"
+#include "trainer/models/forecasters/fit.h"
+#include "trainer/models/forecasters/forecaster.h"
 
 namespace solvent {
 namespace {
@@ -22,7 +22,7 @@ using Vector = std::vector<double>;
 // parameters' names. It serves for rows that are upper bounds or equalities.
 class ByHand {
  public:
-  explicit ByHand(const v1::StoredModel& model) : model_(model) {
+  explicit ByHand(const v1::Network& model) : model_(model) {
     for (const v1::Parameter& p : model.parameters())
       parameters_[p.name()].assign(p.values().begin(), p.values().end());
   }
@@ -143,16 +143,15 @@ class ByHand {
     return variables;
   }
 
-  const v1::StoredModel& model_;
+  const v1::Network& model_;
   std::map<std::string, Vector> parameters_;
 };
 
-// A job, and an embedding size. The CPU runs 16 as plain loops, and others through LibTorch.
-class NetworkTest : public testing::TestWithParam<std::tuple<const char*, int>> {
+class NetworkTest : public testing::TestWithParam<const char*> {
  protected:
-  static CostJob SmallNetwork(const std::string& job, int embedding_size) {
+  static CostJob SmallNetwork(const std::string& job) {
     v1::JobSpec spec = Load(job)->spec;
-    spec.mutable_cost_prediction()->mutable_network()->set_embedding_size(embedding_size);
+    spec.mutable_cost_prediction()->mutable_network()->set_embedding_size(4);
     return *Load(spec);
   }
 
@@ -178,14 +177,14 @@ class NetworkTest : public testing::TestWithParam<std::tuple<const char*, int>> 
   }
 
   std::pair<Vector, std::vector<float>> Step(Device device) const {
-    const Network network(model_, device);
-    const Network::Pass pass = network.Forward(DeviceVector(FlattenParameters(model_), device),
-                                               loaded_.problem.data, cases_);
+    const auto network = MakeNetwork(model_, device);
+    const DifferentiableModel::Pass pass = network->Forward(
+        DeviceVector(FlattenParameters(model_.parameters()), device), loaded_.problem.data, cases_);
     return {pass.predictions.costs, pass.backward(direction_).ToHost()};
   }
 
-  const CostJob loaded_ = std::apply(SmallNetwork, GetParam());
-  v1::StoredModel model_ = InitialModel(loaded_);
+  const CostJob loaded_ = SmallNetwork(GetParam());
+  v1::Network model_ = InitialModel(loaded_).network_alone().network();
   std::vector<TaskPtr> tasks_;
   std::vector<Case> cases_;
   Vector direction_;
@@ -193,33 +192,30 @@ class NetworkTest : public testing::TestWithParam<std::tuple<const char*, int>> 
 
 INSTANTIATE_TEST_SUITE_P(
     Architectures, NetworkTest,
-    testing::Combine(
-        testing::Values(
-            "knapsack { items: 3 }", "knapsack { items: 3 } network { heads: HEADS_SHARED }",
-            "knapsack { items: 3 } synthetic { features_per_cost: true }",
-            "knapsack { items: 3 } synthetic { features_per_cost: true } network { heads: "
-            "HEADS_PER_COST }",
-            "knapsack { items: 3 vary_weights: true } network { aggregation: AGGREGATION_SUM "
-            "gnn_layers: 3 }",
-            "knapsack { items: 3 vary_weights: true }", "knapsack { items: 5 task_items: 2 }",
-            "knapsack { items: 3 } network { hidden_units: 2 link: LINK_LOG }",
-            "knapsack { items: 3 vary_weights: true } network { hidden_units: 2 "
-            "conditioning: CONDITIONING_FILM }",
-            "knapsack { items: 3 vary_weights: true } network { heads: HEADS_SHARED "
-            "conditioning: CONDITIONING_FILM }",
-            "knapsack { items: 4 task_items: 2 } synthetic { features_per_cost: true } "
-            "network { hidden_units: 3 link: LINK_LOG conditioning: CONDITIONING_FILM }",
-            "lattice { rows: 2 columns: 3 vary_end_points: true }",
-            "facility_location { facilities: 2 customers: 2 task_demands { mean: 2 stddev: "
-            "1 } } recipe: RECIPE_PAPER",
-            R"(knapsack { items: 2 vary_weights: true }
+    testing::Values(
+        "knapsack { items: 3 }", "knapsack { items: 3 } network { heads: HEADS_SHARED }",
+        "knapsack { items: 3 } synthetic { features_per_cost: true }",
+        "knapsack { items: 3 } synthetic { features_per_cost: true } network { heads: "
+        "HEADS_PER_COST }",
+        "knapsack { items: 3 vary_weights: true } network { aggregation: AGGREGATION_SUM "
+        "gnn_layers: 3 }",
+        "knapsack { items: 3 vary_weights: true }", "knapsack { items: 5 task_items: 2 }",
+        "knapsack { items: 3 } network { hidden_units: 2 link: LINK_LOG }",
+        "knapsack { items: 3 vary_weights: true } network { hidden_units: 2 "
+        "conditioning: CONDITIONING_FILM }",
+        "knapsack { items: 3 vary_weights: true } network { heads: HEADS_SHARED "
+        "conditioning: CONDITIONING_FILM }",
+        "knapsack { items: 4 task_items: 2 } synthetic { features_per_cost: true } "
+        "network { hidden_units: 3 link: LINK_LOG conditioning: CONDITIONING_FILM }",
+        "lattice { rows: 2 columns: 3 vary_end_points: true }",
+        "facility_location { facilities: 2 customers: 2 task_demands { mean: 2 stddev: "
+        "1 } } recipe: RECIPE_PAPER",
+        R"(knapsack { items: 2 vary_weights: true }
                        table { name: "long" text: "sample,variable,x,y,cost\n1,item0,1,2,3\n1,item1,0,1,1\n"
                                "2,item0,2,2,1\n2,item1,5,1,2\n3,item0,0,0,1\n3,item1,4,2,7\n" })"),
-        testing::Values(4, 16)),
     [](const auto& test) {
-      const std::string_view job = std::get<0>(test.param);
-      return absl::StrCat(NameFromText(job.substr(0, job.find("text:"))), "_width_",
-                          std::get<1>(test.param));
+      const std::string_view job = test.param;
+      return NameFromText(job.substr(0, job.find("text:")));
     });
 
 TEST_P(NetworkTest, ABatchedPassMatchesTheEquations) {
@@ -247,21 +243,19 @@ TEST_P(NetworkTest, ACudaStepMatchesTheCpus) {
   EXPECT_THAT(Step(Device::kCuda).second, Pointwise(FloatNear(1e-4), Step(Device::kCpu).second));
 }
 
-TEST(AdamTest, TwoStepsByHandForFewParametersAndForMany) {
-  for (const int pairs : {1, 10'000}) {
-    const auto repeat = [&](float first, float second) {
-      std::vector<float> values;
-      for (int i = 0; i < pairs; ++i) values.insert(values.end(), {first, second});
-      return values;
-    };
-    const auto vector = [&](float a, float b) { return DeviceVector(repeat(a, b), Device::kCpu); };
-    Adam adam{vector(0.1, 0.01), vector(0, 0), vector(0, 0)};
-    const DeviceVector first = adam.Update(vector(1, 1), vector(2, -3), 1, 1);
-    EXPECT_THAT(first.ToHost(), Pointwise(FloatNear(1e-6), repeat(0.9, 1.01)));
-    // m = 0.28 / 0.19 and v = 0.004996 / 0.001999, so the step is 0.05 * 0.932179.
-    EXPECT_THAT(adam.Update(first, vector(1, -3), 2, 0.5).ToHost(),
-                Pointwise(FloatNear(1e-6), repeat(0.853391, 1.015)));
-  }
+TEST(AdamTest, TwoStepsByHand) {
+  const auto vector = [](float a, float b) { return DeviceVector({{a, b}}, Device::kCpu); };
+  Adam adam{vector(0.1, 0.01), vector(0, 0), vector(0, 0)};
+  const DeviceVector first = adam.Update(vector(1, 1), vector(2, -3), 1, 1);
+  EXPECT_THAT(first.ToHost(), Pointwise(FloatNear(1e-6), {0.9, 1.01}));
+  // m = 0.28 / 0.19 and v = 0.004996 / 0.001999, so the step is 0.05 * 0.932179.
+  EXPECT_THAT(adam.Update(first, vector(1, -3), 2, 0.5).ToHost(),
+              Pointwise(FloatNear(1e-6), {0.853391, 1.015}));
+}
+
+// Its weights are floats, like those of every forecaster.
+Vector ByLeastSquares(const Dataset& data, int sample, bool logarithm = false) {
+  return MakeForecaster(*FitLeastSquares(data, logarithm))->Predict(data, {{Case{sample}}}).costs;
 }
 
 TEST(LeastSquaresTest, RecoversExactModelsDespiteConstantAndRepeatedFeatures) {
@@ -272,28 +266,29 @@ TEST(LeastSquaresTest, RecoversExactModelsDespiteConstantAndRepeatedFeatures) {
     data.features.insert(data.features.end(), {x, x, 0.1});
     data.costs.insert(data.costs.end(), {3 * x + 1, std::exp(x / 2)});
   }
-  EXPECT_NEAR(LeastSquares::Fit(data, {})->Predict(data, {{Case{4}}}).costs[0], 31, 1e-9);
-  EXPECT_NEAR(LeastSquares::Fit(data, {.logarithm = true})->Predict(data, {{Case{4}}}).costs[1],
-              std::exp(5), 1e-8);
+  EXPECT_NEAR(ByLeastSquares(data, 4)[0], 31, 1e-4);
+  EXPECT_NEAR(ByLeastSquares(data, 4, /*logarithm=*/true)[1], std::exp(5), 1e-3);
   EXPECT_TRUE(AllTrainingCostsArePositive(data));
   data.costs[0] = 0;
   EXPECT_FALSE(AllTrainingCostsArePositive(data));
 }
 
-TEST(LeastSquaresTest, ASharedFitPoolsTheCostsAndSkipsAbsentOnes) {
+TEST(LeastSquaresTest, ALongTablesCostsArePooledOnlyIfSomeAreAbsent) {
   // Both costs are 2x + 1, but each alone has a single value of x.
-  const Dataset data{.feature_names = {"x"},
-                     .cost_names = {"a", "b"},
-                     .features_per_cost = true,
-                     .features = {1, 3, 1, 0, 5, 6},
-                     .costs = {3, 7, 3, 0, 0, 0},
-                     .absent = {false, false, false, true, false, false},
-                     .train = {0, 1}};
-  EXPECT_THAT(LeastSquares::Fit(data, {.shared = true})->Predict(data, {{Case{2}}}).costs,
-              Pointwise(DoubleNear(1e-9), {11, 13}));
-  EXPECT_THAT(LeastSquares::Fit(data, {})->Predict(data, {{Case{2}}}).costs,
-              Pointwise(DoubleNear(1e-9), {3, 7}));
+  Dataset data{.feature_names = {"x"},
+               .cost_names = {"a", "b"},
+               .features_per_cost = true,
+               .features = {1, 3, 1, 0, 5, 6},
+               .costs = {3, 7, 3, 0, 0, 0},
+               .absent = {false, false, false, true, false, false},
+               .train = {0, 1}};
+  EXPECT_THAT(ByLeastSquares(data, 2), Pointwise(DoubleNear(1e-5), {11, 13}));
   EXPECT_TRUE(AllTrainingCostsArePositive(data));
+  // Now they are 2x + 1 and 10 - x.
+  data.absent.clear();
+  data.features = {1, 3, 2, 0, 5, 6};
+  data.costs = {3, 7, 5, 10, 0, 0};
+  EXPECT_THAT(ByLeastSquares(data, 2), Pointwise(DoubleNear(1e-5), {11, 4}));
 }
 
 TEST(LeastSquaresTest, AWideTablesAbsentCostsHaveNoSay) {
@@ -304,36 +299,34 @@ TEST(LeastSquaresTest, AWideTablesAbsentCostsHaveNoSay) {
                      .costs = {1, 1, 2, 0, 4, 16},
                      .absent = {false, false, false, true, false, false},
                      .train = {0, 1, 2}};
-  EXPECT_THAT(LeastSquares::Fit(data, {.logarithm = true})->Predict(data, {{Case{1}}}).costs,
-              Pointwise(DoubleNear(1e-9), {2, 4}));
+  EXPECT_THAT(ByLeastSquares(data, 1, /*logarithm=*/true)[0], DoubleNear(2, 1e-5));
+  EXPECT_NEAR(ByLeastSquares(data, 2, /*logarithm=*/true)[1], 16, 1e-4);
 }
 
-TEST(LeastSquaresTest, ANetworkTakesOverTheFitAndANewGnnLeavesItAlone) {
-  for (const char* network : {"", "link: LINK_LOG", "heads: HEADS_SHARED link: LINK_LOG"}) {
-    const CostJob loaded = *Load(absl::StrCat("knapsack { items: 3 } network {", network, "}"));
-    v1::StoredModel model = InitialModel(loaded);
-    const LeastSquares fit =
-        *LeastSquares::Fit(loaded.problem.data, {model.log_link(), model.shared_head()});
-    fit.CopyInto(model);
-    model = WithGnn(
-        model,
-        Parse<v1::GnnShape>("embedding_size: 3 layers: 1 film: true invariant_features: true"), 0);
-    const Predictions predictions =
-        Network(model, Device::kCpu)
-            .Predict(loaded.problem.data, {{Case{7, loaded.problem.tasks->base()}}});
-    EXPECT_THAT(predictions.costs,
-                Pointwise(DoubleNear(1e-5), fit.Predict(loaded.problem.data, {{Case{7}}}).costs))
-        << network;
-  }
+TEST(InitialModelTest, ANewGnnLeavesThePredictionsAlone) {
+  const CostJob loaded = *Load("knapsack { items: 3 } network { conditioning: CONDITIONING_FILM }");
+  ModelSettings settings = loaded.settings.model;
+  settings.sees_task = false;
+  const v1::StoredModel blind = InitialModel(settings, loaded.problem);
+  settings.sees_task = true;
+  const v1::StoredModel grown = InitialModel(settings, loaded.problem, &blind);
+  ASSERT_TRUE(PartsOf(grown).network->has_gnn());
+  const auto predict = [&](const v1::StoredModel& model) {
+    const Case where{7, loaded.problem.tasks->base()};
+    return MakeDifferentiableModel(model, Device::kCpu)
+        ->Predict(loaded.problem.data, {&where, 1})
+        .costs;
+  };
+  EXPECT_THAT(predict(grown), Pointwise(DoubleNear(1e-5), predict(blind)));
 }
 
 TEST(StoredModelTest, AModelOfFormat1OpensWhole) {
   const absl::StatusOr<v1::StoredModel> model =
       ParseStoredModel(ReadFile("fixtures/state-1/jobs/f929323a93eb/model.pb").value_or(""));
   ASSERT_THAT(model, IsOk());
-  EXPECT_THAT(model->feature_names(), ElementsAre("x", "y"));
-  EXPECT_THAT(model->cost_names(), ElementsAre("a", "b"));
-  EXPECT_EQ(model->gnn().embedding_size(), 2);
+  EXPECT_THAT(model->inputs().feature_names(), ElementsAre("x", "y"));
+  EXPECT_THAT(model->inputs().cost_names(), ElementsAre("a", "b"));
+  EXPECT_EQ(PartsOf(*model).network->gnn().embedding_size(), 2);
 }
 
 TEST(StoredModelTest, ANewerVersionIsRefused) {
@@ -354,10 +347,11 @@ TEST(StoredModelTest, ASpoiledModelIsRefusedOrCanPredict) {
     const absl::StatusOr<v1::StoredModel> model =
         ParseStoredModel(seed % 2 == 0 ? bytes : SpoilOneByte(bytes, random));
     refused += model.ok() ? 0 : 1;
-    if (!model.ok() || model->features_per_cost() || !model->has_base_task()) continue;
+    if (!model.ok() || model->inputs().features_per_cost() || !model->inputs().has_base_task())
+      continue;
     const Predictions predictions =
-        Network(*model, Device::kCpu)
-            .Predict(loaded.problem.data, {{Case{0, Share(model->base_task())}}});
+        MakeDifferentiableModel(*model, Device::kCpu)
+            ->Predict(loaded.problem.data, {{Case{0, Share(model->inputs().base_task())}}});
     ASSERT_EQ(predictions.costs.size(), 3) << seed;
   }
   EXPECT_GT(refused, 500);

@@ -50,7 +50,7 @@ TEST(AverageRecipeTest, WeighsTheForecastersThatDecideWellAndJudgesByTheBestBase
   const v1::JobResult& result = finished.result;
   EXPECT_EQ(Named(result, "historical mean").weight() + Named(result, "ridge").weight(), 0);
   double weights = 0;
-  for (const double weight : finished.model.average().weights()) weights += weight;
+  for (const double weight : PartsOf(finished.model).mixture->weights()) weights += weight;
   EXPECT_DOUBLE_EQ(weights, 1);
   const v1::Baselines& baselines = result.baselines();
   EXPECT_LT(result.regrets().absolute_regret(), 0.3 * baselines.ridge().absolute_regret());
@@ -66,13 +66,13 @@ TEST(AverageRecipeTest, ACorrectionThatShowsNoGainIsNotKept) {
   // The average already decides every sample rightly.
   const FinishedJob finished = *RunLocally(*Load(Choice([](double, double, int) { return 9; })));
   EXPECT_TRUE(Named(finished.result, "the average").chosen());
-  EXPECT_EQ(finished.model.average().correction_share(), 0);
+  EXPECT_TRUE(finished.model.has_point());
 }
 
 TEST(AverageRecipeTest, AJobThatNamesItsLossKeepsTheWholeCorrection) {
   const FinishedJob finished =
       *RunLocally(*Load(Choice(Banded, "loss: 'blackbox' training { epochs: 1 }")));
-  EXPECT_EQ(finished.model.average().correction_share(), 1);
+  EXPECT_EQ(finished.model.corrected().share(), 1);
   EXPECT_THAT(std::ranges::find(finished.result.candidates(), true, &v1::Candidate::chosen)->name(),
               HasSubstr("then blackbox"));
   EXPECT_THAT(RunLocally(*Load(Choice(Banded, "method: METHOD_MSE")))->result.candidates(),
@@ -86,7 +86,7 @@ TEST(AverageRecipeTest, ValidationSamplesReachTheModelAndTestSamplesDoNot) {
     };
     v1::StoredModel model =
         RunLocally(*Load(Choice(cost, "method: METHOD_EXPLICIT training { epochs: 2 }")))->model;
-    model.clear_spec();
+    model.mutable_provenance()->clear_spec();
     return model;
   };
   const v1::StoredModel plain = stored(0, 0);
@@ -107,7 +107,7 @@ TEST(AverageRecipeTest, AModelWithTreesIsTheSameOnAnyThreadsAndAfterAnyStop) {
   };
   const CostJob job = *Load(Choice(Banded, "method: METHOD_EXPLICIT training { epochs: 4 }"));
   const FinishedJob alone = *RunLocally(job, 1);
-  ASSERT_THAT(alone.model.average().forecasters(),
+  ASSERT_THAT(alone.model.forecast().forecasters(),
               Contains(Property(&v1::Forecaster::has_trees, true)));
   EXPECT_EQ(RunLocally(job, 5)->result.weights_sha256(), alone.result.weights_sha256());
 
@@ -131,12 +131,12 @@ TEST(AverageRecipeTest, ASpoiledTreeIsRefused) {
   const v1::StoredModel model = RunLocally(*Load(Choice(Banded, "method: METHOD_MSE")))->model;
   const auto spoiled = [&](const std::function<void(v1::Tree&)>& spoil) {
     v1::StoredModel copy = model;
-    auto& forecasters = *copy.mutable_average()->mutable_forecasters();
+    auto& forecasters = *copy.mutable_forecast()->mutable_forecasters();
     v1::Forecaster& trees = *std::ranges::find_if(forecasters, &v1::Forecaster::has_trees);
     spoil(*trees.mutable_trees()->mutable_components(0)->mutable_trees(0));
     return ParseStoredModel(copy.SerializeAsString());
   };
-  ASSERT_THAT(model.average().forecasters(), Contains(Property(&v1::Forecaster::has_trees, true)));
+  ASSERT_THAT(model.forecast().forecasters(), Contains(Property(&v1::Forecaster::has_trees, true)));
   EXPECT_THAT(spoiled([](v1::Tree&) {}), IsOk());
   EXPECT_THAT(spoiled([](v1::Tree& tree) { tree.set_left(0, 0); }), IsRefused("has child 0"));
   EXPECT_THAT(spoiled([](v1::Tree& tree) { tree.set_right(0, 99); }), IsRefused("has child 99"));

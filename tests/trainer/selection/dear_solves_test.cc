@@ -173,14 +173,14 @@ TEST(DearSolvesTest, AChosenStalenessHoldsOnAnyThreadsAndAfterAnyStopButYieldsTo
   };
   const FinishedJob chosen = *RunLocally(job(""), 1);
   EXPECT_EQ(chosen.result.strategy().staleness(), 3);
-  EXPECT_EQ(chosen.model.spec().cost_prediction().training().staleness(), 3);
+  EXPECT_EQ(chosen.model.provenance().spec().cost_prediction().training().staleness(), 3);
   const TemporaryDirectory folder = *TemporaryDirectory::Create();
   EXPECT_EQ(StopEveryFewSteps().Finish(job(""), folder.path(), 5)->result.weights_sha256(),
             chosen.result.weights_sha256());
   // The stored spec of a job from an earlier release always gives a staleness.
   const FinishedJob given = *RunLocally(job("staleness: 0"));
   EXPECT_EQ(given.result.strategy().staleness(), 0);
-  EXPECT_EQ(given.model.spec().cost_prediction().training().staleness(), 0);
+  EXPECT_EQ(given.model.provenance().spec().cost_prediction().training().staleness(), 0);
 }
 
 TEST(DearSolvesTest, CheapSolvesChangeNothing) {

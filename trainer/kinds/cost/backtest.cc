@@ -15,6 +15,7 @@
 #include "trainer/kinds/cost/backtest_progress.h"
 #include "trainer/kinds/cost/pooled_periods.h"
 #include "trainer/kinds/cost/run.h"
+#include "trainer/models/stored_model.h"
 #include "trainer/samples/table_dataset.h"
 #include "trainer/tasks/names.h"
 #include "trainer/training/checkpoint.h"
@@ -105,8 +106,16 @@ class Backtest {
     FinishedPeriod& period = periods_[index];
     period.restored = !folder.empty() && LoadSideFile(folder / kFoldFile, period.fold) &&
                       LoadSideFile(folder / kFiguresFile, period.report) &&
-                      (!IsLast(index) || LoadSideFile(folder / kLastModelFile, last_model_));
+                      (!IsLast(index) || RestoreModel(folder / kLastModelFile));
     return period.restored;
+  }
+
+  // An earlier release may have written it. The fields of its format then survive as unknown ones.
+  bool RestoreModel(const Path& path) {
+    if (!LoadSideFile(path, last_model_)) return false;
+    absl::StatusOr<v1::StoredModel> model = ParseStoredModel(last_model_.SerializeAsString());
+    if (model.ok()) last_model_ = *std::move(model);
+    return model.ok();
   }
 
   absl::StatusOr<CostJob> LoadPeriod(int index) const {
@@ -203,7 +212,7 @@ absl::Status CheckBacktest(const CostJob& first) {
   if (first.earlier == nullptr) return absl::OkStatus();
   const Dataset& data = first.problem.data;
   for (int sample = data.test.front(); sample < data.sample_count(); ++sample) {
-    if (!HasSeen(*first.earlier, data, sample)) continue;
+    if (!HasSeen(first.earlier->provenance(), data, sample)) continue;
     return BadInput(
         "the model that the job starts from was trained on ", data.Describe(sample),
         ", which the backtest would test on; start afresh, or give fewer `folds` and a `period`");

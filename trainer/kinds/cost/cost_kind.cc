@@ -34,9 +34,10 @@ class ResolvedCostJob : public ResolvedJob {
                                             static_cast<double>(problem.data.train.size()));
     double most = 0;
     for (const ModelSettings& model : job_.settings.TrainedModels(problem)) {
-      most = std::max(most, PassMultiplications(Architecture(model, problem.data),
-                                                problem.tasks->base()->milp(), samples,
-                                                problem.tasks->varies() ? samples : 1));
+      most = std::max(
+          most, PassMultiplications(Architecture(model, problem.data),
+                                    problem.data.features_per_cost, problem.tasks->base()->milp(),
+                                    samples, problem.tasks->varies() ? samples : 1));
     }
     return most;
   }

@@ -7,7 +7,7 @@
 #include "trainer/evaluation/supervision.h"
 #include "trainer/evaluation/true_costs.h"
 #include "trainer/kinds/cost/job_size.h"
-#include "trainer/models/least_squares.h"
+#include "trainer/models/forecasters/fit.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/samples/uncertainty.h"
 

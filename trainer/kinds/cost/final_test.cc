@@ -7,10 +7,8 @@
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/evaluation/verdicts.h"
 #include "trainer/kinds/cost/report_figures.h"
-#include "trainer/models/scenarios.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/selection/averaging/fitted_forecasters.h"
-#include "trainer/selection/forecast.h"
 
 namespace solvent {
 namespace {
@@ -35,38 +33,37 @@ void JudgeDecisionFocus(bool chosen_is_focused, bool is_uncertain, const Evaluat
                       evaluation.scores[chosen_is_focused ? 1 : 0], evaluation.design);
 }
 
-// Returns the models that were fitted by squared error alone, whose outputs are therefore
-// forecasts.
-std::vector<const v1::StoredModel*> RegressionsOf(const CostJob& job, const Selection& selection) {
-  std::vector<const v1::StoredModel*> regressions;
-  // An earlier model may have been trained for decisions.
-  if (job.earlier != nullptr) return regressions;
-  for (const TrainedCandidate& candidate : selection.candidates) {
-    if (!candidate.summary.decision_focused()) regressions.push_back(&candidate.model);
-  }
-  return regressions;
+// Training for decisions bends a network's outputs away from forecasts, and a fit under the log
+// link finds less than the mean. Such a network leaves the forecast to a baseline.
+v1::Forecast ForecastBeside(const v1::StoredModel& model, bool is_regression) {
+  const v1::Network& network = *PartsOf(model).network;
+  const v1::StoredBaselines& baselines = model.baselines();
+  if (!is_regression || network.log_link())
+    return ForecastBy(baselines.has_ridge() ? baselines.ridge() : baselines.mean());
+  v1::Forecaster itself;
+  itself.set_name("regression");
+  *itself.mutable_network() = network;
+  return ForecastBy(std::move(itself));
 }
 
-absl::StatusOr<v1::StoredModel> CompleteModel(v1::StoredModel model, const CostJob& job,
+absl::StatusOr<v1::StoredModel> CompleteModel(const TrainedCandidate& chosen, const CostJob& job,
                                               const Selection& selection,
                                               const JobContext& context) {
   const ProblemData& problem = job.problem;
   const CostTraining& training = job.settings.training;
-  *model.mutable_training_tasks() =
-      SampleTrainingTasks(*training.tasks, problem.data.train, training.seed, model);
-  RecordSeenSamples(problem.data, model);
-  const bool has_costs = SupervisionOf(problem)->has_costs();
-  if (has_costs && !model.has_average()) {
-    SOLVENT_ASSIGN_OR_RETURN(
-        v1::StoredModel regression,
-        BestForecast(model, RegressionsOf(job, selection), problem, training.seed, context));
-    *model.mutable_regression() = std::move(regression);
-  }
-  if (has_costs) {
+  v1::StoredModel model = chosen.model;
+  v1::Provenance& provenance = *model.mutable_provenance();
+  *provenance.mutable_training_tasks() = SampleTrainingTasks(
+      *training.tasks, problem.data.train, training.seed, model.inputs().shared_head());
+  RecordSeenSamples(problem.data, provenance);
+  if (SupervisionOf(problem)->has_costs()) {
     SOLVENT_ASSIGN_OR_RETURN(*model.mutable_baselines(),
                              selection.baselines
                                  ? *selection.baselines
                                  : FitBaselines(problem.data, {.seed = training.seed}, context));
+    // An earlier model may have been trained for decisions.
+    const bool is_regression = !chosen.summary.decision_focused() && job.earlier == nullptr;
+    if (!model.has_forecast()) *model.mutable_forecast() = ForecastBeside(model, is_regression);
   }
   // A model that a user could not load must fail its job now.
   SOLVENT_RETURN_IF_ERROR(ValidateStoredModel(model));
@@ -82,9 +79,8 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
   const Device device = context.device;
   const std::vector<const TrainedCandidate*> tested = TestedCandidates(selection);
   FinishedJob finished;
-  SOLVENT_ASSIGN_OR_RETURN(finished.model,
-                           CompleteModel(tested.front()->model, job, selection, context));
-  *finished.model.mutable_spec() = spec;
+  SOLVENT_ASSIGN_OR_RETURN(finished.model, CompleteModel(*tested.front(), job, selection, context));
+  *finished.model.mutable_provenance()->mutable_spec() = spec;
   std::vector<const v1::StoredModel*> models = {&finished.model};
   if (tested.size() > 1) models.push_back(&tested[1]->model);
   Evaluation evaluation;

@@ -14,7 +14,7 @@ namespace {
 
 // Estimates how many numbers the steps in flight, the validation and the remembered optima hold.
 double WorkingValues(const ProblemData& problem, const CostTraining& training,
-                     const v1::StoredModel& model) {
+                     const v1::Network& model) {
   const Dataset& data = problem.data;
   const std::vector<NamedTask>& listed = problem.tasks->listed();
   double variables = 0;
@@ -34,7 +34,7 @@ double WorkingValues(const ProblemData& problem, const CostTraining& training,
   const double activations = in_flight * data.feature_rows() * 4 * model.hidden_units();
   return activations + held * (drawn ? task_size : variables) + optima * variables +
          graphs * task_size * 4 * model.gnn().embedding_size() * model.gnn().layers() +
-         steps * static_cast<double>(ParameterCount(model));
+         steps * static_cast<double>(ParameterCount(ParameterShapes(model)));
 }
 
 }  // namespace
@@ -44,8 +44,9 @@ absl::Status CheckJobSize(const ProblemData& problem, const CostSettings& settin
   const double at_once =
       settings.search ? std::max(1, FineTuningCount(problem, *settings.search)) : 1;
   for (const ModelSettings& trained : settings.TrainedModels(problem)) {
-    const v1::StoredModel model = Architecture(trained, problem.data);
-    SOLVENT_RETURN_IF_ERROR(CheckParameterCount(ParameterCount(model), limits.max_parameters));
+    const v1::Network model = Architecture(trained, problem.data);
+    SOLVENT_RETURN_IF_ERROR(
+        CheckParameterCount(ParameterCount(ParameterShapes(model)), limits.max_parameters));
     const double values = at_once * WorkingValues(problem, settings.training, model);
     if (values <= static_cast<double>(limits.max_data_values)) continue;
     return BadInput("training would hold about ", values,
@@ -69,7 +70,7 @@ int StalenessFor(const ProblemData& problem, const CostSettings& settings,
   // solve could serve as a warm start, and a candidate that is dropped would waste an epoch.
   const double samples = std::min(kSolvesInFlightPerWork * work / training.SolvesPerSample(),
                                   static_cast<double>(training.train.size()) / 2);
-  const v1::StoredModel model = Architecture(settings.TrainedModels(problem).back(), problem.data);
+  const v1::Network model = Architecture(settings.TrainedModels(problem).back(), problem.data);
   const double admitted = WorkingValues(problem, training, model);
   int& staleness = training.loop.staleness;
   staleness =

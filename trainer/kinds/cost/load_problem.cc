@@ -39,7 +39,7 @@ struct LoadingContext {
 // A job that starts from a model goes on with the choice that a user made for that model.
 v1::KnownCosts ChooseKnownCosts(v1::KnownCosts given, const v1::StoredModel* earlier) {
   if (given == v1::KNOWN_COSTS_UNSPECIFIED && earlier != nullptr)
-    given = earlier->spec().cost_prediction().models().known_costs();
+    given = earlier->provenance().spec().cost_prediction().models().known_costs();
   return given == v1::KNOWN_COSTS_UNSPECIFIED ? v1::KNOWN_COSTS_AUTO : given;
 }
 
@@ -52,8 +52,8 @@ SenseRequest SenseRequestOf(const v1::ModelFiles& models, const LoadingContext& 
                        .recourse = {models.recourse().begin(), models.recourse().end()},
                        .is_accepted = context.request.is_accepted};
   if (request.sense == v1::SENSE_UNSPECIFIED && earlier != nullptr &&
-      earlier->schema().turns_sense())
-    request.sense = earlier->schema().sense();
+      earlier->inputs().schema().turns_sense())
+    request.sense = earlier->inputs().schema().sense();
   return request;
 }
 
@@ -100,17 +100,18 @@ absl::Status CheckFits(const v1::StoredModel& model, const TableSamples& samples
                     ListSome(std::vector(stored.begin(), stored.end())), ", but the job has the ",
                     names.size(), " ", what, " ", ListSome(names));
   };
-  SOLVENT_RETURN_IF_ERROR(check("features", model.feature_names(), samples.data.feature_names));
+  SOLVENT_RETURN_IF_ERROR(
+      check("features", model.inputs().feature_names(), samples.data.feature_names));
   // Model files were matched to the model's own costs, in any spelling.
   if (!samples.data.schema.variables().empty()) return absl::OkStatus();
-  return check("costs", model.cost_names(), samples.data.cost_names);
+  return check("costs", model.inputs().cost_names(), samples.data.cost_names);
 }
 
 // The earlier model would flatter the job on the samples that it was trained on.
 absl::Status TestOnNewSamplesAlone(const v1::StoredModel& earlier, ProblemData& problem) {
   Dataset& data = problem.data;
-  const size_t seen =
-      std::erase_if(data.test, [&](int sample) { return HasSeen(earlier, data, sample); });
+  const size_t seen = std::erase_if(
+      data.test, [&](int sample) { return HasSeen(earlier.provenance(), data, sample); });
   if (seen == 0) return absl::OkStatus();
   if (data.test.empty()) {
     return BadInput("the model that the job starts from was trained on all ", seen,
@@ -142,7 +143,7 @@ absl::StatusOr<LoadedFiles> LoadUserProblem(v1::CostPrediction& job,
   if (job.data_case() == v1::CostPrediction::DATA_NOT_SET)
     return BadInput("model files need data: give `table`");
   if (models.recourse().empty() && earlier != nullptr)
-    *models.mutable_recourse() = earlier->spec().cost_prediction().models().recourse();
+    *models.mutable_recourse() = earlier->provenance().spec().cost_prediction().models().recourse();
   if (models.files().empty()) return BadInput("models.files is empty");
   SOLVENT_ASSIGN_OR_RETURN(PricedPrograms priced,
                            ReadPrograms(models.files(), known, files, limits));

@@ -38,8 +38,8 @@ absl::StatusOr<ModelInputs> InputsOf(const v1::StoredModel& model) {
   if (model.has_graph())
     return BadInput("the model is for graphs or model files, and predicts no costs from a table");
   ModelInputs inputs;
-  SOLVENT_ASSIGN_OR_RETURN(inputs.columns, ColumnsOf(model));
-  SOLVENT_ASSIGN_OR_RETURN(inputs.pricing, PricingOf(model));
+  SOLVENT_ASSIGN_OR_RETURN(inputs.columns, ColumnsOf(model.inputs()));
+  SOLVENT_ASSIGN_OR_RETURN(inputs.pricing, PricingOf(model.inputs()));
   return inputs;
 }
 
@@ -140,16 +140,17 @@ absl::StatusOr<UserTasks> MakeTasks(PricedPrograms& priced, v1::KnownCosts known
 }
 
 absl::Status CheckKnowsCosts(const v1::StoredModel& model, const Pricing& pricing) {
-  if (pricing.costs.size() == model.cost_names_size()) return absl::OkStatus();
+  if (pricing.costs.size() == model.inputs().cost_names_size()) return absl::OkStatus();
   return BadInput("the cost map names costs that the model does not predict: ",
-                  ListSome(std::span(pricing.costs).subspan(model.cost_names_size())));
+                  ListSome(std::span(pricing.costs).subspan(model.inputs().cost_names_size())));
 }
 
 absl::Status CheckTableShape(const v1::StoredModel& model, const Dataset& data) {
-  if (data.features_per_cost == model.features_per_cost()) return absl::OkStatus();
+  if (data.features_per_cost == model.inputs().features_per_cost()) return absl::OkStatus();
   return BadInput("the model was trained on ",
-                  model.features_per_cost() ? "long data, with the columns 'sample' and 'variable'"
-                                            : "wide data, with a row a sample",
+                  model.inputs().features_per_cost()
+                      ? "long data, with the columns 'sample' and 'variable'"
+                      : "wide data, with a row a sample",
                   ", and needs the same");
 }
 

@@ -6,6 +6,7 @@
 
 #include "trainer/kinds/cost/loading_stages.h"
 #include "trainer/kinds/cost/stored_inputs.h"
+#include "trainer/models/checks.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/samples/cost_history.h"
 #include "trainer/samples/forecast_gaps.h"
@@ -16,10 +17,6 @@
 namespace solvent {
 namespace {
 
-bool TakesAnyCosts(const v1::StoredModel& model) {
-  return model.shared_head() && model.features_per_cost();
-}
-
 // Returns the programs that the request gives or else the model's base task, with their pricing.
 absl::StatusOr<PricedPrograms> ProgramsToDecide(const v1::StoredModel& model,
                                                 const v1::NewSamples& request,
@@ -28,9 +25,9 @@ absl::StatusOr<PricedPrograms> ProgramsToDecide(const v1::StoredModel& model,
   PricedPrograms priced;
   if (request.models().empty()) {
     priced.pricing = stored;
-    SOLVENT_ASSIGN_OR_RETURN(priced.programs.emplace_back(), BaseProgramOf(model, stored));
+    SOLVENT_ASSIGN_OR_RETURN(priced.programs.emplace_back(), BaseProgramOf(model.inputs(), stored));
     priced.programs[0].keeps_objective =
-        !request.has_cost_map() && (!TakesAnyCosts(model) || stored.has_cost_map);
+        !request.has_cost_map() && (!TakesAnyCosts(model.inputs()) || stored.has_cost_map);
   } else {
     SOLVENT_ASSIGN_OR_RETURN(priced, ReadPrograms(request.models(), stored, files, limits));
   }
@@ -39,7 +36,7 @@ absl::StatusOr<PricedPrograms> ProgramsToDecide(const v1::StoredModel& model,
     SOLVENT_ASSIGN_OR_RETURN(pricing,
                              WithCostMap(std::move(pricing), request.cost_map(), files, limits));
   }
-  if (!TakesAnyCosts(model)) {
+  if (!TakesAnyCosts(model.inputs())) {
     SOLVENT_RETURN_IF_ERROR(CheckKnowsCosts(model, pricing));
   } else if (!pricing.has_cost_map) {
     pricing.AddOwnCosts();
@@ -65,14 +62,14 @@ void StandInForBlanks(const v1::StoredModel& model, TableSamples& samples) {
   Dataset& data = samples.data;
   const std::vector<int> gaps = SamplesWithForecastGaps(data);
   if (gaps.empty()) return;
-  const bool builds_on_it = UsesForecast(model.average());
+  const bool builds_on_it = UsesForecast(model.forecast());
   const auto is_given = [](double value) { return std::abs(value) > 0; };
   if (std::ranges::none_of(data.forecasts, is_given) || !(builds_on_it || model.has_baselines())) {
     data.forecasts.clear();
     return;
   }
   const Predictions own =
-      PredictGiven(builds_on_it ? model.average().stand_in() : model.baselines().ridge(), data,
+      PredictGiven(builds_on_it ? model.forecast().stand_in() : model.baselines().ridge(), data,
                    WithoutTasks(gaps), {});
   for (size_t i = 0; i < gaps.size(); ++i) {
     for (size_t cost = 0; cost < own.width; ++cost) {
@@ -98,7 +95,7 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
   table.options.set_skip_incomplete(request.skip_incomplete());
   table.use =
       use == SampleUse::kScoring ? TableRequest::Use::kScoring : TableRequest::Use::kDeciding;
-  const bool uses_forecast = UsesForecast(model.average());
+  const bool uses_forecast = UsesForecast(model.forecast());
   table.wants_forecasts = uses_forecast || use == SampleUse::kExplaining;
   CostHistory history;
   if (request.has_history()) {
@@ -106,16 +103,17 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
                              HistoryFor(request.history(), table, priced.pricing, files, limits));
     table.history = &history;
   }
-  table.keep_unused_costs = !TakesAnyCosts(model);
+  table.keep_unused_costs = !TakesAnyCosts(model.inputs());
   SOLVENT_ASSIGN_OR_RETURN(TableSamples samples,
                            ReadSamples(request.table(), std::move(table), priced, files, limits));
   SOLVENT_RETURN_IF_ERROR(Within(request.table().name(), CheckTableShape(model, samples.data)));
   StandInForBlanks(model, samples);
   if (uses_forecast && samples.data.forecasts.empty()) {
     // Margins that suit the user's forecast would be too narrow for any other.
-    if (!model.schema().uncertain_entries().empty()) {
-      return BadInput(request.table().name(), " does not give your forecast in full, which the ",
-                      "model builds on; add its columns, such as forecast:", model.cost_names(0));
+    if (!model.inputs().schema().uncertain_entries().empty()) {
+      return BadInput(
+          request.table().name(), " does not give your forecast in full, which the ",
+          "model builds on; add its columns, such as forecast:", model.inputs().cost_names(0));
     }
     samples.notes.Warn("no-forecast", absl::StrCat("the model builds on your forecast, which ",
                                                    request.table().name(),
@@ -128,24 +126,25 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
                                          : request.known_costs();
   const bool has_files = !request.models().empty();
   if (has_files) {
-    SOLVENT_RETURN_IF_ERROR(FollowTrainedSense({request.sense(), known_costs}, model.schema(),
-                                               priced.pricing, priced.programs, samples.notes));
+    SOLVENT_RETURN_IF_ERROR(FollowTrainedSense({request.sense(), known_costs},
+                                               model.inputs().schema(), priced.pricing,
+                                               priced.programs, samples.notes));
   } else if (request.sense() != v1::SENSE_UNSPECIFIED) {
     return BadInput("`sense` is for the files of `models`, and none is given");
   }
   SOLVENT_ASSIGN_OR_RETURN(
       UserTasks tasks, MakeTasks(priced, known_costs, /*say_unpriced=*/has_files, limits, samples));
   if (!has_files) {
-    SOLVENT_RETURN_IF_ERROR(
-        Within(request.table().name(),
-               CheckTaskColumns(model.schema(), tasks.listed.front().task->milp(), samples)));
+    SOLVENT_RETURN_IF_ERROR(Within(
+        request.table().name(),
+        CheckTaskColumns(model.inputs().schema(), tasks.listed.front().task->milp(), samples)));
   }
   samples.notes.Append(priced.notes);
   ProblemData problem{tasks.own.tasks.empty()
                           ? ListedTasks(std::move(tasks.listed))
                           : OwnTasks(std::move(tasks.listed), std::move(tasks.own)),
                       std::move(samples.data), std::move(samples.notes)};
-  const auto& recourse = model.spec().cost_prediction().models().recourse();
+  const auto& recourse = model.provenance().spec().cost_prediction().models().recourse();
   SOLVENT_RETURN_IF_ERROR(
       FindUncertainty({recourse.begin(), recourse.end()}, /*is_new=*/false, problem));
   return problem;

@@ -103,7 +103,7 @@ absl::StatusOr<double> TimeStep(const CostJob& job, Device device) {
   const v1::StoredModel stored =
       InitialModel(job.settings.TrainedModels(job.problem).back(), job.problem, job.earlier.get());
   const std::unique_ptr<DifferentiableModel> model = MakeDifferentiableModel(stored, device);
-  const DeviceVector weights(FlattenParameters(stored), device);
+  const DeviceVector weights(FlattenParameters(PartsOf(stored).network->parameters()), device);
   absl::Duration quickest = absl::InfiniteDuration();
   for (int i = 0; i < 3; ++i) {
     const absl::Time start = absl::Now();

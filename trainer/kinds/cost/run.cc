@@ -76,8 +76,9 @@ absl::StatusOr<Selection> TrainOneModel(const CostJob& job, const CostSettings& 
   only.summary.set_chosen(true);
   only.summary.set_decision_focused(training.loss->definition().name != kMseLoss);
   SOLVENT_ASSIGN_OR_RETURN(
-      only.outcome, Train(MakeCostLearner(job.problem, training, only.model, solves, context),
-                          training.loop, context, only.model));
+      only.outcome,
+      Train(MakeCostLearner(job.problem, training, only.model, solves, context), training.loop,
+            context, *MutableNetworkOf(only.model).mutable_parameters()));
   selection.effort.set_network_seconds(only.outcome.network_seconds);
   return selection;
 }
@@ -102,13 +103,13 @@ absl::Status AddImportances(const ProblemData& problem, const CostSettings& sett
                             const v1::SolveStrategy& strategy, Device device, JobSolves& solves,
                             FinishedJob& finished) {
   if (problem.data.file_name.empty() || problem.data.holds_decisions) return absl::OkStatus();
-  const int scenarios = finished.model.scenarios().errors_size() / problem.data.cost_count();
+  const int scenarios = PartsOf(finished.model).scenarios;
   const ShuffleSettings shuffle{TuningOf(settings.training, strategy).validation_solves,
-                                TrainingWork(strategy) * (1 + scenarios), settings.training.seed};
+                                TrainingWork(strategy) * scenarios, settings.training.seed};
   SOLVENT_ASSIGN_OR_RETURN(
       const std::vector<v1::FeatureImportance> importances,
-      MeasureImportances(problem, *MakeCostModel(finished.model, device),
-                         UsesForecast(finished.model.average()), shuffle, solves));
+      MeasureImportances(problem, *MakePolicy(finished.model, device),
+                         UsesForecast(finished.model.forecast()), shuffle, solves));
   finished.result.mutable_feature_importances()->Assign(importances.begin(), importances.end());
   return absl::OkStatus();
 }

@@ -48,41 +48,41 @@ bool IsValidColumn(const v1::FeatureColumn& column) {
 
 }  // namespace
 
-absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::StoredModel& model) {
+absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::Inputs& inputs) {
   v1::TableSchema schema;
-  *schema.mutable_columns() = model.schema().columns();
-  *schema.mutable_fills() = model.schema().fills();
-  schema.set_ignores_time_units(model.schema().ignores_time_units());
-  *schema.mutable_options() = model.schema().options();
-  *schema.mutable_uncertain_entries() = model.schema().uncertain_entries();
+  *schema.mutable_columns() = inputs.schema().columns();
+  *schema.mutable_fills() = inputs.schema().fills();
+  schema.set_ignores_time_units(inputs.schema().ignores_time_units());
+  *schema.mutable_options() = inputs.schema().options();
+  *schema.mutable_uncertain_entries() = inputs.schema().uncertain_entries();
   const auto is_entry = [](const std::string& name) { return Entry::Parse(name).has_value(); };
-  const int costs = model.cost_names_size() - schema.uncertain_entries_size();
+  const int costs = inputs.cost_names_size() - schema.uncertain_entries_size();
   if (costs < 0 ||
-      !std::all_of(model.cost_names().begin() + costs, model.cost_names().end(), is_entry)) {
+      !std::all_of(inputs.cost_names().begin() + costs, inputs.cost_names().end(), is_entry)) {
     return BadInput("the model's schema does not describe its uncertain entries");
   }
-  schema.set_longest_time_step(model.schema().longest_time_step());
+  schema.set_longest_time_step(inputs.schema().longest_time_step());
   const std::vector<std::string> names = FeatureNames(schema);
   const int lags =
-      LagFeatureCount(schema.options(), model.cost_names_size(), model.features_per_cost());
+      LagFeatureCount(schema.options(), inputs.cost_names_size(), inputs.features_per_cost());
   if (std::ranges::all_of(schema.columns(), IsValidColumn) &&
       std::ranges::all_of(schema.fills(), IsFiniteNumber) &&
-      std::ssize(names) + lags == model.feature_names_size() &&
-      std::equal(names.begin(), names.end(), model.feature_names().begin()) &&
-      (schema.fills().empty() || schema.fills_size() == model.feature_names_size())) {
+      std::ssize(names) + lags == inputs.feature_names_size() &&
+      std::equal(names.begin(), names.end(), inputs.feature_names().begin()) &&
+      (schema.fills().empty() || schema.fills_size() == inputs.feature_names_size())) {
     return schema;
   }
   return BadInput("the model's schema does not describe its features");
 }
 
-absl::StatusOr<Pricing> PricingOf(const v1::StoredModel& model) {
-  const v1::TableSchema& schema = model.schema();
-  Pricing pricing{.costs = {model.cost_names().begin(), model.cost_names().end()},
+absl::StatusOr<Pricing> PricingOf(const v1::Inputs& inputs) {
+  const v1::TableSchema& schema = inputs.schema();
+  Pricing pricing{.costs = {inputs.cost_names().begin(), inputs.cost_names().end()},
                   .has_cost_map = schema.has_cost_map()};
-  if (model.base_task().cost_map().has_floor())
-    pricing.floor = model.base_task().cost_map().floor();
+  if (inputs.base_task().cost_map().has_floor())
+    pricing.floor = inputs.base_task().cost_map().floor();
   SOLVENT_RETURN_IF_ERROR(
-      Within("the model's schema", CheckVariables(schema, model.cost_names_size())));
+      Within("the model's schema", CheckVariables(schema, inputs.cost_names_size())));
   for (int j = 0; j < schema.variables_size(); ++j)
     pricing.variables.push_back(
         {schema.variables(j), schema.spellings(j), RowOf(schema.multipliers(), j)});
@@ -90,16 +90,15 @@ absl::StatusOr<Pricing> PricingOf(const v1::StoredModel& model) {
 }
 
 v1::KnownCosts KnownCostsOf(const v1::StoredModel& model) {
-  const v1::KnownCosts chosen = model.spec().cost_prediction().models().known_costs();
+  const v1::KnownCosts chosen = model.provenance().spec().cost_prediction().models().known_costs();
   if (chosen != v1::KNOWN_COSTS_UNSPECIFIED) return chosen;
-  return model.has_regression() || model.has_average() ? v1::KNOWN_COSTS_AUTO
-                                                       : v1::KNOWN_COSTS_REPLACE;
+  return model.has_forecast() ? v1::KNOWN_COSTS_AUTO : v1::KNOWN_COSTS_REPLACE;
 }
 
-absl::StatusOr<NamedProgram> BaseProgramOf(const v1::StoredModel& model, const Pricing& pricing) {
-  if (!model.has_base_task()) return BadInput("the model holds no task; give one with `models`");
-  const std::string& name = model.schema().base_model();
-  NamedProgram program{name.empty() ? "the base task" : name, model.base_task().milp()};
+absl::StatusOr<NamedProgram> BaseProgramOf(const v1::Inputs& inputs, const Pricing& pricing) {
+  if (!inputs.has_base_task()) return BadInput("the model holds no task; give one with `models`");
+  const std::string& name = inputs.schema().base_model();
+  NamedProgram program{name.empty() ? "the base task" : name, inputs.base_task().milp()};
   absl::flat_hash_map<std::string_view, int> by_spelling;
   for (int i = 0; i < pricing.variables.size(); ++i)
     by_spelling.emplace(pricing.variables[i].spelling, i);

@@ -10,17 +10,17 @@
 namespace solvent {
 
 // Returns the part of the schema that reads a table: its columns, fills and options.
-absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::StoredModel& model);
+absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::Inputs& inputs);
 
 // Returns the model's variables, and how its costs price them.
-absl::StatusOr<Pricing> PricingOf(const v1::StoredModel& model);
+absl::StatusOr<Pricing> PricingOf(const v1::Inputs& inputs);
 
 // Returns what the model's job did with known costs. Jobs of the first release always replaced
 // them.
 v1::KnownCosts KnownCostsOf(const v1::StoredModel& model);
 
 // Returns the model's base task, over the variables of its pricing.
-absl::StatusOr<NamedProgram> BaseProgramOf(const v1::StoredModel& model, const Pricing& pricing);
+absl::StatusOr<NamedProgram> BaseProgramOf(const v1::Inputs& inputs, const Pricing& pricing);
 
 }  // namespace solvent
 

@@ -38,7 +38,7 @@ void FitPreprocessing(GraphJob& job) {
   graphs.reserve(job.train.size());
   for (const Instance& instance : job.train) graphs.push_back(instance.graph);
   const GraphScales scales(graphs);
-  v1::GraphShape& shape = *job.model.mutable_graph();
+  v1::GraphPredictor& shape = *job.model.mutable_graph();
   job.model.set_format_version(kModelFormatVersion);
   shape.set_feature_count(graphs[0].width());
   shape.set_edge_scale(scales.edges);
@@ -105,9 +105,10 @@ absl::Status PrepareTraining(const v1::GraphNetworkSpec& network,
                              const v1::GraphTrainingSpec& training, int training_count,
                              const ResourceLimits& limits, GraphJob& job) {
   *job.model.mutable_graph()->mutable_network() = network;
-  *job.model.mutable_spec() = job.spec;
+  *job.model.mutable_provenance()->mutable_spec() = job.spec;
   FitPreprocessing(job);
-  SOLVENT_RETURN_IF_ERROR(CheckParameterCount(ParameterCount(job.model), limits.max_parameters));
+  const std::vector<ParameterShape> shapes = ParameterShapes(job.model.graph(), job.spec);
+  SOLVENT_RETURN_IF_ERROR(CheckParameterCount(ParameterCount(shapes), limits.max_parameters));
   double largest = 0;
   for (const Instance& instance : job.train) largest = std::max(largest, SizeOf(instance.graph));
   const double values = 4 * largest * network.embedding_size() * (network.gnn_layers() + 1) *
@@ -117,12 +118,10 @@ absl::Status PrepareTraining(const v1::GraphNetworkSpec& network,
                     " numbers; the trainer's --max-data-values is ", limits.max_data_values,
                     ". Lower batch_size or embedding_size");
   }
-  InitializeParameters(job.spec.seed(), job.model);
-  // A few validation sets soon reach the same sizes in every epoch. The latest such epoch has had
-  // the most training, so it is the one to keep.
+  *job.model.mutable_graph()->mutable_parameters() = InitialParameters(shapes, job.spec.seed());
   job.loop = {.epochs = training.epochs(),
               .batch_size = training.batch_size(),
-              .keep = LoopSettings::Keep::kLastBest,
+              .keep = LoopSettings::Keep::kFirstBest,
               .gnn_learning_rate = training.learning_rate(),
               .learning_rate = training.learning_rate()};
   job.max_seconds = training.max_seconds();

@@ -65,8 +65,10 @@ class GraphLearner : public Learner {
 
   // The loss of training stands in where every validation optimum is zero.
   ValidationScore ScoreOf(const v1::EpochReport& report) const override {
+    // A few validation sets soon reach the same sizes in every epoch. The latest such epoch has had
+    // the most training, so it gets a slight edge.
     if (report.has_validation_share_of_greedy())
-      return {.regret = -report.validation_share_of_greedy()};
+      return {.regret = -report.validation_share_of_greedy() - 1e-12 * report.epoch()};
     return {.regret = report.has_validation_value_error() ? report.validation_value_error()
                                                           : report.loss()};
   }

@@ -56,7 +56,7 @@ absl::StatusOr<std::vector<v1::GraphAnswer>> GraphModel::Answer(const DeviceVect
 absl::Status GraphModel::Improve(const DeviceVector& weights, GraphBatch graphs, int draw,
                                  std::span<v1::GraphAnswer> answers) const {
   std::vector randoms(graphs.size(),
-                      KeyedRandom(model_.spec().seed(), Purpose::kNodeNoise, 0, draw));
+                      KeyedRandom(model_.provenance().spec().seed(), Purpose::kNodeNoise, 0, draw));
   const std::vector<double> outputs =
       network_.Forward(weights, graphs, randoms, /*differentiable=*/false).outputs;
   if (!AllFinite(outputs))

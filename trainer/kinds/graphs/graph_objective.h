@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "solvent/v1/decisions.pb.h"
+#include "solvent/v1/stored_model.pb.h"
 #include "trainer/kinds/graphs/instances.h"
 #include "trainer/models/graph_network.h"
 #include "trainer/solving/job_solves.h"

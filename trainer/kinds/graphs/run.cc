@@ -31,7 +31,8 @@ absl::StatusOr<v1::JobResult> TestGraphModel(const GraphJob& job, const GraphLab
   const GraphModel model(stored, *job.objective, context.device);
   SOLVENT_ASSIGN_OR_RETURN(
       const auto answers,
-      model.Answer({FlattenParameters(stored), context.device}, job.test, context.stop));
+      model.Answer({FlattenParameters(stored.graph().parameters()), context.device}, job.test,
+                   context.stop));
   SOLVENT_ASSIGN_OR_RETURN(v1::JobResult result,
                            model.Score(job.test, answers, optima, context.stop));
   if (labels.train.empty()) return result;
@@ -61,9 +62,10 @@ absl::StatusOr<FinishedJob> RunGraphJob(const GraphJob& job, PoolLane& lane,
   const double labelling_seconds = elapsed();
   JobContext timed = context;
   timed.deadline = budget->Deadline();
-  SOLVENT_ASSIGN_OR_RETURN(const TrainingOutcome outcome,
-                           Train(MakeGraphLearner(job, labels, finished.model, context.device),
-                                 job.loop, timed, finished.model));
+  SOLVENT_ASSIGN_OR_RETURN(
+      const TrainingOutcome outcome,
+      Train(MakeGraphLearner(job, labels, finished.model, context.device), job.loop, timed,
+            *finished.model.mutable_graph()->mutable_parameters()));
   budget.reset();
   v1::Timing timing;
   timing.set_training_seconds(elapsed());

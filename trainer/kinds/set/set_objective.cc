@@ -47,10 +47,11 @@ class SetObjective : public GraphObjective {
   absl::Status Score(const v1::StoredModel& model, Device device,
                      std::span<const Instance> instances, Doubles values, Doubles optima,
                      const std::stop_token& stop, v1::JobResult& result) const override {
-    v1::StoredModel untrained = model;
-    InitializeParameters(model.spec().seed(), untrained);
+    const v1::JobSpec& spec = model.provenance().spec();
+    const Parameters untrained =
+        InitialParameters(ParameterShapes(model.graph(), spec), spec.seed());
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<v1::GraphAnswer> guesses,
-                             GraphModel(untrained, *this, device)
+                             GraphModel(model, *this, device)
                                  .Answer({FlattenParameters(untrained), device}, instances, stop));
     v1::GraphScores& scores = *result.mutable_graph_scores();
     scores.set_set_ratio(MeanShare(values, optima));

@@ -7,9 +7,12 @@
 
 #include "common/status_macros.h"
 #include "trainer/models/feature_scaling.h"
+#include "trainer/models/forecasters/forecaster_kind.h"
 
 namespace solvent {
 namespace {
+
+using Response = ForecasterKind::Response;
 
 // The scaling is fitted to about this many rows, spread over the samples.
 constexpr double kRowsForScaling = 8192;
@@ -26,9 +29,7 @@ bool IsIndicator(Doubles values) {
 
 // How far from its centre a column passes from linear to logarithmic under asinh, in deviations. A
 // linear model has nothing else to bend with, so its usual values are left nearly as they are.
-double StretchFor(const ForecasterSpec& spec) {
-  return spec.kind == ForecasterSpec::Kind::kRidge ? 3 : 1;
-}
+double StretchFor(Response response) { return response == Response::kLinear ? 3 : 1; }
 
 void AddColumn(std::vector<double> values, bool is_input, double stretch,
                v1::ColumnScaling& scaling) {
@@ -124,32 +125,33 @@ Doubles ForecastFor(const v1::Forecaster& forecaster, const Dataset& data, int s
 
 // The mean is fitted even when the time is up, and makes no use of its inputs' scaling, so on a
 // table of many features it takes fewer rows.
-double RowsForScaling(const ForecasterSpec& spec, RowShape shape) {
+double RowsForScaling(bool is_mean, RowShape shape) {
   constexpr double kValuesForConstant = 2e6;
-  return spec.kind == ForecasterSpec::Kind::kConstant && !spec.corrects_forecast
-             ? std::min(kRowsForScaling, kValuesForConstant / shape.inputs)
-             : kRowsForScaling;
+  return is_mean ? std::min(kRowsForScaling, kValuesForConstant / shape.inputs) : kRowsForScaling;
 }
 
 }  // namespace
 
 absl::StatusOr<v1::Forecaster> FitInputs(const ForecasterSpec& spec, const Dataset& data,
                                          std::span<const int> samples, const StopCheck& check) {
+  const Response response = ForecasterKindNamed(spec.kind).response;
+  const bool is_mean = response == Response::kNone && !spec.corrects_forecast;
   v1::Forecaster forecaster;
   forecaster.set_name(spec.name);
   forecaster.set_corrects_forecast(spec.corrects_forecast);
-  if (data.features_per_cost) {
+  if (data.features_per_cost && !spec.is_plain) {
     const std::vector<int> context = ContextFeatures(data, samples);
     forecaster.mutable_context_features()->Assign(context.begin(), context.end());
-    AddKnownCosts(data, samples, forecaster);
   }
+  if (data.features_per_cost && (!spec.is_plain || data.absent.empty()))
+    AddKnownCosts(data, samples, forecaster);
   InputRows rows(forecaster, data);
   std::vector<std::vector<double>> inputs(rows.shape().inputs);
   std::vector<std::vector<double>> outputs(rows.shape().outputs);
   for (size_t i = 0; i < samples.size(); ++i) {
     const int sample = samples[i];
     const double share = static_cast<double>(i + 1) / static_cast<double>(samples.size());
-    if (static_cast<double>(inputs[0].size()) >= share * RowsForScaling(spec, rows.shape()))
+    if (static_cast<double>(inputs[0].size()) >= share * RowsForScaling(is_mean, rows.shape()))
       continue;
     SOLVENT_RETURN_IF_ERROR(check());
     rows.ForEach(sample, ForecastFor(forecaster, data, sample), [&](const InputRow& row) {
@@ -160,12 +162,11 @@ absl::StatusOr<v1::Forecaster> FitInputs(const ForecasterSpec& spec, const Datas
       }
     });
   }
-  const bool logs_inputs = spec.transform == v1::TRANSFORM_LOG &&
-                           spec.kind == ForecasterSpec::Kind::kRidge &&
-                           std::ranges::any_of(inputs, IsMagnitude);
+  const bool logs_inputs = spec.transform == v1::TRANSFORM_LOG && response == Response::kLinear &&
+                           !spec.is_plain && std::ranges::any_of(inputs, IsMagnitude);
   v1::ColumnScaling& scaling = *forecaster.mutable_inputs();
   // Trees see only the order of an input's values, so theirs need no transform.
-  if ((spec.transform == v1::TRANSFORM_ASINH && !spec.has_trees()) || logs_inputs)
+  if ((spec.transform == v1::TRANSFORM_ASINH && response != Response::kOrdinal) || logs_inputs)
     scaling.set_transform(v1::TRANSFORM_ASINH);
   forecaster.mutable_outputs()->set_transform(spec.transform);
   for (std::vector<double>& column : inputs) {
@@ -175,21 +176,25 @@ absl::StatusOr<v1::Forecaster> FitInputs(const ForecasterSpec& spec, const Datas
       scaling.add_centres(0);
       scaling.add_scales(MedianOf(std::move(column)) / 20);
     } else {
-      AddColumn(std::move(column), /*is_input=*/true, StretchFor(spec), scaling);
+      AddColumn(std::move(column), /*is_input=*/true, StretchFor(response), scaling);
     }
   }
   for (std::vector<double>& column : outputs) {
     SOLVENT_RETURN_IF_ERROR(check());
-    AddColumn(std::move(column), /*is_input=*/false, StretchFor(spec),
+    AddColumn(std::move(column), /*is_input=*/false, StretchFor(response),
               *forecaster.mutable_outputs());
   }
   return forecaster;
 }
 
+double RecencyWeight(size_t index, size_t count) {
+  constexpr double kHalfLives = 4;
+  return std::exp2(-kHalfLives * (1 - static_cast<double>(index + 1) / static_cast<double>(count)));
+}
+
 absl::StatusOr<Design> MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
                                   std::span<const int> samples, DesignOptions options,
                                   const StopCheck& check) {
-  constexpr double kHalfLives = 4;
   // A held-out feature may be so far out that its square would overflow a float.
   constexpr double kFarthest = 1e6;
   const auto bounded = [&](double value) {
@@ -202,7 +207,6 @@ absl::StatusOr<Design> MakeDesign(const v1::Forecaster& forecaster, const Datase
     SOLVENT_RETURN_IF_ERROR(check());
     const int sample = samples[i];
     const Doubles forecast = ForecastFor(forecaster, data, sample);
-    const double age = 1 - static_cast<double>(i + 1) / static_cast<double>(samples.size());
     rows.ForEach(sample, forecast, [&](const InputRow& row) {
       for (int f = 0; f < inputs; ++f)
         design.inputs.push_back(bounded(Scaled(forecaster.inputs(), f, row.inputs[f])));
@@ -215,7 +219,7 @@ absl::StatusOr<Design> MakeDesign(const v1::Forecaster& forecaster, const Datase
         design.mask.push_back(has ? 1 : 0);
       }
       design.weights.push_back(
-          options.favours_recent ? static_cast<float>(std::exp2(-kHalfLives * age)) : 1);
+          options.favours_recent ? static_cast<float>(RecencyWeight(i, samples.size())) : 1);
       design.known_costs.push_back(row.known_cost.value_or(-1));
     });
     design.sample_ends.push_back(design.rows());

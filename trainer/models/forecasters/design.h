@@ -32,6 +32,9 @@ struct Design {
 absl::StatusOr<v1::Forecaster> FitInputs(const ForecasterSpec& spec, const Dataset& data,
                                          std::span<const int> samples, const StopCheck& check);
 
+// Returns the weight of one of `count` samples, oldest first, where recent ones are favoured.
+double RecencyWeight(size_t index, size_t count);
+
 struct DesignOptions {
   // As in ForecasterSpec.
   bool favours_recent = false;
@@ -43,13 +46,9 @@ absl::StatusOr<Design> MakeDesign(const v1::Forecaster& forecaster, const Datase
                                   std::span<const int> samples, DesignOptions options,
                                   const StopCheck& check);
 
-// These fit each kind. `held_out` has no rows if the tuning is to be followed.
+// Other kinds build on ridge. `held_out` has no rows if the tuning is to be followed.
 absl::StatusOr<v1::Perceptron> FitRidge(const Design& design, const Design& held_out,
                                         int known_costs, const StopCheck& check, Tuning& tuning);
-absl::StatusOr<v1::Perceptron> FitMlp(const Design& design, const Design& held_out,
-                                      const FitRequest& request, Tuning& tuning);
-absl::StatusOr<v1::BoostedTrees> FitTrees(const Design& design, const Design& held_out, bool extra,
-                                          const FitRequest& request, Tuning& tuning);
 
 }  // namespace solvent
 

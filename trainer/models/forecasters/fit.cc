@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "common/status_macros.h"
-#include "trainer/models/forecasters/design.h"
+#include "trainer/models/forecasters/perceptron.h"
+#include "trainer/models/forecasters/smearing.h"
 
 namespace solvent {
 namespace {
@@ -41,64 +43,26 @@ void RemoveSharedErrors(const v1::Layer& linear, Design& design) {
   }
 }
 
-v1::Perceptron Zeros(RowShape shape) {
-  v1::Perceptron model;
-  model.mutable_linear()->mutable_weights()->Resize(shape.inputs * shape.outputs, 0);
-  model.mutable_linear()->mutable_biases()->Resize(shape.outputs, 0);
-  return model;
-}
-
-// Each cost's mean is a ridge regression with no slopes.
-absl::StatusOr<v1::Perceptron> FitMeans(const v1::Forecaster& forecaster, const Dataset& data,
-                                        std::span<const int> samples, const StopCheck& check) {
-  SOLVENT_ASSIGN_OR_RETURN(const Design design,
-                           MakeDesign(forecaster, data, samples, {.has_inputs = false}, check));
-  const RowShape shape = InputRows(forecaster, data).shape();
-  if (design.rows() == 0) return Zeros(shape);
-  Tuning no_slopes{.penalty = kInfinity};
-  SOLVENT_ASSIGN_OR_RETURN(
-      v1::Perceptron model,
-      FitRidge(design, {design.shape}, forecaster.known_costs_size(), check, no_slopes));
-  const auto widen = [&](v1::Layer& layer) {
-    layer.mutable_weights()->Resize(shape.inputs * layer.biases_size(), 0);
-  };
-  widen(*model.mutable_linear());
-  if (model.has_by_cost()) widen(*model.mutable_by_cost());
-  return model;
-}
-
-// Gives the forecaster its kind, for a spec that is not constant.
-absl::Status FitToInputs(const ForecasterSpec& spec, const Dataset& data, const FitRequest& request,
-                         Tuning& tuning, v1::Forecaster& forecaster) {
-  using Kind = ForecasterSpec::Kind;
+absl::Status FitKind(const ForecasterSpec& spec, const Dataset& data, const FitRequest& request,
+                     Tuning& tuning, v1::Forecaster& forecaster) {
+  const ForecasterKind& kind = ForecasterKindNamed(spec.kind);
   const StopCheck& check = request.check;
-  SOLVENT_ASSIGN_OR_RETURN(Design design,
-                           MakeDesign(forecaster, data, request.samples,
-                                      {.favours_recent = spec.favours_recent}, check));
+  const bool has_inputs = kind.response != ForecasterKind::Response::kNone;
+  SOLVENT_ASSIGN_OR_RETURN(Design design, MakeDesign(forecaster, data, request.samples,
+                                                     {spec.favours_recent, has_inputs}, check));
   if (design.rows() == 0) {
-    *forecaster.mutable_perceptron() = Zeros(design.shape);
+    *forecaster.mutable_perceptron() = ZeroPerceptron(InputRows(forecaster, data).shape());
     return absl::OkStatus();
   }
-  SOLVENT_ASSIGN_OR_RETURN(Design held_out,
-                           MakeDesign(forecaster, data, request.held_out, {}, check));
+  SOLVENT_ASSIGN_OR_RETURN(Design held_out, MakeDesign(forecaster, data, request.held_out,
+                                                       {.has_inputs = has_inputs}, check));
   if (spec.fits_contrasts) {
     Tuning mild{.penalty = 0.03 * static_cast<double>(design.rows())};
     SOLVENT_ASSIGN_OR_RETURN(const v1::Perceptron ridge,
                              FitRidge(design, {design.shape}, /*known_costs=*/0, check, mild));
     for (Design* some : {&design, &held_out}) RemoveSharedErrors(ridge.linear(), *some);
   }
-  if (spec.has_trees()) {
-    SOLVENT_ASSIGN_OR_RETURN(
-        *forecaster.mutable_trees(),
-        FitTrees(design, held_out, spec.kind == Kind::kExtraTrees, request, tuning));
-  } else {
-    SOLVENT_ASSIGN_OR_RETURN(
-        *forecaster.mutable_perceptron(),
-        spec.kind == Kind::kMlp
-            ? FitMlp(design, held_out, request, tuning)
-            : FitRidge(design, held_out, forecaster.known_costs_size(), check, tuning));
-  }
-  return absl::OkStatus();
+  return kind.fit({design, held_out, request}, tuning, forecaster);
 }
 
 }  // namespace
@@ -111,15 +75,32 @@ absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const D
   bounded.held_out = LatestThatFit(data, request.held_out);
   SOLVENT_ASSIGN_OR_RETURN(v1::Forecaster forecaster,
                            FitInputs(spec, data, bounded.samples, request.check));
-  if (spec.kind != ForecasterSpec::Kind::kConstant) {
-    SOLVENT_RETURN_IF_ERROR(FitToInputs(spec, data, bounded, tuning, forecaster));
-  } else if (spec.corrects_forecast) {
-    *forecaster.mutable_perceptron() = Zeros(InputRows(forecaster, data).shape());
-  } else {
-    SOLVENT_ASSIGN_OR_RETURN(*forecaster.mutable_perceptron(),
-                             FitMeans(forecaster, data, bounded.samples, request.check));
+  SOLVENT_RETURN_IF_ERROR(FitKind(spec, data, bounded, tuning, forecaster));
+  if (spec.transform != v1::TRANSFORM_UNSPECIFIED && !spec.is_plain) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        v1::Smearing smearing,
+        FitSmearing(forecaster, data, bounded.samples, spec.favours_recent, request.check));
+    *forecaster.mutable_smearing() = std::move(smearing);
   }
   return forecaster;
+}
+
+absl::StatusOr<v1::Forecaster> FitLeastSquares(const Dataset& data, bool logarithm,
+                                               const StopCheck& check) {
+  Tuning no_penalty{.penalty = 0, .cost_penalty = 0};
+  return FitForecaster({.name = logarithm ? "log least squares" : "least squares",
+                        .transform = logarithm ? v1::TRANSFORM_LOG : v1::TRANSFORM_UNSPECIFIED,
+                        .is_plain = true},
+                       data, {.samples = data.train, .check = check}, no_penalty);
+}
+
+bool AllTrainingCostsArePositive(const Dataset& data) {
+  for (const int sample : data.train) {
+    for (int k = 0; k < data.cost_count(); ++k) {
+      if (data.Has(sample, k) && data.Costs(sample)[k] <= 0) return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace solvent

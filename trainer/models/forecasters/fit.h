@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -14,21 +15,17 @@
 
 namespace solvent {
 
+// The names of the kinds that jobs ask for. Each kind's file says what it is.
+inline constexpr std::string_view kConstantKind = "constant";
+inline constexpr std::string_view kRidgeKind = "ridge";
+inline constexpr std::string_view kMlpKind = "mlp";
+inline constexpr std::string_view kTreesKind = "trees";
+inline constexpr std::string_view kExtraTreesKind = "extra-trees";
+
 struct ForecasterSpec {
-  enum class Kind : std::uint8_t {
-    // Each cost's mean or, with `corrects_forecast`, the user's forecast as it is.
-    kConstant,
-    kRidge,
-    kMlp,
-    kTrees,
-    // Trees with random thresholds (Geurts et al. 2006), which follow noise less.
-    kExtraTrees,
-  };
-
-  bool has_trees() const { return kind == Kind::kTrees || kind == Kind::kExtraTrees; }
-
   std::string name;
-  Kind kind = Kind::kRidge;
+  // The name of a kind that can be fitted.
+  std::string_view kind = kRidgeKind;
   // TRANSFORM_LOG needs costs that are nearly all positive, and does not go with
   // `corrects_forecast`.
   v1::Transform transform = v1::TRANSFORM_UNSPECIFIED;
@@ -38,6 +35,9 @@ struct ForecasterSpec {
   // Whether to leave out of a long table's costs the error that all of a sample's costs share. It
   // is often the largest part of the noise, and seldom changes a decision.
   bool fits_contrasts = false;
+  // Whether it is the textbook's regression: on the features as they are, with no smearing, and
+  // with one model for all costs if some are absent.
+  bool is_plain = false;
 };
 
 // How strongly a forecaster is regularized. Each kind has fields of its own.
@@ -66,6 +66,13 @@ struct FitRequest {
 // A fit that the request's check stops gives that error.
 absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const Dataset& data,
                                              const FitRequest& request, Tuning& tuning);
+
+// Fits plain ridge with no penalty to the training samples. Where features are collinear, it is the
+// fit of least norm. For `logarithm`, AllTrainingCostsArePositive must hold.
+absl::StatusOr<v1::Forecaster> FitLeastSquares(const Dataset& data, bool logarithm,
+                                               const StopCheck& check = NeverStop);
+
+bool AllTrainingCostsArePositive(const Dataset& data);
 
 }  // namespace solvent
 

@@ -3,67 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <numeric>
 #include <utility>
 
-#include "trainer/models/forecasters/inputs.h"
+#include "common/status_macros.h"
+#include "trainer/models/checks.h"
+#include "trainer/models/forecasters/forecaster_kind.h"
 
 namespace solvent {
 namespace {
-
-void AddLayer(const v1::Layer& layer, std::span<const float> inputs, std::span<float> outputs) {
-  const float* biases = layer.biases().data();
-  for (size_t k = 0; k < outputs.size(); ++k) outputs[k] += biases[k];
-  const float* weights = layer.weights().data();
-  for (const float input : inputs) {
-    // Most of the features of labels are zero.
-    if (input != 0) {
-      for (size_t k = 0; k < outputs.size(); ++k) outputs[k] += input * weights[k];
-    }
-    weights += outputs.size();
-  }
-}
-
-void AddPerceptron(const v1::Perceptron& model, std::span<const float> inputs,
-                   std::optional<int> known_cost, std::span<float> outputs) {
-  if (model.has_by_cost() && known_cost) {
-    const v1::Layer& layer = model.by_cost();
-    outputs[0] += layer.biases(*known_cost);
-    for (int i = 0; i < inputs.size(); ++i)
-      outputs[0] += inputs[i] * layer.weights(i * layer.biases_size() + *known_cost);
-  } else {
-    AddLayer(model.linear(), inputs, outputs);
-  }
-  if (!model.has_hidden()) return;
-  std::vector<float> hidden(model.hidden().biases_size());
-  AddLayer(model.hidden(), inputs, hidden);
-  for (float& unit : hidden) unit /= 1 + std::exp(-unit);
-  AddLayer(model.output(), hidden, outputs);
-}
-
-float LeafOf(const v1::Tree& tree, std::span<const float> inputs) {
-  int node = tree.inputs().empty() ? -1 : 0;
-  while (node >= 0)
-    node = inputs[tree.inputs(node)] <= tree.thresholds(node) ? tree.left(node) : tree.right(node);
-  return tree.leaves(-node - 1);
-}
-
-// The rows go through one tree at a time, which keeps that tree in the cache.
-void AddTrees(const v1::BoostedTrees& model, RowShape shape, std::span<const float> inputs,
-              std::span<float> outputs) {
-  const size_t rows = outputs.size() / shape.outputs;
-  const size_t width = model.components_size();
-  std::vector<float> sums(rows * width);
-  for (int component = 0; component < width; ++component) {
-    for (const v1::Tree& tree : model.components(component).trees()) {
-      for (size_t row = 0; row < rows; ++row)
-        sums[row * width + component] += LeafOf(tree, inputs.subspan(row * shape.inputs));
-    }
-  }
-  for (size_t row = 0; row < rows; ++row) {
-    AddLayer(model.loadings(), std::span(sums).subspan(row * width, width),
-             outputs.subspan(row * shape.outputs, shape.outputs));
-  }
-}
 
 class OneForecaster : public CostModel {
  public:
@@ -81,20 +29,30 @@ class OneForecaster : public CostModel {
 
 class WeightedMean : public CostModel {
  public:
-  explicit WeightedMean(const v1::Average& average) : average_(average) {}
+  WeightedMean(const v1::Forecast& forecast, const v1::Mixture& mixture)
+      : forecast_(forecast), mixture_(mixture) {}
 
   Predictions Predict(const Dataset& data, std::span<const Case> cases) const override {
     Predictions given;
-    if (UsesForecast(average_)) {
-      given = data.forecasts.empty() ? PredictGiven(average_.stand_in(), data, cases, {})
+    if (UsesForecast(forecast_)) {
+      given = data.forecasts.empty() ? PredictGiven(forecast_.stand_in(), data, cases, {})
                                      : GivenForecast().Predict(data, cases);
     }
-    return PredictGiven(average_, data, cases, given);
+    return PredictGiven(forecast_, mixture_, data, cases, given);
   }
 
  private:
-  const v1::Average& average_;
+  const v1::Forecast& forecast_;
+  const v1::Mixture& mixture_;
 };
+
+// Stand-ins and baselines are asked about samples alone, with no task and no forecast.
+absl::Status CheckOwnForecast(std::string_view field, const v1::Forecaster& forecaster,
+                              const v1::Inputs& inputs) {
+  if (forecaster.corrects_forecast()) return BadInput(field, " cannot use the user's forecast");
+  if (forecaster.network().has_gnn()) return BadInput(field, " cannot see the task");
+  return Within(field, CheckForecaster(forecaster, inputs));
+}
 
 }  // namespace
 
@@ -102,63 +60,69 @@ std::unique_ptr<CostModel> MakeForecaster(const v1::Forecaster& forecaster) {
   return std::make_unique<OneForecaster>(forecaster);
 }
 
-std::unique_ptr<CostModel> MakeAverage(const v1::Average& average) {
-  return std::make_unique<WeightedMean>(average);
+std::unique_ptr<CostModel> MakeMixture(const v1::Forecast& forecast, const v1::Mixture& mixture) {
+  return std::make_unique<WeightedMean>(forecast, mixture);
 }
 
 Predictions PredictGiven(const v1::Forecaster& forecaster, const Dataset& data,
                          std::span<const Case> cases, const Predictions& given) {
-  constexpr size_t kRowsAtOnce = 256;
-  const size_t width = data.cost_names.size();
-  Predictions predictions{width, std::vector<double>(cases.size() * width)};
-  InputRows rows(forecaster, data);
-  const RowShape shape = rows.shape();
-  std::vector<float> inputs;
-  std::vector<float> outputs;
-  // Where each row's outputs go among the predictions.
-  std::vector<size_t> places;
-  for (size_t i = 0; i < cases.size(); ++i) {
-    rows.ForEach(cases[i].sample, given[i], [&](const InputRow& row) {
-      for (int f = 0; f < shape.inputs; ++f)
-        inputs.push_back(static_cast<float>(Scaled(forecaster.inputs(), f, row.inputs[f])));
-      outputs.resize(outputs.size() + shape.outputs);
-      places.push_back(i * width + row.first_cost);
-      if (forecaster.has_trees()) return;
-      AddPerceptron(forecaster.perceptron(), std::span(inputs).last(shape.inputs), row.known_cost,
-                    std::span(outputs).last(shape.outputs));
-    });
-    if (places.size() < kRowsAtOnce && i + 1 < cases.size()) continue;
-    if (forecaster.has_trees()) AddTrees(forecaster.trees(), shape, inputs, outputs);
-    for (size_t n = 0; n < outputs.size(); ++n) {
-      const auto column = static_cast<int>(n % shape.outputs);
-      const size_t place = places[n / shape.outputs] + column;
-      if (!data.Has(cases[place / width].sample, place % width)) continue;
-      const double start = forecaster.corrects_forecast()
-                               ? Scaled(forecaster.outputs(), column, given.costs[place])
-                               : 0;
-      predictions.costs[place] = Unscaled(forecaster.outputs(), column, start + outputs[n]);
-    }
-    inputs.clear();
-    outputs.clear();
-    places.clear();
-  }
-  return predictions;
+  return KindOf(forecaster)->predict(forecaster, data, cases, given);
 }
 
-Predictions PredictGiven(const v1::Average& average, const Dataset& data,
-                         std::span<const Case> cases, const Predictions& given) {
+Predictions PredictGiven(const v1::Forecast& forecast, const v1::Mixture& mixture,
+                         const Dataset& data, std::span<const Case> cases,
+                         const Predictions& given) {
   const size_t width = data.cost_names.size();
   Predictions mean{width, std::vector<double>(cases.size() * width)};
-  for (int i = 0; i < average.forecasters_size(); ++i) {
-    const Predictions one = PredictGiven(average.forecasters(i), data, cases, given);
+  for (int i = 0; i < forecast.forecasters_size(); ++i) {
+    if (mixture.weights(i) == 0) continue;
+    const Predictions one = PredictGiven(forecast.forecasters(i), data, cases, given);
     for (size_t k = 0; k < mean.costs.size(); ++k)
-      mean.costs[k] += average.weights(i) * one.costs[k];
+      mean.costs[k] += mixture.weights(i) * one.costs[k];
   }
   return mean;
 }
 
-bool UsesForecast(const v1::Average& average) {
-  return std::ranges::any_of(average.forecasters(), &v1::Forecaster::corrects_forecast);
+bool UsesForecast(const v1::Forecast& forecast) {
+  return std::ranges::any_of(forecast.forecasters(), &v1::Forecaster::corrects_forecast);
+}
+
+v1::Forecast ForecastBy(v1::Forecaster only) {
+  v1::Forecast forecast;
+  *forecast.add_forecasters() = std::move(only);
+  forecast.mutable_mean()->add_weights(1);
+  return forecast;
+}
+
+absl::Status CheckForecaster(const v1::Forecaster& forecaster, const v1::Inputs& inputs) {
+  const ForecasterKind* kind = KindOf(forecaster);
+  return kind != nullptr ? kind->check(forecaster, inputs) : BadInput("it is of no known kind");
+}
+
+absl::Status CheckForecast(const v1::Forecast& forecast, const v1::Inputs& inputs) {
+  for (int i = 0; i < forecast.forecasters_size(); ++i) {
+    SOLVENT_RETURN_IF_ERROR(Within(absl::StrCat("forecasters[", i, "]"),
+                                   CheckForecaster(forecast.forecasters(i), inputs)));
+  }
+  if (UsesForecast(forecast))
+    SOLVENT_RETURN_IF_ERROR(CheckOwnForecast("stand_in", forecast.stand_in(), inputs));
+  return Within("mean", CheckMixture(forecast.mean(), forecast));
+}
+
+absl::Status CheckBaselines(const v1::StoredBaselines& baselines, const v1::Inputs& inputs) {
+  SOLVENT_RETURN_IF_ERROR(CheckOwnForecast("mean", baselines.mean(), inputs));
+  if (baselines.has_ridge())
+    SOLVENT_RETURN_IF_ERROR(CheckOwnForecast("ridge", baselines.ridge(), inputs));
+  if (!baselines.has_boosted_trees()) return absl::OkStatus();
+  return CheckOwnForecast("boosted_trees", baselines.boosted_trees(), inputs);
+}
+
+absl::Status CheckMixture(const v1::Mixture& mixture, const v1::Forecast& forecast) {
+  const Doubles weights = View(mixture.weights());
+  SOLVENT_RETURN_IF_ERROR(CheckNumbers("weights", weights, forecast.forecasters_size(), false));
+  if (std::abs(std::accumulate(weights.begin(), weights.end(), 0.0) - 1) > 1e-6)
+    return BadInput("the weights do not add up to 1");
+  return std::ranges::min(weights) < 0 ? BadInput("a weight is negative") : absl::OkStatus();
 }
 
 Predictions GivenForecast::Predict(const Dataset& data, std::span<const Case> cases) const {
@@ -179,6 +143,18 @@ Predictions ForecastTable::Predict(const Dataset& /*data*/, std::span<const Case
   for (const Case& one : cases)
     std::ranges::copy(forecasts_[rows_.at(one.sample)], std::back_inserter(predictions.costs));
   return predictions;
+}
+
+OutlookTable::OutlookTable(std::span<const int> samples, Outlook outlook) {
+  for (Predictions& scenario : outlook.scenarios)
+    scenarios_.emplace_back(samples, std::move(scenario));
+}
+
+Outlook OutlookTable::Foresee(const Dataset& data, std::span<const Case> cases) const {
+  Outlook outlook;
+  for (const ForecastTable& table : scenarios_)
+    outlook.scenarios.push_back(table.Predict(data, cases));
+  return outlook;
 }
 
 std::vector<Case> WithoutTasks(std::span<const int> samples) {

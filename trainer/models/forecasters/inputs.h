@@ -1,4 +1,4 @@
-// What a forecaster sees of a sample.
+// What a forecaster sees of a sample, and how its outputs become costs.
 #ifndef SOLVENT_TRAINER_MODELS_FORECASTERS_INPUTS_H_
 #define SOLVENT_TRAINER_MODELS_FORECASTERS_INPUTS_H_
 
@@ -7,14 +7,13 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "solvent/v1/forecaster.pb.h"
-#include "trainer/samples/dataset.h"
+#include "solvent/v1/stored_model.pb.h"
+#include "trainer/models/cost_model.h"
 #include "trainer/tasks/names.h"
 
 namespace solvent {
 
 double Scaled(const v1::ColumnScaling& scaling, int column, double value);
-double Unscaled(const v1::ColumnScaling& scaling, int column, double scaled);
 
 // How many inputs and outputs a forecaster has, on data of this shape.
 struct RowShape {
@@ -55,6 +54,23 @@ class InputRows {
   double mean_level_ = 0;
   std::vector<double> row_;
 };
+
+// Some rows as a forecaster's kind takes them.
+struct ScaledRows {
+  RowShape shape;
+  // Row by row.
+  std::vector<float> inputs;
+  // One for each row, as in InputRow.
+  std::vector<std::optional<int>> known_costs;
+};
+
+// Predicts as PredictGiven does. `add_outputs` adds each row's scaled outputs to zeros.
+Predictions PredictRows(const v1::Forecaster& forecaster, const Dataset& data,
+                        std::span<const Case> cases, const Predictions& given,
+                        absl::FunctionRef<void(const ScaledRows&, std::span<float>)> add_outputs);
+
+// Checks the fields that lay out and scale a forecaster's rows, and returns the rows' shape.
+absl::StatusOr<RowShape> CheckRows(const v1::Forecaster& forecaster, const v1::Inputs& inputs);
 
 }  // namespace solvent
 

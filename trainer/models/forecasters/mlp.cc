@@ -19,6 +19,7 @@
 #include "common/status_macros.h"
 #include "trainer/models/forecasters/design.h"
 #include "trainer/models/forecasters/matrices.h"
+#include "trainer/models/forecasters/perceptron.h"
 
 namespace solvent {
 namespace {
@@ -238,24 +239,29 @@ v1::Perceptron MeanOfNetworks(const std::vector<Weights>& networks) {
   return model;
 }
 
-}  // namespace
-
-absl::StatusOr<v1::Perceptron> FitMlp(const Design& design, const Design& held_out,
-                                      const FitRequest& request, Tuning& tuning) {
+absl::Status FitMlp(const FitRows& fit, Tuning& tuning, v1::Forecaster& forecaster) {
+  const auto& [design, held_out, request] = fit;
   const Tensors rows(design);
+  std::vector<Weights> networks;
   if (held_out.rows() > 0) {
     SOLVENT_ASSIGN_OR_RETURN(const Weights best, Tune(rows, held_out, request, tuning));
-    return MeanOfNetworks({best});
+    networks.push_back(best);
   }
-  std::vector<Weights> networks;
-  for (std::uint64_t network = 0; network < request.networks; ++network) {
+  for (std::uint64_t network = 0; held_out.rows() == 0 && network < request.networks; ++network) {
     Descent descent(rows, design.shape, tuning.penalty,
                     {request.seed, Purpose::kForecaster, network});
     while (descent.steps() < tuning.steps)
       SOLVENT_RETURN_IF_ERROR(descent.Advance(kStepsBetweenChecks, request.check));
     networks.push_back(descent.result());
   }
-  return MeanOfNetworks(networks);
+  *forecaster.mutable_perceptron() = MeanOfNetworks(networks);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+ForecasterKind MlpKind() {
+  return PerceptronKind(kMlpKind, ForecasterKind::Response::kSmooth, FitMlp);
 }
 
 }  // namespace solvent

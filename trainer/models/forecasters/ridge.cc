@@ -12,6 +12,7 @@
 #include "common/status_macros.h"
 #include "trainer/models/forecasters/design.h"
 #include "trainer/models/forecasters/matrices.h"
+#include "trainer/models/forecasters/perceptron.h"
 
 namespace solvent {
 namespace {
@@ -214,6 +215,17 @@ absl::StatusOr<v1::Perceptron> FitRidge(const Design& design, const Design& held
   *model.mutable_by_cost() =
       LayerOf(own.slopes + common.slopes, own.intercepts + common.intercepts);
   return model;
+}
+
+ForecasterKind RidgeKind() {
+  return PerceptronKind(
+      kRidgeKind, ForecasterKind::Response::kLinear,
+      [](const FitRows& rows, Tuning& tuning, v1::Forecaster& forecaster) -> absl::Status {
+        SOLVENT_ASSIGN_OR_RETURN(*forecaster.mutable_perceptron(),
+                                 FitRidge(rows.design, rows.held_out, forecaster.known_costs_size(),
+                                          rows.request.check, tuning));
+        return absl::OkStatus();
+      });
 }
 
 }  // namespace solvent

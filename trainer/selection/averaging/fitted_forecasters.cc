@@ -44,8 +44,7 @@ absl::StatusOr<v1::FittedForecasters> Fit(const Dataset& data, const TimeFolds& 
 
 // The mean has to be there, or the job would have no model. It takes one pass over the costs.
 StopCheck CheckFor(const ForecasterSpec& spec, const JobContext& context, absl::Time deadline) {
-  return spec.kind == ForecasterSpec::Kind::kConstant ? StopAt(context.stop)
-                                                      : StopAt(context.stop, deadline);
+  return spec.kind == kConstantKind ? StopAt(context.stop) : StopAt(context.stop, deadline);
 }
 
 absl::StatusOr<Predictions> HeldOutForecasts(const v1::FittedForecasters& fitted,

@@ -6,8 +6,6 @@
 namespace solvent {
 namespace {
 
-using Kind = ForecasterSpec::Kind;
-
 // Whether the costs are positive, but for the rare zero that a count of demand has.
 bool SuitsLogarithms(const Dataset& data) {
   std::int64_t zeros = 0;
@@ -28,9 +26,7 @@ bool SuitsLogarithms(const Dataset& data) {
 }  // namespace
 
 std::vector<ForecasterSpec> BaselineSpecs() {
-  return {{"historical mean", Kind::kConstant},
-          {"ridge", Kind::kRidge},
-          {"boosted trees", Kind::kTrees}};
+  return {{"historical mean", kConstantKind}, {"ridge", kRidgeKind}, {"boosted trees", kTreesKind}};
 }
 
 std::vector<ForecasterSpec> ForecasterSpecs(const Dataset& data) {
@@ -38,28 +34,26 @@ std::vector<ForecasterSpec> ForecasterSpecs(const Dataset& data) {
   // A table may be a history whether or not it says so, and generated samples never are.
   const bool is_history = !data.file_name.empty();
   const std::string lately = is_history ? ", favouring recent samples" : "";
-  if (is_history)
-    specs.push_back({"ridge" + lately, Kind::kRidge, v1::TRANSFORM_UNSPECIFIED, true});
-  specs.push_back({"MLP", Kind::kMlp});
-  specs.push_back({"robust ridge" + lately, Kind::kRidge, v1::TRANSFORM_ASINH, is_history});
-  specs.push_back({"robust MLP" + lately, Kind::kMlp, v1::TRANSFORM_ASINH, is_history});
+  if (is_history) specs.push_back({"ridge" + lately, kRidgeKind, v1::TRANSFORM_UNSPECIFIED, true});
+  specs.push_back({"MLP", kMlpKind});
+  specs.push_back({"robust ridge" + lately, kRidgeKind, v1::TRANSFORM_ASINH, is_history});
+  specs.push_back({"robust MLP" + lately, kMlpKind, v1::TRANSFORM_ASINH, is_history});
   if (is_history && data.features_per_cost) {
-    specs.push_back({"extra trees", Kind::kExtraTrees});
+    specs.push_back({"extra trees", kExtraTreesKind});
     specs.push_back({.name = "robust boosted trees, on contrasts",
-                     .kind = Kind::kTrees,
+                     .kind = kTreesKind,
                      .transform = v1::TRANSFORM_ASINH,
                      .fits_contrasts = true});
   } else if (is_history) {
-    specs.push_back({"robust boosted trees" + lately, Kind::kTrees, v1::TRANSFORM_ASINH, true});
+    specs.push_back({"robust boosted trees" + lately, kTreesKind, v1::TRANSFORM_ASINH, true});
   }
   if (SuitsLogarithms(data)) {
-    specs.push_back({"log ridge", Kind::kRidge, v1::TRANSFORM_LOG});
-    specs.push_back({"log MLP", Kind::kMlp, v1::TRANSFORM_LOG});
+    specs.push_back({"log ridge", kRidgeKind, v1::TRANSFORM_LOG});
+    specs.push_back({"log MLP", kMlpKind, v1::TRANSFORM_LOG});
   }
   if (data.forecasts.empty()) return specs;
-  specs.push_back({.name = "your forecast", .kind = Kind::kConstant, .corrects_forecast = true});
-  for (const auto& [name, kind] :
-       {std::pair("ridge", Kind::kRidge), std::pair("an MLP", Kind::kMlp)}) {
+  specs.push_back({.name = "your forecast", .kind = kConstantKind, .corrects_forecast = true});
+  for (const auto& [name, kind] : {std::pair("ridge", kRidgeKind), std::pair("an MLP", kMlpKind)}) {
     specs.push_back({.name = absl::StrCat("your forecast, corrected by ", name),
                      .kind = kind,
                      .transform = v1::TRANSFORM_ASINH,

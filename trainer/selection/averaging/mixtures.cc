@@ -129,17 +129,20 @@ Predictions MixHeldOut(const Mixture& mixture, std::span<const FittedForecaster>
   return mixed;
 }
 
-v1::Average AverageOf(const Mixture& mixture, std::span<const FittedForecaster> forecasters) {
-  v1::Average average;
+void SetAverage(const Mixture& by_error, const Mixture& by_regret,
+                std::span<const FittedForecaster> forecasters, v1::StoredModel& model) {
+  v1::Forecast& forecast = *model.mutable_forecast() = {};
+  v1::Mixture& mixture = *model.mutable_point()->mutable_mixture() = {};
   size_t stand_in = PlainestOf(forecasters);
-  for (size_t i = 0; i < mixture.size(); ++i) {
-    if (mixture[i] == 0) continue;
-    *average.add_forecasters() = forecasters[i].whole;
-    average.add_weights(mixture[i]);
-    if (!forecasters[i].whole.corrects_forecast() && mixture[i] > mixture[stand_in]) stand_in = i;
+  for (size_t i = 0; i < forecasters.size(); ++i) {
+    if (by_error[i] == 0 && by_regret[i] == 0) continue;
+    *forecast.add_forecasters() = forecasters[i].whole;
+    forecast.mutable_mean()->add_weights(by_error[i]);
+    mixture.add_weights(by_regret[i]);
+    if (!forecasters[i].whole.corrects_forecast() && by_regret[i] > by_regret[stand_in])
+      stand_in = i;
   }
-  if (UsesForecast(average)) *average.mutable_stand_in() = forecasters[stand_in].whole;
-  return average;
+  if (UsesForecast(forecast)) *forecast.mutable_stand_in() = forecasters[stand_in].whole;
 }
 
 }  // namespace solvent

@@ -32,8 +32,10 @@ Mixture FavourIncumbent(Mixture weights, std::span<const CaseScores> mixtures, s
 
 Predictions MixHeldOut(const Mixture& mixture, std::span<const FittedForecaster> forecasters);
 
-// Returns the average of the forecasters that were fitted to all samples, with no correction.
-v1::Average AverageOf(const Mixture& mixture, std::span<const FittedForecaster> forecasters);
+// Gives a model a forecast and a point policy, over the forecasters that were fitted to all
+// samples. It stores those that either mixture uses.
+void SetAverage(const Mixture& by_error, const Mixture& by_regret,
+                std::span<const FittedForecaster> forecasters, v1::StoredModel& model);
 
 }  // namespace solvent
 

@@ -62,7 +62,7 @@ class Weigher {
  private:
   absl::StatusOr<std::vector<CaseScores>> Score(std::span<const Mixture> mixtures,
                                                 std::span<const Case> cases) const {
-    std::vector<std::unique_ptr<CostModel>> models;
+    std::vector<std::unique_ptr<Policy>> models;
     for (const Mixture& mixture : mixtures)
       models.push_back(
           std::make_unique<ForecastTable>(point_.held_out, MixHeldOut(mixture, forecasters_)));
@@ -146,12 +146,10 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, double
   point.forecasts =
       std::make_shared<ForecastTable>(point.held_out, MixHeldOut(weights, forecasters));
   // With a shared head, a long table's model also decides tasks with new variables.
-  ModelSettings settings = job.space.model;
-  settings.sees_task = false;
-  settings.network.set_heads(HeadsToTry(data, settings.network.heads()).front());
+  const v1::Heads heads = HeadsToTry(data, job.space.model.network.heads()).front();
   TrainedCandidate& average = point.candidates.back();
-  average.model = InitialCorrection(settings, job.problem);
-  *average.model.mutable_average() = AverageOf(weights, forecasters);
+  average.model = EmptyModel(job.problem, heads == v1::HEADS_SHARED);
+  SetAverage(weights, weights, forecasters, average.model);
   average.finalist = true;
   return point;
 }

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/status_macros.h"
-#include "trainer/models/scenarios.h"
+#include "trainer/models/policies/scenarios.h"
 #include "trainer/samples/uncertainty.h"
 #include "trainer/selection/scenarios/spread.h"
 #include "trainer/selection/scenarios/thinning.h"
@@ -31,7 +31,7 @@ std::vector<double> StandardErrors(const Dataset& data, std::span<const int> sam
 }
 
 // A cost that has always had one sign keeps it in every scenario.
-void SetLimits(const Dataset& data, v1::Scenarios& scenarios) {
+void SetLimits(const Dataset& data, v1::ScenarioPolicy& scenarios) {
   for (int k = 0; k < data.cost_count(); ++k) {
     const auto ever = [&](double sign) {
       const auto has_sign = [&](int sample) { return sign * data.Costs(sample)[k] > 0; };
@@ -88,7 +88,8 @@ absl::StatusOr<std::optional<ScenarioCandidate>> TryScenarios(const RecipeContex
       StandardErrors(data, point.held_out, forecast, spread.held_out);
 
   ScenarioCandidate tried{{.model = average.model, .finalist = true}};
-  v1::Scenarios& scenarios = *tried.candidate.model.mutable_scenarios();
+  v1::ScenarioPolicy& scenarios = *tried.candidate.model.mutable_scenarios();
+  *scenarios.mutable_mixture() = average.model.point().mixture();
   *scenarios.mutable_spread() = std::move(spread.model);
   scenarios.mutable_least_spreads()->Assign(spread.least.begin(), spread.least.end());
   SetLimits(data, scenarios);
@@ -104,8 +105,8 @@ absl::StatusOr<std::optional<ScenarioCandidate>> TryScenarios(const RecipeContex
                            ValidationCases(*job.problem.tasks, validated, seed, /*round=*/1));
   const Predictions spreads =
       ForecastTable(point.held_out, std::move(spread.held_out)).Predict(data, cases);
-  std::vector<std::unique_ptr<CostModel>> models;
-  models.push_back(std::make_unique<ForecastTable>(
+  std::vector<std::unique_ptr<Policy>> models;
+  models.push_back(std::make_unique<OutlookTable>(
       validated, SpreadOut(scenarios, point.forecasts->Predict(data, cases), spreads)));
   const ScoringSolves options = job.Tuning().validation_solves;
   SOLVENT_ASSIGN_OR_RETURN(

@@ -15,18 +15,16 @@ namespace {
 constexpr double kLeastSpreadShare = 0.2;
 
 std::vector<ForecasterSpec> SpreadSpecs(size_t samples) {
-  using Kind = ForecasterSpec::Kind;
   constexpr size_t kFewestForSlopes = 40;
-  std::vector<ForecasterSpec> specs = {{.name = "constant", .kind = Kind::kConstant},
-                                       {.name = "in proportion to the forecast",
-                                        .kind = Kind::kConstant,
-                                        .corrects_forecast = true}};
+  std::vector<ForecasterSpec> specs = {
+      {.name = "constant", .kind = kConstantKind},
+      {.name = "in proportion to the forecast", .kind = kConstantKind, .corrects_forecast = true}};
   if (samples < kFewestForSlopes) return specs;
-  specs.push_back({.name = "ridge", .kind = Kind::kRidge});
+  specs.push_back({.name = "ridge", .kind = kRidgeKind});
   specs.push_back(
-      {.name = "ridge, from the forecast", .kind = Kind::kRidge, .corrects_forecast = true});
-  specs.push_back({.name = "MLP", .kind = Kind::kMlp});
-  specs.push_back({.name = "boosted trees", .kind = Kind::kTrees});
+      {.name = "ridge, from the forecast", .kind = kRidgeKind, .corrects_forecast = true});
+  specs.push_back({.name = "MLP", .kind = kMlpKind});
+  specs.push_back({.name = "boosted trees", .kind = kTreesKind});
   return specs;
 }
 
@@ -138,7 +136,7 @@ absl::StatusOr<FittedSpread> FitSpread(const Dataset& data, std::span<const int>
     if (weights[i] == 0) continue;
     SOLVENT_ASSIGN_OR_RETURN(*fitted.model.add_forecasters(),
                              FitForecaster(specs[i], errors, request, tunings[i]));
-    fitted.model.add_weights(weights[i]);
+    fitted.model.mutable_mean()->add_weights(weights[i]);
     for (size_t at = 0; at < mixed.size(); ++at) mixed[at] += weights[i] * spreads[i][at];
   }
   // The forecast is always at hand, but an average that uses one has to name a stand-in.

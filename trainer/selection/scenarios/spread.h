@@ -14,7 +14,7 @@ namespace solvent {
 // cost's spread has a unit of its own, which cancels once errors are divided by it.
 struct FittedSpread {
   // Fitted to all the samples.
-  v1::Average model;
+  v1::Forecast model;
   std::vector<double> least;
   // For each sample, the spreads by forecasters that were not fitted to it. None is below the
   // least.

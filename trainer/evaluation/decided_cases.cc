@@ -1,0 +1,87 @@
+#include "trainer/evaluation/decided_cases.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "common/status_macros.h"
+#include "trainer/samples/uncertainty.h"
+
+namespace solvent {
+namespace {
+
+// Says which predicted entries had to be moved for the task to have a plan at all.
+void NoteMovedEntries(const ProblemData& problem, const Case& where, Doubles predicted,
+                      v1::Decision& decision) {
+  const Stages& stages = StagesOf(problem, where);
+  const Program program = ProgramToDecide(problem, where, predicted);
+  const size_t first = predicted.size() - stages.places.size();
+  std::vector<std::string> moves;
+  for (size_t k = first; k < predicted.size(); ++k) {
+    const std::optional<Place>& place = stages.places[k - first];
+    const double taken = place ? place->Get(program.task->milp()) : predicted[k];
+    if (taken != predicted[k])
+      moves.push_back(absl::StrCat(problem.data.cost_names[k], " (", predicted[k], ", taken as ",
+                                   taken + 0.0, ")"));
+  }
+  if (!moves.empty())
+    decision.add_notes(
+        "no plan could meet these predictions, so the nearest that one could were used: " +
+        ListSome(moves));
+}
+
+void SetValues(const std::vector<double>& values, v1::Decision& decision) {
+  decision.mutable_result()->mutable_values()->Assign(values.begin(), values.end());
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::Decision>> CollectDecisions(const ProblemData& problem,
+                                                           const ForeseenCases& foreseen,
+                                                           const Plans& plans,
+                                                           const v1::SolveOptions& options,
+                                                           PoolLane& lane, Abandoned abandoned) {
+  SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, plans.ticket(), abandoned));
+  const auto& [cases, outlook, forecast] = foreseen;
+  const bool has_stages = problem.uncertainty != nullptr;
+  std::vector<v1::Decision> decisions(cases.size());
+  // The plans that were not made under what is expected.
+  std::vector<std::vector<double>> leaning(cases.size());
+  for (size_t i = 0; i < cases.size(); ++i) {
+    v1::Decision& decision = decisions[i];
+    *decision.mutable_result() = plans.SolveOf(i);
+    if (has_stages) {
+      const std::vector<int>& recourse = StagesOf(problem, cases[i]).recourse;
+      decision.mutable_recourse_variables()->Assign(recourse.begin(), recourse.end());
+    }
+    std::vector<double> values = plans.ValuesOf(i);
+    if (values.empty()) continue;
+    SetValues(values, decision);
+    if (has_stages && outlook.is_certain())
+      NoteMovedEntries(problem, cases[i], outlook.scenarios[0][i], decision);
+    if (!forecast) continue;
+    if (has_stages &&
+        std::ranges::equal(outlook.Of(i), foreseen.expected().Of(i), std::ranges::equal)) {
+      decision.set_expected_objective(decision.result().objective());
+    } else {
+      leaning[i] = std::move(values);
+    }
+  }
+  if (!forecast) return decisions;
+  SOLVENT_ASSIGN_OR_RETURN(
+      const std::vector<std::optional<Expectation>> expectations,
+      Expect(problem, cases, leaning, foreseen.expected(), options, lane, abandoned));
+  for (size_t i = 0; i < cases.size(); ++i) {
+    if (const std::optional<Expectation>& expected = expectations[i]) {
+      SetValues(expected->values, decisions[i]);
+      if (std::isfinite(expected->objective))
+        decisions[i].set_expected_objective(expected->objective);
+    } else if (!leaning[i].empty()) {
+      decisions[i].add_notes("if the forecast comes true, no recourse can repair this plan");
+    }
+  }
+  return decisions;
+}
+
+}  // namespace solvent

@@ -1,0 +1,86 @@
+#include "trainer/evaluation/plans.h"
+
+#include "common/status_macros.h"
+#include "trainer/evaluation/recourse_batch.h"
+#include "trainer/samples/uncertainty.h"
+#include "trainer/solving/job_solves.h"
+#include "trainer/tasks/scenario_program.h"
+
+namespace solvent {
+
+Plans::Plans(const ProblemData& problem, std::span<const Case> cases,
+             std::span<const Outlook> outlooks, v1::SolveOptions options, PoolLane& lane,
+             Urgency urgency, std::span<const WarmStarts::Start> starts)
+    : policies_(outlooks.size()) {
+  options.set_return_basis(!starts.empty());
+  // Uncertain entries give each policy a program of its own.
+  const bool own_programs = HasUncertainEntries(problem);
+  std::vector<WorkItem> items;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    if (problem.uncertainty != nullptr) stages_.push_back(&StagesOf(problem, cases[i]));
+    // Policies mostly agree, so on a linear program each starts where the one before it ended.
+    // Searches gain little from that, and more from going to different threads.
+    const bool chained =
+        policies_ > 1 && !own_programs && !HasIntegers(cases[i].task->milp(), options);
+    for (size_t k = 0; k < policies_; ++k) {
+      const Program program = ProgramToDecide(problem, cases[i], outlooks[k].Of(i));
+      if (k == 0 || !chained) items.emplace_back(program.task, options);
+      places_.emplace_back(items.size() - 1, chained ? k : 0);
+      // The true optimum is never the start, since it would break ties in the policy's favour.
+      const v1::WarmStart* start =
+          (k == 0 || own_programs) && !starts.empty() ? starts[i].get() : nullptr;
+      v1::Objective& objective = AddObjective(
+          program.objective, start != nullptr ? View(start->incumbent()) : Doubles(), items.back());
+      if (start != nullptr) objective.set_basis(start->basis());
+      objective.set_starts_from_previous(chained && k > 0);
+    }
+  }
+  ticket_ = lane.Submit(std::move(items), urgency);
+}
+
+const v1::SolveResult& Plans::SolveOf(size_t index, size_t policy) const {
+  const auto [item, objective] = places_[index * policies_ + policy];
+  return ticket_->entries[item].result.results(objective);
+}
+
+std::vector<double> Plans::ValuesOf(size_t index, size_t policy) const {
+  const Doubles point = View(SolveOf(index, policy).values());
+  if (stages_.empty() || point.empty()) return {point.begin(), point.end()};
+  return MeanOverScenarios(*stages_[index], point);
+}
+
+absl::StatusOr<std::vector<std::optional<Expectation>>> Expect(
+    const ProblemData& problem, std::span<const Case> cases,
+    std::span<const std::vector<double>> plans, const Outlook& outlook,
+    const v1::SolveOptions& options, PoolLane& lane, Abandoned abandoned) {
+  const bool has_stages = problem.uncertainty != nullptr;
+  RecourseBatch recourse(options);
+  // The case and the objective of each plan in each scenario.
+  std::vector<std::pair<size_t, std::vector<double>>> outcomes;
+  std::vector<std::optional<Expectation>> expectations(cases.size());
+  for (size_t i = 0; i < cases.size(); ++i) {
+    if (plans[i].empty()) continue;
+    expectations[i] = {cases[i].task->milp().objective_constant()};
+    for (const Doubles scenario : outlook.Of(i)) {
+      Program program = ProgramToDecide(problem, cases[i], scenario);
+      if (has_stages) recourse.Add(program, StagesOf(problem, cases[i]), plans[i]);
+      outcomes.emplace_back(i, std::move(program.objective));
+    }
+  }
+  if (has_stages) SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, recourse.Submit(lane), abandoned));
+  for (size_t at = 0; at < outcomes.size(); ++at) {
+    const auto& [i, objective] = outcomes[at];
+    std::optional<std::vector<double>> completed = has_stages ? recourse.Completed(at) : plans[i];
+    std::optional<Expectation>& expectation = expectations[i];
+    if (!completed || !expectation) {
+      expectation.reset();
+      continue;
+    }
+    expectation->objective +=
+        Dot(objective, *completed) / static_cast<double>(outlook.scenarios.size());
+    if (expectation->values.empty()) expectation->values = *std::move(completed);
+  }
+  return expectations;
+}
+
+}  // namespace solvent

@@ -1,0 +1,65 @@
+// The one place where an outlook becomes a decision, whether that is then scored or given to a
+// user.
+#ifndef SOLVENT_TRAINER_EVALUATION_PLANS_H_
+#define SOLVENT_TRAINER_EVALUATION_PLANS_H_
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "trainer/models/cost_model.h"
+#include "trainer/pool/solver_pool.h"
+#include "trainer/samples/problem_data.h"
+#include "trainer/solving/client_cancellation.h"
+#include "trainer/solving/warm_starts.h"
+#include "trainer/tasks/stages.h"
+
+namespace solvent {
+
+// The decisions of several policies on the same cases, solved while the caller does other work.
+class Plans {
+ public:
+  // `outlooks` has that of each policy. `starts` is empty or has, for each case, the first policy's
+  // earlier decision or null. The problem must outlive this.
+  Plans(const ProblemData& problem, std::span<const Case> cases, std::span<const Outlook> outlooks,
+        v1::SolveOptions options, PoolLane& lane, Urgency urgency = Urgency::kNow,
+        std::span<const WarmStarts::Start> starts = {});
+
+  size_t policies() const { return policies_; }
+  // The caller waits for this before it asks for any plan.
+  Ticket& ticket() const { return *ticket_; }
+
+  // The solve of the program that decided a case.
+  const v1::SolveResult& SolveOf(size_t index, size_t policy = 0) const;
+  // A value for each variable of the case's task, with any recourse at its mean over the scenarios.
+  // It is empty if there is no plan.
+  std::vector<double> ValuesOf(size_t index, size_t policy = 0) const;
+
+ private:
+  size_t policies_;
+  std::shared_ptr<Ticket> ticket_;
+  // The item and the objective of each solve, by case and then by policy.
+  std::vector<std::pair<size_t, int>> places_;
+  // For each case, if the problem has an uncertainty.
+  std::vector<const Stages*> stages_;
+};
+
+// What a plan comes to over an outlook's scenarios, with the best recourse in each.
+struct Expectation {
+  double objective = 0;
+  // The plan with the first scenario's recourse.
+  std::vector<double> values;
+};
+
+// `plans` has values for each case. One that is empty, or that no recourse can repair in some
+// scenario, has no expectation.
+absl::StatusOr<std::vector<std::optional<Expectation>>> Expect(
+    const ProblemData& problem, std::span<const Case> cases,
+    std::span<const std::vector<double>> plans, const Outlook& outlook,
+    const v1::SolveOptions& options, PoolLane& lane, Abandoned abandoned);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_EVALUATION_PLANS_H_
