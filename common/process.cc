@@ -71,6 +71,8 @@ void InitializeProcess(bool verbose) {
   // More threads than one a solve or a step use more CPU and save no time.
   setenv("OMP_NUM_THREADS", "1", /*replace=*/1);
   setenv("MKL_NUM_THREADS", "1", /*replace=*/1);
+  // A child that runs HiGHS uses no gRPC, which would otherwise pause all its threads at each fork.
+  setenv("GRPC_ENABLE_FORK_SUPPORT", "0", /*replace=*/1);
   KeepFreedBlocksMapped();
   EnlargeFutexTable();
   absl::InitializeLog();

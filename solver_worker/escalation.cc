@@ -118,7 +118,8 @@ class Escalator {
     const bool has_depth_first =
         std::ranges::find(tiers_, v1::TIER_DEPTH_FIRST, &Tier::name) != tiers_.end();
     if (has_depth_first && SuitsUnscaledDualSimplex(search_)) return false;
-    return strain.spreads_from_continuous || HasFineRow(program(), kCbcFineness);
+    return strain.spreads_from_continuous || strain.largest_integer > kLargestIntegerForCbc / 100 ||
+           HasFineRow(program(), kCbcFineness);
   }
 
   // In a linear program an error within the tolerances moves no integer, and so stays small.

@@ -5,6 +5,7 @@ import random
 import signal
 import time
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from helpers import (
@@ -161,6 +162,38 @@ def test_cancelling_frees_the_workers(cluster):
     rpc(trainer, "CancelJob", job_id=job_id)
     until(lambda: metrics_of(worker)["solvent_busy_share"] == 0)
     assert weights_of(trainer, submit(trainer, knapsack_job()))
+
+
+def children_of(server):
+    threads = Path(f"/proc/{server.process.pid}/task")
+    return [pid for path in threads.glob("*/children") for pid in path.read_text().split()]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+@pytest.mark.parametrize("ending", ["cancel", "terminate", "kill"])
+def test_highs_ends_with_its_job_and_with_its_worker(cluster, ending):
+    worker = cluster.worker("--drain-seconds", 0)
+    trainer = cluster.trainer([worker.address])
+    spec = endless_job()
+    highs = {"solves": {"engine": "ENGINE_HIGHS"}}
+    spec["cost_prediction"] |= {"training": {"epochs": 1, **highs}, "evaluation": highs}
+    job_id = submit(trainer, spec)
+    until(lambda: children_of(worker))
+    children = children_of(worker)
+    assert any(map(is_running, children))
+    if ending == "cancel":
+        rpc(trainer, "CancelJob", job_id=job_id)
+    elif ending == "terminate":
+        assert worker.stop() == 0
+    else:
+        worker.kill()
+    until(lambda: not any(map(is_running, children)))
 
 
 def test_a_time_limit_that_fires_is_reported(cluster):

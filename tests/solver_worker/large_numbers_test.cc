@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <string>
@@ -46,7 +47,7 @@ class LargeNumberFamilyTest : public testing::TestWithParam<int> {
 
   void TearDown() override {
     RecordProperty("solves", solves_);
-    RecordProperty("failures", failures_);
+    RecordProperty("failed_solves", failures_);
     EXPECT_LE(100 * failures_, solves_);
   }
 
@@ -120,6 +121,16 @@ TEST_P(LargeNumberFamilyTest, CbcAndHighsAreRightWithinTheirResolution) {
     });
     EXPECT_GT(claims, 0);
   }
+}
+
+// HiGHS alone calls a point optimal that is worse by 6.
+TEST(LargeNumbersTest, FreeIntegersInTheThousandsAreProvedToo) {
+  KeyedRandom random(1244, Purpose::kTestTask);
+  const double large = std::pow(10, 4 + random.Index(6));
+  const KnownProgram program =
+      std::ranges::find(LargeNumberFamilies(), "DistantFreeIntegers", &LargeNumberFamily::name)
+          ->make(random, large);
+  EXPECT_EQ(SolveProgram(program.milp, WithEngine(v1::ENGINE_HIGHS)).objective(), -20691);
 }
 
 TEST(LargeNumbersTest, ModelsThatStockSolversGetWrong) {
