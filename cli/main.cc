@@ -173,7 +173,7 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--loss", flags.loss, "Such as spo-plus, in place of the method's");
   AddRecipeFlags(app, flags.recipe, flags.epochs);
   app.add_flag("--average,!--no-average", flags.average,
-               "Whether the auto recipe averages forecasters, or keeps one network");
+               "Whether the auto recipe averages forecasters, or keeps the best one");
   app.add_option("--seed", flags.seed, "Keys all of the job's randomness")
       ->check(CLI::Validator(CLI::NonNegativeNumber).description(""));
   app.add_option("--max-time", flags.max_seconds,

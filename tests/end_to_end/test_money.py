@@ -143,14 +143,13 @@ def test_released_jobs_are_shown_and_go_on(cluster):
     shown = solvent("jobs", "show", jobs["finished"]["id"], "--trainer", trainer.address).stdout
     assert f"{jobs['finished']['result']['regrets']['absolute_regret']:.4g}" in shown
 
-    # Its checkpoint's epochs have relative regrets alone. The best of them is scored again.
+    # Its checkpoint is that of a recipe which is gone.
     stopped = jobs["stopped"]
     rpc(trainer, "ResumeJob", job_id=stopped["id"])
     resumed = ended(trainer, stopped["id"])
-    assert (resumed["state"], resumed["notes"]) == ("JOB_STATE_SUCCEEDED", stopped["notes"])
-    first = resumed["result"]["candidates"][1]
-    assert 0 < first["kept_epoch"] <= stopped["progress"]["last_epoch"]["epoch"]
-    assert first["validation_absolute_regret"] > 0
+    assert (resumed["state"], resumed["notes"][:-1]) == ("JOB_STATE_SUCCEEDED", stopped["notes"])
+    assert "it starts again" in resumed["notes"][-1]
+    assert resumed["result"]["regrets"]["absolute_regret"] > 0
 
 
 @pytest.mark.release

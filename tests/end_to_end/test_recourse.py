@@ -137,10 +137,6 @@ def test_evaluate_scores_new_days_after_recourse(trained, cluster):
 
 
 def test_scenarios_go_only_with_the_forecast_that_they_were_made_for(trained, cluster):
-    further = run(
-        "train", *files(cluster, days(60, seed=2)), *FLAGS, "--start-from", trained.folder
-    )
-    assert "plans over scenarios" in further.stderr
     rows = [
         row | {"forecast:rhs:demand": row["rhs:demand"] + i % 3} for i, row in enumerate(days(80))
     ]

@@ -30,11 +30,12 @@ def test_the_example_is_what_its_script_writes(tmp_path):
         assert (tmp_path / name).read_text() == (EXAMPLE / name).read_text()
 
 
-def test_on_the_readmes_first_job_training_one_network_for_decisions_helps():
+def test_the_readmes_first_job_does_as_well_as_its_best_baseline():
     command = re.search(r"solvent train (\S+)", (ROOT / "README.md").read_text())[1]
-    result = solvent_json("train", command, "--no-average")
+    result = solvent_json("train", command)
     assert result["strategy"]["relaxed"]
-    assert result["decision_focus"]["verdict"].startswith("Decision-focused training helped")
+    # The prices are linear in the features, so nothing should do much better than ridge.
+    assert result["absolute_regret"] < 1.1 * result["baselines"]["ridge"]["absolute_regret"]
 
 
 @pytest.mark.release

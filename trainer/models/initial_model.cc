@@ -58,23 +58,16 @@ void AddGnn(const v1::GnnShape& gnn, std::uint64_t seed, v1::Network& network) {
   *network.mutable_parameters() = std::move(grown);
 }
 
-// Fits a trained model to a new problem, and gives it the network or the GNN that it lacks.
-v1::StoredModel StartFrom(v1::StoredModel model, ModelSettings settings,
+// Fits a trained model to a new problem, and gives it a GNN if it should have one and has none.
+v1::StoredModel StartFrom(v1::StoredModel model, const ModelSettings& settings,
                           const ProblemData& problem) {
   const bool shared_head = model.inputs().shared_head();
   if (TakesAnyCosts(model.inputs())) model = WithCosts(std::move(model), problem.data.cost_names);
   *model.mutable_inputs() = EmptyModel(problem, shared_head).inputs();
   model.clear_baselines();
-  const PolicyParts parts = PartsOf(model);
-  if (parts.mixture == nullptr) model.clear_forecast();
-  if (parts.network == nullptr) {
-    settings.network.MergeFrom(NetworkOf(model));
-    v1::CorrectedPolicy corrected = InitialCorrection(settings, problem).corrected();
-    *corrected.mutable_mixture() = *parts.mixture;
-    *model.mutable_corrected() = std::move(corrected);
-  } else if (settings.sees_task && !parts.network->has_gnn()) {
+  model.clear_forecast();
+  if (settings.sees_task && !PartsOf(model).network->has_gnn())
     AddGnn(Architecture(settings, problem.data).gnn(), settings.seed, MutableNetworkOf(model));
-  }
   return model;
 }
 

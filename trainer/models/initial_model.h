@@ -26,8 +26,9 @@ v1::Network Architecture(const ModelSettings& settings, const Dataset& data);
 // Returns a model with the problem's inputs, and nothing else.
 v1::StoredModel EmptyModel(const ProblemData& problem, bool shared_head);
 
-// Returns the model before training. That is `earlier` or, if it is null, a new model whose
-// preprocessing is fitted to the training samples. Its policy has a network.
+// Returns the model before training. That is `earlier`, which must have a network, less its
+// forecast. If it is null, it is a new network whose preprocessing is fitted to the training
+// samples.
 v1::StoredModel InitialModel(const ModelSettings& settings, const ProblemData& problem,
                              const v1::StoredModel* earlier = nullptr);
 

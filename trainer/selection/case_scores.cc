@@ -1,12 +1,12 @@
 #include "trainer/selection/case_scores.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "common/status_macros.h"
 #include "trainer/evaluation/scoreboard.h"
 
 namespace solvent {
+namespace {
 
 MeanRegret MeanOver(std::span<const CaseRegret> scores) {
   MeanRegret mean;
@@ -14,13 +14,12 @@ MeanRegret MeanOver(std::span<const CaseRegret> scores) {
   return mean;
 }
 
+}  // namespace
+
 ValidationScore ScoreOver(std::span<const CaseRegret> scores) {
   const MeanRegret mean = MeanOver(scores);
   return {mean.failures(), mean.mean_shortfall()};
 }
-
-// The best of many epochs or candidates leads by about one standard error through luck alone.
-double SupportedShare(double evidence) { return std::clamp((evidence - 1) / 1.5, 0.0, 1.0); }
 
 absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
                                                    const ScoringSolves& options,
@@ -39,11 +38,24 @@ absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
   return scores;
 }
 
-void RecordScore(const MeanRegret& score, const Supervision& supervision, bool relaxed,
+absl::StatusOr<std::vector<CaseScores>> ScoreSamples(const ProblemData& problem,
+                                                     const CostTraining& training,
+                                                     std::vector<std::unique_ptr<Policy>> models,
+                                                     std::span<const int> samples,
+                                                     absl::Time deadline, JobSolves& solves) {
+  // Drawn tasks are other ones than early stopping saw.
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases,
+                           ValidationCases(*problem.tasks, samples, training.seed, /*round=*/1));
+  return ScoreCases(problem, training.validation_solves, std::move(models), cases, deadline,
+                    solves);
+}
+
+void RecordScore(std::span<const CaseRegret> regrets, const ProblemData& problem, bool relaxed,
                  v1::Candidate& summary) {
+  const MeanRegret score = MeanOver(regrets);
   summary.set_validation_failed_decisions(static_cast<int>(score.failures()));
   if (!relaxed) {
-    supervision.Report(score, summary);
+    SupervisionOf(problem)->Report(score, summary);
   } else if (score.decided() > 0) {
     summary.set_relaxed_validation_regret(score.mean_shortfall());
   }

@@ -9,18 +9,14 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "trainer/evaluation/comparison.h"
-#include "trainer/evaluation/scoring.h"
+#include "trainer/training/cost_training.h"
 
 namespace solvent {
 
 // One predictor's regret on each of some cases.
 using CaseScores = std::vector<CaseRegret>;
 
-MeanRegret MeanOver(std::span<const CaseRegret> scores);
 ValidationScore ScoreOver(std::span<const CaseRegret> scores);
-
-// Returns how much of a change such evidence supports, from 0 to 1.
-double SupportedShare(double evidence);
 
 // Scores each model's decisions on the cases. It returns DeadlineExceeded, with the lane's work
 // dropped, if that takes past the deadline.
@@ -29,9 +25,15 @@ absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
                                                    std::vector<std::unique_ptr<Policy>> models,
                                                    std::span<const Case> cases, absl::Time deadline,
                                                    JobSolves& solves);
+// The same with a task for each sample, and the validation solves of `training`.
+absl::StatusOr<std::vector<CaseScores>> ScoreSamples(const ProblemData& problem,
+                                                     const CostTraining& training,
+                                                     std::vector<std::unique_ptr<Policy>> models,
+                                                     std::span<const int> samples,
+                                                     absl::Time deadline, JobSolves& solves);
 
-// Puts a validation score into a candidate's summary, as one on the relaxation if it is.
-void RecordScore(const MeanRegret& score, const Supervision& supervision, bool relaxed,
+// Puts the mean of some regrets into a candidate's summary, as one on the relaxation if it is.
+void RecordScore(std::span<const CaseRegret> regrets, const ProblemData& problem, bool relaxed,
                  v1::Candidate& summary);
 
 }  // namespace solvent

@@ -95,4 +95,24 @@ absl::Status ParallelTrainer::TrainThrough(int epoch, std::span<CandidateRun* co
   return status;
 }
 
+ExpectedWork WorkOfTraining(const CostTraining& training, int candidates,
+                            const std::optional<Race>& race) {
+  const int epochs = training.loop.epochs;
+  double all_epochs = candidates * epochs;
+  if (race) {
+    const int last = race->needs_gains ? std::min(epochs, kUsualRaceEpochs) : epochs;
+    const int first = std::min(race->first_epoch, epochs);
+    all_epochs = candidates * first + std::min(candidates, race->finalists) * (last - first);
+  }
+  const TaskSource& tasks = *training.tasks;
+  const size_t tasks_of_sample = tasks.own_tasks().empty() ? tasks.listed().size() : 1;
+  size_t optima = training.validation.size();
+  if (training.SolvesPerSample() > 0 && !tasks.draws())
+    optima += training.train.size() * std::min<size_t>(epochs, tasks_of_sample);
+  // Where solves are dear enough for a race, the candidates share their optima.
+  return {.training_solves = all_epochs * training.SolvesInEpoch() +
+                             static_cast<double>((race ? 1 : candidates) * optima),
+          .steps = all_epochs * static_cast<double>(training.StepsPerEpoch())};
+}
+
 }  // namespace solvent

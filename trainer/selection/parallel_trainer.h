@@ -8,6 +8,7 @@
 #include <string>
 
 #include "trainer/selection/candidate_run.h"
+#include "trainer/selection/expected_work.h"
 #include "trainer/selection/race.h"
 
 namespace solvent {
@@ -20,7 +21,7 @@ class ParallelTrainer {
     std::string stage;
     absl::Time deadline = absl::InfiniteFuture();
     // Whether the epochs of the first candidate that is still training are the job's.
-    bool report_epochs = false;
+    bool report_epochs = true;
     std::optional<Race> race;
   };
 
@@ -31,7 +32,6 @@ class ParallelTrainer {
   // All of a group have the same number of epochs.
   absl::Status Train(std::span<const Trainee> group, const Rules& rules);
 
-  const std::stop_token& stop() const { return context_.stop; }
   // The seconds of training, summed over the candidates so far.
   const v1::Timing& effort() const { return progress_.effort; }
 
@@ -44,6 +44,10 @@ class ParallelTrainer {
   SharedProgress progress_;
   int started_ = 0;
 };
+
+// What it takes to train some candidates alike.
+ExpectedWork WorkOfTraining(const CostTraining& training, int candidates = 1,
+                            const std::optional<Race>& race = std::nullopt);
 
 }  // namespace solvent
 

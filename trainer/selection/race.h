@@ -8,6 +8,9 @@
 
 namespace solvent {
 
+// A candidate that has to gain with each doubling seldom gets past this epoch.
+inline constexpr int kUsualRaceEpochs = 8;
+
 // How candidates are thinned out where solves are dear. They are compared after `first_epoch`, and
 // again each time that the epoch has doubled. Each time, the worse half is dropped.
 struct Race {

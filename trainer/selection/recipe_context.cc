@@ -17,11 +17,6 @@ CostTraining TuningOf(CostTraining training, const v1::SolveStrategy& strategy) 
   return training;
 }
 
-bool HaveSameNames(const v1::JobChoices& choices, std::span<const TrainedCandidate> candidates) {
-  return std::ranges::equal(choices.starts(), candidates, {}, &v1::Candidate::name,
-                            [](const TrainedCandidate& one) { return one.summary.name(); });
-}
-
 TrainingOptima::TrainingOptima(const RecipeContext& job)
     : job_(job),
       tuning_(job.Tuning()),

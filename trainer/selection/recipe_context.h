@@ -5,8 +5,7 @@
 #include <span>
 
 #include "solvent/v1/storage.pb.h"
-#include "trainer/selection/candidate_specs.h"
-#include "trainer/selection/selection.h"
+#include "trainer/selection/search_space.h"
 #include "trainer/solving/solve_strategy.h"
 #include "trainer/solving/true_optima.h"
 #include "trainer/training/job_context.h"
@@ -14,17 +13,10 @@
 
 namespace solvent {
 
-// The share of `max_seconds` by which fine-tuning has to end, to leave time for the final choice.
-inline constexpr double kTrainingShare = 0.85;
-
-// Returns how candidates are screened and fine-tuned, which may be on the relaxation.
+// Returns how candidates are scored and trained, which may be on the relaxation.
 CostTraining TuningOf(CostTraining training, const v1::SolveStrategy& strategy);
 
-// Whether the summaries that an earlier start of the job kept are those of these candidates. Under
-// a time limit, two starts may have fitted different ones.
-bool HaveSameNames(const v1::JobChoices& choices, std::span<const TrainedCandidate> candidates);
-
-// What either form of the auto recipe works with.
+// What the stages of the auto recipe work with.
 struct RecipeContext {
   const v1::SolveStrategy& strategy() const { return choices.strategy(); }
   CostTraining Tuning() const { return TuningOf(space.training, strategy()); }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "trainer/models/stored_model.h"
+#include "trainer/training/cost_validation.h"
 
 namespace solvent {
 
@@ -13,28 +14,21 @@ TrainedCandidate TrainedCandidate::Named(const std::string& name, v1::StoredMode
   return candidate;
 }
 
-ValidationScore TrainedCandidate::score() const {
-  ValidationScore score{.failures = summary.validation_failed_decisions()};
-  // Only where the data holds decisions is there a relative figure and no absolute one.
-  if (summary.has_validation_regret()) score.regret = summary.validation_regret();
-  if (summary.has_relaxed_validation_regret()) score.regret = summary.relaxed_validation_regret();
-  if (summary.has_validation_absolute_regret()) score.regret = summary.validation_absolute_regret();
-  return score;
+ValidationScore TrainedCandidate::stopping_score() const {
+  if (outcome.kept_epoch == 0 || outcome.kept_epoch > outcome.epochs.size()) return {};
+  return CostValidation::ScoreOf(outcome.epochs[outcome.kept_epoch - 1]);
 }
 
-void TrainedCandidate::RecordKeptEpoch(bool relaxed) {
+void TrainedCandidate::RecordKeptEpoch() {
   summary.set_kept_epoch(outcome.kept_epoch);
-  if (outcome.kept_epoch == 0 || outcome.kept_epoch > outcome.epochs.size()) return;
-  const v1::EpochReport& epoch = outcome.epochs[outcome.kept_epoch - 1];
-  summary.set_validation_failed_decisions(epoch.validation_failed_decisions());
-  if (epoch.has_validation_decision_error())
-    summary.set_validation_regret(epoch.validation_decision_error());
-  if (!epoch.has_validation_absolute_regret()) return;
-  if (relaxed) {
-    summary.set_relaxed_validation_regret(epoch.validation_absolute_regret());
-  } else {
-    summary.set_validation_absolute_regret(epoch.validation_absolute_regret());
-  }
+  if (outcome.epochs.empty() || !outcome.epochs.front().has_validation_decision_error()) return;
+  summary.set_validation_failed_decisions(static_cast<int>(stopping_score().failures));
+  summary.set_validation_regret(stopping_score().regret);
+}
+
+size_t Selection::Add(TrainedCandidate candidate) {
+  candidates.push_back(std::move(candidate));
+  return candidates.size() - 1;
 }
 
 }  // namespace solvent

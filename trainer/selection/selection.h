@@ -14,22 +14,31 @@ namespace solvent {
 struct TrainedCandidate {
   // Returns a candidate with no scores yet.
   static TrainedCandidate Named(const std::string& name, v1::StoredModel model);
-  // The score that the choice among candidates rests on.
-  ValidationScore score() const;
-  // Puts the epoch whose weights were kept into the summary, with that epoch's validation score.
-  void RecordKeptEpoch(bool relaxed);
+  // The score of the epoch whose weights were kept, on the samples that chose that epoch.
+  ValidationScore stopping_score() const;
+  // Puts that epoch into the summary and, where the data holds decisions, its score too.
+  void RecordKeptEpoch();
 
   v1::Candidate summary;
   v1::StoredModel model;
   TrainingOutcome outcome;
-  // Whether it reached the final choice. The others lost a race, or lost on the relaxation.
-  bool finalist = false;
 };
 
-// All the candidates of a job, of which exactly one is chosen.
+// All the candidates of a job.
 struct Selection {
-  // The solver-free ones come first.
+  // Two candidates that are both tested, to say whether the second's refinement helps. One of them
+  // is the chosen one.
+  struct Contest {
+    size_t point_forecast;
+    size_t refined;
+  };
+
+  // Returns the new candidate's index.
+  size_t Add(TrainedCandidate candidate);
+
   std::vector<TrainedCandidate> candidates;
+  size_t chosen = 0;
+  std::optional<Contest> contest;
   // The seconds of training, summed over the candidates.
   v1::Timing effort;
   // Whether the time ran out while candidates were being scored.
@@ -37,17 +46,6 @@ struct Selection {
   // They are here if the recipe has fitted them anyway.
   std::optional<v1::StoredBaselines> baselines;
 };
-
-// Returns the first eligible candidate with the best score, or null if none is eligible.
-template <typename Candidates, typename Eligible>
-auto* BestCandidate(Candidates&& candidates, Eligible eligible) {
-  decltype(candidates.data()) best = nullptr;
-  for (auto& candidate : candidates) {
-    if (eligible(candidate) && (best == nullptr || candidate.score() < best->score()))
-      best = &candidate;
-  }
-  return best;
-}
 
 }  // namespace solvent
 

@@ -19,7 +19,6 @@ struct CostTraining {
 
   // How many solves an epoch takes, with those of its validation.
   double SolvesInEpoch() const {
-    if (validates_by_error) return 0;
     const double new_optima = SolvesPerSample() > 0 && tasks->draws() ? 1 : 0;
     return static_cast<double>(train.size()) * (SolvesPerSample() + new_optima) +
            static_cast<double>(validation.size());
@@ -49,8 +48,6 @@ struct CostTraining {
   // The share of the samples whose objectives are solved. Known solutions stand in for the others.
   double solve_ratio = 1;
   ScoringSolves validation_solves;
-  // Whether epochs are validated by their squared error, which takes no solver.
-  bool validates_by_error = false;
 };
 
 }  // namespace solvent

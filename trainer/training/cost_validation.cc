@@ -13,10 +13,6 @@ CostValidation::CostValidation(const ProblemData& problem, const CostTraining& t
 
 absl::Status CostValidation::Start(int epoch, const DeviceVector& weights) {
   SOLVENT_ASSIGN_OR_RETURN(const Predictions predictions, Predict(weights));
-  if (training_.validates_by_error) {
-    if (!cases_.empty()) squared_error_ = MeanSquaredError(problem_.data, cases_, predictions);
-    return absl::OkStatus();
-  }
   std::vector<WarmStarts::Start> starts;
   starts.reserve(cases_.size());
   for (const Case& one : cases_) starts.push_back(starts_.Find(one.sample, epoch));
@@ -26,7 +22,6 @@ absl::Status CostValidation::Start(int epoch, const DeviceVector& weights) {
 }
 
 absl::Status CostValidation::Finish(v1::EpochReport& report) {
-  if (squared_error_) report.set_validation_loss(*squared_error_);
   if (!batch_) return absl::OkStatus();
   SOLVENT_RETURN_IF_ERROR(Record(*batch_, report));
   for (size_t i = 0; i < cases_.size(); ++i) {
@@ -48,7 +43,6 @@ absl::Status CostValidation::Rescore(const DeviceVector& weights, v1::EpochRepor
 
 ValidationScore CostValidation::ScoreOf(const v1::EpochReport& report) {
   ValidationScore score{.failures = report.validation_failed_decisions()};
-  if (report.has_validation_loss()) score.regret = report.validation_loss();
   if (report.has_validation_decision_error()) score.regret = report.validation_decision_error();
   if (report.has_validation_absolute_regret()) score.regret = report.validation_absolute_regret();
   return score;

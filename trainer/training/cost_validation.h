@@ -42,9 +42,8 @@ class CostValidation {
   std::vector<Case> cases_;
   // Here each epoch counts as one step.
   WarmStarts starts_{/*staleness=*/0, /*steps_per_epoch=*/1};
-  // The validation in progress has one of these two, or neither if there are no samples.
+  // The validation in progress.
   std::optional<PolicyRun::Batch> batch_;
-  std::optional<double> squared_error_;
 };
 
 }  // namespace solvent

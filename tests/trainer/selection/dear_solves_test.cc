@@ -121,23 +121,20 @@ TEST(DearSolvesTest, WarmStartsGiveTheSameWeightsOnAnyThreadsAndAfterAnyStop) {
   }
 }
 
-TEST(DearSolvesTest, AutoTrainsOnTheRelaxationAndChoosesByRealDecisions) {
+TEST(DearSolvesTest, AutoTrainsOnTheRelaxationAndTestsByRealDecisions) {
   const CostJob loaded = *Load(HardJob());
   const v1::JobResult result = RunLocally(loaded)->result;
   EXPECT_TRUE(result.strategy().relaxed());
   EXPECT_THAT(result.strategy().summary(), HasSubstr("on the relaxation"));
   int dropped = 0;
-  int exact = 0;
   for (const v1::Candidate& candidate : result.candidates()) {
     dropped += candidate.dropped_after_epoch() == 5 ? 1 : 0;
-    exact += candidate.has_validation_absolute_regret() ? 1 : 0;
     EXPECT_TRUE(candidate.has_relaxed_validation_regret()) << candidate.name();
-    if (candidate.chosen()) {
+    if (candidate.chosen() && candidate.decision_focused()) {
       EXPECT_TRUE(candidate.has_validation_absolute_regret());
     }
   }
   EXPECT_EQ(dropped, 2);
-  EXPECT_EQ(exact, 3);
 
   // The test is on integer decisions: its optima are those of a job that never relaxes.
   const v1::JobResult never =
@@ -264,10 +261,10 @@ TEST(StageTrackerTest, ALongJobIsWarnedOfOnceAndEveryStageHasItsSolves) {
                           "shorten it"));
   ASSERT_THAT(RunLocally(*Load(HardJob()), {listener}), IsOk());
   EXPECT_THAT(listener.stages_with_solves,
-              ElementsAre("comparing solver-free models", "solving true optima",
+              ElementsAre("weighing the forecasters", "solving true optima",
                           "fine-tuning on the relaxation, to epoch 5",
-                          "fine-tuning on the relaxation, to epoch 8",
-                          "choosing among the candidates", "testing"));
+                          "fine-tuning on the relaxation, to epoch 8", "judging the candidates",
+                          "testing"));
 }
 
 }  // namespace

@@ -75,24 +75,6 @@ TEST_F(ForecastersInTimeTest, OnlyCompleteOnesAreKeptAndAResumedJobTakesThoseHow
   EXPECT_THAT(warnings_.texts, IsEmpty());
 }
 
-TEST_F(ForecastersInTimeTest, OneThatMayHaveBeenCutShortOrHasOtherInputsIsFittedAgain) {
-  FitBy(absl::InfiniteFuture());
-  v1::FittedForecasters complete;
-  ASSERT_TRUE(LoadSideFile(FileOf(kTreesForecaster), complete));
-  v1::FittedForecasters cut = complete;
-  cut.clear_complete();
-  cut.mutable_whole()->mutable_trees()->mutable_components(0)->clear_trees();
-  v1::FittedForecasters wider = complete;
-  wider.mutable_whole()->mutable_inputs()->add_centres(0);
-  for (v1::FittedForecasters kept : {cut, wider}) {
-    ASSERT_THAT(SaveSideFile(FileOf(kTreesForecaster), kept), IsOk());
-    EXPECT_THAT(FitBy(absl::InfinitePast()), Contains("boosted trees"));
-    kept.Clear();
-    ASSERT_TRUE(LoadSideFile(FileOf(kTreesForecaster), kept));
-    EXPECT_EQ(kept.SerializeAsString(), complete.SerializeAsString());
-  }
-}
-
 TEST(JobOutOfTimeTest, NoRecipeStoresOrReportsABaselineThatItHadNoTimeFor) {
   for (const char* recipe :
        {"recipe: RECIPE_AUTO", "recipe: RECIPE_LINEAR",

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "trainer/evaluation/seen_samples.h"
 #include "trainer/kinds/cost/defaults.h"
 #include "trainer/kinds/cost/job_size.h"
 #include "trainer/kinds/cost/load_problem.h"
@@ -21,6 +22,18 @@ absl::StatusOr<ProblemData> LoadLargerTest(v1::JobSpec spec, const FileReader& f
   SOLVENT_ASSIGN_OR_RETURN(ProblemData larger, LoadProblem(spec, nullptr, files, limits));
   larger.data.train.clear();
   return larger;
+}
+
+// The earlier model would flatter its first epochs on the samples that it was trained on, so those
+// are trained on again instead.
+void ValidateOnNewSamplesAlone(const v1::StoredModel& earlier, Dataset& data) {
+  std::vector<int> seen;
+  std::vector<int> unseen;
+  for (const int sample : data.validation)
+    (HasSeen(earlier.provenance(), data, sample) ? seen : unseen).push_back(sample);
+  if (!unseen.empty()) seen.resize(data.timeline.KnownAt(seen, seen.size()).size());
+  data.train.insert(data.train.end(), seen.begin(), seen.end());
+  data.validation = std::move(unseen);
 }
 
 }  // namespace
@@ -48,9 +61,16 @@ absl::StatusOr<CostJob> LoadCostJob(v1::JobSpec spec, const FileReader& files,
 absl::StatusOr<CostJob> ResolveCostJob(v1::JobSpec spec, ProblemData problem,
                                        std::shared_ptr<const v1::StoredModel> earlier,
                                        const ResourceLimits& limits) {
+  if (earlier != nullptr) ValidateOnNewSamplesAlone(*earlier, problem.data);
   SOLVENT_RETURN_IF_ERROR(ApplyDefaults(problem, earlier.get(), *spec.mutable_cost_prediction()));
   CostSettings settings = SettingsOf(spec, problem, earlier.get());
   SOLVENT_RETURN_IF_ERROR(CheckJobSize(problem, settings, limits));
+  if (earlier != nullptr && PartsOf(*earlier).network != nullptr && settings.search &&
+      settings.search->earlier == nullptr) {
+    problem.notes.Note("earlier-network-unjudged",
+                       "too few samples are new to the model that the job starts from to judge its "
+                       "network by, so a new one is trained; give `method` to train it further");
+  }
   return CostJob{std::move(spec), std::move(problem), std::move(earlier), std::move(settings)};
 }
 

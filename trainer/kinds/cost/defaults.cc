@@ -46,21 +46,15 @@ absl::Status CompleteChoices(const ProblemData& problem, v1::CostPrediction& job
                                                *problem.TrainingTasks(SamplesTasks(job.method())));
 }
 
-absl::Status CompleteAveraging(const ProblemData& problem, bool starts_from_model,
+absl::Status CompleteAveraging(const Dataset& data, const v1::StoredModel* earlier,
                                v1::CostPrediction& job) {
-  const bool can_average = job.recipe() == v1::RECIPE_AUTO && !starts_from_model &&
-                           SupervisionOf(problem)->has_costs() &&
-                           job.network().link() != v1::LINK_LOG &&
-                           !job.evaluation().has_larger_knapsack();
-  if (job.training().average() && !can_average) {
-    return BadInput("`average` needs the auto recipe and true costs, and takes no initial_model, ",
-                    "log link or larger_knapsack");
+  if (data.holds_decisions && earlier != nullptr && PartsOf(*earlier).mixture != nullptr)
+    return BadInput("a table of decisions has no costs to fit the forecasters of initial_model to");
+  if (FitsForecasters(job, earlier) && !data.holds_decisions) {
+    if (!job.training().has_average()) job.mutable_training()->set_average(true);
+  } else if (job.training().average()) {
+    return BadInput("`average` needs the auto recipe and true costs");
   }
-  if (job.recipe() != v1::RECIPE_AUTO || job.training().has_average()) return absl::OkStatus();
-  const v1::NetworkSpec& network = job.network();
-  job.mutable_training()->set_average(can_average && network.heads() == v1::HEADS_UNSPECIFIED &&
-                                      network.link() == v1::LINK_UNSPECIFIED &&
-                                      !network.has_hidden_units());
   return absl::OkStatus();
 }
 
@@ -91,7 +85,8 @@ absl::Status AdoptNetwork(const v1::StoredModel& model, v1::NetworkSpec& network
 absl::Status CompleteNetwork(const Dataset& data, const v1::StoredModel* earlier,
                              v1::CostPrediction& job) {
   v1::NetworkSpec& network = *job.mutable_network();
-  if (earlier != nullptr) SOLVENT_RETURN_IF_ERROR(AdoptNetwork(*earlier, network));
+  if (earlier != nullptr && PartsOf(*earlier).network != nullptr)
+    SOLVENT_RETURN_IF_ERROR(AdoptNetwork(*earlier, network));
   const bool is_auto = job.recipe() == v1::RECIPE_AUTO;
   v1::NetworkSpec defaults;
   defaults.set_embedding_size(16);
@@ -105,10 +100,12 @@ absl::Status CompleteNetwork(const Dataset& data, const v1::StoredModel* earlier
     defaults.set_link(v1::LINK_IDENTITY);
     defaults.set_heads(data.features_per_cost ? v1::HEADS_SHARED : v1::HEADS_PER_COST);
   }
-  if (job.training().average()) {
+  const bool corrects = is_auto && !data.holds_decisions;
+  if (corrects) {
     defaults.set_hidden_units(0);
     defaults.set_link(v1::LINK_IDENTITY);
-  } else if (job.evaluation().has_larger_knapsack() || !data.absent.empty()) {
+  }
+  if (job.evaluation().has_larger_knapsack() || (!corrects && !data.absent.empty())) {
     // Only a shared head can price variables that it was not trained on.
     defaults.set_heads(v1::HEADS_SHARED);
   }
@@ -174,6 +171,11 @@ absl::Status CompleteEvaluation(v1::EvaluationSpec& evaluation) {
 
 }  // namespace
 
+bool FitsForecasters(const v1::CostPrediction& job, const v1::StoredModel* earlier) {
+  return job.recipe() == v1::RECIPE_AUTO ||
+         (earlier != nullptr && PartsOf(*earlier).mixture != nullptr);
+}
+
 std::string_view LossNameOf(const v1::CostPrediction& job, const ProblemData& problem) {
   if (!job.loss().empty()) return job.loss();
   return job.method() == v1::METHOD_MSE ? kMseLoss : SupervisionOf(problem)->default_loss();
@@ -182,7 +184,7 @@ std::string_view LossNameOf(const v1::CostPrediction& job, const ProblemData& pr
 absl::Status ApplyDefaults(const ProblemData& problem, const v1::StoredModel* earlier,
                            v1::CostPrediction& job) {
   SOLVENT_RETURN_IF_ERROR(CompleteChoices(problem, job));
-  SOLVENT_RETURN_IF_ERROR(CompleteAveraging(problem, earlier != nullptr, job));
+  SOLVENT_RETURN_IF_ERROR(CompleteAveraging(problem.data, earlier, job));
   SOLVENT_RETURN_IF_ERROR(Within("network", CompleteNetwork(problem.data, earlier, job)));
   SOLVENT_RETURN_IF_ERROR(
       Within("training", CompleteTraining(job.recipe(), static_cast<int>(problem.data.train.size()),

@@ -8,6 +8,9 @@
 
 namespace solvent {
 
+// Whether a job runs the auto recipe's stages. `earlier` is the model that it starts from, or null.
+bool FitsForecasters(const v1::CostPrediction& job, const v1::StoredModel* earlier);
+
 // Whether a method trains on all the problem's tasks, and not on the base task alone.
 inline bool SamplesTasks(v1::Method method) {
   return method != v1::METHOD_MSE && method != v1::METHOD_SPO;

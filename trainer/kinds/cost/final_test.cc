@@ -13,16 +13,12 @@
 namespace solvent {
 namespace {
 
-// Returns the chosen candidate and then, if there is one, the best finalist of the other kind.
+// Returns the chosen candidate and then, if there is a contest, the other one in it.
 std::vector<const TrainedCandidate*> TestedCandidates(const Selection& selection) {
-  const TrainedCandidate& chosen = *std::ranges::find_if(
-      selection.candidates, [](const TrainedCandidate& one) { return one.summary.chosen(); });
-  const TrainedCandidate* other =
-      BestCandidate(selection.candidates, [&](const TrainedCandidate& one) {
-        return one.finalist && one.summary.decision_focused() != chosen.summary.decision_focused();
-      });
-  if (other == nullptr) return {&chosen};
-  return {&chosen, other};
+  const TrainedCandidate* chosen = &selection.candidates[selection.chosen];
+  if (!selection.contest) return {chosen};
+  const auto [plain, refined] = *selection.contest;
+  return {chosen, &selection.candidates[selection.chosen == plain ? refined : plain]};
 }
 
 void JudgeDecisionFocus(bool chosen_is_focused, bool is_uncertain, const Evaluation& evaluation,
@@ -97,15 +93,15 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
   result.set_uncertainty(DescribeUncertainty(finished.model));
   if (tested.size() > 1 && !evaluation.scores.empty()) {
     evaluation.scores[1].name = tested[1]->summary.name();
-    // An earlier model may allow for uncertainty already.
-    JudgeDecisionFocus(tested.front()->summary.decision_focused(),
-                       !result.uncertainty().empty() && job.earlier == nullptr, evaluation, result);
+    JudgeDecisionFocus(selection.chosen == selection.contest->refined,
+                       !result.uncertainty().empty(), evaluation, result);
   }
   result.set_out_of_time(selection.out_of_time);
   for (const TrainedCandidate& candidate : selection.candidates) {
     if (candidate.outcome.out_of_time) result.set_out_of_time(true);
     if (!settings.search) continue;
     v1::Candidate& summary = *result.add_candidates() = candidate.summary;
+    summary.set_chosen(&candidate == tested.front());
     const size_t place = std::ranges::find(tested, &candidate) - tested.begin();
     if (place < tested.size() && !evaluation.scores.empty())
       *summary.mutable_regrets() = RegretsOf(problem, evaluation.scores[place]);

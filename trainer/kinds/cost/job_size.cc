@@ -1,13 +1,11 @@
 #include "trainer/kinds/cost/job_size.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "trainer/models/least_squares.h"
 #include "trainer/models/stored_model.h"
-#include "trainer/selection/averaging/point_forecast.h"
-#include "trainer/selection/candidate_scoring.h"
-#include "trainer/selection/race.h"
+#include "trainer/selection/parallel_trainer.h"
+#include "trainer/selection/recipe.h"
 
 namespace solvent {
 namespace {
@@ -41,9 +39,9 @@ double WorkingValues(const ProblemData& problem, const CostTraining& training,
 
 absl::Status CheckJobSize(const ProblemData& problem, const CostSettings& settings,
                           const ResourceLimits& limits) {
-  const double at_once =
-      settings.search ? std::max(1, FineTuningCount(problem, *settings.search)) : 1;
-  for (const ModelSettings& trained : settings.TrainedModels(problem)) {
+  const std::vector<ModelSettings> models = settings.TrainedModels(problem);
+  const auto at_once = static_cast<double>(models.size());
+  for (const ModelSettings& trained : models) {
     const v1::Network model = Architecture(trained, problem.data);
     SOLVENT_RETURN_IF_ERROR(
         CheckParameterCount(ParameterCount(ParameterShapes(model)), limits.max_parameters));
@@ -83,66 +81,18 @@ ExpectedWork ExpectedWorkOf(const ProblemData& problem, const CostSettings& sett
                             const v1::SolveStrategy& strategy) {
   const TaskSource& tasks = *problem.tasks;
   const Dataset& data = problem.data;
-  CostTraining training = settings.training;
-  const bool averages = settings.search && settings.search->averages;
-  const size_t held_out = averages ? MakeTimeFolds(data).held_out().size() : 0;
-  if (averages) {
-    training.validation.resize(ValidatedSamples(held_out, strategy));
-    training.train.resize(std::max<size_t>(1, held_out - training.validation.size()));
-  }
-  const auto train = static_cast<double>(training.train.size());
-  const auto validation = static_cast<double>(training.validation.size());
-  const double epochs = training.loop.epochs;
-  ExpectedWork work;
-  double loops = 1;
-  double regressions = 0;
-  // A test case has a solve for its optimum, one for the model, and one for each baseline.
-  double test_solves = (data.holds_decisions ? 3 : 6) +
-                       (AllTrainingCostsArePositive(data) ? 1 : 0) +
-                       (data.forecasts.empty() ? 0 : 1);
-  const std::optional<Race> race = RaceOf(strategy);
-  if (settings.search) {
-    loops = FineTuningCount(problem, *settings.search);
-    if (loops > 0) test_solves += 1;
-  }
-  if (averages) {
-    work.training_solves = WeighingSolves(data, held_out, strategy);
-    if (loops > 0) {
-      // The best correction is judged, and then goes on for a third of its epochs.
-      work.training_solves +=
-          3 * validation +
-          (train + validation) * (1 + std::ceil((race ? std::min(epochs, 8.0) : epochs) / 3) *
-                                          training.SolvesPerSample());
-      if (strategy.relaxed())
-        work.choice_solves =
-            3 * static_cast<double>(AffordableSamples(training.validation.size(), strategy.work()));
-    }
-  } else if (settings.search) {
-    const std::vector<CandidateSpec> starts = StartingCandidates(problem, *settings.search);
-    regressions = static_cast<double>(
-        std::ranges::count(starts, CandidateSpec::Fit::kRegression, &CandidateSpec::fit));
-    const double cases = validation * SelectionRounds(tasks);
-    (strategy.relaxed() ? work.training_solves : work.choice_solves) =
-        cases * (1 + static_cast<double>(starts.size()));
-    work.choice_solves += cases * (race ? 2 + race->finalists : 1 + loops);
-  }
+  ExpectedWork work = settings.search ? RecipeWork(problem, *settings.search, strategy)
+                                      : WorkOfTraining(settings.training);
   work.choice_solves += kProbedCases;
-  double loop_epochs = loops * epochs;
-  if (race) {
-    // A candidate that has to gain with each doubling seldom gets past this epoch.
-    const double last = race->needs_gains ? std::min(epochs, 8.0) : epochs;
-    const double first = std::min<double>(race->first_epoch, epochs);
-    loop_epochs = loops * first + std::min<double>(loops, race->finalists) * (last - first);
-  }
-  const bool has_own = !tasks.own_tasks().empty();
-  const double tasks_of_sample = has_own ? 1 : static_cast<double>(tasks.listed().size());
-  const bool fixed_optima = training.SolvesPerSample() > 0 && !training.tasks->draws();
-  const double optima = fixed_optima ? train * std::min(epochs, tasks_of_sample) : 0;
-  work.training_solves +=
-      loop_epochs * training.SolvesInEpoch() + (race ? 1 : loops) * (optima + validation);
-  const double test_tasks = 1 + (has_own ? 1 : tasks.TestTaskCount(settings.evaluation.test_tasks));
+  // A test case has a solve for its optimum, one for each tested candidate and one for each
+  // baseline.
+  const bool has_contest = settings.search && !settings.search->regression_alone;
+  const double test_solves = (data.holds_decisions ? 3 : 6) + (has_contest ? 1 : 0) +
+                             (AllTrainingCostsArePositive(data) ? 1 : 0) +
+                             (data.forecasts.empty() ? 0 : 1);
+  const double test_tasks =
+      1 + (tasks.own_tasks().empty() ? tasks.TestTaskCount(settings.evaluation.test_tasks) : 1);
   work.test_solves = test_solves * test_tasks * static_cast<double>(data.test.size());
-  work.steps = (loop_epochs + regressions * epochs) * static_cast<double>(training.StepsPerEpoch());
   return work;
 }
 

@@ -5,6 +5,7 @@
 #include "absl/status/status.h"
 #include "trainer/files/resource_limits.h"
 #include "trainer/kinds/cost/settings.h"
+#include "trainer/selection/expected_work.h"
 
 namespace solvent {
 
@@ -19,16 +20,6 @@ absl::Status CheckJobSize(const ProblemData& problem, const CostSettings& settin
 int StalenessFor(const ProblemData& problem, const CostSettings& settings,
                  const v1::SolveStrategy& strategy);
 
-// What a job does if nothing but a race among its candidates stops it early.
-struct ExpectedWork {
-  // The solves that the strategy may put on the relaxation.
-  double training_solves = 0;
-  // The exact solves that choose the strategy, and that choose among the candidates.
-  double choice_solves = 0;
-  double test_solves = 0;
-  // The gradient steps of all its candidates.
-  double steps = 0;
-};
 ExpectedWork ExpectedWorkOf(const ProblemData& problem, const CostSettings& settings,
                             const v1::SolveStrategy& strategy);
 

@@ -240,10 +240,6 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
   v1::CostPrediction& job = *spec.mutable_cost_prediction();
   LoadingContext context{.earlier = earlier, .seed = spec.seed(), .files = files, .limits = limits};
   ModelInputs stored;
-  if (earlier != nullptr && earlier->has_scenarios()) {
-    return BadInput(job.initial_model().name(), " plans over scenarios, which hold the errors of ",
-                    "its forecast as it is, so it cannot be trained further; start afresh");
-  }
   if (earlier != nullptr) {
     SOLVENT_ASSIGN_OR_RETURN(stored, InputsOf(*earlier));
     context.known = stored.pricing;

@@ -101,7 +101,7 @@ absl::StatusOr<double> TimeStep(const CostJob& job, Device device) {
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases,
                            SpreadCases(job.problem, training.seed, training.loop.batch_size));
   const v1::StoredModel stored =
-      InitialModel(job.settings.TrainedModels(job.problem).back(), job.problem, job.earlier.get());
+      InitialModel(job.settings.TrainedModels(job.problem).back(), job.problem);
   const std::unique_ptr<DifferentiableModel> model = MakeDifferentiableModel(stored, device);
   const DeviceVector weights(FlattenParameters(PartsOf(stored).network->parameters()), device);
   absl::Duration quickest = absl::InfiniteDuration();
@@ -126,7 +126,7 @@ absl::StatusOr<v1::JobPlan> PlanCostJob(const CostJob& job, PoolLane& lane, Devi
 
   // The timed solves are as training is told to make them, but the job may choose cheaper ones.
   SOLVENT_ASSIGN_OR_RETURN(
-      const Probe probe, ProbeSolves(job.problem, job.settings.ForProbe(job.problem), lane,
+      const Probe probe, ProbeSolves(job.problem, job.settings.ForProbe(), lane,
                                      absl::Now() + absl::Seconds(kTimingSeconds), [&](double) {
                                        return abandoned() ? absl::CancelledError("the client left")
                                                           : absl::OkStatus();

@@ -1,5 +1,6 @@
 #include "trainer/kinds/cost/run.h"
 
+#include <filesystem>
 #include <optional>
 #include <utility>
 
@@ -9,10 +10,9 @@
 #include "trainer/kinds/cost/job_size.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/stored_model.h"
-#include "trainer/selection/average_recipe.h"
 #include "trainer/selection/averaging/fitted_forecasters.h"
 #include "trainer/selection/feature_importance.h"
-#include "trainer/selection/network_recipe.h"
+#include "trainer/selection/recipe.h"
 #include "trainer/training/cost_learner.h"
 #include "trainer/training/stage_tracker.h"
 
@@ -20,6 +20,22 @@ namespace solvent {
 namespace {
 
 double SecondsSince(absl::Time start) { return absl::ToDoubleSeconds(absl::Now() - start); }
+
+// The candidates that an earlier release left in a job's folder are not those that this one trains.
+void StartAgainIfOutdated(const JobContext& context) {
+  v1::JobChoices choices;
+  std::error_code ignored;
+  if (context.directory.empty() ||
+      !std::filesystem::exists(context.directory / kCandidatesFolder, ignored) ||
+      (LoadSideFile(context.directory / kChoicesFile, choices) &&
+       choices.recipe_version() == kRecipeVersion))
+    return;
+  RemoveCheckpoints(context.directory);
+  Diagnostics notes;
+  notes.Note("started-again",
+             "this release cannot go on from the job's checkpoints, so it starts again");
+  context.observer.OnWarning(notes.all().front());
+}
 
 // Returns what an earlier start of the job chose or, without one, what the first solves suggest.
 absl::StatusOr<v1::JobChoices> ChooseStrategy(const CostJob& job, const TimeBudget& budget,
@@ -37,16 +53,16 @@ absl::StatusOr<v1::JobChoices> ChooseStrategy(const CostJob& job, const TimeBudg
     return absl::OkStatus();
   };
   constexpr double kShareOfTime = 0.25;
-  SOLVENT_ASSIGN_OR_RETURN(Probe probe,
-                           ProbeSolves(job.problem, job.settings.ForProbe(job.problem), lane,
-                                       budget.Deadline(kShareOfTime), warn_early));
+  SOLVENT_ASSIGN_OR_RETURN(Probe probe, ProbeSolves(job.problem, job.settings.ForProbe(), lane,
+                                                    budget.Deadline(kShareOfTime), warn_early));
   if (!job.spec.cost_prediction().training().has_staleness())
     probe.strategy.set_staleness(StalenessFor(job.problem, job.settings, probe.strategy));
   context.observer.OnEstimate(
       EstimatedSeconds(job.problem, job.settings, probe, lane.pool_threads()));
   *choices.mutable_strategy() = probe.strategy;
   choices.mutable_solves()->set_solved(lane.solves_done());
-  if (!context.directory.empty() && !probe.strategy.summary().empty())
+  choices.set_recipe_version(kRecipeVersion);
+  if (!context.directory.empty() && (job.settings.search || !probe.strategy.summary().empty()))
     SOLVENT_RETURN_IF_ERROR(SaveSideFile(path, choices));
   return choices;
 }
@@ -73,7 +89,6 @@ absl::StatusOr<Selection> TrainOneModel(const CostJob& job, const CostSettings& 
   Selection selection;
   TrainedCandidate& only = selection.candidates.emplace_back(TrainedCandidate::Named(
       "the model", InitialModel(settings.model, job.problem, job.earlier.get())));
-  only.summary.set_chosen(true);
   only.summary.set_decision_focused(training.loss->definition().name != kMseLoss);
   SOLVENT_ASSIGN_OR_RETURN(
       only.outcome,
@@ -83,13 +98,12 @@ absl::StatusOr<Selection> TrainOneModel(const CostJob& job, const CostSettings& 
   return selection;
 }
 
-// The recipes that do not average have their baselines fitted after training. Under a time limit no
+// The recipes of one model have their baselines fitted after training. Under a time limit no
 // time may be left then, so the baselines come first, with a share of it.
 absl::StatusOr<std::optional<v1::StoredBaselines>> FitBaselinesFirst(const ProblemData& problem,
                                                                      const CostSettings& settings,
                                                                      const JobContext& context) {
-  if (settings.max_seconds == 0 || (settings.search && settings.search->averages) ||
-      !SupervisionOf(problem)->has_costs())
+  if (settings.max_seconds == 0 || settings.search || !SupervisionOf(problem)->has_costs())
     return std::nullopt;
   constexpr double kShareOfTimeLeft = 0.25;
   const Fitting fitting{
@@ -121,6 +135,7 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   const absl::Time start = absl::Now();
   const ProblemData& problem = job.problem;
   StageTracker tracker(context.observer, lane, Remedies(problem, job.settings));
+  StartAgainIfOutdated(context);
   std::optional<TimeBudget> budget(std::in_place, job.settings.max_seconds, context.directory);
   const JobContext tracked{.observer = tracker,
                            .device = context.device,
@@ -141,8 +156,7 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   JobSolves solves(lane, {context.stored_optima, shares_optima ? &shared : nullptr});
   const auto run_recipe = [&] {
     if (!settings.search) return TrainOneModel(job, settings, work, solves, tracked);
-    const RecipeContext recipe{problem, *settings.search, choices, *budget, solves, tracked};
-    return settings.search->averages ? RunAverageRecipe(recipe) : RunNetworkRecipe(recipe);
+    return RunRecipe({problem, *settings.search, choices, *budget, solves, tracked});
   };
   SOLVENT_ASSIGN_OR_RETURN(std::optional<v1::StoredBaselines> baselines,
                            FitBaselinesFirst(problem, settings, tracked));

@@ -1,22 +1,24 @@
 #include "trainer/kinds/cost/settings.h"
 
 #include "trainer/kinds/cost/defaults.h"
+#include "trainer/models/policies/policy.h"
+#include "trainer/selection/held_out.h"
 
 namespace solvent {
 
 std::vector<ModelSettings> CostSettings::TrainedModels(const ProblemData& problem) const {
-  if (!search) return {model};
+  if (!search || search->regression_alone) return {model};
   std::vector<ModelSettings> models;
-  for (const CandidateSpec& start : StartingCandidates(problem, *search))
-    models.emplace_back(start.model).sees_task = model.sees_task;
+  for (const NetworkPlan& plan : NetworksToTrain(problem.data, *search))
+    models.push_back(plan.model);
   return models;
 }
 
-ProbeSettings CostSettings::ForProbe(const ProblemData& problem) const {
+ProbeSettings CostSettings::ForProbe() const {
   return {.seed = training.seed,
           .exact = evaluation.solves.optima,
           .training = training.solves,
-          .has_candidates = search && FineTuningCount(problem, *search) > 0};
+          .has_candidates = search && !search->regression_alone};
 }
 
 EvaluationSettings EvaluationSettingsOf(const v1::JobSpec& spec) {
@@ -55,14 +57,20 @@ CostSettings SettingsOf(const v1::JobSpec& spec, const ProblemData& problem,
                        .solves = training.solves(),
                        .solve_ratio = training.solve_ratio(),
                        .validation_solves = settings.evaluation.solves};
-  if (job.recipe() != v1::RECIPE_AUTO) return settings;
+  if (!FitsForecasters(job, earlier)) return settings;
+  const bool must_be_tuned = !any_method || !job.loss().empty();
+  // A network that could not be judged would never be kept, so a new one takes its place.
+  const bool goes_on =
+      earlier != nullptr && PartsOf(*earlier).network != nullptr &&
+      (must_be_tuned || problem.data.holds_decisions || CanJudge(*earlier, problem.data));
   settings.search = SearchSpace{
       .model = settings.model,
       .training = settings.training,
-      .earlier = earlier,
-      .averages = training.average(),
+      .earlier = goes_on ? earlier : nullptr,
+      .averages = !training.has_average() || training.average(),
+      .logarithms_alone = job.network().link() == v1::LINK_LOG && earlier == nullptr,
       .regression_alone = loss == kMseLoss && (any_method || job.method() == v1::METHOD_MSE),
-      .must_be_tuned = !any_method || !job.loss().empty(),
+      .must_be_tuned = must_be_tuned,
       .timed = training.max_seconds() > 0};
   return settings;
 }

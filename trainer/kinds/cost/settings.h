@@ -6,22 +6,23 @@
 #include <vector>
 
 #include "trainer/evaluation/evaluation.h"
-#include "trainer/selection/candidate_specs.h"
+#include "trainer/selection/search_space.h"
 #include "trainer/solving/solve_strategy.h"
 
 namespace solvent {
 
 struct CostSettings {
-  // Returns each network that the job may train in its last stage. The last is the largest.
+  // Returns each network that the job may train side by side. The last is the largest.
   std::vector<ModelSettings> TrainedModels(const ProblemData& problem) const;
-  ProbeSettings ForProbe(const ProblemData& problem) const;
+  ProbeSettings ForProbe() const;
 
   ModelSettings model;
   CostTraining training;
   EvaluationSettings evaluation;
   // The limit on the time of training, or 0 for none.
   double max_seconds = 0;
-  // This is set under the auto recipe, which then chooses what `model` and `training` leave open.
+  // This is set under the auto recipe, which then chooses what `model` and `training` leave open,
+  // and for any job that starts from forecasters, which have to be fitted again.
   std::optional<SearchSpace> search;
 };
 

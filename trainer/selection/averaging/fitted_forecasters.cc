@@ -10,7 +10,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/synchronization/mutex.h"
 #include "common/status_macros.h"
-#include "trainer/models/forecasters/inputs.h"
 #include "trainer/selection/averaging/forecaster_specs.h"
 #include "trainer/training/checkpoint.h"
 
@@ -20,25 +19,25 @@ namespace {
 // An MLP owes much to its first weights, so the one that is kept is a mean of several.
 constexpr int kNetworksInWhole = 3;
 
-// Without `every_fold`, only the last fold's model is made.
+// Without `every_fold`, only the whole is kept.
 absl::StatusOr<v1::FittedForecasters> Fit(const Dataset& data, const TimeFolds& folds,
                                           const ForecasterSpec& spec, FitRequest request,
                                           bool every_fold) {
   v1::FittedForecasters fitted;
   Tuning tuning;
-  request.samples = folds.FitOf(folds.folds.back());
-  request.held_out = folds.HeldOutOf(folds.folds.back());
-  SOLVENT_ASSIGN_OR_RETURN(v1::Forecaster last, FitForecaster(spec, data, request, tuning));
+  request.samples = folds.FitOf(folds.tuning);
+  request.held_out = folds.HeldOutOf(folds.tuning);
+  SOLVENT_ASSIGN_OR_RETURN(const v1::Forecaster tuned, FitForecaster(spec, data, request, tuning));
   request.held_out = {};
-  for (size_t i = 0; every_fold && i + 1 < folds.folds.size(); ++i) {
+  for (size_t i = 0; every_fold && i < folds.folds.size(); ++i) {
     request.samples = folds.FitOf(folds.folds[i]);
-    SOLVENT_ASSIGN_OR_RETURN(*fitted.add_by_fold(), FitForecaster(spec, data, request, tuning));
+    const bool is_tuned = folds.folds[i].first == folds.tuning.first;
+    SOLVENT_ASSIGN_OR_RETURN(*fitted.add_by_fold(),
+                             is_tuned ? tuned : FitForecaster(spec, data, request, tuning));
   }
-  *fitted.add_by_fold() = std::move(last);
   request.samples = folds.samples;
   request.networks = kNetworksInWhole;
   SOLVENT_ASSIGN_OR_RETURN(*fitted.mutable_whole(), FitForecaster(spec, data, request, tuning));
-  fitted.set_complete(true);
   return fitted;
 }
 
@@ -67,15 +66,6 @@ absl::StatusOr<Predictions> HeldOutForecasts(const v1::FittedForecasters& fitted
   return all;
 }
 
-// An earlier version may have cut a fit short and kept it, or made other features of the table.
-bool IsUsable(const v1::FittedForecasters& kept, const ForecasterSpec& spec, const Dataset& data,
-              const JobContext& context) {
-  const v1::Forecaster& whole = kept.whole();
-  return whole.name() == spec.name &&
-         (kept.complete() || context.deadline == absl::InfiniteFuture()) &&
-         whole.inputs().centres_size() == InputRows(whole, data).shape().inputs;
-}
-
 void WarnOfLeftOut(std::span<const ForecasterSpec> specs, std::span<const FittedForecaster> fitted,
                    JobObserver& observer) {
   std::vector<std::string> names;
@@ -101,12 +91,9 @@ class Fitter {
     const bool saves = !context_.directory.empty();
     const Path path = context_.directory / kCandidatesFolder / absl::StrCat("forecaster-", place);
     v1::FittedForecasters fitted;
-    const bool was_kept = saves && LoadSideFile(path, fitted);
-    const bool is_new = !was_kept || !IsUsable(fitted, spec, data_, context_);
-    // One that has to be fitted again may be past the time of its stage, and gets that of the job.
+    const bool is_new = !saves || !LoadSideFile(path, fitted);
     const StopCheck check =
-        is_new ? CheckFor(spec, context_, was_kept ? context_.deadline : fitting_.deadline)
-               : StopAt(context_.stop);
+        is_new ? CheckFor(spec, context_, fitting_.deadline) : StopAt(context_.stop);
     if (is_new) {
       SOLVENT_ASSIGN_OR_RETURN(fitted,
                                Fit(data_, folds_, spec, {.seed = fitting_.seed, .check = check},

@@ -30,7 +30,7 @@ struct Fitting {
   absl::Time deadline = absl::InfiniteFuture();
 };
 
-// Tunes each forecaster on the last fold, and fits it for every fold and then to all the samples.
+// Tunes each forecaster, and fits it for every fold and then to all the samples.
 // Each is kept in the job's folder once it is complete.
 absl::StatusOr<std::vector<FittedForecaster>> FitForecasters(const Dataset& data,
                                                              const TimeFolds& folds,

@@ -13,22 +13,47 @@ namespace solvent {
 // A weight for each forecaster. They are not negative, and add up to 1.
 using Mixture = std::vector<double>;
 
-// Returns the mixture of least squared error on the held-out samples, which takes no solver.
-Mixture LeastSquaresMixture(const Dataset& data, std::span<const int> held_out,
-                            std::span<const FittedForecaster> forecasters);
+// Returns the mixture that is one of `count` forecasters alone.
+Mixture Alone(size_t forecaster, size_t count);
 
-// Returns the even mixtures of the best forecaster by its decisions, the best two, and so on for a
-// few sizes. The first is that one forecaster.
-std::vector<Mixture> MixturesOfTheBest(std::span<const CaseScores> forecasters);
+// The squared error of any mixture, which takes no solver.
+class MixtureErrors {
+ public:
+  // `samples` are all the held-out ones, or the first of them.
+  MixtureErrors(const Dataset& data, std::span<const int> samples,
+                std::span<const FittedForecaster> forecasters);
 
-// Averages mixtures, each in proportion to the chance that it decides as well as the one that
-// scored best. To take that one alone would follow the luck of the held-out samples.
-Mixture WeighByEvidence(std::span<const Mixture> mixtures, std::span<const CaseScores> scores);
+  double Of(const Mixture& mixture) const;
+  // Returns the mixture of least error or, unless it `may_mix`, the one forecaster.
+  Mixture Least(bool may_mix) const;
 
-// Moves the weights towards the forecaster that is in use today, as far as the best of the mixtures
-// fails to show that it decides better.
-Mixture FavourIncumbent(Mixture weights, std::span<const CaseScores> mixtures, size_t incumbent,
-                        const CaseScores& its_scores);
+ private:
+  // For each pair of forecasters, the sum of the products of their errors.
+  std::vector<std::vector<double>> products_;
+};
+
+struct ScoredMixture {
+  Mixture weights;
+  CaseScores regrets;
+  double error = 0;
+};
+
+// Returns the mixtures best first: by their regret and, where they decide alike, by their error.
+std::vector<ScoredMixture> Ranked(std::vector<ScoredMixture> mixtures);
+
+// Returns the even mixtures of the best two of some ranked forecasters, and so on for a few sizes.
+std::vector<Mixture> MixturesOfTheBest(std::span<const ScoredMixture> ranked);
+
+// Averages ranked mixtures, each in proportion to the chance that it decides as well as the first.
+// To take that one alone would follow the luck of the held-out samples. One that trails on most
+// samples counts for less, and of several that decide alike only the first counts. `blocks` is as
+// in TestDesign.
+Mixture WeighByEvidence(std::span<const ScoredMixture> ranked, std::span<const int> blocks);
+
+// Moves the weights towards the forecaster that is in use today, as far as the best mixture fails
+// to show that it decides better.
+Mixture FavourIncumbent(Mixture weights, const ScoredMixture& best, const ScoredMixture& incumbent,
+                        std::span<const int> blocks);
 
 Predictions MixHeldOut(const Mixture& mixture, std::span<const FittedForecaster> forecasters);
 

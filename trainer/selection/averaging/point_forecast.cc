@@ -1,157 +1,171 @@
 #include "trainer/selection/averaging/point_forecast.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "common/status_macros.h"
 #include "trainer/selection/averaging/forecaster_specs.h"
+#include "trainer/selection/averaging/mixtures.h"
 #include "trainer/training/checkpoint.h"
 
 namespace solvent {
 namespace {
 
-// Sets the weights in the summaries of the forecasters, and the scores in those and the average's.
 class Weigher {
  public:
-  Weigher(const RecipeContext& job, std::span<const FittedForecaster> forecasters,
-          absl::Time deadline, PointForecast& point)
-      : job_(job),
-        forecasters_(forecasters),
-        deadline_(deadline),
-        point_(point),
-        options_(job.Tuning().validation_solves) {}
+  Weigher(const RecipeContext& job, const HeldOut& samples,
+          std::span<const FittedForecaster> forecasters, absl::Time deadline)
+      : job_(job), samples_(samples), forecasters_(forecasters), deadline_(deadline) {}
 
-  absl::Status Run() {
-    // This one stands if there is no time for any solves.
-    const Mixture by_error = LeastSquaresMixture(job_.problem.data, point_.held_out, forecasters_);
-    SetWeights(by_error);
-    const std::span<const int> samples =
-        std::span(point_.held_out)
-            .last(AffordableSamples(point_.held_out.size(), TrainingWork(job_.strategy())));
-    SOLVENT_ASSIGN_OR_RETURN(cases_, ValidationCases(*job_.problem.tasks, samples,
-                                                     job_.space.training.seed, /*round=*/1));
-    job_.context.observer.OnStage(
-        {.name = "weighing the forecasters",
-         .solves = WeighingSolves(job_.problem.data, point_.held_out.size(), job_.strategy()),
-         .deadline = deadline_});
-    std::vector<Mixture> alone(forecasters_.size(), Mixture(forecasters_.size()));
-    for (size_t i = 0; i < alone.size(); ++i) alone[i][i] = 1;
-    SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseScores> singles, Score(alone, cases_));
-    for (size_t i = 0; i < singles.size(); ++i) Record(singles[i], point_.candidates[i]);
+  // Gives `choices` the forecasters' summaries and trial weights, even if the time runs out.
+  absl::Status Run(v1::JobChoices& choices) const {
+    const MixtureErrors early(job_.problem.data, samples_.early, forecasters_);
+    const MixtureErrors all(job_.problem.data, samples_.all, forecasters_);
+    const auto record = [&](const Mixture& on_trial, const Mixture& kept) {
+      choices.mutable_trial_weights()->Assign(on_trial.begin(), on_trial.end());
+      for (int i = 0; i < kept.size(); ++i) choices.mutable_starts(i)->set_weight(kept[i]);
+    };
+    choices.clear_starts();
+    std::vector<Mixture> alone;
+    for (const FittedForecaster& forecaster : forecasters_) {
+      choices.add_starts()->set_name(forecaster.whole.name());
+      alone.push_back(Alone(alone.size(), forecasters_.size()));
+    }
+    // These stand if there is no time for any solves.
+    record(early.Least(job_.space.averages), all.Least(job_.space.averages));
 
-    std::vector<Mixture> mixtures = MixturesOfTheBest(singles);
-    mixtures.push_back(by_error);
-    SOLVENT_ASSIGN_OR_RETURN(std::vector<CaseScores> scores,
-                             Score(std::span(mixtures).subspan(1), cases_));
-    scores.insert(scores.begin(), singles[std::ranges::find(alone, mixtures[0]) - alone.begin()]);
-    Mixture weights = WeighByEvidence(mixtures, scores);
-    // The first that takes the user's forecast gives it as it is.
-    const size_t given = std::ranges::find_if(forecasters_,
-                                              [](const FittedForecaster& one) {
-                                                return one.whole.corrects_forecast();
-                                              }) -
-                         forecasters_.begin();
-    if (given < singles.size()) weights = FavourIncumbent(weights, scores, given, singles[given]);
-    SetWeights(weights);
-    SOLVENT_ASSIGN_OR_RETURN(scores,
-                             Score({&weights, 1}, std::span(cases_).last(point_.validated)));
-    Record(scores.front(), point_.candidates.back());
+    job_.context.observer.OnStage({.name = "weighing the forecasters",
+                                   .solves = WeighingSolves(job_.problem.data, samples_),
+                                   .deadline = deadline_});
+    std::vector<int> scored = samples_.weighed;
+    scored.insert(scored.end(), samples_.judged.begin(), samples_.judged.end());
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<ScoredMixture> singles, Score(alone, scored, all));
+    for (int i = 0; i < singles.size(); ++i) {
+      RecordScore(std::span(singles[i].regrets).last(samples_.judged.size()), job_.problem,
+                  job_.strategy().relaxed(), *choices.mutable_starts(i));
+    }
+    SOLVENT_ASSIGN_OR_RETURN(const Mixture on_trial, Weigh(singles, samples_.weighed, early));
+    SOLVENT_ASSIGN_OR_RETURN(const Mixture kept, Weigh(singles, scored, all));
+    record(on_trial, kept);
     return absl::OkStatus();
   }
 
  private:
-  absl::StatusOr<std::vector<CaseScores>> Score(std::span<const Mixture> mixtures,
-                                                std::span<const Case> cases) const {
+  // `samples` are the first of those that the single forecasters were scored on.
+  absl::StatusOr<Mixture> Weigh(std::vector<ScoredMixture> singles, std::span<const int> samples,
+                                const MixtureErrors& errors) const {
+    std::optional<ScoredMixture> users;
+    for (size_t i = 0; i < singles.size(); ++i) {
+      singles[i].regrets.resize(samples.size());
+      singles[i].error = errors.Of(singles[i].weights);
+      // The first that takes the user's forecast gives it as it is.
+      if (!users && forecasters_[i].whole.corrects_forecast()) users = singles[i];
+    }
+    singles = Ranked(std::move(singles));
+    std::vector<ScoredMixture> scored;
+    if (job_.space.averages) {
+      std::vector<Mixture> mixtures = MixturesOfTheBest(singles);
+      mixtures.push_back(errors.Least(/*may_mix=*/true));
+      SOLVENT_ASSIGN_OR_RETURN(scored, Score(mixtures, samples, errors));
+    }
+    scored.push_back(singles.front());
+    scored = Ranked(std::move(scored));
+    const std::vector<int> blocks = job_.problem.data.timeline.Blocks(samples);
+    Mixture weights = WeighByEvidence(scored, blocks);
+    if (users) weights = FavourIncumbent(weights, scored.front(), *users, blocks);
+    if (job_.space.averages) return weights;
+    return Alone(std::ranges::max_element(weights) - weights.begin(), weights.size());
+  }
+
+  absl::StatusOr<std::vector<ScoredMixture>> Score(std::span<const Mixture> mixtures,
+                                                   std::span<const int> samples,
+                                                   const MixtureErrors& errors) const {
     std::vector<std::unique_ptr<Policy>> models;
-    for (const Mixture& mixture : mixtures)
+    for (const Mixture& mixture : mixtures) {
       models.push_back(
-          std::make_unique<ForecastTable>(point_.held_out, MixHeldOut(mixture, forecasters_)));
-    return ScoreCases(job_.problem, options_, std::move(models), cases, deadline_, job_.solves);
-  }
-
-  void Record(std::span<const CaseRegret> scores, TrainedCandidate& candidate) const {
-    RecordScore(MeanOver(scores.last(point_.validated)), *SupervisionOf(job_.problem),
-                options_.decisions.relax(), candidate.summary);
-  }
-
-  void SetWeights(const Mixture& weights) {
-    for (size_t i = 0; i < weights.size(); ++i) point_.candidates[i].summary.set_weight(weights[i]);
+          std::make_unique<ForecastTable>(samples_.all, MixHeldOut(mixture, forecasters_)));
+    }
+    SOLVENT_ASSIGN_OR_RETURN(std::vector<CaseScores> regrets,
+                             ScoreSamples(job_.problem, job_.Tuning(), std::move(models), samples,
+                                          deadline_, job_.solves));
+    std::vector<ScoredMixture> scored;
+    scored.reserve(mixtures.size());
+    for (size_t i = 0; i < mixtures.size(); ++i)
+      scored.push_back({mixtures[i], std::move(regrets[i]), errors.Of(mixtures[i])});
+    return scored;
   }
 
   const RecipeContext& job_;
+  const HeldOut& samples_;
   const std::span<const FittedForecaster> forecasters_;
   const absl::Time deadline_;
-  PointForecast& point_;
-  const ScoringSolves options_;
-  std::vector<Case> cases_;
 };
+
+// Under a time limit, two starts of a job may have fitted different forecasters.
+bool WereWeighed(std::span<const FittedForecaster> forecasters, const v1::JobChoices& choices) {
+  return std::ranges::equal(choices.starts(), forecasters, {}, &v1::Candidate::name,
+                            [](const FittedForecaster& one) { return one.whole.name(); });
+}
 
 }  // namespace
 
-size_t AffordableSamples(size_t held_out, std::int64_t work) {
-  // This is about two seconds of solving for each predictor.
-  constexpr std::int64_t kBudget = 2'000'000;
-  constexpr size_t kFewest = 24;
-  return std::min(held_out, std::max<size_t>(kFewest, kBudget / std::max<std::int64_t>(work, 1)));
-}
-
-size_t ValidatedSamples(size_t held_out, const v1::SolveStrategy& strategy) {
-  return AffordableSamples((held_out + 2) / 3, TrainingWork(strategy));
-}
-
-double WeighingSolves(const Dataset& data, size_t held_out, const v1::SolveStrategy& strategy) {
-  // The forecasters, four mixtures and the average are scored in three passes, each with its
-  // optima.
-  return static_cast<double>(AffordableSamples(held_out, TrainingWork(strategy)) *
-                                 (ForecasterSpecs(data).size() + 6) +
-                             2 * ValidatedSamples(held_out, strategy));
-}
-
-absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, double share) {
+absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const HeldOut& samples,
+                                                double share) {
   const Dataset& data = job.problem.data;
-  const TimeFolds folds = MakeTimeFolds(data);
   const std::vector<ForecasterSpec> specs = ForecasterSpecs(data);
   const Fitting fitting{.seed = job.space.training.seed,
                         .threads = job.solves.lane().pool_threads(),
                         .deadline = job.budget.Deadline(0.7 * share)};
   job.context.observer.OnStage({.name = "fitting the forecasters", .deadline = fitting.deadline});
-  SOLVENT_ASSIGN_OR_RETURN(const std::vector<FittedForecaster> forecasters,
-                           FitForecasters(data, folds, specs, fitting, job.context));
+  SOLVENT_ASSIGN_OR_RETURN(std::vector<FittedForecaster> forecasters,
+                           FitForecasters(data, MakeTimeFolds(data), specs, fitting, job.context));
   PointForecast point{.baselines = BaselinesAmong(forecasters),
-                      .held_out = {folds.held_out().begin(), folds.held_out().end()},
-                      .validated = ValidatedSamples(folds.held_out().size(), job.strategy()),
                       .out_of_time = forecasters.size() < specs.size()};
-  for (const FittedForecaster& forecaster : forecasters)
-    point.candidates.emplace_back().summary.set_name(forecaster.whole.name());
-  point.candidates.emplace_back().summary.set_name("the average");
+  const auto is_plain = [](const FittedForecaster& one) {
+    return one.whole.outputs().transform() != v1::TRANSFORM_LOG;
+  };
+  if (job.space.logarithms_alone && !std::ranges::all_of(forecasters, is_plain))
+    std::erase_if(forecasters, is_plain);
 
-  // A correction's checkpoints fit only the average that it began on, so a resumed job keeps that.
+  // A correction's checkpoints fit only the mixture that it began on, so a resumed job keeps that.
   v1::JobChoices choices = job.choices;
-  if (HaveSameNames(choices, point.candidates)) {
-    for (int i = 0; i < choices.starts_size(); ++i) point.candidates[i].summary = choices.starts(i);
-  } else {
-    absl::Status weighed = Weigher(job, forecasters, job.budget.Deadline(share), point).Run();
+  if (!WereWeighed(forecasters, choices)) {
+    const absl::Status weighed =
+        Weigher(job, samples, forecasters, job.budget.Deadline(share)).Run(choices);
     if (!weighed.ok() && !absl::IsDeadlineExceeded(weighed)) return weighed;
     point.out_of_time |= !weighed.ok();
     AddCounts(job.solves.counts(), *choices.mutable_solves());
-    choices.clear_starts();
-    for (const TrainedCandidate& candidate : point.candidates)
-      *choices.add_starts() = candidate.summary;
     if (!job.context.directory.empty())
       SOLVENT_RETURN_IF_ERROR(SaveSideFile(job.context.directory / kChoicesFile, choices));
   }
+  point.forecasters.assign(choices.starts().begin(), choices.starts().end());
+  Mixture weights;
+  for (const v1::Candidate& forecaster : point.forecasters) weights.push_back(forecaster.weight());
+  const auto table_of = [&](const Mixture& mixture) {
+    return std::make_shared<ForecastTable>(samples.all, MixHeldOut(mixture, forecasters));
+  };
+  point.by_regret = {table_of({choices.trial_weights().begin(), choices.trial_weights().end()}),
+                     table_of(weights)};
+  // Regret is blind to any error that changes no decision, so the forecast has weights of its own.
+  const Mixture by_error = MixtureErrors(data, samples.all, forecasters).Least(job.space.averages);
+  point.by_error = {
+      table_of(MixtureErrors(data, samples.early, forecasters).Least(job.space.averages)),
+      table_of(by_error)};
 
-  Mixture weights(forecasters.size());
-  for (size_t i = 0; i < weights.size(); ++i) weights[i] = point.candidates[i].summary.weight();
-  point.forecasts =
-      std::make_shared<ForecastTable>(point.held_out, MixHeldOut(weights, forecasters));
+  point.mixture.summary.set_name(job.space.averages ? "the average" : "the best forecaster");
   // With a shared head, a long table's model also decides tasks with new variables.
   const v1::Heads heads = HeadsToTry(data, job.space.model.network.heads()).front();
-  TrainedCandidate& average = point.candidates.back();
-  average.model = EmptyModel(job.problem, heads == v1::HEADS_SHARED);
-  SetAverage(weights, weights, forecasters, average.model);
-  average.finalist = true;
+  point.mixture.model = EmptyModel(job.problem, heads == v1::HEADS_SHARED);
+  SetAverage(by_error, weights, forecasters, point.mixture.model);
   return point;
+}
+
+double WeighingSolves(const Dataset& data, const HeldOut& samples) {
+  // Each pass also solves its optima. The forecasters take one pass, and four mixtures take two.
+  const size_t scored = samples.weighed.size() + samples.judged.size();
+  return static_cast<double>(scored * (ForecasterSpecs(data).size() + 1) +
+                             5 * (samples.weighed.size() + scored));
 }
 
 }  // namespace solvent

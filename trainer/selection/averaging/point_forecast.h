@@ -2,41 +2,41 @@
 #define SOLVENT_TRAINER_SELECTION_AVERAGING_POINT_FORECAST_H_
 
 #include <memory>
-#include <span>
 #include <vector>
 
-#include "trainer/selection/averaging/mixtures.h"
+#include "trainer/models/forecasters/forecaster.h"
+#include "trainer/selection/held_out.h"
 #include "trainer/selection/recipe_context.h"
 #include "trainer/selection/selection.h"
 
 namespace solvent {
 
-// The average of a job's forecasters, before any correction.
+// Each held-out sample's forecast, by a mixture of forecasters that had not seen it.
+struct HeldOutMixture {
+  // Under the weights that the early samples gave, and under those that all gave.
+  std::shared_ptr<const ForecastTable> on_trial;
+  std::shared_ptr<const ForecastTable> kept;
+};
+
+// The mixture of a job's forecasters that it decides by, before any correction.
 struct PointForecast {
-  // A candidate for each forecaster, with its weight and no model. The last is the average, whose
-  // model has a correction of zero.
-  std::vector<TrainedCandidate> candidates;
+  // Each forecaster's weight, and its regret on the judged samples.
+  std::vector<v1::Candidate> forecasters;
+  // It has no score yet.
+  TrainedCandidate mixture;
   v1::StoredBaselines baselines;
-  // The samples that the folds held out, oldest first. Corrections are validated on the last
-  // `validated` of them, which the candidates' summaries cover too.
-  std::vector<int> held_out;
-  size_t validated = 0;
-  // For each of those, the average of forecasters that had not seen it.
-  std::shared_ptr<const ForecastTable> forecasts;
+  HeldOutMixture by_regret;
+  HeldOutMixture by_error;
   bool out_of_time = false;
 };
 
-// How many held-out samples a predictor is scored on, where a solve takes this much counted work.
-size_t AffordableSamples(size_t held_out, std::int64_t work);
-// How many of the last held-out samples validate a correction.
-size_t ValidatedSamples(size_t held_out, const v1::SolveStrategy& strategy);
-
-// The most solves that weighing the forecasters takes.
-double WeighingSolves(const Dataset& data, size_t held_out, const v1::SolveStrategy& strategy);
-
 // Fits the forecasters, and weighs them by their decisions. Both have to end by `share` of the
 // job's time.
-absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, double share);
+absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const HeldOut& samples,
+                                                double share);
+
+// The most solves that it takes.
+double WeighingSolves(const Dataset& data, const HeldOut& samples);
 
 }  // namespace solvent
 

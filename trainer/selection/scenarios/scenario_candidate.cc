@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -43,8 +42,7 @@ void SetLimits(const Dataset& data, v1::ScenarioPolicy& scenarios) {
   }
 }
 
-}  // namespace
-
+// How many scenarios a program may have, where the task alone takes this much counted work.
 size_t AffordableScenarios(const ProblemData& problem, std::int64_t work) {
   // More than this many change a plan too little to pay for their time.
   constexpr std::int64_t kMostScenarios = 64;
@@ -66,62 +64,60 @@ size_t AffordableScenarios(const ProblemData& problem, std::int64_t work) {
   return count;
 }
 
-absl::StatusOr<std::optional<ScenarioCandidate>> TryScenarios(const RecipeContext& job,
-                                                              const PointForecast& point,
-                                                              const TrainedCandidate& average,
-                                                              absl::Time deadline) {
-  const Dataset& data = job.problem.data;
-  const size_t earlier = point.held_out.size() - point.validated;
-  const size_t count = std::min(earlier, AffordableScenarios(job.problem, job.strategy().work()));
-  if (count < 2) return std::nullopt;
-  job.context.observer.OnStage({.name = "trying scenarios",
-                                .solves = 3 * static_cast<double>(point.validated),
-                                .deadline = deadline});
-
-  const std::uint64_t seed = job.space.training.seed;
-  const int entries = job.problem.uncertainty->entry_count();
-  const Predictions& forecast = point.forecasts->all();
-  const FitRequest request{.seed = seed, .check = StopAt(job.context.stop, deadline)};
+absl::StatusOr<v1::ScenarioPolicy> FitScenarios(const ProblemData& problem,
+                                                std::span<const int> samples,
+                                                const ForecastTable& forecasts, size_t count,
+                                                const FitRequest& request) {
+  const Dataset& data = problem.data;
+  const int entries = problem.uncertainty->entry_count();
+  const Predictions forecast = forecasts.Predict(data, WithoutTasks(samples));
   SOLVENT_ASSIGN_OR_RETURN(FittedSpread spread,
-                           FitSpread(data, point.held_out, forecast, entries, request));
-  const std::vector<double> errors =
-      StandardErrors(data, point.held_out, forecast, spread.held_out);
-
-  ScenarioCandidate tried{{.model = average.model, .finalist = true}};
-  v1::ScenarioPolicy& scenarios = *tried.candidate.model.mutable_scenarios();
-  *scenarios.mutable_mixture() = average.model.point().mixture();
+                           FitSpread(data, samples, forecast, entries, request));
+  const std::vector<double> errors = ThinErrors(
+      StandardErrors(data, samples, forecast, spread.held_out), forecast.width, entries, count);
+  v1::ScenarioPolicy scenarios;
+  scenarios.mutable_errors()->Assign(errors.begin(), errors.end());
   *scenarios.mutable_spread() = std::move(spread.model);
   scenarios.mutable_least_spreads()->Assign(spread.least.begin(), spread.least.end());
   SetLimits(data, scenarios);
-  const auto take_errors = [&](size_t samples) {
-    const std::vector<double> thinned =
-        ThinErrors(Doubles(errors).first(samples * forecast.width), forecast.width, entries, count);
-    scenarios.mutable_errors()->Assign(thinned.begin(), thinned.end());
-  };
+  return scenarios;
+}
 
-  take_errors(earlier);
-  const std::span<const int> validated = std::span(point.held_out).last(point.validated);
-  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases,
-                           ValidationCases(*job.problem.tasks, validated, seed, /*round=*/1));
-  const Predictions spreads =
-      ForecastTable(point.held_out, std::move(spread.held_out)).Predict(data, cases);
-  std::vector<std::unique_ptr<Policy>> models;
-  models.push_back(std::make_unique<OutlookTable>(
-      validated, SpreadOut(scenarios, point.forecasts->Predict(data, cases), spreads)));
-  const ScoringSolves options = job.Tuning().validation_solves;
-  SOLVENT_ASSIGN_OR_RETURN(
-      std::vector<CaseScores> scores,
-      ScoreCases(job.problem, options, std::move(models), cases, deadline, job.solves));
-  tried.scores = std::move(scores.front());
-  take_errors(point.held_out.size());
+}  // namespace
 
-  v1::Candidate& summary = tried.candidate.summary;
-  summary.set_name(absl::StrCat("the average, with ", count, " scenarios"));
-  summary.set_started_from(average.summary.name());
-  summary.set_decision_focused(true);
-  RecordScore(MeanOver(tried.scores), *SupervisionOf(job.problem), options.decisions.relax(),
-              summary);
-  return tried;
+absl::StatusOr<std::optional<ScenarioCandidate>> MakeScenarios(const RecipeContext& job,
+                                                               const HeldOut& samples,
+                                                               const PointForecast& point,
+                                                               absl::Time deadline) {
+  const size_t count =
+      std::min(samples.early.size(), AffordableScenarios(job.problem, job.strategy().work()));
+  if (count < 2) return std::nullopt;
+  job.context.observer.OnStage({.name = "making scenarios", .deadline = deadline});
+  const FitRequest request{.seed = job.space.training.seed,
+                           .check = StopAt(job.context.stop, deadline)};
+  absl::StatusOr<v1::ScenarioPolicy> scenarios =
+      FitScenarios(job.problem, samples.all, *point.by_error.kept, count, request);
+  if (absl::IsDeadlineExceeded(scenarios.status())) return std::nullopt;
+  ScenarioCandidate made{{.model = point.mixture.model}};
+  SOLVENT_ASSIGN_OR_RETURN(*made.candidate.model.mutable_scenarios(), std::move(scenarios));
+  // Weights that follow a point forecast's regret favour a bias, which scenarios have no need of.
+  *made.candidate.model.mutable_scenarios()->mutable_mixture() =
+      point.mixture.model.forecast().mean();
+  const std::string& start = point.mixture.summary.name();
+  made.candidate.summary.set_name(absl::StrCat(start, ", with ", count, " scenarios"));
+  made.candidate.summary.set_started_from(start);
+
+  scenarios = FitScenarios(job.problem, samples.early, *point.by_error.on_trial, count, request);
+  if (absl::IsDeadlineExceeded(scenarios.status())) return made;
+  SOLVENT_RETURN_IF_ERROR(scenarios.status());
+  const std::vector<Case> judged = WithoutTasks(samples.judged);
+  const Predictions centres = point.by_error.on_trial->Predict(job.problem.data, judged);
+  const v1::Forecast& spread = scenarios->spread();
+  made.on_trial = std::make_unique<OutlookTable>(
+      samples.judged,
+      SpreadOut(*scenarios, centres,
+                PredictGiven(spread, spread.mean(), job.problem.data, judged, centres)));
+  return made;
 }
 
 }  // namespace solvent

@@ -1,31 +1,29 @@
 #ifndef SOLVENT_TRAINER_SELECTION_SCENARIOS_SCENARIO_CANDIDATE_H_
 #define SOLVENT_TRAINER_SELECTION_SCENARIOS_SCENARIO_CANDIDATE_H_
 
+#include <memory>
 #include <optional>
 
 #include "absl/status/statusor.h"
 #include "trainer/selection/averaging/point_forecast.h"
-#include "trainer/selection/case_scores.h"
 
 namespace solvent {
 
-// How many scenarios a program of the problem's tasks may have, where one solve of the task alone
-// takes this much counted work.
-size_t AffordableScenarios(const ProblemData& problem, std::int64_t work);
-
-// The point forecast with scenarios around it, and its regrets on the validated samples.
+// The point forecast with scenarios around it.
 struct ScenarioCandidate {
+  // Its scenarios come from the errors on all the held-out samples.
   TrainedCandidate candidate;
-  CaseScores scores;
+  // The judged samples' scenarios, from the errors on the early ones. It is null if the time ran
+  // out.
+  std::unique_ptr<Policy> on_trial;
 };
 
-// Makes scenarios from the held-out errors of `average`, which is the point forecast's candidate.
-// It scores those that the samples before the validated ones give, and keeps those that all give.
-// Returns nothing if there are too few samples, or if two scenarios would be too large a program.
-absl::StatusOr<std::optional<ScenarioCandidate>> TryScenarios(const RecipeContext& job,
-                                                              const PointForecast& point,
-                                                              const TrainedCandidate& average,
-                                                              absl::Time deadline);
+// Returns nothing if there are too few samples, if two scenarios would be too large a program, or
+// if the deadline comes first.
+absl::StatusOr<std::optional<ScenarioCandidate>> MakeScenarios(const RecipeContext& job,
+                                                               const HeldOut& samples,
+                                                               const PointForecast& point,
+                                                               absl::Time deadline);
 
 }  // namespace solvent
 

@@ -7,15 +7,12 @@
 #include "absl/strings/str_format.h"
 #include "tests/support/cost_jobs.h"
 #include "trainer/kinds/cost/job_size.h"
-#include "trainer/selection/averaging/mixtures.h"
 #include "trainer/training/checkpoint.h"
 
 namespace solvent {
 namespace {
 
 using ::testing::Contains;
-using ::testing::DoubleNear;
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::Property;
@@ -44,7 +41,7 @@ const v1::Candidate& Named(const v1::JobResult& result, std::string_view name) {
   return *std::ranges::find(result.candidates(), name, &v1::Candidate::name);
 }
 
-TEST(AverageRecipeTest, WeighsTheForecastersThatDecideWellAndJudgesByTheBestBaseline) {
+TEST(RecipeTest, WeighsTheForecastersThatDecideWellAndJudgesByTheBestBaseline) {
   const CostJob job = *Load(Choice(Banded));
   const FinishedJob finished = *RunLocally(job);
   const v1::JobResult& result = finished.result;
@@ -62,14 +59,14 @@ TEST(AverageRecipeTest, WeighsTheForecastersThatDecideWellAndJudgesByTheBestBase
   EXPECT_LT(result.feature_importances(1).regret_increase(), 0.25);
 }
 
-TEST(AverageRecipeTest, ACorrectionThatShowsNoGainIsNotKept) {
+TEST(RecipeTest, ACorrectionThatShowsNoGainIsNotKept) {
   // The average already decides every sample rightly.
   const FinishedJob finished = *RunLocally(*Load(Choice([](double, double, int) { return 9; })));
   EXPECT_TRUE(Named(finished.result, "the average").chosen());
   EXPECT_TRUE(finished.model.has_point());
 }
 
-TEST(AverageRecipeTest, AJobThatNamesItsLossKeepsTheWholeCorrection) {
+TEST(RecipeTest, AJobThatNamesItsLossKeepsTheWholeCorrection) {
   const FinishedJob finished =
       *RunLocally(*Load(Choice(Banded, "loss: 'blackbox' training { epochs: 1 }")));
   EXPECT_EQ(finished.model.corrected().share(), 1);
@@ -79,7 +76,7 @@ TEST(AverageRecipeTest, AJobThatNamesItsLossKeepsTheWholeCorrection) {
               Not(Contains(Property(&v1::Candidate::decision_focused, true))));
 }
 
-TEST(AverageRecipeTest, ValidationSamplesReachTheModelAndTestSamplesDoNot) {
+TEST(RecipeTest, ValidationSamplesReachTheModelAndTestSamplesDoNot) {
   const auto stored = [](int first, int end) {
     const auto cost = [&](double x, double y, int sample) {
       return Banded(x, y, sample) * (sample >= first && sample < end ? -7 : 1);
@@ -96,7 +93,7 @@ TEST(AverageRecipeTest, ValidationSamplesReachTheModelAndTestSamplesDoNot) {
             plain.baselines().mean().SerializeAsString());
 }
 
-TEST(AverageRecipeTest, AModelWithTreesIsTheSameOnAnyThreadsAndAfterAnyStop) {
+TEST(RecipeTest, AModelWithTreesIsTheSameOnAnyThreadsAndAfterAnyStop) {
   struct Stopper : JobObserver {
     void OnCheckpoint() override { source.request_stop(); }
     void OnStep(std::int64_t steps_done, std::int64_t) override {
@@ -127,7 +124,7 @@ TEST(AverageRecipeTest, AModelWithTreesIsTheSameOnAnyThreadsAndAfterAnyStop) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
-TEST(AverageRecipeTest, ASpoiledTreeIsRefused) {
+TEST(RecipeTest, ASpoiledTreeIsRefused) {
   const v1::StoredModel model = RunLocally(*Load(Choice(Banded, "method: METHOD_MSE")))->model;
   const auto spoiled = [&](const std::function<void(v1::Tree&)>& spoil) {
     v1::StoredModel copy = model;
@@ -148,44 +145,14 @@ TEST(AverageRecipeTest, ASpoiledTreeIsRefused) {
               IsRefused("thresholds must be finite"));
 }
 
-TEST(AverageRecipeTest, AJobOutOfTimeStillGivesAModel) {
+TEST(RecipeTest, AJobOutOfTimeStillGivesAModel) {
   const FinishedJob finished = *RunLocally(
       *Load(Choice(Banded, "training { epochs: 100000 patience: 0 max_seconds: 0.05 }")));
   EXPECT_TRUE(finished.result.out_of_time());
   EXPECT_THAT(ValidateStoredModel(finished.model), IsOk());
   EXPECT_EQ(std::ranges::count(finished.result.candidates(), true, &v1::Candidate::chosen), 1);
-}
-
-TEST(AverageRecipeTest, EachFoldIsForecastFromEarlierSamplesAlone) {
-  Dataset data{.train = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, .validation = {10, 11}, .test = {12}};
-  data.timeline = Timeline({}, false, Parse<v1::TableOptions>("cost_delay: 2"));
-  const TimeFolds folds = MakeTimeFolds(data);
-  EXPECT_THAT(folds.held_out(), ElementsAre(4, 5, 6, 7, 8, 9, 10, 11));
-  EXPECT_THAT(folds.FitOf(folds.folds.front()), ElementsAre(0, 1, 2));
-  EXPECT_THAT(folds.HeldOutOf(folds.folds.front()), ElementsAre(4, 5));
-  EXPECT_EQ(folds.FitOf(folds.folds.back()).back(), 8);
-}
-
-TEST(AverageRecipeTest, MixturesCountByTheirChanceOfBeingTheBest) {
-  const auto scores = [](std::initializer_list<double> regrets) {
-    CaseScores all;
-    for (const double regret : regrets) all.push_back({.shortfall = regret});
-    return all;
-  };
-  // The second is worse by 1 and 3 in turn: a mean of 2, with a standard error of 1. That leaves it
-  // a chance of 29.5% under Student's t, but it has 1.48 times 15% more regret, which leaves 13.8%.
-  // The third is always worse by the same. The last is only one standard error behind, but has over
-  // five times the regret.
-  const std::vector<CaseScores> regrets = {scores({9, 9}), scores({10, 12}), scores({10, 10}),
-                                           scores({9, 90})};
-  const std::vector<Mixture> mixtures = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 1}};
-  EXPECT_THAT(WeighByEvidence(mixtures, regrets),
-              ElementsAre(DoubleNear(1 / 1.1385, 1e-4), DoubleNear(0.1385 / 1.1385, 1e-4), 0));
-  // A lead of 1.48 over the second supports a third of the move away from it, and none leads the
-  // first.
-  EXPECT_THAT(FavourIncumbent({1, 0, 0}, regrets, 1, regrets[1]),
-              ElementsAre(DoubleNear(0.321, 1e-3), DoubleNear(0.679, 1e-3), 0));
-  EXPECT_THAT(FavourIncumbent({0.5, 0.5, 0}, regrets, 0, regrets[0]), ElementsAre(1, 0, 0));
+  for (const v1::Candidate& one : finished.result.candidates())
+    EXPECT_TRUE(!one.chosen() || !one.decision_focused() || one.has_validation_absolute_regret());
 }
 
 }  // namespace

@@ -1,0 +1,125 @@
+#include "trainer/selection/networks.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "common/status_macros.h"
+#include "trainer/models/policies/policy.h"
+
+namespace solvent {
+namespace {
+
+// The share of `max_seconds` by which training has to end, to leave time for the choice.
+constexpr double kTrainingShare = 0.85;
+
+CostTraining OnSamples(CostTraining training, const HeldOut& samples) {
+  training.train = samples.training;
+  training.validation = samples.stopping;
+  return training;
+}
+
+CostTraining Finishing(CostTraining training, const HeldOut& samples, int kept_epoch) {
+  training.train = samples.all;
+  training.validation.clear();
+  training.loop.epochs = std::max(1, (kept_epoch + 2) / 3);
+  training.loop.patience = 0;
+  training.loop.keep = LoopSettings::Keep::kLast;
+  return training;
+}
+
+}  // namespace
+
+NetworkTrainer::NetworkTrainer(const RecipeContext& job, const HeldOut& samples,
+                               const PointForecast* point)
+    : job_(job),
+      samples_(samples),
+      point_(point),
+      plans_(NetworksToTrain(job.problem.data, job.space)),
+      training_(OnSamples(job.Tuning(), samples)),
+      // The last run is that of Finish.
+      trainer_(static_cast<int>(plans_.size()) + 1,
+               training_.StepsPerEpoch() * training_.loop.epochs, job.solves, job.context) {
+  if (!plans_.empty() && plans_.front().corrects) training_.start = point->by_regret.on_trial;
+}
+
+TrainedCandidate NetworkTrainer::Untrained(const NetworkPlan& plan) const {
+  const v1::StoredModel* earlier = job_.space.earlier;
+  const v1::NetworkSpec& network = plan.model.network;
+  std::string start = network.hidden_units() > 0 ? "MLP" : "linear model";
+  if (plan.corrects) start = point_->mixture.summary.name();
+  if (earlier != nullptr)
+    start = plan.corrects ? start + " with the earlier correction" : "the earlier network";
+  const std::string_view loss = training_.loss->definition().name;
+  TrainedCandidate candidate = TrainedCandidate::Named(
+      absl::StrCat(start, ", then ", network.heads() == v1::HEADS_SHARED ? "shared " : "", loss,
+                   " at rate ", plan.learning_rate),
+      plan.corrects && earlier == nullptr ? InitialCorrection(plan.model, job_.problem)
+                                          : InitialModel(plan.model, job_.problem, earlier));
+  candidate.summary.set_decision_focused(loss != kMseLoss);
+  if (point_ != nullptr) *candidate.model.mutable_forecast() = point_->mixture.model.forecast();
+  if (!plan.corrects) return candidate;
+  candidate.summary.set_started_from(point_->mixture.summary.name());
+  *candidate.model.mutable_corrected()->mutable_mixture() = point_->mixture.model.point().mixture();
+  candidate.model.mutable_corrected()->set_share(1);
+  return candidate;
+}
+
+absl::StatusOr<TrainedNetworks> NetworkTrainer::TrainAll() {
+  TrainedNetworks networks;
+  std::vector<TrainedCandidate>& candidates = networks.candidates;
+  // The trainees refer to the candidates, which must not move.
+  candidates.reserve(plans_.size());
+  std::vector<Trainee> trainees;
+  for (const NetworkPlan& plan : plans_) {
+    trainees.push_back({job_.problem, training_, candidates.emplace_back(Untrained(plan))});
+    trainees.back().training.loop.learning_rate = plan.learning_rate;
+  }
+  const std::optional<Race> race = RaceOf(job_.strategy());
+  const bool relaxed = job_.strategy().relaxed();
+  SOLVENT_RETURN_IF_ERROR(trainer_.Train(
+      trainees, {.stage = !race ? "" : (relaxed ? "fine-tuning on the relaxation" : "fine-tuning"),
+                 .deadline = job_.budget.Deadline(kTrainingShare),
+                 .race = race}));
+  for (TrainedCandidate& candidate : candidates) candidate.RecordKeptEpoch();
+  const auto rank = [](const TrainedCandidate& one) {
+    return std::pair(one.summary.dropped_after_epoch() > 0, one.stopping_score());
+  };
+  networks.best = std::ranges::min_element(candidates, {}, rank) - candidates.begin();
+  return networks;
+}
+
+std::unique_ptr<CostModel> NetworkTrainer::OnTrial(const TrainedCandidate& network) const {
+  return MakeDifferentiableModel(network.model, job_.context.device, training_.start);
+}
+
+absl::Status NetworkTrainer::Finish(TrainedNetworks& networks) {
+  TrainedCandidate& best = networks.candidates[networks.best];
+  if (best.outcome.out_of_time) return absl::OkStatus();
+  CostTraining training = Finishing(training_, samples_, best.outcome.kept_epoch);
+  training.loop.learning_rate = plans_[networks.best].learning_rate;
+  if (training.start != nullptr) training.start = point_->by_regret.kept;
+  TrainedCandidate again = best;
+  const Trainee last{job_.problem, std::move(training), again};
+  SOLVENT_RETURN_IF_ERROR(
+      trainer_.Train({&last, 1}, {.stage = "fine-tuning on the latest samples too",
+                                  .deadline = job_.budget.Deadline(),
+                                  .report_epochs = false}));
+  // A run that is cut short ends at a high rate, with weights that nothing has judged.
+  best.outcome.out_of_time = again.outcome.out_of_time;
+  if (!again.outcome.out_of_time) best.model = std::move(again.model);
+  return absl::OkStatus();
+}
+
+ExpectedWork NetworksWork(const Dataset& data, const SearchSpace& space, const HeldOut& samples,
+                          const v1::SolveStrategy& strategy) {
+  const auto count = static_cast<int>(NetworksToTrain(data, space).size());
+  if (count == 0) return {};
+  const CostTraining training = OnSamples(space.training, samples);
+  const std::optional<Race> race = RaceOf(strategy);
+  const int epochs = race ? std::min(training.loop.epochs, kUsualRaceEpochs) : training.loop.epochs;
+  return WorkOfTraining(training, count, race) +
+         WorkOfTraining(Finishing(training, samples, epochs));
+}
+
+}  // namespace solvent

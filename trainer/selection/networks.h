@@ -1,0 +1,53 @@
+#ifndef SOLVENT_TRAINER_SELECTION_NETWORKS_H_
+#define SOLVENT_TRAINER_SELECTION_NETWORKS_H_
+
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "trainer/selection/averaging/point_forecast.h"
+#include "trainer/selection/parallel_trainer.h"
+
+namespace solvent {
+
+struct TrainedNetworks {
+  // One for each of NetworksToTrain.
+  std::vector<TrainedCandidate> candidates;
+  // The one that did best on the stopping samples.
+  size_t best = 0;
+};
+
+// Trains a job's networks for decisions. Corrections learn from the errors of held-out forecasts. A
+// forecaster's errors on the samples that it was fitted to are smaller, and unlike those in use.
+class NetworkTrainer {
+ public:
+  // `point` is null where the data holds decisions. All the arguments must outlive this.
+  NetworkTrainer(const RecipeContext& job, const HeldOut& samples, const PointForecast* point);
+
+  absl::StatusOr<TrainedNetworks> TrainAll();
+  // Returns a trained network as it decides held-out samples. The candidate must outlive it.
+  std::unique_ptr<CostModel> OnTrial(const TrainedCandidate& network) const;
+  // The best goes on briefly with the samples that it has not learned from, which are the latest.
+  // Its rate falls to zero, which also settles the noise of the steps before.
+  absl::Status Finish(TrainedNetworks& networks);
+
+  const v1::Timing& effort() const { return trainer_.effort(); }
+
+ private:
+  TrainedCandidate Untrained(const NetworkPlan& plan) const;
+
+  const RecipeContext& job_;
+  const HeldOut& samples_;
+  const PointForecast* const point_;
+  const std::vector<NetworkPlan> plans_;
+  CostTraining training_;
+  ParallelTrainer trainer_;
+};
+
+// What TrainAll and Finish take.
+ExpectedWork NetworksWork(const Dataset& data, const SearchSpace& space, const HeldOut& samples,
+                          const v1::SolveStrategy& strategy);
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SELECTION_NETWORKS_H_
