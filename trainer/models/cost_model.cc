@@ -17,19 +17,4 @@ std::vector<Doubles> Outlook::Of(size_t index) const {
   return rows;
 }
 
-double MeanSquaredError(const Dataset& data, std::span<const Case> cases,
-                        const Predictions& predictions) {
-  double squares = 0;
-  double count = 0;
-  for (int i = 0; i < cases.size(); ++i) {
-    for (int k = 0; k < data.cost_count(); ++k) {
-      if (!data.Has(cases[i].sample, k)) continue;
-      const double error = predictions[i][k] - data.Costs(cases[i].sample)[k];
-      squares += error * error;
-      ++count;
-    }
-  }
-  return squares / count;
-}
-
 }  // namespace solvent

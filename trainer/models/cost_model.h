@@ -67,10 +67,6 @@ class DifferentiableModel : public CostModel {
                        std::span<const Case> cases) const = 0;
 };
 
-// Returns the mean over all the costs that the cases' samples have.
-double MeanSquaredError(const Dataset& data, std::span<const Case> cases,
-                        const Predictions& predictions);
-
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_MODELS_COST_MODEL_H_

@@ -9,13 +9,13 @@ bool IsRounding(double spread, double mean) {
   return !(spread > std::max(1e-7 * std::abs(mean), 1e-14));
 }
 
-FeatureScaling FitFeatureScaling(const Dataset& data, int first_row, int end_row) {
+FeatureScaling FitFeatureScaling(const Dataset& data) {
   // Welford's method, which leaves a constant feature with exactly no spread.
   FeatureScaling scaling{std::vector<double>(data.feature_count()),
                          std::vector<double>(data.feature_count())};
   double count = 0;
   for (const int sample : data.train) {
-    for (int row = first_row; row < end_row; ++row) {
+    for (int row = 0; row < data.feature_rows(); ++row) {
       if (!data.Has(sample, row)) continue;
       ++count;
       const Doubles values = data.FeaturesOfCost(sample, row);

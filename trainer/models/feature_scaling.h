@@ -13,8 +13,8 @@ struct FeatureScaling {
   std::vector<double> scales;
 };
 
-// Fits it to the training samples' feature rows in [first_row, end_row).
-FeatureScaling FitFeatureScaling(const Dataset& data, int first_row, int end_row);
+// Fits it to the training samples.
+FeatureScaling FitFeatureScaling(const Dataset& data);
 
 // A constant that was computed, or stored in single precision, differs in its last digits. Scaled
 // up, those would be a feature of pure noise. This says whether a feature's spread is no more.

@@ -36,7 +36,7 @@ std::vector<double> OutputScales(const Dataset& data, bool shared_head) {
 v1::Network NewNetwork(const ModelSettings& settings, const Dataset& data) {
   v1::Network network = Architecture(settings, data);
   if (settings.rescales) {
-    const FeatureScaling scaling = FitFeatureScaling(data, 0, data.feature_rows());
+    const FeatureScaling scaling = FitFeatureScaling(data);
     network.mutable_feature_means()->Assign(scaling.means.begin(), scaling.means.end());
     network.mutable_feature_scales()->Assign(scaling.scales.begin(), scaling.scales.end());
   }

@@ -56,6 +56,14 @@ bool Fits(const v1::Checkpoint& checkpoint, const JobShape& shape) {
                        checkpoint.validation().report().epoch() == checkpoint.epochs_size() + 1));
 }
 
+// The first release chose the best epoch by relative regret alone, which cannot be compared with
+// the scores of later epochs.
+bool HasRelativeScoresAlone(const v1::Checkpoint& checkpoint) {
+  return std::ranges::any_of(checkpoint.epochs(), &v1::EpochReport::has_validation_regret) &&
+         std::ranges::none_of(checkpoint.epochs(),
+                              &v1::EpochReport::has_validation_absolute_regret);
+}
+
 std::string WithChecksum(const google::protobuf::Message& message) {
   const std::string body = message.SerializeAsString();
   return Sha256(body) + body;
@@ -101,6 +109,13 @@ absl::StatusOr<std::optional<v1::Checkpoint>> LoadCheckpoint(
     const std::string name = path.filename();
     SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
     absl::StatusOr<v1::Checkpoint> checkpoint = Decode(bytes, shape);
+    if (checkpoint.ok() && shape.keeps_best && HasRelativeScoresAlone(*checkpoint)) {
+      warn(
+          "an earlier release chose this job's best epoch by another score, so its training starts "
+          "again");
+      std::ranges::for_each(NewestFirst(directory), Remove);
+      break;
+    }
     if (checkpoint.ok()) return *std::move(checkpoint);
     if (!absl::IsDataLoss(checkpoint.status())) return Within(name, checkpoint.status());
     warn(absl::StrCat(name, " is damaged (", checkpoint.status().message(),

@@ -31,6 +31,8 @@ struct JobShape {
   int epochs = 0;
   int staleness = 0;
   int loss_state_size = 0;
+  // Whether the run ends with its best epoch, and not its last.
+  bool keeps_best = false;
 
   std::int64_t steps() const { return steps_per_epoch * epochs; }
 };

@@ -104,9 +104,6 @@ class CostLearner : public Learner {
   ValidationScore ScoreOf(const v1::EpochReport& report) const override {
     return CostValidation::ScoreOf(report);
   }
-  absl::Status Rescore(const DeviceVector& weights, v1::EpochReport& report) override {
-    return validation_.Rescore(weights, report);
-  }
 
   void Save(v1::Checkpoint& checkpoint) const override {
     for (const std::vector<double>& state : loss_states_) {

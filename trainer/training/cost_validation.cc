@@ -12,18 +12,26 @@ CostValidation::CostValidation(const ProblemData& problem, const CostTraining& t
       scorer_(problem, training.validation_solves, solves, /*remember=*/true) {}
 
 absl::Status CostValidation::Start(int epoch, const DeviceVector& weights) {
-  SOLVENT_ASSIGN_OR_RETURN(const Predictions predictions, Predict(weights));
+  if (cases_.empty()) {
+    SOLVENT_ASSIGN_OR_RETURN(cases_, ValidationCases(*problem_.tasks, training_.validation,
+                                                     training_.seed, /*round=*/0));
+  }
+  const Outlook outlook = Outlook::Certain(model_.PredictWith(weights, problem_.data, cases_));
+  SOLVENT_RETURN_IF_ERROR(CheckFinite(outlook));
   std::vector<WarmStarts::Start> starts;
   starts.reserve(cases_.size());
   for (const Case& one : cases_) starts.push_back(starts_.Find(one.sample, epoch));
-  const Outlook outlook = Outlook::Certain(predictions);
   batch_ = scorer_.Start(cases_, {&outlook, 1}, Urgency::kAhead, starts);
   return absl::OkStatus();
 }
 
 absl::Status CostValidation::Finish(v1::EpochReport& report) {
   if (!batch_) return absl::OkStatus();
-  SOLVENT_RETURN_IF_ERROR(Record(*batch_, report));
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets, scorer_.Collect(*batch_));
+  MeanRegret all;
+  for (const CaseRegret& regret : regrets) all.Add(regret);
+  report.set_validation_failed_decisions(static_cast<int>(all.failures()));
+  scorer_.supervision().Report(all, report);
   for (size_t i = 0; i < cases_.size(); ++i) {
     const v1::SolveResult& decision = batch_->plans.SolveOf(i);
     if (decision.basis().empty()) continue;
@@ -34,37 +42,11 @@ absl::Status CostValidation::Finish(v1::EpochReport& report) {
   return absl::OkStatus();
 }
 
-absl::Status CostValidation::Rescore(const DeviceVector& weights, v1::EpochReport& report) {
-  SOLVENT_ASSIGN_OR_RETURN(const Predictions predictions, Predict(weights));
-  const Outlook outlook = Outlook::Certain(predictions);
-  PolicyRun::Batch batch = scorer_.Start(cases_, {&outlook, 1}, Urgency::kNow);
-  return Record(batch, report);
-}
-
 ValidationScore CostValidation::ScoreOf(const v1::EpochReport& report) {
   ValidationScore score{.failures = report.validation_failed_decisions()};
   if (report.has_validation_decision_error()) score.regret = report.validation_decision_error();
   if (report.has_validation_absolute_regret()) score.regret = report.validation_absolute_regret();
   return score;
-}
-
-absl::StatusOr<Predictions> CostValidation::Predict(const DeviceVector& weights) {
-  if (cases_.empty()) {
-    SOLVENT_ASSIGN_OR_RETURN(cases_, ValidationCases(*problem_.tasks, training_.validation,
-                                                     training_.seed, /*round=*/0));
-  }
-  Predictions predictions = model_.PredictWith(weights, problem_.data, cases_);
-  SOLVENT_RETURN_IF_ERROR(CheckFinite(predictions));
-  return predictions;
-}
-
-absl::Status CostValidation::Record(PolicyRun::Batch& batch, v1::EpochReport& report) {
-  SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets, scorer_.Collect(batch));
-  MeanRegret all;
-  for (const CaseRegret& regret : regrets) all.Add(regret);
-  report.set_validation_failed_decisions(static_cast<int>(all.failures()));
-  scorer_.supervision().Report(all, report);
-  return absl::OkStatus();
 }
 
 }  // namespace solvent

@@ -22,7 +22,6 @@ class CostValidation {
   absl::Status Start(int epoch, const DeviceVector& weights);
   bool HasEnded() { return !batch_ || scorer_.HasEnded(*batch_); }
   absl::Status Finish(v1::EpochReport& report);
-  absl::Status Rescore(const DeviceVector& weights, v1::EpochReport& report);
   static ValidationScore ScoreOf(const v1::EpochReport& report);
   void Save(v1::Checkpoint& checkpoint) const {
     starts_.Save(*checkpoint.mutable_validation_starts());
@@ -32,9 +31,6 @@ class CostValidation {
   }
 
  private:
-  absl::StatusOr<Predictions> Predict(const DeviceVector& weights);
-  absl::Status Record(PolicyRun::Batch& batch, v1::EpochReport& report);
-
   const ProblemData& problem_;
   const CostTraining& training_;
   const DifferentiableModel& model_;

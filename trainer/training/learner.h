@@ -42,11 +42,6 @@ class Learner {
   virtual absl::Status FinishValidation(v1::EpochReport& report) = 0;
   // An epoch that has no score gets an infinite one, and is never the best.
   virtual ValidationScore ScoreOf(const v1::EpochReport& report) const = 0;
-  // Validates an earlier epoch's weights at once, and leaves no trace in its own state. Only a kind
-  // whose scores have changed since a release needs this; see Validator::RescoreBest.
-  virtual absl::Status Rescore(const DeviceVector& /*weights*/, v1::EpochReport& /*report*/) {
-    return absl::OkStatus();
-  }
 
   // These two carry whatever else its later steps depend on.
   virtual void Save(v1::Checkpoint& /*checkpoint*/) const {}

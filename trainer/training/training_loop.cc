@@ -43,7 +43,8 @@ TrainingLoop::TrainingLoop(std::unique_ptr<Learner> learner, const LoopSettings&
              .steps_per_epoch = settings.StepsPerEpoch(learner_->sample_count()),
              .epochs = settings.epochs,
              .staleness = settings.staleness,
-             .loss_state_size = learner_->loss_state_size()},
+             .loss_state_size = learner_->loss_state_size(),
+             .keeps_best = settings.keep != LoopSettings::Keep::kLast},
       validator_(*learner_, settings_, context),
       adam_(NewAdam(settings, parameters, context.device)),
       weights_{DeviceVector(FlattenParameters(parameters), context.device)} {}

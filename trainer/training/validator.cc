@@ -42,25 +42,10 @@ void Validator::Save(v1::Checkpoint& checkpoint) const {
   CopyTo(pending_->weights, *checkpoint.mutable_validation()->mutable_weights());
 }
 
-// The first release scored epochs by relative regret alone, which cannot be compared with later
-// scores. The best of those epochs is the only one whose weights were kept, so it is scored again.
-absl::Status Validator::RescoreBest(std::vector<v1::EpochReport>& reports) {
-  if (!best_weights_ || std::ranges::none_of(reports, &v1::EpochReport::has_validation_regret) ||
-      std::ranges::any_of(reports, &v1::EpochReport::has_validation_absolute_regret)) {
-    return absl::OkStatus();
-  }
-  const auto best = std::ranges::min_element(reports, {}, [](const v1::EpochReport& report) {
-    return report.has_validation_regret() ? report.validation_regret() : kInfinity;
-  });
-  return learner_.Rescore(*best_weights_, *best);
-}
-
 absl::Status Validator::Restore(const v1::Checkpoint& checkpoint) {
   if (checkpoint.has_best_weights())
     best_weights_.emplace(checkpoint.best_weights().values(), context_.device);
-  std::vector<v1::EpochReport> reports(checkpoint.epochs().begin(), checkpoint.epochs().end());
-  SOLVENT_RETURN_IF_ERROR(RescoreBest(reports));
-  for (const v1::EpochReport& report : reports) Publish(report);
+  for (const v1::EpochReport& report : checkpoint.epochs()) Publish(report);
   if (best_epoch() == 0) best_weights_.reset();
   if (!checkpoint.has_validation()) return absl::OkStatus();
   return Begin(checkpoint.validation().report(),

@@ -43,7 +43,6 @@ class Validator {
     DeviceVector weights;
   };
 
-  absl::Status RescoreBest(std::vector<v1::EpochReport>& reports);
   int BestOf(int epochs) const { return epochs > 0 ? best_so_far_[epochs - 1] : 0; }
   void Publish(const v1::EpochReport& report);
 

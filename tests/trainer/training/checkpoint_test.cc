@@ -107,5 +107,25 @@ TEST_F(CheckpointTest, OneFromANewerVersionIsRefusedAndKept) {
   EXPECT_TRUE(std::filesystem::exists(FileOf(5)));
 }
 
+TEST_F(CheckpointTest, OneWithRelativeScoresAloneGoesOnUnlessItsBestEpochIsWanted) {
+  ASSERT_FALSE(RunUntil(9).ok());
+  v1::Checkpoint old;
+  ASSERT_TRUE(LoadSideFile(FileOf(9), old));
+  for (v1::EpochReport& epoch : *old.mutable_epochs()) epoch.clear_validation_absolute_regret();
+  ASSERT_THAT(SaveCheckpoint(folder_.path(), old), IsOk());
+  JobShape shape{.parameters = old.first_moment().values_size(),
+                 .steps_per_epoch = 4,
+                 .epochs = 3,
+                 .staleness = 2};
+  std::string warned;
+  const auto warn = [&](const std::string& text) { warned += text; };
+  EXPECT_TRUE(LoadCheckpoint(folder_.path(), shape, warn)->has_value());
+  EXPECT_EQ(warned, "");
+  shape.keeps_best = true;
+  EXPECT_FALSE(LoadCheckpoint(folder_.path(), shape, warn)->has_value());
+  EXPECT_THAT(warned, testing::HasSubstr("starts again"));
+  EXPECT_FALSE(std::filesystem::exists(FileOf(9)));
+}
+
 }  // namespace
 }  // namespace solvent

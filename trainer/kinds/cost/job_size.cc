@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "trainer/models/least_squares.h"
+#include "trainer/models/forecasters/fit.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/selection/parallel_trainer.h"
 #include "trainer/selection/recipe.h"

@@ -1,5 +1,6 @@
 // A regression by one hidden layer beside a linear one. Its size is fixed and small, so its
-// gradient is written out: autograd would take longer than the arithmetic.
+// gradient and its AdamW are written out: with autograd and the training loop's Adam, fitting all
+// the forecasters of a small table takes up to 1.6 times as long.
 
 #include <algorithm>
 #include <array>
