@@ -12,7 +12,7 @@ from scripts.programs import BUILD, ROOT, Cluster
 CUDA_BUILD = BUILD if "SOLVENT_BUILD_DIR" in os.environ else ROOT / "build-cuda"
 BATCH = 32
 # Knapsack items, and epochs of ten steps.
-SIZES = [(40, 20), (4000, 2)]
+SIZES = [(40, 20), (100, 10), (300, 5), (1000, 3), (4000, 2)]
 
 
 def step_milliseconds(trainer: str, items: int, epochs: int) -> float:
