@@ -11,7 +11,7 @@ namespace solvent {
 // A candidate that has to gain with each doubling seldom gets past this epoch.
 inline constexpr int kUsualRaceEpochs = 8;
 
-// How candidates are thinned out where solves are dear. They are compared after `first_epoch`, and
+// How candidates are thinned out where solves are expensive. They are compared after `first_epoch`, and
 // again each time that the epoch has doubled. Each time, the worse half is dropped.
 struct Race {
   // How many of `candidates` go on after a comparison.

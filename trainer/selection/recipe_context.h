@@ -30,7 +30,7 @@ struct RecipeContext {
   const JobContext& context;
 };
 
-// Solves the true optima of training samples once for all candidates, where solves are dear.
+// Solves the true optima of training samples once for all candidates, where solves are expensive.
 // Candidates that train side by side would otherwise each solve them at the same time.
 class TrainingOptima {
  public:
