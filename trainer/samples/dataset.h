@@ -42,6 +42,16 @@ struct Dataset {
     return absent.empty() || !absent[sample * cost_names.size() + cost];
   }
 
+  // Whether all that the sample's task needs is known, so that a decision for it can be scored.
+  bool CanScore(size_t sample) const { return incomplete.empty() || !incomplete[sample]; }
+  std::vector<int> Scorable(std::span<const int> samples) const {
+    std::vector<int> kept;
+    for (const int sample : samples) {
+      if (CanScore(sample)) kept.push_back(sample);
+    }
+    return kept;
+  }
+
   // Says where a user finds a sample, for messages.
   std::string Describe(int sample) const {
     if (lines.empty()) return absl::StrCat("synthetic sample ", sample);
@@ -68,6 +78,12 @@ struct Dataset {
   // Marks the costs that a sample lacks, and is laid out like `costs`. Such a cost and its features
   // are zero, and the sample's own task does not use it. This is empty if no cost is lacking.
   std::vector<bool> absent;
+  // Marks the samples of a bound table that lack an outcome which their task does use. That cost is
+  // marked absent, and the others serve for fitting. This is empty if there is no such sample.
+  std::vector<bool> incomplete;
+  // For each cost of a bound table, the column that gives it, as its binding spells it. A cost that
+  // no row gives has an empty name. For other data this is empty.
+  std::vector<std::string> bound_columns;
   // The user's own predictions, laid out like `costs`. May be empty.
   std::vector<double> forecasts;
   Timeline timeline;

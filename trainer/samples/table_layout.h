@@ -32,6 +32,14 @@ struct Layout {
   // The column of row names that pandas and R write, unless it has become a feature.
   std::optional<int> index;
   bool holds_decisions = false;
+  // A bound table is rewritten as a long one. This column then says which of the user's columns each
+  // row's cost came from.
+  std::optional<int> bound_column;
+  // The columns that tell a bound table's series apart, which are the fields of its templates.
+  std::vector<int> keys;
+  // Until it is rewritten, the columns of values and of forecasts, by the index of their binding.
+  std::map<int, int> bound_values;
+  std::map<int, int> bound_forecasts;
   // A wide table's columns of costs and of forecasts, by the index of the possible cost.
   std::map<int, int> costs;
   std::map<int, int> forecasts;
