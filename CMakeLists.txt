@@ -23,6 +23,7 @@ find_package(Parquet CONFIG REQUIRED)
 find_library(LIBICONV iconv REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(utf8proc CONFIG REQUIRED)
+find_package(ICU REQUIRED COMPONENTS i18n uc)
 find_library(LIBZIP zip REQUIRED)
 find_package(highs CONFIG REQUIRED)
 # Passed on, -fPIC would keep the users of HiGHS from sharing the precompiled headers.

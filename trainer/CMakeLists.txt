@@ -17,6 +17,7 @@ solvent_folder(tasks USES files)
 target_link_libraries(solvent_tasks PRIVATE highs::highs re2::re2)
 
 solvent_folder(samples USES tasks)
+target_link_libraries(solvent_samples PRIVATE ICU::i18n ICU::uc re2::re2)
 
 solvent_folder(models USES graph samples)
 solvent_vectorize(models/forecasters/perceptron.cc models/forecasters/mlp.cc)

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_SAMPLES_DATASET_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,16 @@
 #include "trainer/samples/timeline.h"
 
 namespace solvent {
+
+// What a feature is. All but a column are made of a cost's earlier values, and are in its unit.
+struct FeatureRole {
+  // The level is the mean of the series' last 28 known values.
+  enum class Kind : std::uint8_t { kColumn, kLag, kRecentMean, kLevel };
+
+  Kind kind = Kind::kColumn;
+  // In a wide table, the cost whose values they are. In a long one it is the row's own, and this 0.
+  int cost = 0;
+};
 
 // Samples of features and true costs, split three ways.
 struct Dataset {
@@ -68,6 +79,9 @@ struct Dataset {
   // Whether each cost has its own row of features, as in long data.
   bool features_per_cost = false;
   std::vector<double> features;
+  // One for each feature if there are lags, and otherwise empty. Columns come first. Then each lag
+  // and each mean has a block, with a feature for each cost of a wide table or one for a long one.
+  std::vector<FeatureRole> feature_roles;
   // Marks the features that are effects of labels. A training sample's come from the samples before
   // it, and so differ from those that it gets when it is read again. It may end after the last
   // mark.

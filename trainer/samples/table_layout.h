@@ -29,6 +29,10 @@ struct Layout {
   std::optional<int> split;
   std::optional<int> model;
   std::optional<int> time;
+  // The times of day that complete the dates in `time`.
+  std::optional<int> clock;
+  // The columns whose labels divide the samples into series.
+  std::vector<int> series;
   // The column of row names that pandas and R write, unless it has become a feature.
   std::optional<int> index;
   bool holds_decisions = false;

@@ -1,6 +1,7 @@
 #ifndef SOLVENT_TRAINER_FILES_TABLES_DATES_H_
 #define SOLVENT_TRAINER_FILES_TABLES_DATES_H_
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,7 +17,9 @@ struct Date {
   static constexpr int kSecondsInADay = 24 * 60 * 60;
 
   // Returns the seconds since 1970 began, in UTC.
-  double seconds() const { return static_cast<double>(day) * kSecondsInADay + second - offset; }
+  double seconds() const { return static_cast<double>(clock() - offset); }
+  // Returns the same by the local clock.
+  std::int64_t clock() const { return std::int64_t{day} * kSecondsInADay + second; }
 
   // `day` counts days since 1970, and `second` counts seconds since midnight. Both are by the local
   // clock, because people's habits, and so the costs, follow that clock.
@@ -24,6 +27,7 @@ struct Date {
   int second = 0;
   // The seconds by which that clock is ahead of UTC, if the cell says so.
   int offset = 0;
+  bool has_offset = false;
 };
 
 // Returns the usual ways to write a time of day such as 08:00, or nothing for any other text.

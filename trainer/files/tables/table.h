@@ -54,6 +54,9 @@ struct Column {
   std::vector<int> codes;
   // The labels, without the spaces around them. The empty label is a missing value.
   std::vector<std::string> labels;
+  // Whether the labels are numbers that stand for dates, such as 20260301 or seconds since 1970.
+  // Nothing in such a number shows that, so it takes the column's name or the user's word.
+  bool numbers_are_dates = false;
 };
 
 struct Table {
