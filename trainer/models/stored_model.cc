@@ -63,6 +63,17 @@ absl::Status CheckInputs(const v1::Inputs& inputs) {
                     costs);
 }
 
+void ClearCostNames(v1::Forecaster& forecaster) {
+  forecaster.clear_known_costs();
+  if (forecaster.has_row_for_each_sample())
+    ClearCostNames(*forecaster.mutable_row_for_each_sample()->mutable_for_other_costs());
+}
+
+void ClearCostNames(v1::Forecast& forecast) {
+  ClearCostNames(*forecast.mutable_stand_in());
+  for (v1::Forecaster& forecaster : *forecast.mutable_forecasters()) ClearCostNames(forecaster);
+}
+
 }  // namespace
 
 v1::NetworkSpec NetworkOf(const v1::StoredModel& model) {
@@ -129,9 +140,9 @@ std::string WeightsSha256(const v1::StoredModel& model) {
   learned.clear_baselines();
   learned.clear_provenance();
   // The spelling of a name is no weight.
-  v1::Forecast& forecast = *learned.mutable_forecast();
-  forecast.mutable_stand_in()->clear_known_costs();
-  for (v1::Forecaster& forecaster : *forecast.mutable_forecasters()) forecaster.clear_known_costs();
+  ClearCostNames(*learned.mutable_forecast());
+  if (learned.has_scenarios() && model.inputs().features_per_cost())
+    ClearCostNames(*learned.mutable_scenarios()->mutable_spread());
   return Sha256Hex(learned.SerializeAsString());
 }
 

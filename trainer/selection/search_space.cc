@@ -22,7 +22,7 @@ std::vector<v1::Heads> HeadsToTry(const Dataset& data, v1::Heads given) {
   if (given != v1::HEADS_UNSPECIFIED) return {given};
   if (!data.features_per_cost) return {v1::HEADS_PER_COST};
   // Only a shared head can price variables that it was not trained on.
-  if (!data.absent.empty()) return {v1::HEADS_SHARED};
+  if (!data.absent.empty() || !data.bound_columns.empty()) return {v1::HEADS_SHARED};
   return {v1::HEADS_SHARED, v1::HEADS_PER_COST};
 }
 

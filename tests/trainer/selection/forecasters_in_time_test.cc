@@ -46,8 +46,8 @@ class ForecastersInTimeTest : public ::testing::Test {
     const JobContext context{.observer = warnings_,
                              .directory = folder_.path(),
                              .deadline = absl::Now() + absl::Hours(1)};
-    const auto fitted =
-        FitForecasters(data, MakeTimeFolds(data), BaselineSpecs(), {.deadline = deadline}, context);
+    const auto fitted = FitForecasters(data, MakeTimeFolds(data), BaselineSpecs(data),
+                                       {.deadline = deadline}, context);
     std::vector<std::string> names;
     for (const FittedForecaster& one : *fitted) names.push_back(one.whole.name());
     return names;

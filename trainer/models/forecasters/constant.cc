@@ -12,7 +12,7 @@ absl::Status FitConstant(const FitRows& rows, Tuning& /*tuning*/, v1::Forecaster
   if (forecaster.corrects_forecast()) return absl::OkStatus();
   Tuning no_slopes{.penalty = kInfinity};
   SOLVENT_ASSIGN_OR_RETURN(model,
-                           FitRidge(rows.design, {rows.design.shape}, forecaster.known_costs_size(),
+                           FitRidge(rows.design, {rows.design.shape}, rows.design.known_cost_count,
                                     rows.request.check, no_slopes));
   const auto widen = [&](v1::Layer& layer) {
     layer.mutable_weights()->Resize(shape.inputs * layer.biases_size(), 0);

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <string_view>
 
+#include "absl/container/flat_hash_map.h"
 #include "common/status_macros.h"
 #include "trainer/models/feature_scaling.h"
 #include "trainer/models/forecasters/forecaster_kind.h"
@@ -74,51 +76,6 @@ bool IsMagnitude(Doubles values) {
   return least > 0 && most > 2 * least;
 }
 
-// Returns the numeric features that differ between the costs of one sample.
-std::vector<int> ContextFeatures(const Dataset& data, std::span<const int> samples) {
-  std::vector<bool> differs(data.feature_count());
-  std::vector<bool> is_number(data.feature_count());
-  for (const int sample : samples) {
-    Doubles first;
-    for (int k = 0; k < data.cost_count(); ++k) {
-      if (!data.Has(sample, k)) continue;
-      const Doubles values = data.FeaturesOfCost(sample, k);
-      if (first.empty()) first = values;
-      for (int f = 0; f < values.size(); ++f) {
-        if (!IsRounding(std::abs(values[f] - first[f]) / 2, first[f])) differs[f] = true;
-        if (values[f] != 0 && values[f] != 1) is_number[f] = true;
-      }
-    }
-  }
-  std::vector<int> features;
-  for (int f = 0; f < data.feature_count(); ++f) {
-    if (differs[f] && is_number[f]) features.push_back(f);
-  }
-  return features;
-}
-
-// Where variables come and go, each has too few samples to be told apart, and all are pooled.
-void AddKnownCosts(const Dataset& data, std::span<const int> samples, v1::Forecaster& forecaster) {
-  std::vector<double> sums(data.cost_count());
-  std::vector<double> counts(data.cost_count());
-  for (const int sample : samples) {
-    for (int k = 0; k < data.cost_count(); ++k) {
-      if (!data.Has(sample, k)) continue;
-      sums[k] += data.Costs(sample)[k];
-      ++counts[k];
-    }
-  }
-  const double seen = static_cast<double>(std::ssize(counts) - std::ranges::count(counts, 0));
-  if (2 * std::accumulate(counts.begin(), counts.end(), 0.0) <
-      seen * static_cast<double>(samples.size()))
-    return;
-  for (int k = 0; k < data.cost_count(); ++k) {
-    if (counts[k] == 0) continue;
-    forecaster.add_known_costs(data.cost_names[k]);
-    forecaster.add_cost_levels(sums[k] / counts[k]);
-  }
-}
-
 Doubles ForecastFor(const v1::Forecaster& forecaster, const Dataset& data, int sample) {
   return forecaster.corrects_forecast() ? data.Forecast(sample) : Doubles();
 }
@@ -130,21 +87,60 @@ double RowsForScaling(bool is_mean, RowShape shape) {
   return is_mean ? std::min(kRowsForScaling, kValuesForConstant / shape.inputs) : kRowsForScaling;
 }
 
+// Returns a factor for each cost that makes the mean unit of its bound column 1. A table's prices
+// and its demands are in different units, and neither may drown the other.
+std::vector<double> ColumnFactors(const Dataset& data, std::span<const int> costs, Doubles units) {
+  std::vector<double> sums(data.cost_count());
+  std::vector<double> counts(data.cost_count());
+  // The first cost of each column stands for it.
+  std::vector<int> firsts(data.cost_count());
+  absl::flat_hash_map<std::string_view, int> first_of_column;
+  for (int k = 0; k < data.bound_columns.size(); ++k)
+    firsts[k] = first_of_column.try_emplace(data.bound_columns[k], k).first->second;
+  for (size_t row = 0; row < costs.size(); ++row) {
+    sums[firsts[costs[row]]] += units[row];
+    ++counts[firsts[costs[row]]];
+  }
+  std::vector<double> factors;
+  factors.reserve(firsts.size());
+  for (const int first : firsts) factors.push_back(counts[first] / sums[first]);
+  return factors;
+}
+
+// The noise of a count grows about as the root of its level, so in units of the level its variance
+// is inverse to that. Such weights also make the forecasts add up to the costs.
+void WeighByUnits(const Dataset& data, std::span<const int> costs, Doubles units, Design& design) {
+  const std::vector<double> factors = ColumnFactors(data, costs, units);
+  for (size_t row = 0; row < costs.size(); ++row)
+    design.weights[row] *= static_cast<float>(units[row] * factors[costs[row]]);
+}
+
+// A held-out feature may be so far out that its square would overflow a float.
+float BoundedFloat(double value) {
+  constexpr double kFarthest = 1e6;
+  return static_cast<float>(std::clamp(value, -kFarthest, kFarthest));
+}
+
+void AddTargets(const v1::ColumnScaling& scaling, const InputRow& row, Doubles costs,
+                Doubles forecast, Design& design) {
+  for (int k = 0; k < row.costs.size(); ++k) {
+    const int cost = row.costs[k];
+    double target = 0;
+    if (cost != kNoCost) target = Scaled(scaling, k, row.units.FromCost(costs[cost]));
+    if (cost != kNoCost && !forecast.empty())
+      target -= Scaled(scaling, k, row.units.FromCost(forecast[cost]));
+    design.targets.push_back(BoundedFloat(target));
+    design.mask.push_back(cost != kNoCost ? 1 : 0);
+  }
+}
+
 }  // namespace
 
-absl::StatusOr<v1::Forecaster> FitInputs(const ForecasterSpec& spec, const Dataset& data,
-                                         std::span<const int> samples, const StopCheck& check) {
+absl::Status FitScaling(const ForecasterSpec& spec, const Dataset& data,
+                        std::span<const int> samples, const StopCheck& check,
+                        v1::Forecaster& forecaster) {
   const Response response = ForecasterKindNamed(spec.kind).response;
   const bool is_mean = response == Response::kNone && !spec.corrects_forecast;
-  v1::Forecaster forecaster;
-  forecaster.set_name(spec.name);
-  forecaster.set_corrects_forecast(spec.corrects_forecast);
-  if (data.features_per_cost && !spec.is_plain) {
-    const std::vector<int> context = ContextFeatures(data, samples);
-    forecaster.mutable_context_features()->Assign(context.begin(), context.end());
-  }
-  if (data.features_per_cost && (!spec.is_plain || data.absent.empty()))
-    AddKnownCosts(data, samples, forecaster);
   InputRows rows(forecaster, data);
   std::vector<std::vector<double>> inputs(rows.shape().inputs);
   std::vector<std::vector<double>> outputs(rows.shape().outputs);
@@ -157,8 +153,8 @@ absl::StatusOr<v1::Forecaster> FitInputs(const ForecasterSpec& spec, const Datas
     rows.ForEach(sample, ForecastFor(forecaster, data, sample), [&](const InputRow& row) {
       for (int f = 0; f < inputs.size(); ++f) inputs[f].push_back(row.inputs[f]);
       for (int k = 0; k < outputs.size(); ++k) {
-        if (data.Has(sample, row.first_cost + k))
-          outputs[k].push_back(data.Costs(sample)[row.first_cost + k]);
+        if (row.costs[k] != kNoCost)
+          outputs[k].push_back(row.units.FromCost(data.Costs(sample)[row.costs[k]]));
       }
     });
   }
@@ -184,7 +180,7 @@ absl::StatusOr<v1::Forecaster> FitInputs(const ForecasterSpec& spec, const Datas
     AddColumn(std::move(column), /*is_input=*/false, StretchFor(response),
               *forecaster.mutable_outputs());
   }
-  return forecaster;
+  return absl::OkStatus();
 }
 
 double RecencyWeight(size_t index, size_t count) {
@@ -195,29 +191,22 @@ double RecencyWeight(size_t index, size_t count) {
 absl::StatusOr<Design> MakeDesign(const v1::Forecaster& forecaster, const Dataset& data,
                                   std::span<const int> samples, DesignOptions options,
                                   const StopCheck& check) {
-  // A held-out feature may be so far out that its square would overflow a float.
-  constexpr double kFarthest = 1e6;
-  const auto bounded = [&](double value) {
-    return static_cast<float>(std::clamp(value, -kFarthest, kFarthest));
-  };
   InputRows rows(forecaster, data);
   Design design{rows.shape()};
+  if (rows.features().is_per_cost()) design.known_cost_count = forecaster.known_costs_size();
   const int inputs = options.has_inputs ? design.shape.inputs : 0;
+  std::vector<int> costs;
+  std::vector<double> units;
   for (size_t i = 0; i < samples.size(); ++i) {
     SOLVENT_RETURN_IF_ERROR(check());
     const int sample = samples[i];
     const Doubles forecast = ForecastFor(forecaster, data, sample);
     rows.ForEach(sample, forecast, [&](const InputRow& row) {
       for (int f = 0; f < inputs; ++f)
-        design.inputs.push_back(bounded(Scaled(forecaster.inputs(), f, row.inputs[f])));
-      for (int k = 0; k < design.shape.outputs; ++k) {
-        const int cost = row.first_cost + k;
-        const bool has = data.Has(sample, cost);
-        double target = Scaled(forecaster.outputs(), k, data.Costs(sample)[cost]);
-        if (!forecast.empty()) target -= Scaled(forecaster.outputs(), k, forecast[cost]);
-        design.targets.push_back(has ? bounded(target) : 0);
-        design.mask.push_back(has ? 1 : 0);
-      }
+        design.inputs.push_back(BoundedFloat(Scaled(forecaster.inputs(), f, row.inputs[f])));
+      AddTargets(forecaster.outputs(), row, data.Costs(sample), forecast, design);
+      costs.push_back(row.costs.front());
+      units.push_back(row.units.size);
       design.weights.push_back(
           options.favours_recent ? static_cast<float>(RecencyWeight(i, samples.size())) : 1);
       design.known_costs.push_back(row.known_cost.value_or(-1));
@@ -228,6 +217,7 @@ absl::StatusOr<Design> MakeDesign(const v1::Forecaster& forecaster, const Datase
     design.shape.inputs = 1;
     design.inputs.resize(design.rows());
   }
+  if (forecaster.has_level_units()) WeighByUnits(data, costs, units, design);
   const double sum = std::accumulate(design.weights.begin(), design.weights.end(), 0.0);
   for (float& weight : design.weights)
     weight = static_cast<float>(weight * static_cast<double>(design.rows()) / sum);

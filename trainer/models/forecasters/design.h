@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "trainer/models/forecasters/fit.h"
-#include "trainer/models/forecasters/inputs.h"
+#include "trainer/models/forecasters/rows/inputs.h"
 
 namespace solvent {
 
@@ -22,15 +22,18 @@ struct Design {
   std::vector<float> mask;
   // Their mean is 1.
   std::vector<float> weights;
-  // In a long table, each row's place in the forecaster's `known_costs`, or -1.
+  // For a row of one cost, its place in the forecaster's `known_costs`, or -1.
   std::vector<int> known_costs;
+  // How many such places there are. It is 0 for rows of whole samples.
+  int known_cost_count = 0;
   // For each sample, the row after its last.
   std::vector<std::int64_t> sample_ends;
 };
 
-// Returns a forecaster with all but its kind: which inputs it has, and their scaling.
-absl::StatusOr<v1::Forecaster> FitInputs(const ForecasterSpec& spec, const Dataset& data,
-                                         std::span<const int> samples, const StopCheck& check);
+// Adds the scaling of its inputs and outputs to a forecaster whose rows have been arranged.
+absl::Status FitScaling(const ForecasterSpec& spec, const Dataset& data,
+                        std::span<const int> samples, const StopCheck& check,
+                        v1::Forecaster& forecaster);
 
 // Returns the weight of one of `count` samples, oldest first, where recent ones are favoured.
 double RecencyWeight(size_t index, size_t count);

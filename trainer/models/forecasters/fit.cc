@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "common/status_macros.h"
 #include "trainer/models/forecasters/perceptron.h"
+#include "trainer/models/forecasters/rows/arrangement.h"
+#include "trainer/models/forecasters/rows/indexed_columns.h"
 #include "trainer/models/forecasters/smearing.h"
 
 namespace solvent {
@@ -14,16 +17,43 @@ namespace {
 // Bounds the memory and the time of a fit. Of a longer history, the latest samples are taken.
 constexpr double kMostDesignValues = 3e7;
 
-std::span<const int> LatestThatFit(const Dataset& data, std::span<const int> samples) {
+// How many numbers a design takes for each sample, and for each cost that the sample has.
+struct DesignSize {
+  double for_sample = 0;
+  double for_cost = 1;
+};
+
+DesignSize DesignSizeOf(const ForecasterSpec& spec, const Dataset& data) {
+  if (data.features_per_cost) return {.for_cost = 1.0 + data.feature_count()};
+  const std::optional<v1::RowForEachCost> layout =
+      spec.rows == ForecasterSpec::Rows::kForEachCost ? FindIndexedColumns(data) : std::nullopt;
+  if (!layout) return {.for_sample = static_cast<double>(data.feature_count())};
+  v1::Forecaster forecaster;
+  *forecaster.mutable_row_for_each_cost() = *layout;
+  return {.for_cost = 1.0 + FeaturesInRow(forecaster, TableShape::Of(data))};
+}
+
+std::span<const int> LatestThatFit(const Dataset& data, std::span<const int> samples,
+                                   DesignSize size, double most_values = kMostDesignValues) {
   double values = 0;
   size_t count = 0;
-  for (; count < samples.size() && values < kMostDesignValues; ++count) {
+  for (; count < samples.size() && values < most_values; ++count) {
     const int sample = samples[samples.size() - 1 - count];
-    double costs = 0;
-    for (int k = 0; k < data.cost_count(); ++k) costs += data.Has(sample, k) ? 1 : 0;
-    values += costs + data.feature_count() * (data.features_per_cost ? costs : 1);
+    values += size.for_sample;
+    for (int k = 0; k < data.cost_count(); ++k) values += data.Has(sample, k) ? size.for_cost : 0;
   }
   return samples.last(count);
+}
+
+// Few new series are ever asked of a forecaster that has an output for each known one, so a small
+// regression on the latest rows serves them.
+absl::StatusOr<v1::Forecaster> FitForOtherCosts(const Dataset& data, FitRequest request) {
+  constexpr double kRows = 4000;
+  request.samples = LatestThatFit(data, request.samples, {}, kRows);
+  request.held_out = {};
+  Tuning mild{.penalty = 0.01 * kRows};
+  return FitForecaster({.name = "ridge across series", .in_level_units = true}, data, request,
+                       mild);
 }
 
 // Takes out of each sample's targets the mean error that a linear model makes on them.
@@ -71,10 +101,15 @@ absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const D
                                              const FitRequest& request, Tuning& tuning) {
   SOLVENT_RETURN_IF_ERROR(request.check());
   FitRequest bounded = request;
-  bounded.samples = LatestThatFit(data, request.samples);
-  bounded.held_out = LatestThatFit(data, request.held_out);
-  SOLVENT_ASSIGN_OR_RETURN(v1::Forecaster forecaster,
-                           FitInputs(spec, data, bounded.samples, request.check));
+  const DesignSize size = DesignSizeOf(spec, data);
+  bounded.samples = LatestThatFit(data, request.samples, size);
+  bounded.held_out = LatestThatFit(data, request.held_out, size);
+  v1::Forecaster forecaster = ArrangeRows(spec, data, bounded.samples);
+  if (forecaster.has_row_for_each_sample()) {
+    SOLVENT_ASSIGN_OR_RETURN(*forecaster.mutable_row_for_each_sample()->mutable_for_other_costs(),
+                             FitForOtherCosts(data, request));
+  }
+  SOLVENT_RETURN_IF_ERROR(FitScaling(spec, data, bounded.samples, request.check, forecaster));
   SOLVENT_RETURN_IF_ERROR(FitKind(spec, data, bounded, tuning, forecaster));
   if (spec.transform != v1::TRANSFORM_UNSPECIFIED && !spec.is_plain) {
     SOLVENT_ASSIGN_OR_RETURN(

@@ -23,6 +23,9 @@ inline constexpr std::string_view kTreesKind = "trees";
 inline constexpr std::string_view kExtraTreesKind = "extra-trees";
 
 struct ForecasterSpec {
+  // Whether each cost has a row, as in a long table, or each sample, as in a wide one.
+  enum class Rows : std::uint8_t { kAsInTable, kForEachCost, kForEachSample };
+
   std::string name;
   // The name of a kind that can be fitted.
   std::string_view kind = kRidgeKind;
@@ -38,6 +41,12 @@ struct ForecasterSpec {
   // Whether it is the textbook's regression: on the features as they are, with no smearing, and
   // with one model for all costs if some are absent.
   bool is_plain = false;
+  Rows rows = Rows::kAsInTable;
+  // Whether each cost's row is in units of its series' level, and weighs as much as that unit. It
+  // does not go with TRANSFORM_LOG.
+  bool in_level_units = false;
+  // Whether the sample's time is an input.
+  bool has_trend = false;
 };
 
 // How strongly a forecaster is regularized. Each kind has fields of its own.

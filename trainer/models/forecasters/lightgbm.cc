@@ -147,7 +147,10 @@ absl::StatusOr<Booster> Booster::Create(const Design& design, const Design& held
   SOLVENT_ASSIGN_OR_RETURN(Handle rows, bin(design, nullptr));
   SOLVENT_RETURN_IF_ERROR(SetField(rows.get(), "weight", design.weights));
   SOLVENT_ASSIGN_OR_RETURN(Handle held_out_rows, bin(held_out, rows.get()));
-  return Booster(std::move(parameters), std::move(rows), std::move(held_out_rows));
+  if (held_out_rows != nullptr)
+    SOLVENT_RETURN_IF_ERROR(SetField(held_out_rows.get(), "weight", held_out.weights));
+  return Booster(std::move(parameters), std::move(rows), std::move(held_out_rows),
+                 held_out.weights);
 }
 
 absl::StatusOr<v1::TreeSum> Booster::Boost(std::span<const float> targets,
@@ -161,8 +164,11 @@ absl::StatusOr<v1::TreeSum> Booster::Boost(std::span<const float> targets,
   if (held_out_ != nullptr) {
     SOLVENT_RETURN_IF_ERROR(SetField(held_out_.get(), "label", held_out_targets));
     SOLVENT_RETURN_IF_ERROR(Checked(LGBM_BoosterAddValidData(created, held_out_.get())));
-    for (const double target : held_out_targets)
-      least_error += target * target / static_cast<double>(held_out_targets.size());
+    for (size_t row = 0; row < held_out_targets.size(); ++row) {
+      const double target = held_out_targets[row];
+      least_error +=
+          held_out_weights_[row] * target * target / static_cast<double>(held_out_targets.size());
+    }
   }
   int trees = 0;
   int kept = 0;

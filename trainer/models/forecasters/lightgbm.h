@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "solvent/v1/forecaster.pb.h"
@@ -34,15 +35,17 @@ class Booster {
   static absl::StatusOr<Handle> BinInBlocks(const Design& design, const std::string& parameters,
                                             void* like, const StopCheck& check);
 
-  Booster(std::string parameters, Handle rows, Handle held_out)
+  Booster(std::string parameters, Handle rows, Handle held_out, std::vector<float> held_out_weights)
       : parameters_(std::move(parameters)),
         rows_(std::move(rows)),
-        held_out_(std::move(held_out)) {}
+        held_out_(std::move(held_out)),
+        held_out_weights_(std::move(held_out_weights)) {}
 
   std::string parameters_;
   Handle rows_;
   // This is null if there are no held-out rows.
   Handle held_out_;
+  std::vector<float> held_out_weights_;
 };
 
 }  // namespace solvent

@@ -92,7 +92,7 @@ class RidgePath {
     for (size_t i = 0; i < penalties.size(); ++i) {
       SOLVENT_ASSIGN_OR_RETURN(const Affine fit, Fit(penalties[i]));
       SOLVENT_ASSIGN_OR_RETURN(const at::Tensor outputs, fit.Outputs(held_out.inputs, check_));
-      errors[i] += (outputs - held_out.targets).square().sum().item<double>();
+      errors[i] += ((outputs - held_out.targets).square() * held_out.weights).sum().item<double>();
     }
     return absl::OkStatus();
   }
@@ -222,7 +222,7 @@ ForecasterKind RidgeKind() {
       kRidgeKind, ForecasterKind::Response::kLinear,
       [](const FitRows& rows, Tuning& tuning, v1::Forecaster& forecaster) -> absl::Status {
         SOLVENT_ASSIGN_OR_RETURN(*forecaster.mutable_perceptron(),
-                                 FitRidge(rows.design, rows.held_out, forecaster.known_costs_size(),
+                                 FitRidge(rows.design, rows.held_out, rows.design.known_cost_count,
                                           rows.request.check, tuning));
         return absl::OkStatus();
       });

@@ -71,6 +71,7 @@ absl::StatusOr<v1::Smearing> FitSmearing(const v1::Forecaster& forecaster, const
   const double most = std::sqrt(static_cast<double>(samples.size())) + 1;
   std::vector<RatioOfSums> rising(scaling.centres_size());
   std::vector<RatioOfSums> falling(rising.size());
+  InputRows rows(forecaster, data);
   constexpr size_t kValuesInAStep = 50'000;
   const size_t block = 1 + kValuesInAStep / (data.Features(0).size() + data.cost_count());
   for (size_t first = 0; first < samples.size(); first += block) {
@@ -79,15 +80,19 @@ absl::StatusOr<v1::Smearing> FitSmearing(const v1::Forecaster& forecaster, const
         samples.subspan(first, std::min(block, samples.size() - first));
     const Predictions fitted = MakeForecaster(forecaster)->Predict(data, WithoutTasks(some));
     for (size_t i = 0; i < some.size(); ++i) {
-      const double weight = favours_recent ? RecencyWeight(first + i, samples.size()) : 1;
-      for (int k = 0; k < data.cost_count(); ++k) {
-        if (!data.Has(some[i], k)) continue;
-        const int column = data.features_per_cost ? 0 : k;
-        const double truth = rising_at(column, data.Costs(some[i])[k]);
-        const double fit = rising_at(column, fitted[i][k]);
-        rising[column].Add(weight * std::min(truth, most * fit), weight * fit);
-        if (!is_log) falling[column].Add(weight * std::min(1 / truth, most / fit), weight / fit);
-      }
+      const double recency = favours_recent ? RecencyWeight(first + i, samples.size()) : 1;
+      const Doubles forecast = forecaster.corrects_forecast() ? data.Forecast(some[i]) : Doubles();
+      rows.ForEach(some[i], forecast, [&](const InputRow& row) {
+        const double weight = recency * row.units.size;
+        for (int column = 0; column < row.costs.size(); ++column) {
+          const int k = row.costs[column];
+          if (k == kNoCost) continue;
+          const double truth = rising_at(column, row.units.FromCost(data.Costs(some[i])[k]));
+          const double fit = rising_at(column, row.units.FromCost(fitted[i][k]));
+          rising[column].Add(weight * std::min(truth, most * fit), weight * fit);
+          if (!is_log) falling[column].Add(weight * std::min(1 / truth, most / fit), weight / fit);
+        }
+      });
     }
   }
   v1::Smearing smearing;

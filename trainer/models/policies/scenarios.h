@@ -2,14 +2,19 @@
 #ifndef SOLVENT_TRAINER_MODELS_POLICIES_SCENARIOS_H_
 #define SOLVENT_TRAINER_MODELS_POLICIES_SCENARIOS_H_
 
+#include <span>
+
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/models/cost_model.h"
+#include "trainer/models/forecasters/rows/feature_rows.h"
 
 namespace solvent {
 
-// Returns the scenarios around `centres`. It reads neither the policy's mixture nor its spread.
-Outlook SpreadOut(const v1::ScenarioPolicy& policy, const Predictions& centres,
-                  const Predictions& spreads);
+// Returns the scenarios around `centres`. It does not read the policy's mixture.
+// `names` are the costs of its model. A cost that a
+// sample lacks stays at its centre.
+Outlook SpreadOut(const v1::ScenarioPolicy& policy, const CostNames& names, const Dataset& data,
+                  std::span<const Case> cases, const Predictions& centres);
 
 }  // namespace solvent
 

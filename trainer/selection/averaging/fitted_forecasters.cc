@@ -91,7 +91,8 @@ class Fitter {
     const bool saves = !context_.directory.empty();
     const Path path = context_.directory / kCandidatesFolder / absl::StrCat("forecaster-", place);
     v1::FittedForecasters fitted;
-    const bool is_new = !saves || !LoadSideFile(path, fitted);
+    // Another release may have had another forecaster in this place.
+    const bool is_new = !saves || !LoadSideFile(path, fitted) || fitted.whole().name() != spec.name;
     const StopCheck check =
         is_new ? CheckFor(spec, context_, fitting_.deadline) : StopAt(context_.stop);
     if (is_new) {
@@ -155,7 +156,7 @@ absl::StatusOr<std::vector<FittedForecaster>> FitForecasters(const Dataset& data
 absl::StatusOr<v1::StoredBaselines> FitBaselines(const Dataset& data, const Fitting& fitting,
                                                  const JobContext& context) {
   const TimeFolds folds = MakeTimeFolds(data);
-  const std::vector<ForecasterSpec> specs = BaselineSpecs();
+  const std::vector<ForecasterSpec> specs = BaselineSpecs(data);
   std::vector<FittedForecaster> complete;
   for (int place = 0; place < specs.size(); ++place) {
     const FitRequest request{.seed = fitting.seed,

@@ -14,10 +14,10 @@ inline constexpr int kRidgeForecaster = 1;
 inline constexpr int kTreesForecaster = 2;
 
 // Returns the three baselines, in that order.
-std::vector<ForecasterSpec> BaselineSpecs();
+std::vector<ForecasterSpec> BaselineSpecs(const Dataset& data);
 
 // Returns the baselines, and then the other forecasters that suit the data. A job's saved
-// forecasters are known by their places here.
+// forecasters are known by their places here, and by their names.
 std::vector<ForecasterSpec> ForecasterSpecs(const Dataset& data);
 
 }  // namespace solvent

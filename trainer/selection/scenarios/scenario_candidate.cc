@@ -1,7 +1,6 @@
 #include "trainer/selection/scenarios/scenario_candidate.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -9,27 +8,14 @@
 #include "trainer/models/policies/scenarios.h"
 #include "trainer/samples/uncertainty.h"
 #include "trainer/selection/scenarios/spread.h"
-#include "trainer/selection/scenarios/thinning.h"
+#include "trainer/selection/scenarios/standard_errors.h"
 #include "trainer/tasks/scenario_program.h"
 
 namespace solvent {
 namespace {
 
-// Returns each sample's errors over their spreads, with NaN for a cost that it lacks.
-std::vector<double> StandardErrors(const Dataset& data, std::span<const int> samples,
-                                   const Predictions& forecast, const Predictions& spreads) {
-  std::vector<double> errors;
-  errors.reserve(forecast.costs.size());
-  for (size_t row = 0; row < samples.size(); ++row) {
-    for (size_t k = 0; k < forecast.width; ++k) {
-      const double error = data.Costs(samples[row])[k] - forecast[row][k];
-      errors.push_back(data.Has(samples[row], k) ? error / spreads[row][k] : std::nan(""));
-    }
-  }
-  return errors;
-}
-
-// A cost that has always had one sign keeps it in every scenario.
+// A cost that has always had one sign keeps it in every scenario. A series of a long table that has
+// had neither, since it has yet to start, may have any that the others have.
 void SetLimits(const Dataset& data, v1::ScenarioPolicy& scenarios) {
   for (int k = 0; k < data.cost_count(); ++k) {
     const auto ever = [&](double sign) {
@@ -39,6 +25,13 @@ void SetLimits(const Dataset& data, v1::ScenarioPolicy& scenarios) {
     };
     scenarios.add_lows(ever(-1) ? -kInfinity : 0);
     scenarios.add_highs(ever(1) ? kInfinity : 0);
+  }
+  const double low = std::ranges::min(scenarios.lows());
+  const double high = std::ranges::max(scenarios.highs());
+  for (int k = 0; k < data.cost_count() && data.features_per_cost; ++k) {
+    if (scenarios.lows(k) != scenarios.highs(k)) continue;
+    scenarios.set_lows(k, low);
+    scenarios.set_highs(k, high);
   }
 }
 
@@ -73,10 +66,8 @@ absl::StatusOr<v1::ScenarioPolicy> FitScenarios(const ProblemData& problem,
   const Predictions forecast = forecasts.Predict(data, WithoutTasks(samples));
   SOLVENT_ASSIGN_OR_RETURN(FittedSpread spread,
                            FitSpread(data, samples, forecast, entries, request));
-  const std::vector<double> errors = ThinErrors(
-      StandardErrors(data, samples, forecast, spread.held_out), forecast.width, entries, count);
   v1::ScenarioPolicy scenarios;
-  scenarios.mutable_errors()->Assign(errors.begin(), errors.end());
+  SetErrors(data, samples, forecast, spread.held_out, entries, count, scenarios);
   *scenarios.mutable_spread() = std::move(spread.model);
   scenarios.mutable_least_spreads()->Assign(spread.least.begin(), spread.least.end());
   SetLimits(data, scenarios);
@@ -112,11 +103,9 @@ absl::StatusOr<std::optional<ScenarioCandidate>> MakeScenarios(const RecipeConte
   SOLVENT_RETURN_IF_ERROR(scenarios.status());
   const std::vector<Case> judged = WithoutTasks(samples.judged);
   const Predictions centres = point.by_error.on_trial->Predict(job.problem.data, judged);
-  const v1::Forecast& spread = scenarios->spread();
   made.on_trial = std::make_unique<OutlookTable>(
-      samples.judged,
-      SpreadOut(*scenarios, centres,
-                PredictGiven(spread, spread.mean(), job.problem.data, judged, centres)));
+      samples.judged, SpreadOut(*scenarios, made.candidate.model.inputs().cost_names(),
+                                job.problem.data, judged, centres));
   return made;
 }
 

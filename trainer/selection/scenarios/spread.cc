@@ -14,12 +14,22 @@ namespace {
 // A spread is at least this share of its mean, or a lucky run would promise certainty.
 constexpr double kLeastSpreadShare = 0.2;
 
-std::vector<ForecasterSpec> SpreadSpecs(size_t samples) {
+std::vector<ForecasterSpec> SpreadSpecs(const Dataset& errors) {
   constexpr size_t kFewestForSlopes = 40;
   std::vector<ForecasterSpec> specs = {
       {.name = "constant", .kind = kConstantKind},
       {.name = "in proportion to the forecast", .kind = kConstantKind, .corrects_forecast = true}};
-  if (samples < kFewestForSlopes) return specs;
+  if (errors.sample_count() < kFewestForSlopes) return specs;
+  if (errors.features_per_cost) {
+    for (const auto& [name, kind] :
+         {std::pair("ridge", kRidgeKind), std::pair("boosted trees", kTreesKind)}) {
+      specs.push_back({.name = absl::StrCat(name, " across series"),
+                       .kind = kind,
+                       .corrects_forecast = true,
+                       .in_level_units = true});
+    }
+    return specs;
+  }
   specs.push_back({.name = "ridge", .kind = kRidgeKind});
   specs.push_back(
       {.name = "ridge, from the forecast", .kind = kRidgeKind, .corrects_forecast = true});
@@ -34,7 +44,10 @@ Dataset AbsoluteErrors(const Dataset& data, std::span<const int> samples,
                        const Predictions& forecast) {
   Dataset errors{.feature_names = data.feature_names,
                  .cost_names = data.cost_names,
-                 .forecasts = forecast.costs};
+                 .features_per_cost = data.features_per_cost};
+  errors.feature_roles = data.feature_roles;
+  errors.bound_columns = data.bound_columns;
+  errors.forecasts = forecast.costs;
   const size_t width = forecast.width;
   std::vector<double> error_sums(width);
   std::vector<double> forecast_sums(width);
@@ -58,9 +71,17 @@ Dataset AbsoluteErrors(const Dataset& data, std::span<const int> samples,
 
 std::vector<double> LeastSpreads(const Dataset& errors) {
   std::vector<double> least(errors.cost_count());
-  for (size_t at = 0; at < errors.costs.size(); ++at)
-    least[at % least.size()] += kLeastSpreadShare * errors.costs[at] / errors.sample_count();
-  std::ranges::replace(least, 0.0, 1.0);
+  std::vector<double> counts(least.size());
+  for (size_t at = 0; at < errors.costs.size(); ++at) {
+    least[at % least.size()] += kLeastSpreadShare * errors.costs[at];
+    counts[at % least.size()] += errors.Has(at / least.size(), at % least.size()) ? 1 : 0;
+  }
+  double smallest = kInfinity;
+  for (size_t k = 0; k < least.size(); ++k) {
+    least[k] /= std::max(counts[k], 1.0);
+    if (least[k] > 0) smallest = std::min(smallest, least[k]);
+  }
+  std::ranges::replace(least, 0.0, std::isinf(smallest) ? 1 : smallest);
   return least;
 }
 
@@ -117,7 +138,7 @@ absl::StatusOr<FittedSpread> FitSpread(const Dataset& data, std::span<const int>
                                        const Predictions& forecast, int entries,
                                        FitRequest request) {
   const Dataset errors = AbsoluteErrors(data, samples, forecast);
-  const std::vector<ForecasterSpec> specs = SpreadSpecs(samples.size());
+  const std::vector<ForecasterSpec> specs = SpreadSpecs(errors);
   std::vector<Tuning> tunings(specs.size());
   std::vector<std::vector<double>> spreads(specs.size());
   for (size_t i = 0; i < specs.size(); ++i) {

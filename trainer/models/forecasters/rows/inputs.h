@@ -1,6 +1,6 @@
 // What a forecaster sees of a sample, and how its outputs become costs.
-#ifndef SOLVENT_TRAINER_MODELS_FORECASTERS_INPUTS_H_
-#define SOLVENT_TRAINER_MODELS_FORECASTERS_INPUTS_H_
+#ifndef SOLVENT_TRAINER_MODELS_FORECASTERS_ROWS_INPUTS_H_
+#define SOLVENT_TRAINER_MODELS_FORECASTERS_ROWS_INPUTS_H_
 
 #include <optional>
 #include <span>
@@ -9,25 +9,34 @@
 #include "absl/functional/function_ref.h"
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/models/cost_model.h"
-#include "trainer/tasks/names.h"
+#include "trainer/models/forecasters/rows/feature_rows.h"
 
 namespace solvent {
 
 double Scaled(const v1::ColumnScaling& scaling, int column, double value);
 
-// How many inputs and outputs a forecaster has, on data of this shape.
+// How many inputs and outputs a forecaster has.
 struct RowShape {
   int inputs = 0;
   int outputs = 0;
 };
-RowShape RowShapeOf(const v1::Forecaster& forecaster, int features, int costs, bool is_long);
+
+// The units of a row's costs, as v1::LevelUnits describes them. By default they are the table's.
+struct RowUnits {
+  double FromCost(double cost) const { return (cost - level) / size; }
+  double ToCost(double value) const { return level + value * size; }
+
+  double level = 0;
+  double size = 1;
+};
 
 // One row of a sample, before any scaling.
 struct InputRow {
-  // The row's outputs are the sample's costs from this one on.
-  int first_cost = 0;
-  // The place of a long table's cost in the forecaster's `known_costs`, if it is one of them.
+  // The data's cost for each output. It is kNoCost where the sample lacks that cost.
+  std::span<const int> costs;
+  // For a row of one cost, its place in the forecaster's `known_costs`, if it is one of them.
   std::optional<int> known_cost;
+  RowUnits units;
   Doubles inputs;
 };
 
@@ -39,19 +48,28 @@ class InputRows {
   InputRows(const v1::Forecaster& forecaster, const Dataset& data);
 
   const RowShape& shape() const { return shape_; }
-  // Visits the sample's one row, or a row for each cost that it has in a long table. `forecast` is
-  // the user's, and may be empty if the forecaster does not correct it.
+  const FeatureRows& features() const { return features_; }
+  // Visits the sample's one row, or a row for each cost that it has. `forecast` is the user's, and
+  // may be empty if the forecaster does not correct it.
   void ForEach(int sample, Doubles forecast, absl::FunctionRef<void(const InputRow&)> visit);
 
  private:
-  std::vector<double> ContextMeans(int sample) const;
+  double MeanOf(std::optional<int> known_cost) const;
+  // Puts the features of a cost's row into its units, and returns those.
+  RowUnits ToLevelUnits(std::optional<int> known_cost, std::span<double> features) const;
+  void VisitCosts(int sample, Doubles forecast, absl::FunctionRef<void(const InputRow&)> visit);
+  // Ends `row_` with the trend and the forecasts of `row.costs`, and gives it to `row`.
+  const InputRow& Finish(int sample, Doubles forecast, InputRow& row);
 
   const v1::Forecaster& forecaster_;
   const Dataset& data_;
+  const FeatureRows features_;
   const RowShape shape_;
-  // For each of the data's costs.
-  std::vector<std::optional<int>> known_costs_;
   double mean_level_ = 0;
+  // The rest is kept only so that it need not be allocated for each sample.
+  std::vector<int> costs_;
+  std::vector<RowUnits> units_;
+  std::vector<double> all_features_;
   std::vector<double> row_;
 };
 
@@ -74,4 +92,4 @@ absl::StatusOr<RowShape> CheckRows(const v1::Forecaster& forecaster, const v1::I
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_MODELS_FORECASTERS_INPUTS_H_
+#endif  // SOLVENT_TRAINER_MODELS_FORECASTERS_ROWS_INPUTS_H_
