@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks import common
+from benchmarks import common, real_series
 from benchmarks.common import Row
 from benchmarks.real_rivals import Costs, History, boosted_trees, ridge
 from scripts.programs import Cluster, children_cpu_seconds, solvent, solvent_json
@@ -133,3 +133,6 @@ def rows() -> Iterator[Row]:
     yield Row("The battery's profit", profit, "a day", hindsight, "at least", 20.9)
     yield with_published_forecast(cases["Battery"], real / "battery/published-forecast.csv")
     yield false_claims()
+    yield from real_series.bakery_rows(real / "bakery")
+    yield real_series.hourly_battery(real)
+    yield from real_series.growth_rows()
