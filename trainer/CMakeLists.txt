@@ -4,7 +4,7 @@
 solvent_folder(files)
 target_link_libraries(solvent_files
   PRIVATE Arrow::arrow_shared Parquet::parquet_shared nlohmann_json::nlohmann_json pugixml::pugixml
-          utf8_range::utf8_validity utf8proc::utf8proc ${LIBICONV} ${LIBZIP})
+          re2::re2 utf8_range::utf8_validity utf8proc::utf8proc ${LIBICONV} ${LIBZIP})
 
 solvent_folder(graph USES files)
 

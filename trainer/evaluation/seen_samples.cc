@@ -15,6 +15,8 @@ namespace {
 
 // A value is far once it lies this many widths of its range beyond that range.
 constexpr double kFarWidths = 5;
+// A trend takes lags a little out of their range every day, which is worth no warning.
+constexpr double kFarWidthsOfLags = 1;
 // A value in too large a unit shrinks towards zero, which may be only a width away.
 constexpr double kFarShrinkage = 100;
 // An excess under this share of a value may come from saving the table with fewer digits.
@@ -28,6 +30,12 @@ std::uint64_t Absorb(std::uint64_t hash, double value) {
   return hash ^ (hash >> 29);
 }
 
+// Such a feature differs when its sample is read again with other samples before it.
+bool DependsOnTableStart(const Dataset& data, size_t feature) {
+  if (feature < data.is_label_effect.size() && data.is_label_effect[feature]) return true;
+  return !data.feature_roles.empty() && data.feature_roles[feature].kind > FeatureRole::Kind::kLag;
+}
+
 // The costs' hashes are summed, since a long table may give its costs in any order.
 std::uint64_t FingerprintOf(const Dataset& data, int sample) {
   std::uint64_t fingerprint = 0;
@@ -37,8 +45,7 @@ std::uint64_t FingerprintOf(const Dataset& data, int sample) {
       features = 0;
       const Doubles values = data.FeaturesOfCost(sample, k);
       for (size_t f = 0; f < values.size(); ++f) {
-        if (f >= data.is_label_effect.size() || !data.is_label_effect[f])
-          features = Absorb(features, values[f]);
+        if (!DependsOnTableStart(data, f)) features = Absorb(features, values[f]);
       }
     }
     if (data.Has(sample, k)) fingerprint += Absorb(Absorb(features, data.Costs(sample)[k]), 0);
@@ -111,14 +118,27 @@ RangeCheck::RangeCheck(const v1::Provenance& provenance, const Dataset& data)
   }
   for (int f = 0; f < ranges_.lows_size(); ++f) {
     if (numeric.contains(data.feature_names[f])) numeric_features_.push_back(f);
+    if (!data.feature_roles.empty() && data.feature_roles[f].kind == FeatureRole::Kind::kLag)
+      lags_.push_back(f);
   }
 }
 
 std::optional<Extrapolation> RangeCheck::Check(int sample) const {
+  return CheckAmong(numeric_features_, sample);
+}
+
+std::optional<std::string> RangeCheck::FarLag(int sample) const {
+  std::optional<Extrapolation> found = CheckAmong(lags_, sample);
+  if (!found || found->widths < kFarWidthsOfLags) return std::nullopt;
+  return std::move(found->description);
+}
+
+std::optional<Extrapolation> RangeCheck::CheckAmong(std::span<const int> features,
+                                                    int sample) const {
   Excess worst;
   absl::flat_hash_set<int> outside;
   ForEachFeatureRow(data_, sample, [&](Doubles values) {
-    for (const int f : numeric_features_) {
+    for (const int f : features) {
       const Excess excess = ExcessOf(ranges_, f, values[f]);
       if (excess.widths > 0) outside.insert(f);
       if (std::tie(excess.far, excess.widths) > std::tie(worst.far, worst.widths)) worst = excess;
@@ -131,7 +151,7 @@ std::optional<Extrapolation> RangeCheck::Check(int sample) const {
                                      ranges_.highs(worst.feature));
   if (outside.size() > 1)
     absl::StrAppend(&text, " (", outside.size(), " features are out of range)");
-  return Extrapolation{worst.far, std::move(text)};
+  return Extrapolation{worst.far, worst.widths, std::move(text)};
 }
 
 }  // namespace solvent

@@ -22,6 +22,8 @@ bool HasSeen(const v1::Provenance& provenance, const Dataset& data, int sample);
 struct Extrapolation {
   // Whether one is so far out that its unit is more likely wrong than not.
   bool far = false;
+  // How many widths of its range the farthest lies beyond that range.
+  double widths = 0;
   // Names the farthest feature, its value and its range.
   std::string description;
 };
@@ -34,11 +36,16 @@ class RangeCheck {
 
   // Returns nothing if every feature is in range, or the model holds no ranges.
   std::optional<Extrapolation> Check(int sample) const;
+  // Describes a lag that is far out of range. That is no sign of a wrong unit: prices do spike.
+  std::optional<std::string> FarLag(int sample) const;
 
  private:
+  std::optional<Extrapolation> CheckAmong(std::span<const int> features, int sample) const;
+
   const v1::FeatureRanges& ranges_;
   const Dataset& data_;
   std::vector<int> numeric_features_;
+  std::vector<int> lags_;
 };
 
 }  // namespace solvent

@@ -11,18 +11,20 @@ namespace solvent {
 
 // The costs of the samples before some new ones, for a model with lags. They are in file order.
 struct CostHistory {
-  // A row for each sample, with a number for each of the request's possible costs. NaN is unknown.
+  // The costs that the table gives. Those that the model knows are spelled as it spells them.
+  std::vector<std::string> names;
+  // A row for each sample, with a number for each of `names`. NaN is unknown.
   std::vector<double> costs;
-  // For each sample, whether it gives the cost of a variable that has since gone.
-  std::vector<bool> has_other_costs;
+  // Each sample's series, as SeriesOfRows names it.
+  std::vector<std::string> series;
   // It is empty if the table has no time column.
   std::vector<double> times;
   // Says where a user finds each sample, for messages.
   std::vector<std::string> places;
 };
 
-// Reads a wide or long table's costs and times, and passes over its other columns and variables. Of
-// the request it takes the possible costs, the options and the limit.
+// Reads a wide or long table's costs and times, and passes over its other columns. Of the request
+// it takes the possible costs, the options, the schema and the limit.
 absl::StatusOr<CostHistory> ReadCostHistory(const std::string& file_name, TableFile file,
                                             const TableRequest& request);
 

@@ -15,6 +15,7 @@
 #include "trainer/files/tables/dates.h"
 #include "trainer/samples/label_effects.h"
 #include "trainer/samples/labels.h"
+#include "trainer/samples/time/time_columns.h"
 
 namespace solvent {
 namespace {
@@ -99,7 +100,8 @@ SeenLabels SeeTrainingLabels(const Column& column, const TrainingRows& training)
 absl::Status FitDates(const Table& table, int column, const SeenLabels& seen,
                       v1::TableOptions& options, v1::FeatureColumn& fitted) {
   v1::DateOrder order = options.date_order();
-  SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, order));
+  SOLVENT_ASSIGN_OR_RETURN(const auto dates,
+                           ReadLocalDates(table, column, options.time_zone(), order));
   options.set_date_order(order);
   fitted.set_kind(v1::COLUMN_KIND_DATE);
   std::optional<Date> first;
@@ -318,8 +320,10 @@ absl::Status WriteColumn(const Table& table, const FeatureEncoder& encoder, int 
   const int column = encoder.layout.features[index];
   const v1::FeatureColumn& fitted = encoder.schema.columns(index);
   if (fitted.kind() == v1::COLUMN_KIND_DATE) {
-    v1::DateOrder order = encoder.schema.options().date_order();
-    SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, order));
+    const v1::TableOptions& options = encoder.schema.options();
+    v1::DateOrder order = options.date_order();
+    SOLVENT_ASSIGN_OR_RETURN(const auto dates,
+                             ReadLocalDates(table, column, options.time_zone(), order));
     writer.Dates(table.columns[column], dates, fitted);
   } else if (fitted.kind() == v1::COLUMN_KIND_CATEGORY) {
     writer.Categories(table.columns[column], fitted);
@@ -418,7 +422,7 @@ absl::StatusOr<FeatureEncoder> FitEncoder(const RawSamples& raw, std::span<const
     } else {
       is_feature = FitNumbers(cells, training, fitted);
     }
-    if (is_id && column != layout.time) layout.ids.push_back(column);
+    if (is_id && std::ranges::count(layout.ids, column) == 0) layout.ids.push_back(column);
     if (is_id && !is_feature) schema.mutable_options()->add_id_columns(fitted.name());
     if (!is_id && !is_feature) layout.ignored.push_back(column);
     if (!is_feature) continue;

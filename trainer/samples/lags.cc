@@ -2,241 +2,271 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
+#include <ranges>
+#include <set>
+#include <string>
 #include <utility>
+#include <vector>
 
-#include "absl/strings/str_join.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
-#include "trainer/samples/cost_history.h"
 #include "trainer/samples/feature_encoder.h"
-#include "trainer/samples/time_order.h"
+#include "trainer/samples/time/calendar.h"
+#include "trainer/samples/time/earlier_values.h"
+#include "trainer/samples/time/lag_checks.h"
+#include "trainer/samples/time/series_columns.h"
 
 namespace solvent {
 namespace {
 
 constexpr int kLongestLag = 10'000;
 
-// The table's samples and those of the history before it, as one series.
-class CostSeries {
- public:
-  CostSeries(const RawSamples& raw, const TableRequest& request)
-      : raw_(raw), data_(raw.samples.data), request_(request), history_(request.history) {}
-
-  absl::Status PutInOrder() {
-    const auto append = [&](size_t count, Doubles times, int Moment::* field) {
-      const auto first = std::ssize(moments_);
-      for (int i = 0; i < count; ++i) {
-        moments_.push_back({.time = times.empty() ? kMissing : times[i]});
-        moments_.back().*field = i;
-      }
-      if (times.empty()) return absl::OkStatus();
-      std::ranges::stable_sort(moments_.begin() + first, moments_.end(), {}, &Moment::time);
-      const auto twin =
-          std::ranges::adjacent_find(moments_.begin() + first, moments_.end(), {}, &Moment::time);
-      if (twin == moments_.end()) return absl::OkStatus();
-      return BadInput(Describe(twin[0]), " and ", Describe(twin[1]), " have the same time, but ",
-                      "`lags` needs one sample for each; give earlier values as columns instead");
-    };
-    if (history_ != nullptr)
-      SOLVENT_RETURN_IF_ERROR(append(history_->places.size(), history_->times, &Moment::earlier));
-    SOLVENT_RETURN_IF_ERROR(append(data_.sample_count(), data_.timeline.times(), &Moment::sample));
-    if (history_ != nullptr && !history_->times.empty() && !data_.timeline.times().empty())
-      MergeByTime();
-    place_of_.resize(data_.sample_count());
-    for (int place = 0; place < moments_.size(); ++place) {
-      if (moments_[place].sample >= 0) place_of_[moments_[place].sample] = place;
+// Returns each cost's delay. Where the user gives them, a name that fits no column is refused.
+absl::StatusOr<std::vector<int>> DelaysOf(const Dataset& data, bool is_new) {
+  const v1::TableOptions& options = data.schema.options();
+  const std::vector<std::string>& columns =
+      data.bound_columns.empty() ? data.cost_names : data.bound_columns;
+  std::vector<std::string> distinct = columns;
+  std::ranges::sort(distinct);
+  distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+  const NameIndex names(distinct);
+  std::vector<int> by_name(distinct.size(), std::max(options.cost_delay(), 1));
+  for (const v1::ColumnDelay& own : options.column_delays()) {
+    const std::vector<int> found = names.FindAll(own.column()).value_or(std::vector<int>());
+    if (found.empty() && is_new) {
+      return BadInput("`cost_delay` names ", Quote(own.column()),
+                      ", which is none of the predicted columns: ", ListSome(distinct));
     }
+    for (const int name : found) by_name[name] = own.delay();
+  }
+  std::vector<int> delays;
+  delays.reserve(columns.size());
+  for (const std::string& column : columns) delays.push_back(by_name[*names.FindExactly(column)]);
+  return delays;
+}
+
+void AddRecentMean(int step, int count, v1::TableSchema& schema) {
+  v1::RecentMean& mean = *schema.add_recent_means();
+  mean.set_step(step);
+  mean.set_count(count);
+}
+
+absl::Status FitPeriods(std::span<const int> fitted, const Zone& zone, RawSamples& raw) {
+  Dataset& data = raw.samples.data;
+  v1::TableSchema& schema = data.schema;
+  std::vector<std::vector<double>> times;
+  if (raw.layout.time) {
+    const std::vector<std::string> names = SeriesOfRows(raw.table, raw.layout, raw.first_rows);
+    std::map<std::string, std::vector<double>> by_series;
+    for (const int sample : data.timeline.InOrder({fitted.begin(), fitted.end()}))
+      by_series[names[sample]].push_back(data.timeline.times()[sample]);
+    std::ranges::move(std::views::values(by_series), std::back_inserter(times));
+    // New samples are put in order by the same column, even if the user did not name it.
+    if (schema.options().time_column().empty())
+      schema.mutable_options()->set_time_column(raw.table.header[*raw.layout.time]);
+  }
+  if (schema.options().lags_count_samples()) {
+    for (size_t i = 1; !times.empty() && i < times[0].size(); ++i)
+      schema.set_longest_time_step(
+          std::max(schema.longest_time_step(), times[0][i] - times[0][i - 1]));
     return absl::OkStatus();
   }
-
-  // NaN if it is not known.
-  double CostBefore(int sample, int lag, int cost) const {
-    if (lag > place_of_[sample]) return kMissing;
-    const Moment& moment = moments_[place_of_[sample] - lag];
-    const double own =
-        moment.sample < 0 ? kMissing
-                          : raw_.known_costs[size_t{1} * moment.sample * data_.cost_count() + cost];
-    if (!std::isnan(own) || moment.earlier < 0) return own;
-    return history_
-        ->costs[moment.earlier * request_.possible_costs.size() + raw_.samples.costs[cost]];
+  std::optional<PeriodLength> length;
+  if (!schema.options().every().empty()) {
+    SOLVENT_ASSIGN_OR_RETURN(length, ParsePeriodLength(schema.options().every()));
   }
-
-  bool HasCostsBefore(int sample, int lag) const {
-    for (int cost = 0; cost < data_.cost_count(); ++cost) {
-      if (!std::isnan(CostBefore(sample, lag, cost))) return true;
-    }
-    return false;
-  }
-
-  // The time since the sample before. NaN if that is not known.
-  double StepTo(int sample) const { return StepAt(place_of_[sample]); }
-
-  // The sample must have one before it.
-  std::string DescribeStepTo(int sample) const {
-    const int place = place_of_[sample];
-    return absl::StrCat(Describe(moments_[place]), " is taken to follow ",
-                        Describe(moments_[place - 1]));
-  }
-
-  // Says why a sample's lags cannot be made, if they cannot. No step may be longer than a positive
-  // `longest_step`, or samples are missing, and each lag would reach further back than in training.
-  std::optional<std::string> Lack(int sample, double longest_step) const {
-    const auto& lags = request_.options.lags();
-    const int place = place_of_[sample];
-    const int longest = *lags.rbegin();
-    if (place < longest) {
-      return absl::StrCat("the model needs the true values of the ",
-                          longest == 1 ? "sample" : absl::StrCat(longest, " samples"),
-                          " before it, and has ", place,
-                          request_.use == TableRequest::Use::kTraining
-                              ? "; give shorter `lags`"
-                              : ". Give the recent samples with those values as `history`");
-    }
-    for (int at = place; longest_step > 0 && at > place - longest; --at) {
-      if (!(StepAt(at) > longest_step * (1 + 1e-9))) continue;
-      return absl::StrCat("samples are missing between ", Describe(moments_[at - 1]), " and ",
-                          Describe(moments_[at]), ", since none were so far apart in training. ",
-                          "One whose values are not yet known needs a row with those cells empty");
-    }
-    for (const int lag : lags) {
-      const Moment& moment = moments_[place - lag];
-      if (!HasCostsBefore(sample, lag) &&
-          (moment.earlier < 0 || !history_->has_other_costs[moment.earlier])) {
-        return absl::StrCat("the model needs the true values of ", Describe(moment), ", which is ",
-                            lag, " before it. Give them, or decide it once they are known");
-      }
-      // Only where variables may come and go does a mean stand in for a cost.
-      if (data_.features_per_cost || !raw_.samples.models.empty()) continue;
-      for (int cost = 0; cost < data_.cost_count(); ++cost) {
-        if (data_.Has(sample, cost) && std::isnan(CostBefore(sample, lag, cost)))
-          return absl::StrCat("the model needs ", Quote(data_.cost_names[cost]), " of ",
-                              Describe(moment), ", which is not given");
-      }
-    }
-    return std::nullopt;
-  }
-
- private:
-  // It is in the table, in the history, or in both.
-  struct Moment {
-    double time;
-    int sample = -1;
-    int earlier = -1;
-  };
-
-  void MergeByTime() {
-    std::ranges::stable_sort(moments_, {}, &Moment::time);
-    std::vector<Moment> merged;
-    for (const Moment& moment : moments_) {
-      if (merged.empty() || merged.back().time != moment.time) merged.push_back(moment);
-      merged.back().sample = moment.sample;
-    }
-    moments_ = std::move(merged);
-  }
-
-  double StepAt(int place) const {
-    return place > 0 ? moments_[place].time - moments_[place - 1].time : kMissing;
-  }
-
-  std::string Describe(const Moment& moment) const {
-    return moment.sample >= 0
-               ? WhereAndWhen(raw_.table, raw_.layout, raw_.first_rows[moment.sample])
-               : history_->places[moment.earlier];
-  }
-
-  const RawSamples& raw_;
-  const Dataset& data_;
-  const TableRequest& request_;
-  const CostHistory* const history_;
-  std::vector<Moment> moments_;
-  std::vector<int> place_of_;
-};
-
-absl::Status LeaveOutTheEarliest(const CostSeries& series, const TableRequest& request,
-                                 RawSamples& raw) {
-  Dataset& data = raw.samples.data;
-  const bool trains = request.use == TableRequest::Use::kTraining;
-  const double longest_step = trains ? 0 : request.schema->longest_time_step();
-  size_t left_out = 0;
-  for (std::vector<int>* split : {&data.train, &data.validation, &data.test}) {
-    std::vector<int> kept;
-    for (const int sample : *split) {
-      const std::optional<std::string> lack = series.Lack(sample, longest_step);
-      if (!lack) {
-        kept.push_back(sample);
-      } else if (!series.HasCostsBefore(sample, 0) ||
-                 (kept.empty() && sample == split->back() && split != &data.validation)) {
-        return BadInput(raw.table.Where(raw.first_rows[sample]), ": ", *lack);
-      }
-    }
-    left_out += split->size() - kept.size();
-    *split = std::move(kept);
-  }
-  std::string note = absl::StrCat(
-      "earlier samples give features, with `lags` ", absl::StrJoin(request.options.lags(), ","),
-      " in ",
-      raw.layout.time ? "order of " + Quote(raw.table.header[*raw.layout.time]) : "file order");
-  if (left_out > 0)
-    absl::StrAppend(&note, "; ", left_out, left_out == 1 ? " sample serves" : " samples serve",
-                    " only as history for later ones");
-  if (!trains) absl::StrAppend(&note, "; ", series.DescribeStepTo(data.test.front()));
-  raw.samples.notes.Note("lags", std::move(note), "lags");
-  if (longest_step > 0 && (data.timeline.times().empty() ||
-                           (request.history != nullptr && request.history->times.empty()))) {
-    raw.samples.notes.Warn(
-        "untimed-lags",
-        absl::StrCat("without the column ", Quote(request.options.time_column()),
-                     " in each table, nothing shows that the earlier samples are the latest"));
-  }
+  if (!times.empty())
+    *schema.mutable_calendar() = FitCalendar(times, !data.timeline.dates().empty(), zone, length);
+  AddRecentMean(1, 28, schema);
+  if (const int season = SeasonOf(schema.calendar()); season > 1) AddRecentMean(season, 4, schema);
+  // Each mean gives a wide table as many features as it has costs, which few samples cannot
+  // support.
+  if (data.features_per_cost) AddRecentMean(1, 7, schema);
   return absl::OkStatus();
 }
 
-// Calls visit(row of features, feature among the lags', value) for each cost that a sample has.
-template <typename Visit>
-void ForEachLag(const CostSeries& series, const Dataset& data, int sample, Visit visit) {
-  const auto& lags = data.schema.options().lags();
-  for (int i = 0; i < lags.size(); ++i) {
-    for (int cost = 0; cost < data.cost_count(); ++cost) {
-      const double value = series.CostBefore(sample, lags[i], cost);
-      if (!data.features_per_cost) {
-        visit(sample, i * data.cost_count() + cost, value);
-      } else if (data.Has(sample, cost)) {
-        visit(size_t{1} * sample * data.cost_count() + cost, i, value);
+// Makes the blocks of features of one sample at a time.
+class LagWriter {
+ public:
+  LagWriter(const EarlierValues& earlier, const v1::TableSchema& schema, std::vector<int> delays)
+      : earlier_(earlier),
+        schema_(schema),
+        delays_(std::move(delays)),
+        values_(delays_.size() * (schema.options().lags_size() + schema.recent_means_size())),
+        counts_(delays_.size()) {}
+
+  // Returns a value for each block and cost, which is NaN if nothing stands in for it. It adds the
+  // lags that are missing for the costs that `wanted` marks to `missing`.
+  Doubles Write(int sample, const auto& wanted, std::int64_t& missing) {
+    const auto& lags = schema_.options().lags();
+    for (int i = 0; i < schema_.recent_means_size(); ++i) {
+      const v1::RecentMean& mean = schema_.recent_means(i);
+      Average(sample, mean.step(), mean.count(), 2 * mean.count(), Block(lags.size() + i));
+    }
+    const bool has_level = !schema_.recent_means().empty();
+    for (int i = 0; i < lags.size(); ++i) {
+      const int lag = lags[i];
+      const int stand_ins = lag == 1 ? kStandInsForLatest : kStandIns;
+      Average(sample, lag, 1, has_level ? 1 + stand_ins : 1, Block(i));
+      for (size_t cost = 0; cost < delays_.size(); ++cost) {
+        const Moment* const own = BackBy(sample, FirstKnown(lag, delays_[cost]));
+        missing += wanted(cost) && (own == nullptr || std::isnan(earlier_.Values(*own)[cost]));
+      }
+    }
+    for (size_t i = 0; has_level && i < values_.size(); ++i) {
+      if (std::isnan(values_[i])) values_[i] = Block(lags.size())[i % delays_.size()];
+    }
+    return values_;
+  }
+
+ private:
+  using Moment = EarlierValues::Moment;
+  static constexpr int kStandIns = 3;
+  static constexpr int kStandInsForLatest = 27;
+
+  // The first multiple of a step at which a cost is known.
+  static std::int64_t FirstKnown(int step, int delay) {
+    return std::int64_t{(delay + step - 1) / step} * step;
+  }
+
+  std::span<double> Block(int block) {
+    return std::span(values_).subspan(block * delays_.size(), delays_.size());
+  }
+
+  // Neighbouring costs nearly always ask for the same moment.
+  const Moment* BackBy(int sample, std::int64_t periods) {
+    if (std::exchange(last_asked_, {sample, periods}) != std::pair(sample, periods))
+      last_found_ = earlier_.Back(sample, periods);
+    return last_found_;
+  }
+
+  // Gives each cost the mean of its `count` latest known values, among `reach` that are a step
+  // apart.
+  void Average(int sample, int step, int count, int reach, std::span<double> means) {
+    std::ranges::fill(means, 0);
+    std::ranges::fill(counts_, 0);
+    for (size_t first = 0, end = 0; first < delays_.size(); first = end) {
+      while (end < delays_.size() && delays_[end] == delays_[first]) ++end;
+      size_t unfinished = end - first;
+      ForEachSource(sample, step, delays_[first], reach, [&](Doubles values) {
+        for (size_t cost = first; cost < end; ++cost) {
+          if (std::isnan(values[cost]) || counts_[cost] == count) continue;
+          means[cost] += values[cost];
+          unfinished -= ++counts_[cost] == count ? 1 : 0;
+        }
+        return unfinished > 0;
+      });
+    }
+    for (size_t cost = 0; cost < means.size(); ++cost)
+      means[cost] = counts_[cost] > 0 ? means[cost] / counts_[cost] : kMissing;
+  }
+
+  // Visits earlier values, the latest first, while `visit` returns true. Steps of one period pass
+  // over any gap, so that a series keeps its level through a closure.
+  void ForEachSource(int sample, int step, int delay, int reach, const auto& visit) const {
+    if (step > 1) {
+      for (std::int64_t i = 0; i < reach; ++i) {
+        const Moment* const source = earlier_.Back(sample, FirstKnown(step, delay) + i * step);
+        if (source != nullptr && !visit(earlier_.Values(*source))) return;
+      }
+      return;
+    }
+    const std::int64_t latest = earlier_.Of(sample).period.place - delay;
+    for (const Moment& source : std::views::reverse(earlier_.Before(sample))) {
+      if (source.period.place > latest || !source.period.is_open) continue;
+      if (reach-- == 0 || !visit(earlier_.Values(source))) return;
+    }
+  }
+
+  const EarlierValues& earlier_;
+  const v1::TableSchema& schema_;
+  const std::vector<int> delays_;
+  std::vector<double> values_;
+  std::vector<int> counts_;
+  std::pair<int, std::int64_t> last_asked_ = {-1, 0};
+  const Moment* last_found_ = nullptr;
+};
+
+// Writes the features from `before` on of some samples, with NaN where nothing stands in. It
+// returns how many of their lags are missing.
+std::int64_t WriteLags(std::span<const int> samples, size_t before, LagWriter& writer,
+                       Dataset& data) {
+  const size_t costs = data.cost_count();
+  const size_t stride = data.feature_count();
+  std::int64_t missing = 0;
+  for (const int sample : samples) {
+    const auto has = [&](size_t cost) { return data.Has(sample, cost); };
+    const Doubles values = writer.Write(sample, has, missing);
+    double* const rows = &data.features[stride * data.feature_rows() * sample + before];
+    if (!data.features_per_cost) std::ranges::copy(values, rows);
+    for (size_t i = 0; data.features_per_cost && i < values.size(); ++i) {
+      if (has(i % costs)) rows[i % costs * stride + i / costs] = values[i];
+    }
+  }
+  return missing;
+}
+
+void FitLagFills(std::span<const int> fitted, size_t before, Dataset& data) {
+  std::vector<double> sums(data.feature_count());
+  std::vector<double> counts(sums.size());
+  for (const int sample : fitted) {
+    for (int row = 0; row < data.feature_rows(); ++row) {
+      if (data.features_per_cost && !data.Has(sample, row)) continue;
+      const Doubles values = data.FeaturesOfCost(sample, row);
+      for (size_t f = before; f < values.size(); ++f) {
+        if (std::isnan(values[f])) continue;
+        sums[f] += values[f];
+        ++counts[f];
       }
     }
   }
+  for (size_t f = before; f < sums.size(); ++f)
+    data.schema.add_fills(sums[f] / std::max(counts[f], 1.0));
 }
 
-void FitLags(const CostSeries& series, std::span<const int> fitted, int added, RawSamples& raw) {
-  Dataset& data = raw.samples.data;
-  std::vector<double> sums(added);
-  std::vector<double> counts(added);
-  double longest_step = 0;
-  for (const int sample : fitted) {
-    longest_step = std::fmax(longest_step, series.StepTo(sample));
-    ForEachLag(series, data, sample, [&](size_t /*row*/, int feature, double value) {
-      if (std::isnan(value)) return;
-      sums[feature] += value;
-      ++counts[feature];
-    });
+// Gives the data the names and roles of the new features, and room for them.
+void AddLagFeatures(size_t rows, Dataset& data) {
+  const size_t before = data.feature_names.size();
+  data.feature_roles.resize(before);
+  const auto add = [&](FeatureRole::Kind kind, const std::string& what) {
+    for (int cost = 0; cost < (data.features_per_cost ? 1 : data.cost_count()); ++cost) {
+      data.feature_roles.push_back({kind, cost});
+      data.feature_names.push_back(
+          absl::StrCat(data.features_per_cost ? "cost" : data.cost_names[cost], ", ", what));
+    }
+  };
+  for (const int lag : data.schema.options().lags())
+    add(FeatureRole::Kind::kLag, absl::StrCat(lag, " before"));
+  for (int i = 0; i < data.schema.recent_means_size(); ++i) {
+    const v1::RecentMean& mean = data.schema.recent_means(i);
+    add(i == 0 ? FeatureRole::Kind::kLevel : FeatureRole::Kind::kRecentMean,
+        absl::StrCat("mean of the last ", mean.count(),
+                     mean.step() > 1 ? absl::StrCat(", ", mean.step(), " apart") : ""));
   }
-  for (int f = 0; f < added; ++f) data.schema.add_fills(sums[f] / std::max(counts[f], 1.0));
-  data.schema.set_longest_time_step(longest_step);
-  // New samples are put in order by the same column, even if the user did not name it.
-  if (raw.layout.time)
-    data.schema.mutable_options()->set_time_column(raw.table.header[*raw.layout.time]);
+  const size_t stride = data.feature_names.size();
+  std::vector<double> features(rows * stride);
+  for (size_t row = 0; row < rows; ++row)
+    std::copy_n(data.features.data() + row * before, before, &features[row * stride]);
+  data.features = std::move(features);
 }
 
 }  // namespace
 
 absl::Status SettleLags(v1::TableOptions& options) {
   SOLVENT_RETURN_IF_ERROR(CheckRange("`cost_delay`", options.cost_delay(), 0, kLongestLag));
+  int shortest = options.cost_delay();
+  for (const v1::ColumnDelay& own : options.column_delays()) {
+    SOLVENT_RETURN_IF_ERROR(
+        CheckRange("`cost_delay` of " + Quote(own.column()), own.delay(), 1, kLongestLag));
+    shortest = std::min(shortest, own.delay());
+  }
   auto& lags = *options.mutable_lags();
   for (const int lag : lags) {
     SOLVENT_RETURN_IF_ERROR(CheckRange("each of `lags`", lag, 1, kLongestLag));
-    if (lag >= options.cost_delay()) continue;
-    return BadInput("`lags` has ", lag, ", but with a `cost_delay` of ", options.cost_delay(),
+    if (lag >= shortest) continue;
+    return BadInput("`lags` has ", lag, ", but with a `cost_delay` of ", shortest,
                     " the values of so recent a sample are not known in time");
   }
   std::ranges::sort(lags);
@@ -244,56 +274,68 @@ absl::Status SettleLags(v1::TableOptions& options) {
   return absl::OkStatus();
 }
 
-int LagFeatureCount(const v1::TableOptions& options, int costs, bool is_long) {
-  return static_cast<int>(std::min<std::int64_t>(
-      std::int64_t{options.lags_size()} * (is_long ? 1 : costs), INT32_MAX / 2));
+bool HasValidLags(const v1::TableSchema& schema) {
+  const auto is_valid = [](const v1::RecentMean& mean) {
+    return mean.step() >= 1 && mean.step() <= 10'080 && mean.count() >= 1 && mean.count() <= 1000;
+  };
+  return IsValidCalendar(schema.calendar()) && std::ranges::all_of(schema.recent_means(), is_valid);
+}
+
+void CopyFittedLags(const v1::TableSchema& from, v1::TableSchema& to) {
+  to.set_longest_time_step(from.longest_time_step());
+  to.clear_calendar();
+  if (from.has_calendar()) *to.mutable_calendar() = from.calendar();
+  *to.mutable_recent_means() = from.recent_means();
+}
+
+std::int64_t LagFeatureCount(const v1::TableSchema& schema, int costs, bool is_long) {
+  return std::int64_t{schema.options().lags_size() + schema.recent_means_size()} *
+         (is_long ? 1 : costs);
 }
 
 absl::Status AddLags(const TableRequest& request, std::span<const int> fitted, RawSamples& raw) {
   Dataset& data = raw.samples.data;
+  v1::TableSchema& schema = data.schema;
   if (data.holds_decisions) return BadInput("`lags` needs true costs, and the table has decisions");
-  const size_t before = data.feature_names.size();
-  const int added = LagFeatureCount(request.options, data.cost_count(), data.features_per_cost);
-  const size_t stride = before + added;
-  const size_t rows = raw.feature_rows().size();
-  SOLVENT_RETURN_IF_ERROR(CheckFeatureCount(raw, stride, request.max_values));
-  CostSeries series(raw, request);
-  SOLVENT_RETURN_IF_ERROR(series.PutInOrder());
-  if (request.schema == nullptr) {
-    FitLags(series, fitted, added, raw);
-  } else if (data.schema.fills_size() == stride) {
-    data.schema.set_longest_time_step(request.schema->longest_time_step());
+  const bool is_new = request.schema == nullptr;
+  SOLVENT_ASSIGN_OR_RETURN(const Zone zone, Zone::Named(schema.options().time_zone()));
+  SOLVENT_ASSIGN_OR_RETURN(std::vector<int> delays, DelaysOf(data, is_new));
+  if (is_new) {
+    SOLVENT_RETURN_IF_ERROR(FitPeriods(fitted, zone, raw));
   } else {
+    CopyFittedLags(*request.schema, schema);
+  }
+  const size_t before = data.feature_names.size();
+  const size_t stride = before + LagFeatureCount(schema, data.cost_count(), data.features_per_cost);
+  if (!is_new && schema.fills_size() != stride)
     return BadInput("the model was not trained with these `lags`, or not on this shape of table");
-  }
-  SOLVENT_RETURN_IF_ERROR(LeaveOutTheEarliest(series, request, raw));
+  SOLVENT_RETURN_IF_ERROR(CheckFeatureCount(raw, stride, request.max_values));
+  SOLVENT_ASSIGN_OR_RETURN(const EarlierValues earlier,
+                           EarlierValues::Gather(raw, request.history, zone));
+  SOLVENT_RETURN_IF_ERROR(CheckHistory(earlier, request, raw));
 
-  std::vector<double> features(rows * stride);
-  for (size_t row = 0; row < rows; ++row)
-    std::copy_n(data.features.data() + row * before, before, &features[row * stride]);
-  data.features = std::move(features);
-  std::int64_t filled = 0;
-  for (const std::vector<int>* split : {&data.train, &data.validation, &data.test}) {
-    for (const int sample : *split) {
-      ForEachLag(series, data, sample, [&](size_t row, int feature, double value) {
-        const auto column = static_cast<int>(before + feature);
-        data.features[row * stride + column] =
-            std::isnan(value) ? data.schema.fills(column) : value;
-        filled += std::isnan(value) ? 1 : 0;
-      });
-    }
+  AddLagFeatures(raw.feature_rows().size(), data);
+  LagWriter writer(earlier, schema, std::move(delays));
+  std::vector<int> kept = data.train;
+  kept.insert(kept.end(), data.validation.begin(), data.validation.end());
+  std::vector<int> kept_fitted;
+  std::ranges::copy_if(
+      kept, std::back_inserter(kept_fitted),
+      [all = std::set(fitted.begin(), fitted.end())](int sample) { return all.contains(sample); });
+  kept.insert(kept.end(), data.test.begin(), data.test.end());
+  const std::int64_t missing = WriteLags(kept, before, writer, data);
+  if (is_new) FitLagFills(kept_fitted, before, data);
+  for (size_t i = 0; i < data.features.size(); ++i) {
+    if (std::isnan(data.features[i])) data.features[i] = schema.fills(static_cast<int>(i % stride));
   }
-  if (filled > 0) {
-    raw.samples.notes.Note(
-        "missing-lags",
-        absl::StrCat(filled, " earlier values are missing, and take the training mean"));
-  }
-  for (const int lag : request.options.lags()) {
-    for (int cost = 0; cost < (data.features_per_cost ? 1 : data.cost_count()); ++cost) {
-      data.feature_names.push_back(absl::StrCat(
-          data.features_per_cost ? "cost" : data.cost_names[cost], ", ", lag, " before"));
-    }
-  }
+  if (missing == 0) return absl::OkStatus();
+  raw.samples.notes.Note(
+      "missing-lags",
+      absl::StrCat(missing, missing == 1 ? " earlier value is" : " earlier values are",
+                   " missing. ",
+                   schema.recent_means().empty()
+                       ? "The training mean stands in"
+                       : "The same lag further back stands in, or else the series' recent mean"));
   return absl::OkStatus();
 }
 

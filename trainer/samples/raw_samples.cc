@@ -186,10 +186,6 @@ class SampleGatherer {
 
   // Sorts training samples by time, and returns the samples' times if they have any.
   absl::StatusOr<std::vector<double>> PutInOrder() {
-    const bool needs_order = !layout_.split || !request_.options.lags().empty();
-    if (!layout_.time && needs_order && request_.use == Use::kTraining) {
-      SOLVENT_RETURN_IF_ERROR(AdoptTimeColumn(table_, request_, layout_));
-    }
     std::vector<double> times;
     if (layout_.time) {
       SOLVENT_ASSIGN_OR_RETURN(times,
@@ -450,6 +446,7 @@ absl::StatusOr<RawSamples> ReadRawSamples(const std::string& file_name, TableFil
     SOLVENT_RETURN_IF_ERROR(
         SampleGatherer(request, costs, source, {}).LeaveOutIncomplete(samples.notes));
   LeaveOutInfeasibleRows(request.infeasible_lines, layout, table, samples.notes);
+  if (!layout.bound_column) SOLVENT_RETURN_IF_ERROR(SettleTime(table, layout, request, samples));
   return SampleGatherer(request, costs, source, std::move(samples)).Gather();
 }
 

@@ -94,6 +94,25 @@ absl::Status LeaveGaps(const Timeline& timeline, SampleSplit& sets) {
   return absl::OkStatus();
 }
 
+void WarnOfEarlyTest(const RawSamples& raw, const SampleSplit& sets, Diagnostics& notes) {
+  const Doubles times = raw.samples.data.timeline.times();
+  if (times.empty() || sets.test.empty()) return;
+  const auto time_of = [&](int sample) { return times[sample]; };
+  const int tested = std::ranges::min(sets.test, {}, time_of);
+  int learned = std::ranges::max(sets.train, {}, time_of);
+  if (!sets.validation.empty())
+    learned =
+        std::ranges::max(learned, std::ranges::max(sets.validation, {}, time_of), {}, time_of);
+  // Dates that the user did not name as the time may be too coarse to tell two samples apart.
+  if (times[tested] > times[learned] || (times[tested] == times[learned] && !raw.layout.time))
+    return;
+  notes.Warn("test-before-training",
+             absl::StrCat("the test sample on ", raw.table.Where(raw.first_rows[tested]),
+                          " is no later than the training sample on ",
+                          raw.table.Where(raw.first_rows[learned]),
+                          ", so the test may flatter the model"));
+}
+
 }  // namespace
 
 absl::StatusOr<SampleSplit> SplitSamples(const RawSamples& raw, const TableRequest& request,
@@ -133,6 +152,7 @@ absl::StatusOr<SampleSplit> SplitSamples(const RawSamples& raw, const TableReque
       &note, ", in ",
       layout.time ? "order of " + Quote(table.header[*layout.time])
                   : (std::ranges::is_sorted(times) ? "file order" : "order of the samples' dates"));
+  if (times.empty()) note += ", since no column gives the samples' times";
   if (const size_t left_out = before_gaps - sets.train.size() - sets.validation.size();
       left_out > 0)
     absl::StrAppend(&note, "; the gaps leave out ", left_out, " samples");
@@ -142,13 +162,7 @@ absl::StatusOr<SampleSplit> SplitSamples(const RawSamples& raw, const TableReque
   if (!request.follows_split_column() && std::ranges::any_of(table.header, is_split))
     note += "; the column 'split' plays no part";
   notes.Note("split", std::move(note));
-  if (layout.time && !sets.test.empty() && times[sets.test.front()] <= times[sets.train.back()]) {
-    notes.Warn("test-before-training",
-               absl::StrCat("the test sample on ", table.Where(first_rows[sets.test.front()]),
-                            " is no later than the training sample on ",
-                            table.Where(first_rows[sets.train.back()]),
-                            ", so the test may flatter the model"));
-  }
+  WarnOfEarlyTest(raw, sets, notes);
   return sets;
 }
 

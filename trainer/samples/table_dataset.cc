@@ -144,7 +144,7 @@ absl::StatusOr<Dataset> PeriodOf(const History& history, int index, const v1::Ta
   schema.mutable_columns()->Swap(own.mutable_columns());
   schema.mutable_fills()->Swap(own.mutable_fills());
   schema.mutable_options()->Swap(own.mutable_options());
-  schema.set_longest_time_step(own.longest_time_step());
+  CopyFittedLags(own, schema);
   return std::move(period.data);
 }
 

@@ -56,10 +56,11 @@ class LayoutFinder::Search {
       return absl::EqualsIgnoreCase(name, "variable") && !finder_.costs_.Knows(name);
     });
     SOLVENT_RETURN_IF_ERROR(ReadOptions());
+    SOLVENT_RETURN_IF_ERROR(FindClockAndSeries());
     for (int column = 0; column < header_.size(); ++column) {
       SOLVENT_RETURN_IF_ERROR(Assign(column));
-      // Whatever else it is, the time column is carried to the output.
-      if (column != layout_.time || std::ranges::count(layout_.ids, column) > 0) continue;
+      // Whatever else they are, the columns that place a sample are carried to the output.
+      if (!PlacesSamples(column) || std::ranges::count(layout_.ids, column) > 0) continue;
       layout_.ids.push_back(column);
     }
     SOLVENT_RETURN_IF_ERROR(is_long_ ? FinishLong() : absl::OkStatus());
@@ -74,6 +75,35 @@ class LayoutFinder::Search {
 
   // With lags, the costs of a table's earlier samples help to decide its later ones.
   bool ReadsCosts() const { return finder_.with_costs_ || !finder_.options_.lags().empty(); }
+
+  bool PlacesSamples(int column) const {
+    return column == layout_.time || column == layout_.clock ||
+           std::ranges::count(layout_.series, column) > 0;
+  }
+
+  absl::Status FindClockAndSeries() {
+    const v1::TableOptions& options = finder_.options_;
+    if (options.clock_column().empty() && options.series_columns().empty()) return absl::OkStatus();
+    const NameIndex columns(header_);
+    const auto lacks = [&](std::string_view flag, std::string_view name) {
+      return BadInput(flag, ": there is no column ", Quote(name), "; there are ",
+                      ListSome(header_));
+    };
+    if (!options.clock_column().empty()) {
+      SOLVENT_ASSIGN_OR_RETURN(layout_.clock, columns.Find(options.clock_column()));
+      // A new table may give the date and the time in one column.
+      if (!layout_.clock && finder_.schema_ == nullptr)
+        return lacks("`clock_column`", options.clock_column());
+    }
+    for (const std::string& name : options.series_columns()) {
+      SOLVENT_ASSIGN_OR_RETURN(const std::optional<int> column, columns.Find(name));
+      if (!column) return lacks("`series_columns`", name);
+      if (PlacesSamples(*column)) continue;
+      layout_.series.push_back(*column);
+      if (declared_[*column] != Declared::kId) declared_[*column] = Declared::kCategory;
+    }
+    return absl::OkStatus();
+  }
 
   absl::Status ReadOptions() {
     const v1::TableOptions& options = finder_.options_;
@@ -151,7 +181,7 @@ class LayoutFinder::Search {
     if (declared_[column] == Declared::kNothing && IsIdByName(FoldName(name), column))
       return TakeId(column);
     if (finder_.schema_ != nullptr) {
-      if (column == layout_.time) return TakeId(column);
+      if (PlacesSamples(column)) return TakeId(column);
       layout_.ignored.push_back(column);
       return absl::OkStatus();
     }

@@ -1,9 +1,7 @@
-// Finding and reading the column that puts samples in order of time.
+// Puts the samples of a wide or long table in order of time.
 #ifndef SOLVENT_TRAINER_SAMPLES_TIME_ORDER_H_
 #define SOLVENT_TRAINER_SAMPLES_TIME_ORDER_H_
 
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -13,9 +11,11 @@
 
 namespace solvent {
 
-// Returns the time in each of some rows, from a column of dates or numbers.
-absl::StatusOr<std::vector<double>> ReadTimes(const Table& table, int column,
-                                              std::span<const int> rows, v1::TableOptions& options);
+// Finds what the user did not name of a table's time column, clock, zone and series. They go in the
+// layout and the request's options, and the column of dates goes in the samples' schema. Training
+// is ordered by that column unless the table gives its own split, so that one which was saved
+// newest first does not train on the future.
+absl::Status SettleTime(Table& table, Layout& layout, TableRequest& request, TableSamples& samples);
 
 // Returns each sample's time from the layout's time column, in the order in which the samples first
 // appear. A long table's sample is as late as its latest row.
@@ -25,14 +25,8 @@ absl::StatusOr<std::vector<double>> ReadSampleTimes(const Table& table, const La
 // Names a row for a message, with its time if the layout has one, as in "line 3 (2026-03-01)".
 std::string WhereAndWhen(const Table& table, const Layout& layout, int row);
 
-// Gives the layout the column that puts a table in order of time, where the user named none, so
-// that a table saved newest first does not train on the future. That is its one column of dates, or
-// a long table's `sample`. Several columns of dates are refused unless the file is in order of one
-// already.
-absl::Status AdoptTimeColumn(const Table& table, const TableRequest& request, Layout& layout);
-
 // `times` are those of the layout's time column. Without one, the samples take their dates from the
-// column that would be adopted for it, if there is such a column.
+// schema's column of dates, if it gives each of them one.
 Timeline TimelineOf(const RawSamples& raw, std::vector<double> times, const TableRequest& request);
 
 }  // namespace solvent

@@ -6,11 +6,13 @@
 
 namespace solvent {
 
-Timeline::Timeline(std::vector<double> times, bool are_dates, const v1::TableOptions& options)
-    : is_history_(true),
-      times_(std::move(times)),
-      are_dates_(are_dates),
-      gap_(std::max({0, options.time_gap(), options.cost_delay() - 1})) {}
+Timeline::Timeline(std::vector<double> times, bool are_dates, const v1::TableOptions& options,
+                   size_t series)
+    : is_history_(true), times_(std::move(times)), are_dates_(are_dates) {
+  int delay = std::max(options.cost_delay(), 1);
+  for (const v1::ColumnDelay& own : options.column_delays()) delay = std::max(delay, own.delay());
+  gap_ = std::max<size_t>(std::max(options.time_gap(), 0), (delay - 1) * series);
+}
 
 std::vector<int> Timeline::InOrder(std::vector<int> samples) const {
   if (!times_.empty())

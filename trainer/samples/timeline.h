@@ -16,8 +16,10 @@ class Timeline {
  public:
   // That of generated samples, which are independent draws.
   Timeline() = default;
-  // That of a table. Without `times`, its samples follow each other in the file's order.
-  Timeline(std::vector<double> times, bool are_dates, const v1::TableOptions& options);
+  // That of a table. Without `times`, its samples follow each other in the file's order. A period
+  // has a sample for each of its `series`.
+  Timeline(std::vector<double> times, bool are_dates, const v1::TableOptions& options,
+           size_t series = 1);
 
   // One for each sample, or none.
   Doubles times() const { return times_; }

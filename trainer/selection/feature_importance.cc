@@ -14,7 +14,6 @@
 #include "common/status_macros.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/samples/feature_encoder.h"
-#include "trainer/samples/lags.h"
 #include "trainer/selection/case_scores.h"
 
 namespace solvent {
@@ -52,11 +51,11 @@ std::vector<FeatureGroup> GroupsOf(const Dataset& data, bool uses_forecast) {
     add(joins && columns_with[stem] > 1 ? stem + "*" : column.name(), NamesOf(column).size());
   }
   const v1::TableOptions& options = data.schema.options();
-  for (const int lag : options.lags()) {
-    add(absl::StrCat(options.uncertain_columns().empty() ? "the costs " : "the values ", lag,
-                     " before"),
-        LagFeatureCount(options, data.cost_count(), data.features_per_cost) / options.lags_size());
-  }
+  const std::string_view what = options.uncertain_columns().empty() ? "the costs" : "the values";
+  const int block = data.features_per_cost ? 1 : data.cost_count();
+  for (const int lag : options.lags()) add(absl::StrCat(what, " ", lag, " before"), block);
+  for (int i = 0; i < data.schema.recent_means_size(); ++i)
+    add(absl::StrCat(what, "' recent means"), block);
   return groups;
 }
 

@@ -74,6 +74,9 @@ Outliers FindOutliers(const v1::StoredModel& model, const Dataset& data) {
   const RangeCheck ranges(model.provenance(), data);
   Outliers outliers;
   for (const int sample : data.test) {
+    if (const std::optional<std::string> lag = ranges.FarLag(sample);
+        lag && ++outliers.far_lag_count == 1)
+      outliers.far_lag = absl::StrCat(data.Describe(sample), ": ", *lag);
     const std::optional<Extrapolation> found = ranges.Check(sample);
     if (!found) continue;
     const bool is_first = ++outliers.count == 1;
@@ -85,6 +88,13 @@ Outliers FindOutliers(const v1::StoredModel& model, const Dataset& data) {
 }
 
 void NoteOutliers(const Outliers& outliers, const Dataset& data, Diagnostics& notes) {
+  if (outliers.far_lag_count > 0) {
+    notes.Warn(
+        "lag-outside-training-range",
+        absl::StrCat("a lag is far out of range in ", outliers.far_lag_count, " of ",
+                     data.test.size(), " samples, whose forecasts are not to be trusted, such as ",
+                     outliers.far_lag, ". If that value is a mistake, empty its cell"));
+  }
   if (outliers.count == 0) return;
   notes.Note("outside-training-range",
              absl::StrCat("a feature is outside its training range in ", outliers.count, " of ",

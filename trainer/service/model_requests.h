@@ -34,6 +34,9 @@ struct Outliers {
   int far_count = 0;
   // This describes the first far one or, if there is none, the first.
   std::string example;
+  // The samples with a lag that is far out of range, and the first of them.
+  int far_lag_count = 0;
+  std::string far_lag;
 };
 
 Outliers FindOutliers(const v1::StoredModel& model, const Dataset& data);

@@ -22,13 +22,17 @@ struct Date {
   std::int64_t clock() const { return std::int64_t{day} * kSecondsInADay + second; }
 
   // `day` counts days since 1970, and `second` counts seconds since midnight. Both are by the local
-  // clock, because people's habits, and so the costs, follow that clock.
+  // clock, because people's habits, and so the costs, follow that clock. 24:00 stays in the day
+  // that it ends, as a whole day's seconds.
   int day = 0;
   int second = 0;
   // The seconds by which that clock is ahead of UTC, if the cell says so.
   int offset = 0;
   bool has_offset = false;
 };
+
+// Returns the seconds since midnight of a time of day such as 08:00, 8:00 PM or 24:00.
+std::optional<int> ParseTimeOfDay(std::string_view text);
 
 // Returns the usual ways to write a time of day such as 08:00, or nothing for any other text.
 std::vector<std::string> SpellingsOfTime(std::string_view text);

@@ -246,6 +246,10 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
     context.request = stored.Request();
     context.request.keep_unused_costs = true;
   }
+  // The spec keeps the answer, so a job that was accepted without one is from an earlier release,
+  // and its checkpoints have that release's features.
+  if (!job.table_options().lags().empty() && !job.table_options().has_lags_count_samples())
+    job.mutable_table_options()->set_lags_count_samples(is_accepted);
   context.request.options.MergeFrom(job.table_options());
   context.request.is_accepted = is_accepted;
   context.request.infeasible_lines.assign(job.infeasible_lines().begin(),

@@ -61,11 +61,12 @@ absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::Inputs& inputs) {
       !std::all_of(inputs.cost_names().begin() + costs, inputs.cost_names().end(), is_entry)) {
     return BadInput("the model's schema does not describe its uncertain entries");
   }
-  schema.set_longest_time_step(inputs.schema().longest_time_step());
+  schema.set_date_column(inputs.schema().date_column());
+  CopyFittedLags(inputs.schema(), schema);
   const std::vector<std::string> names = FeatureNames(schema);
-  const int lags =
-      LagFeatureCount(schema.options(), inputs.cost_names_size(), inputs.features_per_cost());
-  if (std::ranges::all_of(schema.columns(), IsValidColumn) &&
+  const std::int64_t lags =
+      LagFeatureCount(schema, inputs.cost_names_size(), inputs.features_per_cost());
+  if (std::ranges::all_of(schema.columns(), IsValidColumn) && HasValidLags(schema) &&
       std::ranges::all_of(schema.fills(), IsFiniteNumber) &&
       std::ssize(names) + lags == inputs.feature_names_size() &&
       std::equal(names.begin(), names.end(), inputs.feature_names().begin()) &&
