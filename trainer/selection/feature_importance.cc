@@ -70,9 +70,11 @@ class ShuffledSamples {
               .cost_names = data.cost_names,
               .features_per_cost = data.features_per_cost},
         rows_(cases.size()) {
+    std::vector<double> times;
     for (int i = 0; i < cases.size(); ++i) {
       const int sample = cases[i].sample;
       renumbered_.push_back({i, cases[i].task});
+      if (!data.timeline.times().empty()) times.push_back(data.timeline.times()[sample]);
       std::ranges::copy(data.Features(sample), std::back_inserter(copy_.features));
       std::ranges::copy(data.Costs(sample), std::back_inserter(copy_.costs));
       if (!data.forecasts.empty())
@@ -82,6 +84,7 @@ class ShuffledSamples {
         if (data.features_per_cost ? data.Has(sample, k) : k == 0) rows_[i].push_back(k);
       }
     }
+    copy_.timeline = Timeline(std::move(times), /*are_dates=*/false, {});
   }
 
   Outlook Foresee(const Policy& model, const FeatureGroup& group) {
@@ -94,7 +97,11 @@ class ShuffledSamples {
  private:
   // Each sample takes all its values from one other, so a feature that a long table's rows share
   // stays shared. The rows are drawn at random, so one that is fixed for a variable changes too.
+  // Earlier values stay within their series, since another's may be of any size.
   void Fill(const FeatureGroup& group, bool shuffled) {
+    const bool stays_in_series =
+        data_.features_per_cost && !data_.feature_roles.empty() && !group.features.empty() &&
+        data_.feature_roles[group.features[0]].kind != FeatureRole::Kind::kColumn;
     KeyedRandom random(seed_, Purpose::kFeatureShuffle);
     const std::vector<int> ring = random.Permutation(static_cast<int>(cases_.size()));
     for (size_t at = 0; at < ring.size(); ++at) {
@@ -104,7 +111,9 @@ class ShuffledSamples {
       const std::vector<int>& rows = rows_[donor];
       if (rows.empty()) continue;
       for (const int row : rows_[own]) {
-        const int from = shuffled ? rows[random.Index(static_cast<int>(rows.size()))] : row;
+        if (stays_in_series && !data_.Has(sample, row)) continue;
+        const int from =
+            shuffled && !stays_in_series ? rows[random.Index(static_cast<int>(rows.size()))] : row;
         const size_t first = (own * data_.feature_rows() + row) * data_.feature_count();
         for (const int f : group.features)
           copy_.features[first + f] = data_.FeaturesOfCost(sample, from)[f];
