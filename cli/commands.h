@@ -49,10 +49,16 @@ struct TrainFlags {
   std::vector<std::string> feature_columns;
   std::vector<std::string> id_columns;
   std::vector<std::string> categorical_columns;
+  std::vector<std::string> bindings;
+  std::string every;
   std::string time_column;
+  std::string clock_column;
+  std::string time_zone;
+  std::vector<std::string> series_columns;
   std::optional<int> time_gap;
   std::vector<int> lags;
-  std::optional<int> cost_delay;
+  // Each is N or COLUMN=N.
+  std::vector<std::string> cost_delays;
   bool no_test = false;
   std::vector<std::string> uncertain_columns;
   std::vector<std::string> trusted_columns;

@@ -83,6 +83,36 @@ void TakeBackArgument(std::vector<std::string>& models, std::string& argument) {
   models.erase(found);
 }
 
+void AddTimeFlags(CLI::App& app, TrainFlags& flags) {
+  app.add_option("--bind", flags.bindings,
+                 "For a row a time and series: which cost or entry a column's value is, such as "
+                 "'demand=rhs:demand_{store}' or 'price=price_{hour:02}'")
+      ->type_name("COLUMN=TEMPLATE")
+      ->allow_extra_args(false);
+  app.add_option("--every", flags.every, "With --bind, a sample is all the rows of such a period")
+      ->type_name("6h|1d|1w|1mo");
+  app.add_option("--time-column", flags.time_column, "The column that orders the samples in time")
+      ->type_name("COLUMN");
+  app.add_option("--clock-column", flags.clock_column, "The times of day that go with its dates")
+      ->type_name("COLUMN");
+  app.add_option("--time-zone", flags.time_zone,
+                 "Whose clock counts days and hours, such as Europe/Berlin")
+      ->type_name("ZONE");
+  app.add_option("--series", flags.series_columns,
+                 "A column, such as a store, whose labels each have their own lags")
+      ->type_name("COLUMN")
+      ->allow_extra_args(false);
+  app.add_option("--time-gap", flags.time_gap, "Samples to leave out between the splits");
+  app.add_option("--lags", flags.lags, "Learn from the costs of this many periods before")
+      ->type_name("N,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--cost-delay", flags.cost_delays,
+                 "Costs, or those of one column, are known this many periods later; 1 by default")
+      ->type_name("[COLUMN=]N")
+      ->allow_extra_args(false);
+}
+
 void AddTableFlags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--cost-map", flags.cost_map, "A table of variable, cost and multiplier")
       ->type_name("FILE");
@@ -97,15 +127,7 @@ void AddTableFlags(CLI::App& app, TrainFlags& flags) {
   app.add_option("--categorical", flags.categorical_columns, "A column whose numbers are labels")
       ->type_name("COLUMN")
       ->allow_extra_args(false);
-  app.add_option("--time-column", flags.time_column, "The column that orders the samples in time")
-      ->type_name("COLUMN");
-  app.add_option("--time-gap", flags.time_gap, "Samples to leave out between the splits");
-  app.add_option("--lags", flags.lags, "Learn from the costs of the samples this many before")
-      ->type_name("N,...")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  app.add_option("--cost-delay", flags.cost_delay,
-                 "A sample's costs are known this many samples later; 1 by default");
+  AddTimeFlags(app, flags);
   app.add_option("--uncertain", flags.uncertain_columns,
                  "Task columns that are known only afterwards, such as 'rhs:demand_*'")
       ->type_name("COLUMN")
@@ -156,7 +178,7 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
                  "LP or MPS files, or a folder of them; the first is the base task")
       ->type_name("FILE");
   app.add_option("--data", flags.data,
-                 "A wide or long table of features and costs: CSV, TSV, XLSX, Parquet or a folder "
+                 "A table of features and costs: CSV, TSV, XLSX, Parquet or a folder "
                  "of Parquet parts. For a job on sets, its graphs")
       ->type_name("FILE");
   AddTableFlags(app, flags);

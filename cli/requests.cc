@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "cli/folders.h"
 #include "cli/graph_paths.h"
 #include "cli/message_file.h"
@@ -35,7 +37,41 @@ void Apply(const TrainFlags& flags, v1::TrainingSpec& training) {
   Apply(flags.solves, *training.mutable_solves());
 }
 
-void Apply(const TrainFlags& flags, v1::TableOptions& table) {
+absl::Status AddBinding(std::string_view text, v1::TableOptions& table) {
+  const size_t equals = text.find('=');
+  if (equals == std::string_view::npos) {
+    return BadInput("--bind '", text, "' has no '='; write it as COLUMN=TEMPLATE, such as ",
+                    "'demand=rhs:demand_{store}'");
+  }
+  v1::Binding& binding = *table.add_bindings();
+  binding.set_column(absl::StripAsciiWhitespace(text.substr(0, equals)));
+  binding.set_name_template(text.substr(equals + 1));
+  return absl::OkStatus();
+}
+
+absl::Status AddDelay(std::string_view text, v1::TableOptions& table) {
+  const size_t equals = text.rfind('=');
+  int delay = 0;
+  if (!absl::SimpleAtoi(equals == std::string_view::npos ? text : text.substr(equals + 1), &delay))
+    return BadInput("--cost-delay is '", text, "'; it needs a whole number, as in 2 or demand=2");
+  if (equals == std::string_view::npos) {
+    table.set_cost_delay(delay);
+    return absl::OkStatus();
+  }
+  v1::ColumnDelay& own = *table.add_column_delays();
+  own.set_column(absl::StripAsciiWhitespace(text.substr(0, equals)));
+  own.set_delay(delay);
+  return absl::OkStatus();
+}
+
+absl::Status Apply(const TrainFlags& flags, v1::TableOptions& table) {
+  if (!flags.bindings.empty()) table.clear_bindings();
+  for (const std::string& text : flags.bindings) SOLVENT_RETURN_IF_ERROR(AddBinding(text, table));
+  for (const std::string& text : flags.cost_delays) SOLVENT_RETURN_IF_ERROR(AddDelay(text, table));
+  if (!flags.every.empty()) table.set_every(flags.every);
+  if (!flags.clock_column.empty()) table.set_clock_column(flags.clock_column);
+  if (!flags.time_zone.empty()) table.set_time_zone(flags.time_zone);
+  table.mutable_series_columns()->Add(flags.series_columns.begin(), flags.series_columns.end());
   table.mutable_id_columns()->Add(flags.id_columns.begin(), flags.id_columns.end());
   table.mutable_categorical_columns()->Add(flags.categorical_columns.begin(),
                                            flags.categorical_columns.end());
@@ -43,7 +79,6 @@ void Apply(const TrainFlags& flags, v1::TableOptions& table) {
   if (flags.time_gap) table.set_time_gap(*flags.time_gap);
   if (flags.no_test) table.set_no_test(true);
   if (!flags.lags.empty()) table.mutable_lags()->Assign(flags.lags.begin(), flags.lags.end());
-  if (flags.cost_delay) table.set_cost_delay(*flags.cost_delay);
   table.mutable_uncertain_columns()->Add(flags.uncertain_columns.begin(),
                                          flags.uncertain_columns.end());
   table.mutable_trusted_columns()->Add(flags.trusted_columns.begin(), flags.trusted_columns.end());
@@ -54,6 +89,7 @@ void Apply(const TrainFlags& flags, v1::TableOptions& table) {
   table.mutable_feature_columns()->Add(flags.feature_columns.begin(), flags.feature_columns.end());
   if (flags.reading.skip_incomplete) table.set_skip_incomplete(true);
   if (flags.decisions) table.set_holds_decisions(true);
+  return absl::OkStatus();
 }
 
 v1::Sense SenseOf(const ReadingFlags& flags) {
@@ -83,7 +119,7 @@ absl::Status Apply(const ReadingFlags& flags, v1::CostPrediction& job) {
 
 bool HasCostFlags(const TrainFlags& flags) {
   v1::TableOptions table;
-  Apply(flags, table);
+  if (!Apply(flags, table).ok()) return true;
   const ReadingFlags& reading = flags.reading;
   return !(reading.sense + reading.encoding + reading.sheet + reading.decimal_mark).empty() ||
          table.ByteSizeLong() > 0 || flags.staleness || flags.expected_workers ||
@@ -149,7 +185,7 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
   }
   if (!flags.initial_model.empty())
     SetPath(ModelPath(flags.initial_model), *job.mutable_initial_model());
-  Apply(flags, *job.mutable_table_options());
+  SOLVENT_RETURN_IF_ERROR(Apply(flags, *job.mutable_table_options()));
   if (flags.backtest) {
     v1::Backtest& backtest = *job.mutable_backtest();
     if (flags.folds) backtest.set_folds(*flags.folds);

@@ -1,4 +1,4 @@
-"""Makes up the tutorial's days. Writes history.csv, last_month.csv and tomorrow.csv here."""
+"""Makes up the tutorial's days. Writes them here with a row for each day and route, and again wide."""
 
 import csv
 import datetime
@@ -46,6 +46,22 @@ def days(count: int) -> Iterator[Day]:
         yesterday = prices
 
 
+def by_route(some: list[Day]) -> list[Day]:
+    """A day's features, and each bakery's demand, are repeated on all their rows."""
+    return [
+        {"date": day["date"], "mill": mill, "bakery": bakery}
+        | {name: day[name] for name in ("wheat", "diesel", "weather")}
+        | {
+            "demand": day[f"rhs:demand[{bakery}]"],
+            "price": day[f"trucks[{mill},{bakery}]"],
+            "forecast:price": day[f"forecast:trucks[{mill},{bakery}]"],
+        }
+        for day in some
+        for mill in MILLS
+        for bakery in DEMANDS
+    ]
+
+
 def write(path: str, rows: list[Day], columns: list[str]) -> None:
     with open(path, "w", newline="") as file:
         writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
@@ -58,3 +74,7 @@ if __name__ == "__main__":
     write("history.csv", past[:365], list(tomorrow))
     write("last_month.csv", past[365:], list(tomorrow))
     write("tomorrow.csv", [tomorrow], [name for name in tomorrow if "trucks" not in name])
+    columns = list(by_route([tomorrow])[0])
+    write("routes.csv", by_route(past[:365]), columns)
+    write("routes_last_month.csv", by_route(past[365:]), columns)
+    write("routes_tomorrow.csv", by_route([tomorrow]), [c for c in columns if c != "price"])

@@ -12,6 +12,7 @@ from solvent.errors import BadInput
 from solvent.inputs import Table
 from solvent.v1 import job_spec_pb2
 from solvent.v1.file_source_pb2 import FileSource
+from solvent.v1.history_pb2 import TableOptions
 from solvent.v1.loss_service_pb2 import LossSetup
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
@@ -66,10 +67,17 @@ class JobOptions(SampleOptions, total=False):
     feature_columns: Sequence[str]
     id_columns: Sequence[str]
     categorical_columns: Sequence[str]
+    # A template for each column, or texts such as "price=price_{hour:02}".
+    bind: Mapping[str, str] | Sequence[str]
+    every: str
     time_column: str
+    clock_column: str
+    time_zone: str
+    series_columns: Sequence[str]
     time_gap: int
     lags: Sequence[int]
-    cost_delay: int
+    # One delay for all, or one for each of some columns.
+    cost_delay: int | Mapping[str, int]
     uncertain: Sequence[str]
     trusted_columns: Sequence[str]
     recourse: Sequence[str]
@@ -107,10 +115,13 @@ TABLE_FIELDS = {
         "skip_incomplete",
         "id_columns",
         "categorical_columns",
+        "every",
         "time_column",
+        "clock_column",
+        "time_zone",
+        "series_columns",
         "time_gap",
         "lags",
-        "cost_delay",
         "no_test",
         "date_order",
     )
@@ -171,6 +182,26 @@ def _choices(field: str, message: Message) -> str:
     return "; give " + ", ".join(repr(n.replace("_", "-")) for n in names if n != "unspecified")
 
 
+def _apply_bindings(bind: Mapping[str, str] | Sequence[str] | None, table: TableOptions) -> None:
+    if bind is None:
+        return
+    if isinstance(bind, Mapping):
+        pairs = list(bind.items())
+    else:
+        texts = [bind] if isinstance(bind, str) else list(bind)
+        if not all(isinstance(text, str) and "=" in text for text in texts):
+            raise BadInput(f"bind cannot be {bind!r}; give {{'price': 'price_{{hour:02}}'}} or the like")
+        pairs = [(column.strip(), name) for column, name in (text.split("=", 1) for text in texts)]
+    _merge({"bindings": [{"column": column, "name_template": name} for column, name in pairs]}, table)
+
+
+def _apply_delays(options: JobOptions, table: TableOptions) -> None:
+    if isinstance(delays := options.get("cost_delay"), Mapping):
+        _merge({"column_delays": [{"column": key, "delay": delays[key]} for key in delays]}, table)
+    else:
+        _apply(options, {"cost_delay": "cost_delay"}, table)
+
+
 def with_solve_options(options: SolveOptions, message: AnyMessage) -> AnyMessage:
     """Fills in a SolveOptions or a SolveOverrides."""
     _check_keys(options, SolveOptions)
@@ -222,6 +253,8 @@ def spec_of(options: JobOptions) -> job_spec_pb2.JobSpec:
     with_known_costs(options.get("known_costs"), job.models)
     _apply(options, {"sense": "sense", "recourse": "recourse"}, job.models)
     _apply(options, TABLE_FIELDS, job.table_options)
+    _apply_bindings(options.get("bind"), job.table_options)
+    _apply_delays(options, job.table_options)
     _apply(options, {"folds": "folds", "period": "period"}, job.backtest)
     _apply(options, TRAINING_FIELDS, job.training)
     _apply(options, SOLVE_FIELDS, job.training.solves)

@@ -4,6 +4,8 @@ import re
 
 # The trainer names a field of its request in backquotes. Most options have their field's name.
 ARGUMENTS = {
+    "bindings": "bind",
+    "column_delays": "cost_delay",
     "expected_workers": "spec.cost_prediction.training.expected_workers",
     "initial_model": "start_from",
     "max_seconds": "max_time",

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "common/status_macros.h"
+#include "trainer/samples/resolution.h"
+#include "trainer/samples/table_rows.h"
 #include "trainer/samples/uncertain_columns.h"
 
 namespace solvent {
@@ -22,7 +24,7 @@ absl::Status CheckTargets(const std::vector<std::string>& header, const Layout& 
   if (layout.is_long() && has_uncertain) {
     return BadInput(
         "`uncertain_columns` needs a wide table, with a row for each sample and a column ",
-        "for each uncertain entry; this one has a row for each variable");
+        "for each uncertain entry, or `bindings`; this one has a row for each variable");
   }
   if (request.use == TableRequest::Use::kDeciding || layout.is_long() || !layout.costs.empty())
     return absl::OkStatus();
@@ -51,9 +53,57 @@ absl::Status CheckUnnamedColumns(const Table& table) {
   return absl::OkStatus();
 }
 
+void LeaveOutOtherRows(const Layout& layout, Table& table, Diagnostics& notes) {
+  if (!table.units_row.empty())
+    notes.Note("units-row", table.units_row + " gives units, and is left out");
+  LeaveOutSummaryRows(layout, table, notes);
+}
+
+absl::StatusOr<BoundTable> ReadWithBindings(TableFile file, TableRequest& request,
+                                            Diagnostics& notes, KnownEntries& known) {
+  if (request.options.holds_decisions())
+    return BadInput("`bindings` needs a table of what came true, not of decisions");
+  if (!request.options.series_columns().empty())
+    return BadInput("the fields of `bindings` name the series, so it takes no `series_columns`");
+  const bool with_costs = request.use != TableRequest::Use::kDeciding;
+  SOLVENT_ASSIGN_OR_RETURN(std::vector<std::string> names, BoundColumnNames(request.options));
+  const NameIndex expected(std::move(names));
+  const NameIndex no_costs({});
+  const LayoutFinder finder(no_costs, request.options, request.schema, with_costs,
+                            with_costs || request.wants_forecasts);
+  Bindings bindings;
+  Layout layout;
+  const TablePlan plan{
+      .is_expected =
+          [&](std::string_view name) { return expected.Knows(name) || finder.IsExpected(name); },
+      .cells = [&](const std::vector<std::string>& header) -> absl::StatusOr<std::vector<Cells>> {
+        SOLVENT_ASSIGN_OR_RETURN(bindings, FindBindings(request.options, header));
+        SOLVENT_ASSIGN_OR_RETURN(layout, finder.Find(bindings));
+        return std::vector(layout.cells.begin(), layout.cells.begin() + std::ssize(header));
+      },
+      .max_cells = request.max_values,
+      .allows_units_row = true};
+  absl::StatusOr<Table> table = ReadTable(std::move(file), plan);
+  if (absl::IsNotFound(table.status()))
+    return BadInput("no header line has the columns of `bindings`: ", ListSome(expected.names()));
+  SOLVENT_RETURN_IF_ERROR(table.status());
+  table->header = bindings.header;
+  table->columns.resize(bindings.header.size());
+  NameIndexOfDates(request.schema, *table, layout);
+  SOLVENT_RETURN_IF_ERROR(CheckUnnamedColumns(*table));
+  LeaveOutOtherRows(layout, *table, notes);
+  SOLVENT_RETURN_IF_ERROR(RewriteAsLong(bindings, request, *table, layout, known, notes));
+  return BoundTable{*std::move(table), std::move(layout)};
+}
+
 }  // namespace
 
-absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, TableRequest& request) {
+absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, TableRequest& request, Diagnostics& notes,
+                                          KnownEntries* known) {
+  if (KnownEntries unused; !request.options.bindings().empty())
+    return ReadWithBindings(std::move(file), request, notes, known != nullptr ? *known : unused);
+  if (!request.options.every().empty())
+    return BadInput("`every` gathers a table's rows into samples, so it needs `bindings`");
   const TableRequest given = request;
   const bool with_costs = given.use != TableRequest::Use::kDeciding;
   const bool with_forecasts = with_costs || given.wants_forecasts;
@@ -92,6 +142,8 @@ absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, TableRequest& request)
   if (layout.is_long()) RespellTimes(plan, table->columns[*layout.variable].labels);
   NameIndexOfDates(request.schema, *table, layout);
   SOLVENT_RETURN_IF_ERROR(CheckUnnamedColumns(*table));
+  LeaveOutOtherRows(layout, *table, notes);
+  SOLVENT_RETURN_IF_ERROR(CheckResolution(request, *table, layout, notes));
   return BoundTable{*std::move(table), std::move(layout)};
 }
 

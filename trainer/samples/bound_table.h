@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_SAMPLES_BOUND_TABLE_H_
 
 #include "absl/status/statusor.h"
+#include "trainer/samples/binding/long_form.h"
 #include "trainer/samples/raw_samples.h"
 
 namespace solvent {
@@ -13,8 +14,10 @@ struct BoundTable {
 };
 
 // Reads the columns that the request has a use for, and adds the uncertain ones to its possible
-// costs.
-absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, TableRequest& request);
+// costs. It leaves out the rows that sum up others. A table with bindings is rewritten as a long
+// one, and its known entries go to `known` unless that is null.
+absl::StatusOr<BoundTable> ReadBoundTable(TableFile file, TableRequest& request, Diagnostics& notes,
+                                          KnownEntries* known = nullptr);
 
 }  // namespace solvent
 

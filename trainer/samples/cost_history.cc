@@ -6,7 +6,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "common/status_macros.h"
 #include "trainer/samples/bound_table.h"
-#include "trainer/samples/table_rows.h"
 #include "trainer/samples/time/series_columns.h"
 #include "trainer/samples/time/time_names.h"
 #include "trainer/samples/time_order.h"
@@ -76,10 +75,9 @@ absl::StatusOr<CostHistory> ReadHistoryTable(const std::string& file_name, Table
                        .options = given.options,
                        .schema = &no_features,
                        .max_values = given.max_values};
-  SOLVENT_ASSIGN_OR_RETURN(BoundTable source, ReadBoundTable(std::move(file), request));
+  Diagnostics notes;
+  SOLVENT_ASSIGN_OR_RETURN(BoundTable source, ReadBoundTable(std::move(file), request, notes));
   auto& [table, layout] = source;
-  Diagnostics unsaid;
-  LeaveOutSummaryRows(layout, table, unsaid);
   ReadNumbersAsDates(&no_features, layout, table);
   // Labels have their codes in order of first sight.
   std::vector<int> first_rows;
@@ -88,6 +86,10 @@ absl::StatusOr<CostHistory> ReadHistoryTable(const std::string& file_name, Table
       first_rows.push_back(row);
   }
   CostHistory history{.series = SeriesOfRows(table, layout, first_rows)};
+  for (const v1::Diagnostic& one : notes.all()) {
+    if (one.severity() == v1::SEVERITY_WARNING)
+      history.warnings.Warn(one.code(), absl::StrCat(file_name, ": ", one.text()), one.field());
+  }
   for (const int row : first_rows)
     history.places.push_back(absl::StrCat(file_name, " ", WhereAndWhen(table, layout, row)));
   SOLVENT_RETURN_IF_ERROR(ReadHistoryCosts(source, request, history));

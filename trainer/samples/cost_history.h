@@ -21,6 +21,7 @@ struct CostHistory {
   std::vector<double> times;
   // Says where a user finds each sample, for messages.
   std::vector<std::string> places;
+  Diagnostics warnings;
 };
 
 // Reads a wide or long table's costs and times, and passes over its other columns. Of the request

@@ -17,7 +17,7 @@ void LeaveOutInfeasibleRows(std::span<const int> lines, const Layout& layout, Ta
   std::vector<std::string> places;
   std::vector<bool> keeps(table.row_count());
   for (int row = 0; row < table.row_count(); ++row) {
-    if (std::ranges::binary_search(lines, table.lines[row])) {
+    if (!is_infeasible[sample_of(row)] && std::ranges::binary_search(lines, table.lines[row])) {
       is_infeasible[sample_of(row)] = true;
       places.push_back(names != nullptr ? names->Label(row) : table.Where(row));
     }

@@ -24,8 +24,8 @@ struct Source {
   std::vector<std::optional<Place>> places;
   std::vector<double> values;
   std::vector<std::string> lacks;
-  // The tasks made so far, by the values of their entries.
-  absl::flat_hash_map<std::vector<double>, TaskPtr> made;
+  // The tasks made so far, by the values of their entries and the variables that are held at zero.
+  absl::flat_hash_map<std::pair<std::vector<double>, std::vector<int>>, TaskPtr> made;
 };
 
 absl::StatusOr<Source> MakeSource(const TaskPtr& task, const std::vector<EntryColumn>& entries) {
@@ -45,7 +45,7 @@ absl::StatusOr<Source> MakeSource(const TaskPtr& task, const std::vector<EntryCo
     return BadInput("columns ", Quote(names[places[0]]), " and ", Quote(column.name),
                     " set the same entry");
   }
-  source.made[source.values] = task;
+  source.made[{source.values, {}}] = task;
   return source;
 }
 
@@ -65,6 +65,26 @@ absl::StatusOr<std::vector<double>> ValuesOf(const TableSamples& samples, int sa
     return BadInput(where, model, " has ", source.lacks[i]);
   }
   return values;
+}
+
+// Returns the variables whose cost is that of a series which has not started, or has ended.
+std::vector<int> UnpricedVariables(const v1::Task& task, const Dataset& data, int sample) {
+  std::vector<int> variables;
+  if (data.bound_columns.empty() || data.absent.empty() || !data.CanScore(sample)) return variables;
+  for (int j = 0; j < VariableCount(task.milp()); ++j) {
+    bool is_unpriced = false;
+    ForEachEntry(task.cost_map().multipliers(), j,
+                 [&](int cost, double) { is_unpriced |= !data.Has(sample, cost); });
+    if (is_unpriced) variables.push_back(j);
+  }
+  return variables;
+}
+
+bool HasUnpricedVariables(const std::vector<NamedTask>& listed, const Dataset& data) {
+  for (int sample = 0; !data.bound_columns.empty() && sample < data.sample_count(); ++sample) {
+    if (!UnpricedVariables(listed.front().task->task(), data, sample).empty()) return true;
+  }
+  return false;
 }
 
 void NoteEmptyTaskCells(const std::map<int, Source>& sources, const SampleTasks& own,
@@ -101,7 +121,8 @@ void WarnOfRowNames(const TaskPtr& base, TableSamples& samples) {
     const auto sets_it = [&](const EntryColumn& entry) {
       return FoldName(entry.name) == "rhs_" + FoldName(column.name());
     };
-    if (finder.HasRow(column.name()) && std::ranges::none_of(samples.entries, sets_it))
+    if (finder.HasRow(column.name()) && samples.data.bound_columns.empty() &&
+        std::ranges::none_of(samples.entries, sets_it))
       rows.push_back(column.name());
     if (!samples.data.features_per_cost && finder.variables().Knows(column.name()))
       variables.push_back(column.name());
@@ -142,8 +163,15 @@ absl::StatusOr<SampleTasks> MakeOwnTasks(std::int64_t max_values,
                                          const std::vector<NamedTask>& listed,
                                          TableSamples& samples) {
   SampleTasks own;
-  if (samples.models.empty() && samples.entries.empty()) return own;
+  if (samples.models.empty() && samples.entries.empty() &&
+      !HasUnpricedVariables(listed, samples.data)) {
+    return own;
+  }
   if (samples.models.empty() && listed.size() > 1) {
+    if (samples.entries.empty()) {
+      return BadInput("series that start or end change each sample's task, so with several model ",
+                      "files a column 'model' must name each sample's");
+    }
     return BadInput("column ", Quote(samples.entries[0].name), " sets an entry of each sample's ",
                     "task, so with several model files a column 'model' must name each sample's");
   }
@@ -160,11 +188,16 @@ absl::StatusOr<SampleTasks> MakeOwnTasks(std::int64_t max_values,
     Source& source = sources[index];
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<double> values,
                              ValuesOf(samples, sample, source, name));
-    TaskPtr& made = source.made[values];
+    const std::vector<int> unpriced = UnpricedVariables(source.task, samples.data, sample);
+    TaskPtr& made = source.made[{values, unpriced}];
     if (made == nullptr) {
       v1::Task task = source.task;
       for (int i = 0; i < values.size(); ++i) {
         if (values[i] != source.values[i]) source.places[i]->Set(values[i], *task.mutable_milp());
+      }
+      for (const int j : unpriced) {
+        task.mutable_milp()->set_variable_lower(j, 0);
+        task.mutable_milp()->set_variable_upper(j, 0);
       }
       size += kValuesOfOverhead + std::ssize(values) +
               static_cast<std::int64_t>(task.ByteSizeLong() / sizeof(double));

@@ -10,8 +10,9 @@
 
 namespace solvent {
 
-// Gives each sample its own task if the table names model files or sets entries, and otherwise
-// returns no tasks. Samples whose tasks are equal share one. It adds to the samples' notes.
+// Gives each sample its own task if the table names model files, sets entries or has series of
+// costs that start or end, and otherwise returns no tasks. Samples whose tasks are equal share one.
+// It adds to the samples' notes.
 absl::StatusOr<SampleTasks> MakeOwnTasks(std::int64_t max_values,
                                          const std::vector<NamedTask>& listed,
                                          TableSamples& samples);

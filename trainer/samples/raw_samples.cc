@@ -9,6 +9,7 @@
 
 #include "absl/strings/match.h"
 #include "common/status_macros.h"
+#include "trainer/samples/binding/absences.h"
 #include "trainer/samples/bound_table.h"
 #include "trainer/samples/infeasible_rows.h"
 #include "trainer/samples/leaks.h"
@@ -103,6 +104,7 @@ class SampleGatherer {
     SOLVENT_RETURN_IF_ERROR(FindSamples());
     SOLVENT_ASSIGN_OR_RETURN(std::vector<double> times, PutInOrder());
     SOLVENT_RETURN_IF_ERROR(PlaceCosts());
+    if (is_bound()) NameBoundColumns();
     if (request_.schema == nullptr && !request_.is_accepted) {
       SOLVENT_RETURN_IF_ERROR(CheckForLeaks(request_.possible_costs, table_, layout_));
       SOLVENT_RETURN_IF_ERROR(CheckForScaledLeaks(table_, layout_, samples_.notes));
@@ -121,6 +123,7 @@ class SampleGatherer {
 
  private:
   bool with_costs() const { return request_.use != Use::kDeciding; }
+  bool is_bound() const { return layout_.bound_column.has_value(); }
   int sample_count() const { return static_cast<int>(first_rows_.size()); }
   const std::string& SampleName(int row) const {
     return table_.columns[*layout_.sample].Label(row);
@@ -252,11 +255,14 @@ class SampleGatherer {
     std::vector<std::string> lacking;
     for (int cost = 0; cost < given.size(); ++cost) {
       const std::string& name = request_.possible_costs[cost];
-      const bool needed = cost < request_.needed_costs || data_.holds_decisions;
+      const bool needed = cost < request_.needed_costs || data_.holds_decisions ||
+                          (is_bound() && Entry::Parse(name));
       const bool is_given = !given[cost].empty();
-      if (needed && used_[cost] && !is_given && (with_costs() || layout_.is_long()))
+      // A series that a stored model knows may have ended.
+      const bool may_end = is_bound() && request_.schema != nullptr && used_[cost];
+      if (needed && used_[cost] && !is_given && !may_end && (with_costs() || layout_.is_long()))
         lacking.push_back(name);
-      if (!is_given && !(needed && request_.keep_unused_costs)) continue;
+      if (!is_given && !(needed && (request_.keep_unused_costs || may_end))) continue;
       samples_.costs.push_back(cost);
       data_.cost_names.push_back(is_given && !request_.has_cost_map ? given[cost] : name);
     }
@@ -329,9 +335,10 @@ class SampleGatherer {
         const double value = with_costs() || row == kNoRow ? NumberAt(row, columns[cost]) : 0;
         if (!std::isnan(value)) {
           data_.costs[index] = value;
-        } else if (!Uses(sample, cost)) {
+        } else if (is_bound() || !Uses(sample, cost)) {
           data_.absent.resize(data_.costs.size());
           data_.absent[index] = true;
+          if (Uses(sample, cost)) absences_.Add(sample, cost, /*has_row=*/row != kNoRow, data_);
           if (layout_.is_long()) rows_[index] = kNoRow;
         } else if (row == kNoRow) {
           SOLVENT_RETURN_IF_ERROR(
@@ -344,6 +351,18 @@ class SampleGatherer {
       }
     }
     return absl::OkStatus();
+  }
+
+  void NameBoundColumns() {
+    data_.bound_columns.resize(data_.cost_count());
+    const Column& names = table_.columns[*layout_.variable];
+    for (int row = 0; row < table_.row_count(); ++row) {
+      std::string& column = data_.bound_columns[cost_of_code_[names.codes[row]]];
+      if (column.empty()) column = table_.columns[*layout_.bound_column].Label(row);
+    }
+    absences_.Report(
+        request_, data_, [&](int sample) { return SampleName(first_rows_[sample]); },
+        samples_.notes);
   }
 
   std::vector<double> KnownCosts() const {
@@ -420,21 +439,34 @@ class SampleGatherer {
   std::vector<int> sample_of_code_;
   std::vector<int> cost_of_code_;
   std::vector<int> rows_;
+  Absences absences_;
 };
+
+// Gives each sample the known entries of its period.
+void AddKnownEntries(const KnownEntries& known, RawSamples& raw) {
+  if (known.columns.empty()) return;
+  std::vector<int> periods;
+  periods.reserve(raw.first_rows.size());
+  for (const int row : raw.first_rows)
+    periods.push_back(known.periods.at(raw.table.columns[*raw.layout.sample].Label(row)));
+  for (const EntryColumn& column : known.columns) {
+    EntryColumn& entry = raw.samples.entries.emplace_back(column.name);
+    for (const int period : periods) entry.values.push_back(column.values[period]);
+  }
+}
 
 }  // namespace
 
 absl::StatusOr<RawSamples> ReadRawSamples(const std::string& file_name, TableFile file,
                                           TableRequest request) {
   file.keeps_time_units = !IgnoresTimeUnits(request);
-  SOLVENT_ASSIGN_OR_RETURN(BoundTable source, ReadBoundTable(std::move(file), request));
+  TableSamples samples{.data = {.file_name = file_name}};
+  KnownEntries known;
+  SOLVENT_ASSIGN_OR_RETURN(BoundTable source,
+                           ReadBoundTable(std::move(file), request, samples.notes, &known));
   const NameIndex costs(request.possible_costs);
   auto& [table, layout] = source;
-  TableSamples samples{.data = {.file_name = file_name}};
   if (!request.follows_split_column()) layout.split.reset();
-  if (!table.units_row.empty())
-    samples.notes.Note("units-row", table.units_row + " gives units, and is left out");
-  LeaveOutSummaryRows(layout, table, samples.notes);
   if (request.has_cost_map) {
     samples.unused_costs =
         layout.is_long()
@@ -442,12 +474,16 @@ absl::StatusOr<RawSamples> ReadRawSamples(const std::string& file_name, TableFil
             : TakeUnusedPrices(costs.names(), table, layout,
                                request.schema == nullptr ? layout.features : layout.ignored);
   }
-  if (request.options.skip_incomplete())
+  // A bound table's incomplete samples are of use, and none is refused.
+  if (request.options.skip_incomplete() && !layout.bound_column)
     SOLVENT_RETURN_IF_ERROR(
         SampleGatherer(request, costs, source, {}).LeaveOutIncomplete(samples.notes));
   LeaveOutInfeasibleRows(request.infeasible_lines, layout, table, samples.notes);
   if (!layout.bound_column) SOLVENT_RETURN_IF_ERROR(SettleTime(table, layout, request, samples));
-  return SampleGatherer(request, costs, source, std::move(samples)).Gather();
+  SOLVENT_ASSIGN_OR_RETURN(RawSamples raw,
+                           SampleGatherer(request, costs, source, std::move(samples)).Gather());
+  AddKnownEntries(known, raw);
+  return raw;
 }
 
 }  // namespace solvent

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/status_macros.h"
+#include "trainer/samples/binding/absences.h"
 #include "trainer/samples/feature_encoder.h"
 #include "trainer/samples/forecast_gaps.h"
 #include "trainer/samples/label_effects.h"
@@ -97,6 +98,7 @@ absl::StatusOr<TableSamples> SplitAndEncode(RawSamples raw, const TableRequest& 
   data.schema = std::move(encoder.schema);
   AddLabelEffects(encoder.layout, /*learns=*/request.schema == nullptr, raw);
   if (!request.options.lags().empty()) SOLVENT_RETURN_IF_ERROR(AddLags(request, fitted, raw));
+  SOLVENT_RETURN_IF_ERROR(TestOnCompleteSamples(data));
 
   Layout& layout = encoder.layout;
   std::ranges::sort(layout.ids);

@@ -9,6 +9,7 @@
 #include "absl/strings/strip.h"
 #include "common/status_macros.h"
 #include "trainer/files/tables/dates.h"
+#include "trainer/samples/binding/bindings.h"
 #include "trainer/tasks/task_entries.h"
 
 namespace solvent {
@@ -37,26 +38,31 @@ bool IsIdByName(std::string_view folded, int column) {
 
 std::vector<int> Layout::CostColumns() const {
   if (cost) return {*cost};
+  if (!bound_values.empty()) return {bound_values.begin(), bound_values.end()};
   const auto columns = std::views::values(costs);
   return {columns.begin(), columns.end()};
 }
 
 class LayoutFinder::Search {
  public:
-  Search(const LayoutFinder& finder, const std::vector<std::string>& header)
+  // `bindings` may be null.
+  Search(const LayoutFinder& finder, const std::vector<std::string>& header,
+         const Bindings* bindings)
       : finder_(finder),
         header_(header),
+        bindings_(bindings),
         declared_(header.size()),
         known_features_(finder.known_features_.names().size()) {
     layout_.cells.resize(header.size());
   }
 
   absl::StatusOr<Layout> Run() && {
-    is_long_ = std::ranges::any_of(header_, [&](const std::string& name) {
-      return absl::EqualsIgnoreCase(name, "variable") && !finder_.costs_.Knows(name);
-    });
+    is_long_ = bindings_ == nullptr && std::ranges::any_of(header_, [&](const std::string& name) {
+                 return absl::EqualsIgnoreCase(name, "variable") && !finder_.costs_.Knows(name);
+               });
     SOLVENT_RETURN_IF_ERROR(ReadOptions());
     SOLVENT_RETURN_IF_ERROR(FindClockAndSeries());
+    if (bindings_ != nullptr) SOLVENT_RETURN_IF_ERROR(ReadBindings());
     for (int column = 0; column < header_.size(); ++column) {
       SOLVENT_RETURN_IF_ERROR(Assign(column));
       // Whatever else they are, the columns that place a sample are carried to the output.
@@ -65,8 +71,11 @@ class LayoutFinder::Search {
     }
     SOLVENT_RETURN_IF_ERROR(is_long_ ? FinishLong() : absl::OkStatus());
     SOLVENT_RETURN_IF_ERROR(FinishFeatures());
-    if (layout_.forecasts.empty() && !layout_.forecast && finder_.with_forecasts_)
+    if (bindings_ != nullptr) {
+      FinishBound();
+    } else if (layout_.forecasts.empty() && !layout_.forecast && finder_.with_forecasts_) {
       FindForecastsAmongFeatures();
+    }
     return std::move(layout_);
   }
 
@@ -146,7 +155,54 @@ class LayoutFinder::Search {
     return absl::OkStatus();
   }
 
+  absl::Status ReadBindings() {
+    for (const BoundColumn& bound : bindings_->columns) {
+      for (const int field : bound.fields) {
+        if (field == layout_.time) return RefuseTwoParts(field, "a field", "`time_column`");
+        if (std::ranges::count(layout_.keys, field) == 0) layout_.keys.push_back(field);
+        if (declared_[field] != Declared::kId) declared_[field] = Declared::kCategory;
+      }
+      if (!bound.values) continue;
+      if (declared_[*bound.values] != Declared::kNothing || bound.values == layout_.time)
+        return RefuseTwoParts(*bound.values, "bound", "another option");
+      layout_.bound_values.insert(*bound.values);
+      Cells& cells = layout_.cells[*bound.values];
+      if (bound.gives_entries() && cells == Cells::kNothing) cells = Cells::kBounds;
+      if (!bound.gives_entries() && ReadsCosts()) cells = Cells::kNumbers;
+    }
+    declared_[bindings_->added.bound_column] = Declared::kCategory;
+    return absl::OkStatus();
+  }
+
+  absl::Status RefuseTwoParts(int column, std::string_view part, std::string_view option) const {
+    return BadInput("column ", Quote(header_[column]), " is ", part,
+                    " in `bindings`, so it cannot ", "be given to ", option, " too");
+  }
+
+  void FinishBound() {
+    for (const int column : layout_.keys) layout_.cells[column] = Cells::kLabels;
+    std::erase_if(layout_.ignored, [&](int column) {
+      return column == bindings_->added.bound_column ||
+             std::ranges::count(layout_.keys, column) > 0;
+    });
+  }
+
+  // Returns whether a bound table's column is a forecast.
+  absl::StatusOr<bool> AssignByBindings(int column) {
+    if (!absl::StartsWithIgnoreCase(header_[column], kForecastPrefix)) return false;
+    std::vector<std::string> names;
+    for (const BoundColumn& bound : bindings_->columns) {
+      names.push_back(bound.name);
+      if (bound.forecasts != column) continue;
+      if (finder_.with_forecasts_) layout_.cells[column] = Cells::kNumbers;
+      return true;
+    }
+    return BadInput("column ", Quote(header_[column]), " forecasts no bound column; those are ",
+                    ListSome(names));
+  }
+
   absl::Status Assign(int column) {
+    if (layout_.bound_values.contains(column)) return absl::OkStatus();
     const std::string& name = header_[column];
     const std::string lower = absl::AsciiStrToLower(name);
     if (name.empty() || IsPandasIndex(lower)) {
@@ -161,10 +217,12 @@ class LayoutFinder::Search {
     if (const auto feature = finder_.known_features_.FindExactly(name))
       return TakeKnownFeature(*feature, column);
     if (declared_[column] == Declared::kNothing && column != layout_.time) {
-      SOLVENT_ASSIGN_OR_RETURN(const bool taken, AssignByModel(column));
+      SOLVENT_ASSIGN_OR_RETURN(const bool taken, bindings_ != nullptr ? AssignByBindings(column)
+                                                                      : AssignByModel(column));
       if (taken) return absl::OkStatus();
     }
     if (declared_[column] != Declared::kCategory && declared_[column] != Declared::kFeature) {
+      if (lower == "sample" && bindings_ != nullptr) return TakeId(column);
       if (lower == "sample") {
         layout_.ids.push_back(column);
         return Take(layout_.sample, column, is_long_ ? Cells::kLabels : Cells::kIds);
@@ -244,7 +302,7 @@ class LayoutFinder::Search {
 
   absl::Status TakeId(int column) {
     layout_.ids.push_back(column);
-    layout_.cells[column] = is_long_ ? Cells::kLabels : Cells::kIds;
+    layout_.cells[column] = is_long_ || bindings_ != nullptr ? Cells::kLabels : Cells::kIds;
     return absl::OkStatus();
   }
 
@@ -287,8 +345,9 @@ class LayoutFinder::Search {
       }
     }
     if (missing.empty()) return absl::OkStatus();
+    const size_t own = bindings_ != nullptr ? bindings_->own_columns : header_.size();
     return BadInput("the table lacks the model's features ", ListSome(missing), "; it has ",
-                    ListSome(header_));
+                    ListSome(std::span(header_).first(own)));
   }
 
   // `forecast` in a long table; forecast_NAME or NAME_forecast in a wide one.
@@ -309,6 +368,7 @@ class LayoutFinder::Search {
 
   const LayoutFinder& finder_;
   const std::vector<std::string>& header_;
+  const Bindings* const bindings_;
   std::vector<Declared> declared_;
   std::vector<std::optional<int>> known_features_;
   // By lower-case name.
@@ -356,7 +416,11 @@ bool LayoutFinder::IsExpected(std::string_view name) const {
 }
 
 absl::StatusOr<Layout> LayoutFinder::Find(const std::vector<std::string>& header) const {
-  return Search(*this, header).Run();
+  return Search(*this, header, /*bindings=*/nullptr).Run();
+}
+
+absl::StatusOr<Layout> LayoutFinder::Find(const Bindings& bindings) const {
+  return Search(*this, bindings.header, &bindings).Run();
 }
 
 }  // namespace solvent

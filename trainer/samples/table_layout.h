@@ -15,10 +15,12 @@
 
 namespace solvent {
 
+struct Bindings;
+
 // Which column of a table of samples plays which part.
 struct Layout {
   bool is_long() const { return variable.has_value(); }
-  // A wide table's columns of costs, or a long table's one.
+  // A wide or bound table's columns of costs, or a long table's one.
   std::vector<int> CostColumns() const;
 
   std::optional<int> sample;
@@ -36,14 +38,13 @@ struct Layout {
   // The column of row names that pandas and R write, unless it has become a feature.
   std::optional<int> index;
   bool holds_decisions = false;
-  // A bound table is rewritten as a long one. This column then says which of the user's columns each
-  // row's cost came from.
+  // A bound table is rewritten as a long one. This column then says which of the user's columns
+  // each row's cost came from.
   std::optional<int> bound_column;
   // The columns that tell a bound table's series apart, which are the fields of its templates.
   std::vector<int> keys;
-  // Until it is rewritten, the columns of values and of forecasts, by the index of their binding.
-  std::map<int, int> bound_values;
-  std::map<int, int> bound_forecasts;
+  // Until it is rewritten, its columns of values.
+  std::set<int> bound_values;
   // A wide table's columns of costs and of forecasts, by the index of the possible cost.
   std::map<int, int> costs;
   std::map<int, int> forecasts;
@@ -73,6 +74,8 @@ class LayoutFinder {
 
   bool IsExpected(std::string_view name) const;
   absl::StatusOr<Layout> Find(const std::vector<std::string>& header) const;
+  // The same for a bound table, whose header the bindings have lengthened.
+  absl::StatusOr<Layout> Find(const Bindings& bindings) const;
 
  private:
   class Search;

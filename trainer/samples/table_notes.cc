@@ -58,10 +58,13 @@ Diagnostics DescribeColumns(const std::vector<std::string>& header, const Layout
   if (for_training) {
     notes.Note(
         "table-shape",
-        absl::StrCat(data.file_name, ": ", layout.is_long() ? "long" : "wide", " table of ",
-                     data.train.size(), " training, ", data.validation.size(), " validation and ",
-                     data.test.size(), " test samples, with ", absl::StrJoin(targets, ", "),
-                     " and ", data.feature_count(), " features"));
+        absl::StrCat(data.file_name, ": ",
+                     layout.bound_column ? "bound"
+                     : layout.is_long()  ? "long"
+                                         : "wide",
+                     " table of ", data.train.size(), " training, ", data.validation.size(),
+                     " validation and ", data.test.size(), " test samples, with ",
+                     absl::StrJoin(targets, ", "), " and ", data.feature_count(), " features"));
   }
   const auto list = [&](std::string_view code, std::string_view what,
                         const std::vector<std::string>& names) {
@@ -93,6 +96,11 @@ Diagnostics DescribeColumns(const std::vector<std::string>& header, const Layout
   }
   list_columns("ids", "ids, which are carried to the output", layout.ids);
   list_columns("task-columns", "these columns set entries of each sample's task", layout.entries);
+  if (layout.bound_column) {
+    std::vector<std::string> names;
+    for (const EntryColumn& entry : samples.entries) names.push_back(entry.name);
+    list("task-columns", "these entries of each sample's task are known in advance", names);
+  }
   if (layout.model) notes.Note("task-columns", "the column 'model' names each sample's model file");
   if (!data.forecasts.empty()) {
     std::vector<int> columns;

@@ -44,6 +44,24 @@ absl::StatusOr<std::vector<std::string>> MatchingColumns(const std::vector<std::
   return names;
 }
 
+// Returns the entries of series that are new to a stored model, and that its patterns call
+// uncertain.
+absl::StatusOr<std::vector<std::string>> NewEntries(const std::vector<std::string>& entries,
+                                                    const TableRequest& request) {
+  const NameIndex index(entries);
+  const NameIndex stored(request.possible_costs);
+  std::set<std::string> found;
+  for (const std::string& pattern : request.options.uncertain_columns()) {
+    for (const int i : index.FindAll(pattern).value_or(std::vector<int>())) {
+      if (!stored.FindExactly(entries[i])) found.insert(entries[i]);
+    }
+  }
+  std::vector<std::string> names(found.begin(), found.end());
+  if (names.empty() || !request.keep_unused_costs) return names;
+  return BadInput("the model predicts only the series that it was trained on, and these are new: ",
+                  ListSome(names), ". Train again, with their rows");
+}
+
 void MarkUses(const std::vector<std::string>& entries, size_t costs, TableRequest::Model& model) {
   model.uses.resize(costs);
   if (model.program == nullptr) return;
@@ -76,6 +94,11 @@ absl::Status AddUncertainColumns(const std::vector<std::string>& header, TableRe
       return BadInput("`uncertain_columns`: the model that the job starts from does not predict ",
                       Quote(name), "; start afresh");
     }
+  }
+  if (request.use != TableRequest::Use::kTraining && !request.options.bindings().empty()) {
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<std::string> added, NewEntries(header, request));
+    entries.insert(entries.end(), added.begin(), added.end());
+    request.possible_costs.insert(request.possible_costs.end(), added.begin(), added.end());
   }
   if (entries.empty()) return absl::OkStatus();
   for (TableRequest::Model& model : request.models)

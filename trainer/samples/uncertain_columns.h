@@ -12,6 +12,7 @@ namespace solvent {
 
 // Makes the columns of a header that the request calls uncertain the last of its possible costs,
 // which the models use if they have the entry. A stored model's are among those costs already.
+// For a bound table, `header` has the entries that its rows give, some of which may be new.
 absl::Status AddUncertainColumns(const std::vector<std::string>& header, TableRequest& request);
 
 }  // namespace solvent

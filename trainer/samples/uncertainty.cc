@@ -138,7 +138,18 @@ Program ProgramToDecide(const ProblemData& problem, const Case& where,
   if (!HasUncertainEntries(problem))
     return {where.task, DecisionObjectiveFor(where.task->task(), scenarios.front())};
   const Origin& origin = problem.uncertainty->OriginOf(*problem.tasks, where);
-  return ScenarioProgram(BareTask(origin, where), origin.stages, scenarios);
+  const Dataset& data = problem.data;
+  if (data.absent.empty() || data.bound_columns.empty())
+    return ScenarioProgram(BareTask(origin, where), origin.stages, scenarios);
+  // The entry of a series that has not started, or has ended, is known to be zero.
+  std::vector<std::vector<double>> known;
+  known.reserve(scenarios.size());
+  for (const Doubles scenario : scenarios) {
+    std::vector<double>& costs = known.emplace_back(scenario.begin(), scenario.end());
+    for (int k = 0; k < data.cost_count(); ++k) costs[k] = data.Has(where.sample, k) ? costs[k] : 0;
+  }
+  return ScenarioProgram(BareTask(origin, where), origin.stages,
+                         std::vector<Doubles>(known.begin(), known.end()));
 }
 
 }  // namespace solvent

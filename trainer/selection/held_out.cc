@@ -49,14 +49,18 @@ HeldOut ShareOutSamples(const Dataset& data, std::int64_t work, const v1::Stored
     sets.stopping = Latest(folds.HeldOutOf(tuning));
     sets.judged = Latest(folds.HeldOutOf(folds.folds.back()));
   }
-  if (sets.training.empty()) sets.training = sets.early;
+  // All that is held out gives errors, but only complete samples are solved.
+  for (std::vector<int>* solved : {&sets.training, &sets.stopping, &sets.judged})
+    *solved = data.Scorable(*solved);
+  std::vector<int> early = data.Scorable(sets.early);
+  if (early.empty()) early = data.Scorable(sets.all);
+  if (sets.training.empty()) sets.training = early;
   if (earlier != nullptr) LeaveOutSeen(*earlier, data, sets);
   sets.stopping = Latest(sets.stopping, AffordableSamples(sets.stopping.size(), work));
   // The forecasters are scored on both of these, which share what one pass may cost.
   sets.judged = Latest(sets.judged, AffordableSamples(sets.judged.size(), 2 * work));
-  sets.weighed = Latest(
-      sets.early,
-      std::max(kFewestScored, AffordableSamples(sets.all.size(), work) - sets.judged.size()));
+  sets.weighed = Latest(early, std::max(kFewestScored, AffordableSamples(sets.all.size(), work) -
+                                                           sets.judged.size()));
   return sets;
 }
 

@@ -19,8 +19,9 @@ CostTraining OnSamples(CostTraining training, const HeldOut& samples) {
   return training;
 }
 
-CostTraining Finishing(CostTraining training, const HeldOut& samples, int kept_epoch) {
-  training.train = samples.all;
+CostTraining Finishing(CostTraining training, const Dataset& data, const HeldOut& samples,
+                       int kept_epoch) {
+  training.train = data.Scorable(samples.all);
   training.validation.clear();
   training.loop.epochs = std::max(1, (kept_epoch + 2) / 3);
   training.loop.patience = 0;
@@ -96,7 +97,8 @@ std::unique_ptr<CostModel> NetworkTrainer::OnTrial(const TrainedCandidate& netwo
 absl::Status NetworkTrainer::Finish(TrainedNetworks& networks) {
   TrainedCandidate& best = networks.candidates[networks.best];
   if (best.outcome.out_of_time) return absl::OkStatus();
-  CostTraining training = Finishing(training_, samples_, best.outcome.kept_epoch);
+  CostTraining training =
+      Finishing(training_, job_.problem.data, samples_, best.outcome.kept_epoch);
   training.loop.learning_rate = plans_[networks.best].learning_rate;
   if (training.start != nullptr) training.start = point_->by_regret.kept;
   TrainedCandidate again = best;
@@ -119,7 +121,7 @@ ExpectedWork NetworksWork(const Dataset& data, const SearchSpace& space, const H
   const std::optional<Race> race = RaceOf(strategy);
   const int epochs = race ? std::min(training.loop.epochs, kUsualRaceEpochs) : training.loop.epochs;
   return WorkOfTraining(training, count, race) +
-         WorkOfTraining(Finishing(training, samples, epochs));
+         WorkOfTraining(Finishing(training, data, samples, epochs));
 }
 
 }  // namespace solvent

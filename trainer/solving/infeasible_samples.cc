@@ -111,9 +111,9 @@ absl::StatusOr<std::vector<int>> FindInfeasibleLines(const ProblemData& problem,
                                                      Abandoned abandoned) {
   std::vector<int> all(problem.data.lines.size());
   std::iota(all.begin(), all.end(), 0);
-  SOLVENT_ASSIGN_OR_RETURN(
-      std::vector<int> found,
-      FindInfeasibleSamples(problem, all, /*truth_is_known=*/true, lane, abandoned));
+  SOLVENT_ASSIGN_OR_RETURN(std::vector<int> found,
+                           FindInfeasibleSamples(problem, problem.data.Scorable(all),
+                                                 /*truth_is_known=*/true, lane, abandoned));
   for (int& sample : found) sample = problem.data.lines[sample];
   std::ranges::sort(found);
   return found;

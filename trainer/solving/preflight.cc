@@ -39,7 +39,8 @@ class Checks {
   }
 
   absl::Status Bounded(const Case& where) {
-    if (problem_.data.holds_decisions) return absl::OkStatus();
+    if (problem_.data.holds_decisions || !problem_.data.CanScore(where.sample))
+      return absl::OkStatus();
     const Program truth = TrueProgram(problem_, where);
     // Uncertain entries can also leave a task infeasible, whatever its objective.
     if (!HasUncertainEntries(problem_) &&

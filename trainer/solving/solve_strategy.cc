@@ -95,7 +95,7 @@ std::string Summary(const v1::SolveStrategy& strategy) {
 
 absl::StatusOr<std::vector<Case>> SpreadCases(const ProblemData& problem, std::uint64_t seed,
                                               size_t count) {
-  const std::vector<int>& train = problem.data.train;
+  const std::vector<int> train = problem.data.Scorable(problem.data.train);
   count = std::min(count, train.size());
   std::vector<Case> cases;
   for (size_t i = 0; i < count; ++i) {

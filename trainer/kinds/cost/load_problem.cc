@@ -216,6 +216,8 @@ absl::Status RequestSplit(v1::CostPrediction& job, TableRequest& request) {
   const v1::TableOptions& options = job.table_options();
   if (!job.has_table() && (job.has_backtest() || options.no_test() || !options.lags().empty()))
     return BadInput("a backtest, `no_test` and `lags` need a history: give `table`");
+  if (!job.has_table() && !(options.bindings().empty() && options.every().empty()))
+    return BadInput("`bindings` and `every` say how a history is read: give `table`");
   const bool has_one_candidate =
       job.recipe() == v1::RECIPE_LINEAR || job.recipe() == v1::RECIPE_PAPER;
   request.validates = !has_one_candidate || job.training().patience() > 0;
@@ -250,6 +252,7 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
   // and its checkpoints have that release's features.
   if (!job.table_options().lags().empty() && !job.table_options().has_lags_count_samples())
     job.mutable_table_options()->set_lags_count_samples(is_accepted);
+  if (!job.table_options().bindings().empty()) context.request.options.clear_bindings();
   context.request.options.MergeFrom(job.table_options());
   context.request.is_accepted = is_accepted;
   context.request.infeasible_lines.assign(job.infeasible_lines().begin(),

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "trainer/kinds/cost/stored_inputs.h"
+#include "trainer/samples/binding/proposal.h"
 #include "trainer/samples/own_tasks.h"
 #include "trainer/tasks/cost_map_table.h"
 #include "trainer/tasks/export_artifacts.h"
@@ -30,6 +31,19 @@ void SayUnpriced(const PricedPrograms& priced, Diagnostics& notes) {
              absl::StrCat("these variables have no cost in the ",
                           pricing.has_cost_map ? "cost map" : "data",
                           ", and keep the model's coefficient: ", ListSome(names)));
+}
+
+// A table with a row for each time and series fails in many ways, none of which names the cause.
+absl::StatusOr<TableSamples> ReadOrProposeBinding(const v1::FileSource& table,
+                                                  const TableRequest& request,
+                                                  const FileReader& files) {
+  SOLVENT_ASSIGN_OR_RETURN(TableFile file, files.ReadTable(table));
+  absl::StatusOr<TableSamples> samples = ReadTableSamples(table.name(), std::move(file), request);
+  if (samples.ok() || request.schema != nullptr || !request.options.bindings().empty())
+    return samples;
+  SOLVENT_ASSIGN_OR_RETURN(TableFile again, files.ReadTable(table));
+  const std::optional<std::string> proposal = ProposeBinding(std::move(again), request);
+  return proposal ? BadInput(table.name(), ": ", *proposal) : samples.status();
 }
 
 }  // namespace
@@ -99,9 +113,7 @@ absl::StatusOr<TableSamples> ReadSamples(const v1::FileSource& table, TableReque
     return BadInput(program.name, " has none of the variables that the model predicts costs for (",
                     ListSome(pricing.VariableNames()), "). ", kHowToExportNames);
   }
-  SOLVENT_ASSIGN_OR_RETURN(TableFile file, files.ReadTable(table));
-  SOLVENT_ASSIGN_OR_RETURN(TableSamples samples,
-                           ReadTableSamples(table.name(), std::move(file), request));
+  SOLVENT_ASSIGN_OR_RETURN(TableSamples samples, ReadOrProposeBinding(table, request, files));
   // The costs that the table added to the possible ones, or a stored model's last, are entries.
   const size_t first_entry =
       pricing.costs.size() -

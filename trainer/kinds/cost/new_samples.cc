@@ -17,6 +17,15 @@
 namespace solvent {
 namespace {
 
+// New costs come after a stored model's uncertain entries, which start at `first` and must be last.
+void MoveEntriesLast(int first, int count, Pricing& pricing) {
+  const auto start = pricing.costs.begin() + first;
+  std::rotate(start, start + count, pricing.costs.end());
+  for (Pricing::Variable& variable : pricing.variables) {
+    for (Term& term : variable.terms) term.column -= term.column >= first + count ? count : 0;
+  }
+}
+
 // Returns the programs that the request gives or else the model's base task, with their pricing.
 absl::StatusOr<PricedPrograms> ProgramsToDecide(const v1::StoredModel& model,
                                                 const v1::NewSamples& request,
@@ -32,6 +41,8 @@ absl::StatusOr<PricedPrograms> ProgramsToDecide(const v1::StoredModel& model,
     SOLVENT_ASSIGN_OR_RETURN(priced, ReadPrograms(request.models(), stored, files, limits));
   }
   Pricing& pricing = priced.pricing;
+  const int entries = model.inputs().schema().uncertain_entries_size();
+  const auto stored_costs = std::ssize(pricing.costs);
   if (request.has_cost_map()) {
     SOLVENT_ASSIGN_OR_RETURN(pricing,
                              WithCostMap(std::move(pricing), request.cost_map(), files, limits));
@@ -41,6 +52,7 @@ absl::StatusOr<PricedPrograms> ProgramsToDecide(const v1::StoredModel& model,
   } else if (!pricing.has_cost_map) {
     pricing.AddOwnCosts();
   }
+  MoveEntriesLast(static_cast<int>(stored_costs) - entries, entries, pricing);
   return priced;
 }
 
@@ -92,6 +104,9 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
                            ProgramsToDecide(model, request, stored.pricing, files, limits));
 
   TableRequest table = stored.Request();
+  // New costs may now stand before the entries, all of which a bound table is taken to need.
+  if (!table.options.bindings().empty())
+    table.needed_costs -= stored.columns.uncertain_entries_size();
   table.options.set_skip_incomplete(request.skip_incomplete());
   table.use =
       use == SampleUse::kScoring ? TableRequest::Use::kScoring : TableRequest::Use::kDeciding;
@@ -107,13 +122,15 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
   SOLVENT_ASSIGN_OR_RETURN(TableSamples samples,
                            ReadSamples(request.table(), std::move(table), priced, files, limits));
   SOLVENT_RETURN_IF_ERROR(Within(request.table().name(), CheckTableShape(model, samples.data)));
+  samples.notes.Append(history.warnings);
   StandInForBlanks(model, samples);
   if (uses_forecast && samples.data.forecasts.empty()) {
     // Margins that suit the user's forecast would be too narrow for any other.
     if (!model.inputs().schema().uncertain_entries().empty()) {
-      return BadInput(
-          request.table().name(), " does not give your forecast in full, which the ",
-          "model builds on; add its columns, such as forecast:", model.inputs().cost_names(0));
+      const auto& bindings = stored.columns.options().bindings();
+      return BadInput(request.table().name(), " does not give your forecast in full, which the ",
+                      "model builds on; add its columns, such as forecast:",
+                      bindings.empty() ? model.inputs().cost_names(0) : bindings[0].column());
     }
     samples.notes.Warn("no-forecast", absl::StrCat("the model builds on your forecast, which ",
                                                    request.table().name(),

@@ -141,7 +141,7 @@ void PoolPeriods(const ProblemData& problem, std::span<const FinishedPeriod> per
   // The periods follow each other from the first one's test samples to the end of the table.
   std::vector<int> tested(problem.data.sample_count() - problem.data.test.front());
   std::iota(tested.begin(), tested.end(), problem.data.test.front());
-  const TestDesign design{.blocks = problem.data.timeline.Blocks(tested),
+  const TestDesign design{.blocks = problem.data.timeline.Blocks(problem.data.Scorable(tested)),
                           .drawn_tasks = tasks.common_tasks().empty() && tasks.own_tasks().empty()};
   TestScores model{.name = last.report.predictors(0).name()};
   for (const FinishedPeriod& period : periods) Append(period.report.predictors(0), model);

@@ -55,6 +55,7 @@ absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::Inputs& inputs) {
   schema.set_ignores_time_units(inputs.schema().ignores_time_units());
   *schema.mutable_options() = inputs.schema().options();
   *schema.mutable_uncertain_entries() = inputs.schema().uncertain_entries();
+  *schema.mutable_task_columns() = inputs.schema().task_columns();
   const auto is_entry = [](const std::string& name) { return Entry::Parse(name).has_value(); };
   const int costs = inputs.cost_names_size() - schema.uncertain_entries_size();
   if (costs < 0 ||
