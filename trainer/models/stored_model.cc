@@ -116,6 +116,10 @@ absl::Status CheckSetChoices(const v1::SetPrediction& job) {
 }
 
 v1::StoredModel WithCosts(v1::StoredModel model, std::span<const std::string> cost_names) {
+  if (model.has_scenarios() && model.inputs().features_per_cost()) {
+    *model.mutable_scenarios() =
+        ScenariosForCosts(model.scenarios(), model.inputs().cost_names(), cost_names);
+  }
   model.mutable_inputs()->mutable_cost_names()->Assign(cost_names.begin(), cost_names.end());
   model.mutable_inputs()->clear_base_task();
   const auto resize = [&](v1::Network& network) {

@@ -110,6 +110,27 @@ Outlook SpreadOut(const v1::ScenarioPolicy& policy, const CostNames& names, cons
   return outlook;
 }
 
+v1::ScenarioPolicy ScenariosForCosts(const v1::ScenarioPolicy& policy, const CostNames& names,
+                                     std::span<const std::string> other_names) {
+  const std::vector<CostScenarios> costs = ScenariosOfCosts(
+      policy, names,
+      {.cost_names = {other_names.begin(), other_names.end()}, .features_per_cost = true});
+  v1::ScenarioPolicy other = policy;
+  for (auto* numbers : {other.mutable_errors(), other.mutable_least_spreads(), other.mutable_lows(),
+                        other.mutable_highs()}) {
+    numbers->Clear();
+  }
+  for (int s = 0; s < policy.other_errors_size(); ++s) {
+    for (const CostScenarios& cost : costs) other.add_errors(cost.errors[s * cost.stride]);
+  }
+  for (const CostScenarios& cost : costs) {
+    other.add_least_spreads(cost.least_spread);
+    other.add_lows(cost.low);
+    other.add_highs(cost.high);
+  }
+  return other;
+}
+
 PolicyKind ScenarioPolicyKind() {
   return {v1::StoredModel::kScenarios, ScenarioParts, CheckScenarios,
           [](const v1::StoredModel& model, Device /*device*/) -> std::unique_ptr<Policy> {

@@ -16,6 +16,10 @@ namespace solvent {
 Outlook SpreadOut(const v1::ScenarioPolicy& policy, const CostNames& names, const Dataset& data,
                   std::span<const Case> cases, const Predictions& centres);
 
+// Returns the policy of a long table's model for other costs than its `names`.
+v1::ScenarioPolicy ScenariosForCosts(const v1::ScenarioPolicy& policy, const CostNames& names,
+                                     std::span<const std::string> other_names);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_MODELS_POLICIES_SCENARIOS_H_
