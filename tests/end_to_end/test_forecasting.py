@@ -74,9 +74,9 @@ def test_a_day_whose_costs_are_not_yet_known_may_be_empty(cluster, lagged):
         (None, slice(200, 201), "values of the 3 samples before it, and has 0. Give the recent"),
         (slice(198, 200), slice(200, 201), "3 samples before it, and has 2"),
         (
-            slice(100, 199),
+            slice(100, 180),
             slice(200, 201),
-            "between recent.csv line 100 (2025-07-18) and line 2 (2025-07-20)",
+            "between recent.csv line 81 (2025-06-29) and line 2 (2025-07-20)",
         ),
         (
             slice(100, 200),
@@ -125,12 +125,13 @@ def test_evaluate_takes_its_history_from_the_table_or_beside_it(cluster, lagged)
     whole = solvent_json(
         "evaluate", lagged.folder, "--data", saved(cluster, "a.csv", frame[177:200])
     )
-    flags = ["--data", saved(cluster, "b.csv", frame[180:200])]
-    apart = solvent_json(
-        "evaluate", lagged.folder, *flags, "--history", saved(cluster, "h.csv", frame)
-    )
+    flags = [lagged.folder, "--data", saved(cluster, "b.csv", frame[180:200]), "--history"]
+    apart = solvent_json("evaluate", *flags, saved(cluster, "h.csv", frame[177:180]))
     assert whole["samples"] == apart["samples"] == 20
-    assert whole["mean_objective"] == apart["mean_objective"] == lagged.result["mean_objective"]
+    assert whole["mean_objective"] == apart["mean_objective"]
+    assert any("recent means take 28 periods" in note for note in whole["notes"])
+    full = solvent_json("evaluate", *flags, saved(cluster, "h.csv", frame))
+    assert full["mean_objective"] == lagged.result["mean_objective"]
 
 
 def test_a_long_tables_lag_is_its_own_variables_cost(cluster, client):

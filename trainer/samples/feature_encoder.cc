@@ -107,6 +107,7 @@ absl::Status FitDates(const Table& table, int column, const SeenLabels& seen,
   std::optional<Date> first;
   int earliest = INT32_MAX;
   int latest = INT32_MIN;
+  bool are_months = true;
   for (const int code : seen.codes) {
     const std::optional<Date>& date = dates[code];
     if (!date) continue;
@@ -114,9 +115,15 @@ absl::Status FitDates(const Table& table, int column, const SeenLabels& seen,
     earliest = std::min(earliest, date->day);
     latest = std::max(latest, date->day);
     if ((date->day - first->day) % std::ssize(kWeekdays) != 0) fitted.set_weekday(true);
+    if (are_months) {
+      const absl::CivilDay day = absl::CivilDay() + date->day;
+      are_months = day.day() == 1 || (day + 1).day() == 1;
+    }
     if (date->second != first->second) fitted.set_time_of_day(true);
   }
   fitted.set_time_of_year(first && latest - earliest >= kFewestDaysForSeasons);
+  // The weekday on which a month starts or ends says nothing about that month.
+  if (are_months && fitted.time_of_year()) fitted.clear_weekday();
   return absl::OkStatus();
 }
 

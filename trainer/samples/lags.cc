@@ -79,10 +79,13 @@ absl::Status FitPeriods(std::span<const int> fitted, const Zone& zone, RawSample
   }
   if (!times.empty())
     *schema.mutable_calendar() = FitCalendar(times, !data.timeline.dates().empty(), zone, length);
-  AddRecentMean(1, 28, schema);
-  if (const int season = SeasonOf(schema.calendar()); season > 1) AddRecentMean(season, 4, schema);
-  // Each mean gives a wide table as many features as it has costs, which few samples cannot
-  // support.
+  // The level takes in whole weeks of days, or a whole year of months.
+  AddRecentMean(1, schema.calendar().unit() == v1::Calendar::UNIT_MONTHS ? 12 : 28, schema);
+  // Each mean gives a wide table as many features as it has costs, which takes many samples.
+  constexpr size_t kFewestSeasons = 50;
+  if (const int season = SeasonOf(schema.calendar());
+      season > 1 && (data.features_per_cost || fitted.size() >= kFewestSeasons * season))
+    AddRecentMean(season, 4, schema);
   if (data.features_per_cost) AddRecentMean(1, 7, schema);
   return absl::OkStatus();
 }
@@ -256,6 +259,8 @@ void AddLagFeatures(size_t rows, Dataset& data) {
 
 absl::Status SettleLags(v1::TableOptions& options) {
   SOLVENT_RETURN_IF_ERROR(CheckRange("`cost_delay`", options.cost_delay(), 0, kLongestLag));
+  if (!options.series_columns().empty() && !options.bindings().empty())
+    return BadInput("`series_columns` is for a wide table; with `bindings`, each name is a series");
   int shortest = options.cost_delay();
   for (const v1::ColumnDelay& own : options.column_delays()) {
     SOLVENT_RETURN_IF_ERROR(

@@ -133,8 +133,11 @@ std::string WhereAndWhen(const Table& table, const Layout& layout, int row) {
 }
 
 Timeline TimelineOf(const RawSamples& raw, std::vector<double> times, const TableRequest& request) {
-  const std::vector<std::string> names = SeriesOfRows(raw.table, raw.layout, raw.first_rows);
-  const size_t series = std::set(names.begin(), names.end()).size();
+  size_t series = 1;
+  if (!raw.layout.series.empty()) {
+    const std::vector<std::string> names = SeriesOfRows(raw.table, raw.layout, raw.first_rows);
+    series = std::set(names.begin(), names.end()).size();
+  }
   if (!raw.layout.time) return {FindDates(raw), /*are_dates=*/true, request.options, series};
   return {std::move(times), HoldsDates(raw.table.columns[*raw.layout.time]), request.options,
           series};

@@ -190,9 +190,9 @@ TEST(TableDatasetTest, AForecastIsAFeatureTooUnlessItHasAColon) {
   EXPECT_THAT(Read("a_forecast,a,b\n1,2,3\n3,4,5\n")->forecasts, IsEmpty());
 }
 
-TEST(TableDatasetTest, ADateAsANumberIsWarnedOf) {
-  EXPECT_THAT(ReadAll("Date,a\n46082,2\n46083,5\n")->notes.AsNotes(),
-              Contains(HasSubstr("2026-03-01: Date")));
+TEST(TableDatasetTest, ANumberThatMayBeADateIsWarnedOf) {
+  EXPECT_THAT(ReadAll("Day,a\n46082,2\n46083,5\n")->notes.AsNotes(),
+              Contains(HasSubstr("2026-03-01: Day")));
   EXPECT_THAT(ReadAll(kWide)->notes.AsNotes(), Not(Contains(HasSubstr("warning"))));
 }
 

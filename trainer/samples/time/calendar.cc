@@ -248,8 +248,10 @@ v1::Calendar FitCalendar(std::span<const std::vector<double>> times, bool are_da
   }));
   if (steps.empty()) return calendar;
   // Events, such as orders or tenders, leave most periods of any length empty.
-  constexpr double kLongestUsualStep = 4;
-  if (!length && steps[steps.size() / 2] > kLongestUsualStep) return {};
+  // Only the times of day that they happen to fall on would seem to be open.
+  const bool has_opening_hours =
+      calendar.unit() == Calendar::UNIT_SECONDS && !calendar.open().empty();
+  if (!length && steps[steps.size() / 2] > (has_opening_hours ? 1 : 4)) return {};
   calendar.set_longest_gap(std::llround(steps.back()) - 1);
   return calendar;
 }

@@ -66,15 +66,12 @@ class HistoryCheck {
   std::int64_t Age(int sample) const {
     return earlier_.Of(sample).period.place - PlaceOf(by_place_.front());
   }
-  std::string Periods(std::int64_t count) const {
-    const char* const word = earlier_.follows_calendar() ? "period" : "sample";
-    return count == 1 ? word : absl::StrCat(count, " ", word, "s");
-  }
 
   // Says why a sample's lags cannot be made, if they cannot.
   std::optional<std::string> Lack(int sample) const {
     if (const int longest = *lags_.rbegin(); Age(sample) < longest) {
-      return absl::StrCat("the model needs the true values of the ", Periods(longest),
+      return absl::StrCat("the model needs the true values of the ",
+                          longest == 1 ? "sample" : absl::StrCat(longest, " samples"),
                           " before it, and has ", Age(sample),
                           trains_ ? "; give shorter `lags`"
                                   : ". Give the recent samples with those values as `history`");
@@ -110,11 +107,10 @@ class HistoryCheck {
     const bool is_scored = own.has_values && own.earlier < 0 && latest.sample >= 0;
     if (is_scored || needed - latest.period.place <= LongestBreak(data_.schema.calendar()))
       return std::nullopt;
-    return absl::StrCat(
-        "nothing is given for the ", Periods(needed - latest.period.place), " after ",
-        earlier_.Describe(latest), ". Give the recent samples as ",
-        "`history` or, if there were none, give it a row with empty values for the ",
-        "latest period");
+    return absl::StrCat("more samples are missing between ", earlier_.Describe(latest), " and ",
+                        earlier_.Describe(own),
+                        " than a holiday explains. Give the recent ones as `history` or, if "
+                        "there were none, give it a row with empty values for the latest period");
   }
 
   // Where lags count samples, one that is missing makes them reach further back than in training.
@@ -203,7 +199,7 @@ class HistoryCheck {
     const int first = *std::ranges::min_element(data_.test, {}, [&](int one) { return Age(one); });
     if (Age(first) >= wanted) return;
     notes_.Note("short-history",
-                absl::StrCat("recent means take ", Periods(wanted), ", and ",
+                absl::StrCat("recent means take ", wanted, " periods, and ",
                              earlier_.Describe(earlier_.Of(first)), " has ", Age(first),
                              " before it; a longer `history` may give better decisions"),
                 "history");

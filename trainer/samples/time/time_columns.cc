@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <string>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
@@ -28,6 +30,62 @@ std::vector<int> ColumnsOfDates(const Table& table, const Layout& layout) {
   }
   std::erase_if(columns, [&](int column) { return IsKeyColumn(layout, column); });
   return columns;
+}
+
+struct DatedColumn {
+  int column = 0;
+  // The times of the rows that have one, and the first row that has none.
+  std::vector<double> times;
+  std::optional<int> gap;
+  bool is_in_order = false;
+};
+
+// Whether a column repeats another's times, or gathers them as a month does its dates.
+bool FollowsFrom(const DatedColumn& coarse, const DatedColumn& fine) {
+  if (coarse.times == fine.times) return true;
+  if (coarse.gap || fine.gap) return false;
+  std::vector<std::pair<double, double>> pairs;
+  pairs.reserve(fine.times.size());
+  for (size_t row = 0; row < fine.times.size(); ++row)
+    pairs.emplace_back(fine.times[row], coarse.times[row]);
+  std::ranges::sort(pairs);
+  const auto disagree = [](const auto& a, const auto& b) {
+    return a.first == b.first ? a.second != b.second : a.second > b.second;
+  };
+  const auto gathers = [](const auto& a, const auto& b) {
+    return a.first != b.first && a.second == b.second;
+  };
+  return std::ranges::adjacent_find(pairs, disagree) == pairs.end() &&
+         std::ranges::adjacent_find(pairs, gathers) != pairs.end();
+}
+
+// Reads the columns that could be the rows' time, and leaves out those that follow from another.
+absl::StatusOr<std::vector<DatedColumn>> ReadCandidates(const Table& table,
+                                                        std::span<const int> columns,
+                                                        v1::DateOrder order) {
+  std::vector<DatedColumn> dated;
+  for (const int column : columns) {
+    v1::DateOrder its_order = order;
+    SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, its_order));
+    DatedColumn one{.column = column};
+    for (int row = 0; row < table.row_count(); ++row) {
+      if (const std::optional<Date>& date = dates[table.columns[column].codes[row]]) {
+        one.times.push_back(date->seconds());
+      } else if (!one.gap) {
+        one.gap = row;
+      }
+    }
+    // A date that nearly all rows share, such as that of the export, is not their time.
+    const double earliest = std::ranges::min(one.times);
+    if (5 * std::ranges::count(one.times, earliest) > 4 * std::ssize(one.times) ||
+        std::ranges::any_of(dated,
+                            [&](const DatedColumn& other) { return FollowsFrom(one, other); }))
+      continue;
+    std::erase_if(dated, [&](const DatedColumn& other) { return FollowsFrom(other, one); });
+    one.is_in_order = std::ranges::is_sorted(one.times);
+    dated.push_back(std::move(one));
+  }
+  return dated;
 }
 
 std::optional<int> SecondsOfHour(double hour) {
@@ -131,39 +189,21 @@ absl::StatusOr<std::optional<int>> FindTimeColumn(const Table& table, const Layo
                                                   std::string_view or_else) {
   const std::vector<int> columns = ColumnsOfDates(table, layout);
   if (layout.sample && std::ranges::count(columns, *layout.sample) > 0) return layout.sample;
-  std::vector<int> unordered;
-  std::optional<std::string> undated;
-  for (const int column : columns) {
-    const Column& cells = table.columns[column];
-    v1::DateOrder its_order = order;
-    SOLVENT_ASSIGN_OR_RETURN(const auto dates, ReadDates(table, column, its_order));
-    std::vector<double> times;
-    std::optional<int> gap;
-    for (int row = 0; row < table.row_count(); ++row) {
-      if (const std::optional<Date>& date = dates[cells.codes[row]]) {
-        times.push_back(date->seconds());
-      } else if (!gap) {
-        gap = row;
-      }
-    }
-    // A date that nearly all rows share, such as that of the export, is not their time.
-    if (const double earliest = std::ranges::min(times);
-        5 * std::ranges::count(times, earliest) > 4 * std::ssize(times))
-      continue;
-    if (std::ranges::is_sorted(times))
-      return gap && may_lack_dates ? std::nullopt : std::optional(column);
-    unordered.push_back(column);
-    if (gap) undated = table.Where(*gap, column);
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<DatedColumn> dated,
+                           ReadCandidates(table, columns, order));
+  for (const DatedColumn& one : dated) {
+    if (one.is_in_order)
+      return one.gap && may_lack_dates ? std::nullopt : std::optional(one.column);
   }
-  if (unordered.empty()) return std::nullopt;
-  if (unordered.size() > 1) {
-    return BadInput("the rows are in order of neither ", Quote(table.header[unordered[0]]), " nor ",
-                    Quote(table.header[unordered[1]]), ", so training might see the future; give ",
-                    "`time_column`", or_else);
+  if (dated.empty()) return std::nullopt;
+  if (dated.size() > 1) {
+    return BadInput("the rows are in order of neither ", Quote(table.header[dated[0].column]),
+                    " nor ", Quote(table.header[dated[1].column]),
+                    ", so training might see the future; give ", "`time_column`", or_else);
   }
-  if (!undated) return unordered[0];
-  return BadInput(*undated,
-                  ": the date is missing, and the rows are not in order of time; fill it ", "in",
+  if (!dated[0].gap) return dated[0].column;
+  return BadInput(table.Where(*dated[0].gap, dated[0].column),
+                  ": the date is missing, and the rows are not in order of time; fill it in",
                   or_else);
 }
 

@@ -14,9 +14,9 @@
 namespace solvent {
 
 // Returns the table's one column of dates, or a long table's `sample` if that holds dates. Several
-// columns of dates are refused unless the file is in order of one already. So is a missing date,
-// unless the file is in order and `may_lack_dates`, which gives no column. `or_else` ends a refusal
-// with another way out.
+// columns of different dates are refused unless the file is in order of one already.
+// So is a missing date, unless the file is in order and `may_lack_dates`, which gives no column.
+// `or_else` ends a refusal with another way out.
 absl::StatusOr<std::optional<int>> FindTimeColumn(const Table& table, const Layout& layout,
                                                   v1::DateOrder order, bool may_lack_dates,
                                                   std::string_view or_else);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <format>
 #include <functional>
-#include <ranges>
+#include <span>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -59,6 +59,17 @@ bool HadDates(const v1::TableSchema& schema, const Layout& layout, const Table& 
          schema.columns(static_cast<int>(feature)).kind() == v1::COLUMN_KIND_DATE;
 }
 
+// Labels such as day1, day2 and day3 show by themselves that the file is in order.
+bool CountUp(std::span<const std::string> labels) {
+  static const LazyRE2 kCounter = {R"((\D*)(\d{1,9}))"};
+  std::vector<std::pair<std::string, int>> parts;
+  for (const std::string& label : labels) {
+    auto& [stem, number] = parts.emplace_back();
+    if (!RE2::FullMatch(label, *kCounter, &stem, &number) || stem != parts[0].first) return false;
+  }
+  return std::ranges::is_sorted(parts);
+}
+
 bool LooksLikeTimes(std::string_view name, const Column& cells) {
   static const LazyRE2 kDateLike = {
       R"((?i)\d\d?[-/.]\d\d?[-/.]\d{4}|(19|20)\d\d[-/.]\d\d?[-/.]\d|\pL\.? (19|20)\d\d$|)"
@@ -68,13 +79,15 @@ bool LooksLikeTimes(std::string_view name, const Column& cells) {
   constexpr size_t kMostCyclicLabels = 12;
   if (cells.labels.size() <= kMostCyclicLabels && cells.labels.size() < cells.codes.size())
     return false;
+  const auto first = std::span(cells.labels).first(std::min<size_t>(cells.labels.size(), 200));
+  if (CountUp(first)) return false;
   const bool is_named_so = HasWord(name, kTimeWords);
   const auto fits = [&](const std::string& label) {
     if (ParseTimeOfDay(label)) return false;
     return RE2::PartialMatch(label, *kDateLike) ||
            (is_named_so && !ParseNumber(label) && std::ranges::any_of(label, absl::ascii_isdigit));
   };
-  return 2 * std::ranges::count_if(cells.labels, fits) > std::ssize(cells.labels);
+  return 2 * std::ranges::count_if(first, fits) > std::ssize(first);
 }
 
 // Numbers that rise keep the file's order anyway, and those that rise and fall are a cycle or a
