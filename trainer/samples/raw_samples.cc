@@ -15,7 +15,7 @@
 #include "trainer/samples/leaks.h"
 #include "trainer/samples/table_layout.h"
 #include "trainer/samples/table_rows.h"
-#include "trainer/samples/time_order.h"
+#include "trainer/samples/time/time_order.h"
 #include "trainer/tasks/task_entries.h"
 
 namespace solvent {

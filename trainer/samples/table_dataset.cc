@@ -11,9 +11,9 @@
 #include "trainer/samples/feature_encoder.h"
 #include "trainer/samples/forecast_gaps.h"
 #include "trainer/samples/label_effects.h"
-#include "trainer/samples/lags.h"
 #include "trainer/samples/splits.h"
 #include "trainer/samples/table_notes.h"
+#include "trainer/samples/time/lags.h"
 
 namespace solvent {
 namespace {

@@ -9,8 +9,8 @@
 #include "common/status_macros.h"
 #include "tests/support/matchers.h"
 #include "tests/support/spoil.h"
-#include "trainer/samples/cost_history.h"
 #include "trainer/samples/table_dataset.h"
+#include "trainer/samples/time/cost_history.h"
 
 namespace solvent::calendar_lags {
 namespace {

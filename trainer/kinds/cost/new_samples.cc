@@ -8,10 +8,10 @@
 #include "trainer/kinds/cost/stored_inputs.h"
 #include "trainer/models/checks.h"
 #include "trainer/models/forecasters/forecaster.h"
-#include "trainer/samples/cost_history.h"
 #include "trainer/samples/forecast_gaps.h"
 #include "trainer/samples/sense.h"
 #include "trainer/samples/task_columns.h"
+#include "trainer/samples/time/cost_history.h"
 #include "trainer/samples/uncertainty.h"
 
 namespace solvent {

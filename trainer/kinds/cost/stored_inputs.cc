@@ -6,7 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "common/validation.h"
 #include "trainer/samples/feature_encoder.h"
-#include "trainer/samples/lags.h"
+#include "trainer/samples/time/lags.h"
 #include "trainer/tasks/names.h"
 #include "trainer/tasks/task_entries.h"
 

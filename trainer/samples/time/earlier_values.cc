@@ -10,7 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "common/status_macros.h"
 #include "trainer/samples/time/series_columns.h"
-#include "trainer/samples/time_order.h"
+#include "trainer/samples/time/time_order.h"
 
 namespace solvent {
 

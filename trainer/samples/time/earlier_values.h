@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "trainer/samples/cost_history.h"
 #include "trainer/samples/raw_samples.h"
 #include "trainer/samples/time/calendar.h"
+#include "trainer/samples/time/cost_history.h"
 
 namespace solvent {
 

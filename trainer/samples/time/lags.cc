@@ -1,4 +1,4 @@
-#include "trainer/samples/lags.h"
+#include "trainer/samples/time/lags.h"
 
 #include <algorithm>
 #include <cmath>

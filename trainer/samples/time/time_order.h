@@ -1,6 +1,6 @@
 // Puts the samples of a wide or long table in order of time.
-#ifndef SOLVENT_TRAINER_SAMPLES_TIME_ORDER_H_
-#define SOLVENT_TRAINER_SAMPLES_TIME_ORDER_H_
+#ifndef SOLVENT_TRAINER_SAMPLES_TIME_TIME_ORDER_H_
+#define SOLVENT_TRAINER_SAMPLES_TIME_TIME_ORDER_H_
 
 #include <string>
 #include <vector>
@@ -31,4 +31,4 @@ Timeline TimelineOf(const RawSamples& raw, std::vector<double> times, const Tabl
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_SAMPLES_TIME_ORDER_H_
+#endif  // SOLVENT_TRAINER_SAMPLES_TIME_TIME_ORDER_H_

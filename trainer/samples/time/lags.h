@@ -1,6 +1,6 @@
 // Earlier samples' costs, and their recent means, as features.
-#ifndef SOLVENT_TRAINER_SAMPLES_LAGS_H_
-#define SOLVENT_TRAINER_SAMPLES_LAGS_H_
+#ifndef SOLVENT_TRAINER_SAMPLES_TIME_LAGS_H_
+#define SOLVENT_TRAINER_SAMPLES_TIME_LAGS_H_
 
 #include <cstdint>
 #include <span>
@@ -32,4 +32,4 @@ absl::Status AddLags(const TableRequest& request, std::span<const int> fitted, R
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_SAMPLES_LAGS_H_
+#endif  // SOLVENT_TRAINER_SAMPLES_TIME_LAGS_H_

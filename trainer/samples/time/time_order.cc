@@ -1,4 +1,4 @@
-#include "trainer/samples/time_order.h"
+#include "trainer/samples/time/time_order.h"
 
 #include <algorithm>
 #include <optional>

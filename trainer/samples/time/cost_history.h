@@ -1,5 +1,5 @@
-#ifndef SOLVENT_TRAINER_SAMPLES_COST_HISTORY_H_
-#define SOLVENT_TRAINER_SAMPLES_COST_HISTORY_H_
+#ifndef SOLVENT_TRAINER_SAMPLES_TIME_COST_HISTORY_H_
+#define SOLVENT_TRAINER_SAMPLES_TIME_COST_HISTORY_H_
 
 #include <string>
 #include <vector>
@@ -31,4 +31,4 @@ absl::StatusOr<CostHistory> ReadCostHistory(const std::string& file_name, TableF
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_SAMPLES_COST_HISTORY_H_
+#endif  // SOLVENT_TRAINER_SAMPLES_TIME_COST_HISTORY_H_

@@ -1,4 +1,4 @@
-#include "trainer/samples/cost_history.h"
+#include "trainer/samples/time/cost_history.h"
 
 #include <cmath>
 #include <utility>
@@ -8,7 +8,7 @@
 #include "trainer/samples/bound_table.h"
 #include "trainer/samples/time/series_columns.h"
 #include "trainer/samples/time/time_names.h"
-#include "trainer/samples/time_order.h"
+#include "trainer/samples/time/time_order.h"
 
 namespace solvent {
 namespace {
