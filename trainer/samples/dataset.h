@@ -16,7 +16,7 @@ namespace solvent {
 
 // What a feature is. All but a column are made of a cost's earlier values, and are in its unit.
 struct FeatureRole {
-  // The level is the mean of the series' last 28 known values.
+  // The level is the longest of the series' recent means, such as that of its last 28 days.
   enum class Kind : std::uint8_t { kColumn, kLag, kRecentMean, kLevel };
 
   Kind kind = Kind::kColumn;
