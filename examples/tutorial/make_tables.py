@@ -1,4 +1,4 @@
-"""Makes up the tutorial's days. Writes them here with a row for each day and route, and again wide."""
+"""Makes up the tutorial's days. Writes them here with a row a day and route, and again wide."""
 
 import csv
 import datetime

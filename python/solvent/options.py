@@ -190,9 +190,13 @@ def _apply_bindings(bind: Mapping[str, str] | Sequence[str] | None, table: Table
     else:
         texts = [bind] if isinstance(bind, str) else list(bind)
         if not all(isinstance(text, str) and "=" in text for text in texts):
-            raise BadInput(f"bind cannot be {bind!r}; give {{'price': 'price_{{hour:02}}'}} or the like")
+            raise BadInput(
+                f"bind cannot be {bind!r}; give {{'price': 'price_{{hour:02}}'}} or the like"
+            )
         pairs = [(column.strip(), name) for column, name in (text.split("=", 1) for text in texts)]
-    _merge({"bindings": [{"column": column, "name_template": name} for column, name in pairs]}, table)
+    _merge(
+        {"bindings": [{"column": column, "name_template": name} for column, name in pairs]}, table
+    )
 
 
 def _apply_delays(options: JobOptions, table: TableOptions) -> None:

@@ -115,7 +115,8 @@ def test_later_commands_take_the_same_layout(cluster, trained):
     again = ["--start-from", trained.folder, "--epochs", 1]
     assert solvent_json("train", *files(cluster, longer), *again)["absolute_regret"] < 15
     periods = solvent_json("backtest", *files(cluster, trained.frame), *FLAGS, "--folds", 2)
-    assert [fold["test_samples"] for fold in periods["folds"]] == [37, 37]
+    # The later 75 days are cut into 38 and 37, of which one lacks a value.
+    assert [fold["test_samples"] for fold in periods["folds"]] == [38, 36]
 
 
 def test_a_job_file_binds_prices_of_which_one_starts_late(cluster):
@@ -123,7 +124,11 @@ def test_a_job_file_binds_prices_of_which_one_starts_late(cluster):
     frame = sales(60).rename(columns={"demand": "price"})
     frame = frame[(frame.shop != "coast") | (frame.date > "2025-02-26")]
     job = {
-        "models": {"files": [{"name": "buy.lp", "text": "min\n 0 north\nst\n north + river + coast = 1\nend"}]},
+        "models": {
+            "files": [
+                {"name": "buy.lp", "text": "min\n 0 north\nst\n north + river + coast = 1\nend"}
+            ]
+        },
         "table": {"name": "prices.csv", "text": frame.to_csv(index=False)},
         "table_options": {"bindings": [{"column": "price", "name_template": "{shop}"}]},
         "training": {"epochs": 1},

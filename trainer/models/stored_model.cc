@@ -9,6 +9,7 @@
 #include "common/validation.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/model_migration.h"
+#include "trainer/models/policies/scenarios.h"
 
 namespace solvent {
 namespace {

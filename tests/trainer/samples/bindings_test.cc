@@ -211,6 +211,11 @@ TEST_F(BindingsTest, TimesThatRunTo24AreTheEndsOfTheirHours) {
 TEST_F(BindingsTest, HoursThatTheModelCountsOtherwiseAreRefused) {
   const std::string quarters = ClockRows(absl::CivilDay(2025, 1, 1), 3, 15);
   EXPECT_THAT(ReadHours(quarters), IsRefused("They are 15 minutes apart"));
+  EXPECT_THAT(ReadHours(quarters, absl::StrReplaceAll(kBindHours, {{":02", ""}})),
+              IsRefused("'p_0' where the model has 'p_00'; train with the field {hour:02}"));
+  EXPECT_THAT(ReadHours(ClockRows(absl::CivilDay(2025, 1, 1), 3, 120),
+                        absl::StrReplaceAll(kBindHours, {{"hour", "slot"}})),
+              IsRefused("12 slots in a sample, and the model at least twice as many"));
   EXPECT_THAT(ReadHours(quarters, absl::StrReplaceAll(kBindHours, {{"hour", "slot"}})),
               IsRefused("96 slots in a sample, and the model 24"));
   EXPECT_THAT(ReadHours(quarters, std::string(kBindHours) + "slot_seconds: 3600"),

@@ -268,6 +268,17 @@ class CellGatherer {
                  "where the clocks repeat an hour, it takes the mean of its two rows: " +
                      long_days_.Describe());
     }
+    const auto is_gap = [&](const BoundCell& cell) {
+      return cell.count == 0 && names_.names[cell.name].is_predicted;
+    };
+    if (const auto gap = std::ranges::find_if(found_.cells, is_gap);
+        gap != found_.cells.end() && request_.use == TableRequest::Use::kDeciding) {
+      notes.Warn(
+          "missing-rows",
+          absl::StrCat(std::ranges::count_if(found_.cells, is_gap), " values have no row, and ",
+                       "are predicted without its features; the first is ",
+                       names_.names[gap->name].text, " of ", times_.periods[gap->period].label));
+    }
     if (!twins_.empty()) {
       notes.Warn("repeated-rows",
                  "these rows repeat an earlier one's time, series and value, and "

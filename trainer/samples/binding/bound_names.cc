@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "common/status_macros.h"
 #include "trainer/samples/binding/model_names.h"
@@ -41,6 +42,13 @@ std::optional<int> FindClockField(const Table& table, const BoundColumn& bound) 
     found = field;
   }
   return found;
+}
+
+// Writes a field as a template does, with a further shift and another width.
+std::string FieldText(const NameTemplate::Field& field, int shift, int width) {
+  shift += field.shift;
+  return absl::StrCat("{", field.name, shift == 0 ? "" : absl::StrFormat("%+d", shift),
+                      width == 0 ? "" : absl::StrCat(width == 1 ? ":" : ":0", width), "}");
 }
 
 // The rows of one column that have the same labels in its template's fields.
@@ -159,6 +167,8 @@ class ColumnNamer {
     const std::string text = bound_.name_template.Expand(group.labels);
     SOLVENT_ASSIGN_OR_RETURN(const std::optional<std::string> spelling, model_.Find(text));
     if (!spelling) {
+      constexpr size_t kMostTried = 20;
+      if (unknown_.size() < kMostTried) SOLVENT_RETURN_IF_ERROR(CheckPadding(group, text));
       unknown_.push_back(text);
       return absl::OkStatus();
     }
@@ -169,6 +179,22 @@ class ColumnNamer {
     last_series_ = &group.series;
     found_.names.push_back(
         {*spelling, column_, found_.series_count - 1, group.position, group.labels});
+    return absl::OkStatus();
+  }
+
+  // price_10 to price_23 fit whether or not the hour is padded, so the rest would only be left out.
+  absl::Status CheckPadding(const LabelledRows& group, const std::string& text) {
+    constexpr int kWidest = 6;
+    const NameTemplate& given = bound_.name_template;
+    for (int field = 0; field < group.labels.size(); ++field) {
+      for (int width = 1; width <= kWidest && WholeNumberOf(group.labels[field]); ++width) {
+        const std::string other = given.Padded(field, width).Expand(group.labels);
+        if (!model_.Find(other).value_or(std::nullopt)) continue;
+        return BadInput("`bindings`: ", Quote(given.text()), " gives ", Quote(text),
+                        " where the model has ", Quote(other), "; train with the field ",
+                        FieldText(given.fields()[field], 0, width));
+      }
+    }
     return absl::OkStatus();
   }
 
@@ -207,14 +233,17 @@ class ColumnNamer {
     for (const auto& [lacked, spare, shift] :
          {std::tuple(first, last + 1, 1), std::tuple(last, first - 1, -1)}) {
       if (used.contains(lacked) || spare + field.shift < 0 || !Fits(example, spare)) continue;
-      const int total = field.shift + shift;
-      return BadInput(lead, ". It seems to count from ", first + total, ", so write {", field.name,
-                      total > 0 ? "+" : "", total == 0 ? "" : absl::StrCat(total),
-                      field.width > 0 ? absl::StrCat(":0", field.width) : "", "}");
+      return BadInput(lead, ". It seems to count from ", first + field.shift + shift, ", so write ",
+                      FieldText(field, shift, field.width));
+    }
+    if (FoldName(field.name) != kSlotField) return absl::OkStatus();
+    const int count = last - first + 1;
+    if (count > 1 && used.size() == count && Fits(example, last + count)) {
+      return BadInput("`bindings`: the table has ", count, " slots in a sample, and the model at ",
+                      "least twice as many, so they seem to differ in length");
     }
     const bool are_first = *used.begin() == first && *used.rbegin() - first + 1 == used.size();
-    if (FoldName(field.name) != kSlotField || !are_first || given.size() < 2 * used.size())
-      return absl::OkStatus();
+    if (!are_first || given.size() < 2 * used.size()) return absl::OkStatus();
     return BadInput(lead, ". The table has ", given.size(), " slots in a sample, and the model ",
                     used.size(), ", so they seem to differ in length; give a row for each of the ",
                     "model's");

@@ -81,6 +81,12 @@ std::string NameTemplate::Expand(std::span<const std::string> labels) const {
   return name;
 }
 
+NameTemplate NameTemplate::Padded(int field, int width) const {
+  NameTemplate padded = *this;
+  padded.fields_[field].width = width;
+  return padded;
+}
+
 std::string NameTemplate::Pattern() const { return absl::StrJoin(literals_, "*"); }
 
 std::optional<int> WholeNumberOf(std::string_view label) {

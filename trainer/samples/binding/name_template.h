@@ -33,6 +33,8 @@ class NameTemplate {
   const std::vector<Field>& fields() const { return fields_; }
   // Takes a label for each field.
   std::string Expand(std::span<const std::string> labels) const;
+  // Returns the template with one field's numbers padded to another width. Its text stays.
+  NameTemplate Padded(int field, int width) const;
   // Returns the name with a '*' for each field.
   std::string Pattern() const;
 

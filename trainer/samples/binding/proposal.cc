@@ -1,8 +1,9 @@
 #include "trainer/samples/binding/proposal.h"
 
 #include <algorithm>
-#include <functional>
+#include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
 #include "common/status_macros.h"
 #include "trainer/files/tables/dates.h"
 #include "trainer/samples/binding/name_template.h"
@@ -53,22 +55,16 @@ class Proposer {
            std::span(targets_).first(std::min(kNamesToTry, targets_.size())))
         Generalize(name, 0, row, "", templates);
     }
-    std::optional<NameTemplate> best;
-    std::pair<size_t, int> best_score(1, 0);
-    for (const std::string& text : templates) {
-      absl::StatusOr<NameTemplate> parsed = NameTemplate::Parse(text);
-      if (!parsed.ok()) continue;
-      const std::pair score(CountNames(*parsed, targets),
-                            -static_cast<int>(parsed->fields().size()));
-      if (score <= best_score) continue;
-      best_score = score;
-      best = *std::move(parsed);
-    }
-    if (!best) return std::nullopt;
-    return Describe(*best);
+    const std::vector<NameTemplate> ranked = Rank(templates, targets);
+    if (ranked.empty()) return std::nullopt;
+    const Proposed proposed = Choose(ranked);
+    return proposed.empty() ? std::nullopt : std::optional(Describe(proposed));
   }
 
  private:
+  // A template for each of some columns.
+  using Proposed = std::map<int, const NameTemplate*>;
+
   void FindFields() {
     // A table that is sorted by series shows one series in its first rows, and one that is sorted
     // by time shows one time, so half of the rows are the first, and half are spread over all.
@@ -120,8 +116,9 @@ class Proposer {
   void FindTargets() {
     std::vector<std::string> entries;
     if (const v1::Milp* milp = request_.models.empty() ? nullptr : request_.models[0].program) {
+      // PuLP ends demand[a] with an underscore, which a name need not have.
       for (const std::string& row : milp->row_names())
-        entries.push_back(absl::StrCat("rhs:", PlainRowName(row)));
+        entries.push_back(absl::StrCat("rhs:", absl::StripSuffix(PlainRowName(row), "_")));
       for (const std::string& variable : milp->variable_names()) {
         if (request_.options.uncertain_columns().empty()) break;
         for (const char* side : {"upper:", "lower:"}) entries.push_back(side + variable);
@@ -135,9 +132,6 @@ class Proposer {
     if (!targets_.empty()) return;
     targets_ = request_.possible_costs;
     if (!request_.has_cost_map) targets_.insert(targets_.end(), entries.begin(), entries.end());
-    // A name with the word of a column, as rhs:demand_2 has, is likelier to be what that one gives.
-    const auto is_likely = [&](const std::string& name) { return ColumnNamedIn(name).has_value(); };
-    if (std::ranges::any_of(targets_, is_likely)) std::erase_if(targets_, std::not_fn(is_likely));
   }
 
   // Adds the templates that give `name` in a row, and that begin as `start` does up to `place`.
@@ -188,7 +182,7 @@ class Proposer {
   }
 
   // How many of the targets a template gives, or none if most of its names are no target.
-  size_t CountNames(const NameTemplate& one, const NameIndex& targets) const {
+  std::ptrdiff_t CountNames(const NameTemplate& one, const NameIndex& targets) const {
     std::vector<const PossibleField*> fields;
     for (const NameTemplate::Field& field : one.fields()) {
       const auto found = std::ranges::find(fields_, field.name, &PossibleField::name);
@@ -201,52 +195,81 @@ class Proposer {
       for (size_t i = 0; i < fields.size(); ++i) labels[i] = fields[i]->labels[row];
       names.insert(one.Expand(labels));
     }
-    const size_t count =
+    const auto count =
         std::ranges::count_if(names, [&](const std::string& name) { return targets.Knows(name); });
-    return 2 * count > names.size() ? count : 0;
+    return 2 * count > std::ssize(names) ? count : 0;
   }
 
-  std::optional<int> ColumnNamedIn(std::string_view name) const {
-    const std::string words = absl::StrCat("_", FoldName(name), "_");
-    for (int column = 0; column < table_.columns.size(); ++column) {
-      if (!table_.columns[column].numbers.empty() &&
-          absl::StrContains(words, absl::StrCat("_", FoldName(table_.header[column]), "_"))) {
+  // Those that give most names come first, and of those the ones with fewest fields.
+  std::vector<NameTemplate> Rank(const std::set<std::string>& texts,
+                                 const NameIndex& targets) const {
+    std::multimap<std::pair<std::ptrdiff_t, size_t>, NameTemplate> by_rank;
+    for (const std::string& text : texts) {
+      const absl::StatusOr<NameTemplate> parsed = NameTemplate::Parse(text);
+      const std::ptrdiff_t count = parsed.ok() ? CountNames(*parsed, targets) : 0;
+      if (count > 1) by_rank.emplace(std::pair(-count, parsed->fields().size()), *parsed);
+    }
+    const auto ranked = std::views::values(by_rank);
+    return {ranked.begin(), ranked.end()};
+  }
+
+  // Returns the last column of numbers that is no field, and is named by some of the `words`, if
+  // any are given.
+  std::optional<int> ValueColumn(const NameTemplate& one, std::string_view words) const {
+    for (auto column = static_cast<int>(table_.columns.size()) - 1; column >= 0; --column) {
+      const std::string& name = table_.header[column];
+      const bool is_named = absl::StrContains(absl::StrCat("_", FoldName(words), "_"),
+                                              absl::StrCat("_", FoldName(name), "_"));
+      if ((is_named || words.empty()) && !table_.columns[column].numbers.empty() &&
+          std::ranges::count(one.fields(), name, &NameTemplate::Field::name) == 0) {
         return column;
       }
     }
     return std::nullopt;
   }
 
-  std::optional<int> ValueColumn(const NameTemplate& one) const {
-    const auto is_field = [&](int column) {
-      return std::ranges::count(one.fields(), table_.header[column], &NameTemplate::Field::name) >
-             0;
-    };
-    if (const std::optional<int> named = ColumnNamedIn(one.Pattern()); named && !is_field(*named))
-      return named;
-    if (const std::optional<int> usual = ColumnNamedIn("y value cost price demand sales"))
-      return usual;
-    for (auto column = static_cast<int>(table_.columns.size()) - 1; column >= 0; --column) {
-      if (!table_.columns[column].numbers.empty() && !is_field(column)) return column;
-    }
-    return std::nullopt;
+  // Whether a template names variables whose costs the model file leaves out.
+  bool FillsInCosts(const NameTemplate& one) const {
+    if (request_.has_cost_map || request_.models.empty() || Entry::Parse(one.text())) return false;
+    const v1::Milp& milp = *request_.models[0].program;
+    const std::vector<int> variables =
+        EntryFinder(milp).variables().FindAll(one.Pattern()).value_or(std::vector<int>());
+    return std::ranges::all_of(variables, [&](int j) { return milp.objective(j) == 0; });
   }
 
-  std::optional<std::string> Describe(const NameTemplate& one) const {
-    const std::optional<int> values = ValueColumn(one);
-    if (!values) return std::nullopt;
-    std::string text = absl::StrCat(
-        "this table seems to have a row for each time and series, so say what its values are: give "
-        "`bindings` '",
-        table_.header[*values], "=", one.text(), "'");
+  Proposed Choose(const std::vector<NameTemplate>& ranked) const {
+    Proposed proposed;
+    for (const NameTemplate& one : ranked) {
+      std::optional<int> column = ValueColumn(one, one.Pattern());
+      if (!column && FillsInCosts(one)) column = ValueColumn(one, "cost price");
+      if (column) proposed.try_emplace(*column, &one);
+    }
+    for (const std::string_view words : {"y value cost price demand sales", ""}) {
+      const std::optional<int> column = ValueColumn(ranked.front(), words);
+      if (proposed.empty() && column) proposed[*column] = &ranked.front();
+    }
+    return proposed;
+  }
+
+  std::string Describe(const Proposed& proposed) const {
+    std::string text =
+        "this table seems to have a row for each time and series, so say what its values are: give";
     const auto is_clock = [&](const auto& field) { return clock_fields_.contains(field.name); };
-    if (std::ranges::any_of(one.fields(), is_clock) && request_.options.every().empty())
-      text += " and `every` 1d";
-    if (!Entry::Parse(one.text()))
+    bool has_clock = false;
+    std::optional<std::string> entries;
+    for (const auto& [column, one] : proposed) {
+      absl::StrAppend(&text, " `bindings` '", table_.header[column], "=", one->text(), "'");
+      has_clock |= std::ranges::any_of(one->fields(), is_clock);
+      if (Entry::Parse(one->text())) entries = one->Pattern();
+    }
+    if (has_clock && request_.options.every().empty()) text += " and `every` 1d";
+    if (!entries)
       return text +
              ". Without that, a long table needs the columns 'sample', 'variable' and 'cost'";
-    if (request_.options.uncertain_columns().empty())
-      absl::StrAppend(&text, ", with `uncertain_columns` '", one.Pattern(), "' to predict them");
+    if (request_.options.uncertain_columns().empty()) {
+      absl::StrAppend(&text, ". If those entries are known only afterwards, add ",
+                      "`uncertain_columns` '", *entries, "'");
+    }
     return text;
   }
 
