@@ -77,6 +77,12 @@ def test_other_spellings_of_the_times_give_the_same_weights(case, clean, other, 
     )
 
 
+def test_months_saved_newest_first_are_decided_from_the_latest(tmp_path):
+    folder, model = CASES / "newest-first-months", tmp_path / "run"
+    trained(folder.name, "mon.csv", model, "--lags", 1)
+    assert chosen(model, folder / "next.csv", "--history", folder / "mon.csv")[0] == "south"
+
+
 def test_a_date_and_a_time_order_the_rows_together(tmp_path):
     folder = CASES / "date-and-time-columns"
     shuffled = tmp_path / "shuffled.csv"

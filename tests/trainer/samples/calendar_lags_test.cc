@@ -79,7 +79,7 @@ bool IsWorkingDay(int day) { return day % 7 < 5; }
 
 TEST(CalendarLagsTest, LagSevenIsAWeekAgoWhateverIsMissing) {
   const auto keeps = [](int day) { return day != 20 && day != 31 && day != 32; };
-  const TableSamples samples = *Train(Counted(60, Day, keeps), "lags: [1, 7]");
+  const TableSamples samples = *Train(Counted(120, Day, keeps), "lags: [1, 7]");
   for (int day = 7; day < 60; ++day) {
     if (!keeps(day) || !keeps(day - 7)) continue;
     EXPECT_EQ(FeatureAt(samples.data, day, "a, 7 before"), day - 7);
@@ -210,7 +210,7 @@ TEST(CalendarLagsTest, EachSeriesHasItsOwnLags) {
   const std::string rows = absl::StrCat("time,name\n", Day(30), ",CEDAR\n", Day(30), ",Elm\n");
   const Dataset next = Decide(trained, rows, by_day)->data;
   EXPECT_EQ(FeatureOf(next, 0, "a, 1 before"), 229);
-  EXPECT_EQ(FeatureOf(next, 1, "a, 1 before"), trained.schema.fills(trained.feature_count() - 2));
+  EXPECT_EQ(FeatureOf(next, 1, "a, 1 before"), trained.schema.fills(trained.feature_count() - 1));
   EXPECT_THAT(Decide(trained, rows, Counted(30, Day)), IsRefused("there is no column 'name'"));
 }
 

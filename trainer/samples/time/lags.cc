@@ -47,10 +47,22 @@ absl::StatusOr<std::vector<int>> DelaysOf(const Dataset& data, bool is_new) {
   return delays;
 }
 
-void AddRecentMean(int step, int count, v1::TableSchema& schema) {
-  v1::RecentMean& mean = *schema.add_recent_means();
-  mean.set_step(step);
-  mean.set_count(count);
+// Each mean gives a wide table as many features as it has costs, so it takes enough samples. Among
+// few, most would have only a part of the level's values before them, and it would act as a trend.
+void ChooseRecentMeans(size_t samples, bool is_long, v1::TableSchema& schema) {
+  constexpr int kLevelValues = 28;
+  constexpr size_t kFewestForLevel = 3 * kLevelValues;
+  constexpr size_t kFewestSeasons = 50;
+  const auto add = [&](int step, int count) {
+    v1::RecentMean& mean = *schema.add_recent_means();
+    mean.set_step(step);
+    mean.set_count(count);
+  };
+  if (!is_long && samples < kFewestForLevel) return;
+  add(1, kLevelValues);
+  const int season = SeasonOf(schema.calendar());
+  if (season > 1 && (is_long || samples >= kFewestSeasons * season)) add(season, 4);
+  if (is_long) add(1, 7);
 }
 
 absl::Status FitPeriods(std::span<const int> fitted, const Zone& zone, RawSamples& raw) {
@@ -77,16 +89,10 @@ absl::Status FitPeriods(std::span<const int> fitted, const Zone& zone, RawSample
   if (!schema.options().every().empty()) {
     SOLVENT_ASSIGN_OR_RETURN(length, ParsePeriodLength(schema.options().every()));
   }
-  if (!times.empty())
-    *schema.mutable_calendar() = FitCalendar(times, !data.timeline.dates().empty(), zone, length);
-  // The level takes in whole weeks of days, or a whole year of months.
-  AddRecentMean(1, schema.calendar().unit() == v1::Calendar::UNIT_MONTHS ? 12 : 28, schema);
-  // Each mean gives a wide table as many features as it has costs, which takes many samples.
-  constexpr size_t kFewestSeasons = 50;
-  if (const int season = SeasonOf(schema.calendar());
-      season > 1 && (data.features_per_cost || fitted.size() >= kFewestSeasons * season))
-    AddRecentMean(season, 4, schema);
-  if (data.features_per_cost) AddRecentMean(1, 7, schema);
+  *schema.mutable_calendar() =
+      times.empty() ? v1::Calendar()
+                    : FitCalendar(times, !data.timeline.dates().empty(), zone, length);
+  ChooseRecentMeans(fitted.size(), data.features_per_cost, schema);
   return absl::OkStatus();
 }
 
@@ -112,7 +118,7 @@ class LagWriter {
     for (int i = 0; i < lags.size(); ++i) {
       const int lag = lags[i];
       const int stand_ins = lag == 1 ? kStandInsForLatest : kStandIns;
-      Average(sample, lag, 1, has_level ? 1 + stand_ins : 1, Block(i));
+      Average(sample, lag, 1, schema_.has_calendar() ? 1 + stand_ins : 1, Block(i));
       for (size_t cost = 0; cost < delays_.size(); ++cost) {
         const Moment* const own = BackBy(sample, FirstKnown(lag, delays_[cost]));
         missing += wanted(cost) && (own == nullptr || std::isnan(earlier_.Values(*own)[cost]));
@@ -338,9 +344,8 @@ absl::Status AddLags(const TableRequest& request, std::span<const int> fitted, R
       "missing-lags",
       absl::StrCat(missing, missing == 1 ? " earlier value is" : " earlier values are",
                    " missing. ",
-                   schema.recent_means().empty()
-                       ? "The training mean stands in"
-                       : "The same lag further back stands in, or else the series' recent mean"));
+                   schema.has_calendar() ? "The same lag further back stands in, or else a mean"
+                                         : "The training mean stands in"));
   return absl::OkStatus();
 }
 
