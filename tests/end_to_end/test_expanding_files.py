@@ -33,7 +33,7 @@ TABLES = {
     "blank lines": HEADER + "\n" * 100_000,
     "columns": HEADER + "," * 10_000 + "\n1,2,3,4\n",
     "dates": f"{HEADER},d,e,g,h"
-    + "".join(("\n1,2,3,4" + f",{year}-01-01" * 4) * 250 for year in range(2010, 2020)),
+    + "".join(("\n1,2,3,4" + f",{year}-01-15" * 4) * 250 for year in range(2010, 2020)),
     "ids": f"id,{HEADER}\n" + "".join(f"{'x' * 5000}{i},1,2,3,4\n" for i in range(100)),
 }
 MODELS = {
