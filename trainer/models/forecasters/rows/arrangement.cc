@@ -202,7 +202,10 @@ v1::Forecaster ArrangeRows(const ForecasterSpec& spec, const Dataset& data,
       *forecaster.mutable_row_for_each_sample() = std::move(layout);
   }
   const FeatureRows rows(forecaster, data);
-  if (rows.is_per_cost() && !spec.is_plain) {
+  // A sample's means over many series tell its day from all others, which a model that bends would
+  // learn by heart.
+  const bool takes_context = !spec.is_plain && (!spec.in_level_units || spec.kind == kRidgeKind);
+  if (rows.is_per_cost() && takes_context) {
     const std::vector<int> context = ContextFeatures(rows, data, samples);
     forecaster.mutable_context_features()->Assign(context.begin(), context.end());
   }
