@@ -72,6 +72,7 @@ void ClearCostNames(v1::Forecaster& forecaster) {
 
 void ClearCostNames(v1::Forecast& forecast) {
   ClearCostNames(*forecast.mutable_stand_in());
+  if (forecast.has_for_new_series()) ClearCostNames(*forecast.mutable_for_new_series());
   for (v1::Forecaster& forecaster : *forecast.mutable_forecasters()) ClearCostNames(forecaster);
 }
 

@@ -99,6 +99,34 @@ TEST(SeriesForecasterTest, OneModelServesSmallAndLargeSeriesAndANewOne) {
   EXPECT_THAT(RatiosToTruth(FitTo(ThreeShops(), {}), later, 2), Not(Each(DoubleNear(1, 0.5))));
 }
 
+TEST(SeriesForecasterTest, ANewSeriesIsLeftToAForecasterThatSeesItsLevel) {
+  v1::Forecast forecast = ForecastBy(FitTo(ThreeShops(), {.kind = kConstantKind}));
+  *forecast.mutable_for_new_series() = FitTo(ThreeShops(), InLevels());
+  const Dataset later = Shops({{"new", 4}, {"hall", 3000}});
+  const Predictions mixed =
+      MakeMixture(forecast, forecast.mean())->Predict(later, WithoutTasks(later.test));
+  EXPECT_EQ(mixed[0][0], OnTest(forecast.for_new_series(), later)[0][0]);
+  EXPECT_EQ(mixed[0][1], OnTest(forecast.forecasters(0), later)[0][1]);
+}
+
+// Forty shops of one size, of which every third closes on the days of a promotion.
+Dataset SomeShopsClose() {
+  std::vector<std::pair<std::string, double>> sizes(40);
+  for (int k = 0; k < sizes.size(); ++k) sizes[k] = {absl::StrCat("shop", k), 10};
+  Dataset data = Shops(sizes);
+  for (size_t row = 0; row < data.costs.size(); ++row) {
+    if (row % sizes.size() % 3 == 0 && data.features[3 * row] == 1) data.costs[row] = 0;
+  }
+  return data;
+}
+
+TEST(SeriesForecasterTest, TreesSplitOnAnySetOfLabels) {
+  const Dataset data = SomeShopsClose();
+  const v1::Forecaster fitted = FitTo(data, InLevels(kTreesKind));
+  EXPECT_THAT(fitted.trees().components(0).trees(0).labels(), Not(testing::IsEmpty()));
+  EXPECT_THAT(OnTest(fitted, data).costs, Pointwise(DoubleNear(1), Doubles(data.costs).last(400)));
+}
+
 TEST(SeriesForecasterTest, AWideTableGivesWhatALongOneDoes) {
   const Dataset wide = Widened(ThreeShops());
   EXPECT_THAT(
@@ -186,7 +214,8 @@ TEST(SeriesForecasterTest, ASpoiledMessageIsRefusedOrPredicts) {
   ForecasterSpec trending = InLevels();
   trending.has_trend = true;
   for (const auto& [data, spec] :
-       {std::pair(ThreeShops(), trending), std::pair(Widened(ThreeShops()), InLevels()),
+       {std::pair(ThreeShops(), trending), std::pair(SomeShopsClose(), InLevels(kTreesKind)),
+        std::pair(Widened(ThreeShops()), InLevels()),
         std::pair(Hours(), ForecasterSpec{.rows = Rows::kForEachSample})}) {
     const v1::Forecaster fitted = FitTo(data, spec);
     ASSERT_THAT(CheckForecaster(fitted, InputsOf(data)), IsOk());
@@ -198,7 +227,7 @@ TEST(SeriesForecasterTest, ASpoiledMessageIsRefusedOrPredicts) {
       const bool is_valid = CheckForecaster(spoiled, InputsOf(data)).ok();
       refused += is_valid ? 0 : 1;
       if (!is_valid || spoiled.corrects_forecast()) continue;
-      ASSERT_EQ(OnTest(spoiled, data).costs.size(), 30);
+      ASSERT_EQ(OnTest(spoiled, data).costs.size(), 10 * data.cost_count());
     }
     EXPECT_GT(refused, 60);
   }
@@ -216,7 +245,11 @@ TEST(IndexedColumnsTest, AColumnBelongsToTheCostsThatHaveItsIndex) {
                   "promo[s3,p10]", "stock_s2_p1"});
   EXPECT_THAT(layout.shared_features(), ElementsAre(0, 7));
   EXPECT_THAT(layout.own_features(), ElementsAre(3, 2, 4, 2, 5, 1, 6, 1));
-  EXPECT_THAT(layout.labels(), ElementsAre(0, 2, 0, 3, 1, 2, 1, 3));
+}
+
+TEST(IndexedColumnsTest, ACostsLabelsAreTheSharedPartsOfItsIndexAndItself) {
+  EXPECT_THAT(LabelsOfCosts({"d_s2_p1", "d_s2_p10", "d_s3_p1"}),
+              ElementsAre(0, 0, 0, 0, 1, 1, 1, 0, 2));
 }
 
 TEST(IndexedColumnsTest, IndicesMayBePaddedOrBeWordsOfAnyLength) {
@@ -241,8 +274,8 @@ TEST(SeriesScenariosTest, CostsAreFoundByNameAndANewOneBorrowsErrors) {
   data.absent.resize(data.costs.size());
   data.absent[2] = true;
   const auto inputs = Parse<v1::Inputs>("cost_names: ['a', 'b']");
-  const Outlook outlook =
-      SpreadOut(policy, inputs.cost_names(), data, WithoutTasks({{0}}), {4, {10, 20, 0, 30}});
+  const Outlook outlook = SpreadOut(ScenariosForCosts(policy, inputs.cost_names(), data.cost_names),
+                                    data, WithoutTasks({{0}}), {4, {10, 20, 0, 30}});
   ASSERT_EQ(outlook.scenarios.size(), 2);
   EXPECT_THAT(outlook.scenarios[0].costs, Pointwise(DoubleNear(1e-6), {7, 0, 0, 27}));
   EXPECT_THAT(outlook.scenarios[1].costs, Pointwise(DoubleNear(1e-6), {13, 24, 0, 33}));

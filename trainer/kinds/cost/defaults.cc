@@ -137,6 +137,17 @@ absl::Status CompleteBatching(v1::Recipe recipe, int recipe_batch, int train_sam
   return absl::OkStatus();
 }
 
+// A few random draws say little of the direction among many entries, and long runs of them have not
+// come near the scenarios. So unless the job asks for a tuned forecast, that gets a short trial.
+void LimitRandomSearch(const ProblemData& problem, v1::CostPrediction& job) {
+  constexpr int kManyEntries = 50;
+  constexpr int kEpochsForManyEntries = 4;
+  if (job.recipe() == v1::RECIPE_AUTO && job.method() == v1::METHOD_UNSPECIFIED &&
+      job.loss().empty() && !job.training().has_epochs() && HasUncertainEntries(problem) &&
+      problem.uncertainty->entry_count() > kManyEntries)
+    job.mutable_training()->set_epochs(kEpochsForManyEntries);
+}
+
 absl::Status CompleteTraining(v1::Recipe recipe, int train_samples, v1::TrainingSpec& training) {
   const RecipeDefaults& defaults = recipe == v1::RECIPE_PAPER ? kPaperDefaults : kLinearDefaults;
   if (!training.has_epochs()) training.set_epochs(100);
@@ -186,6 +197,7 @@ absl::Status ApplyDefaults(const ProblemData& problem, const v1::StoredModel* ea
   SOLVENT_RETURN_IF_ERROR(CompleteChoices(problem, job));
   SOLVENT_RETURN_IF_ERROR(CompleteAveraging(problem.data, earlier, job));
   SOLVENT_RETURN_IF_ERROR(Within("network", CompleteNetwork(problem.data, earlier, job)));
+  LimitRandomSearch(problem, job);
   SOLVENT_RETURN_IF_ERROR(
       Within("training", CompleteTraining(job.recipe(), static_cast<int>(problem.data.train.size()),
                                           *job.mutable_training())));

@@ -60,10 +60,18 @@ absl::Status FitTrees(const FitRows& rows, Tuning& tuning, v1::Forecaster& forec
   return absl::OkStatus();
 }
 
+bool GoesLeft(const v1::Tree& tree, int node, float input) {
+  if (tree.label_ends().empty()) return input <= tree.thresholds(node);
+  const int* first = tree.labels().data() + (node == 0 ? 0 : tree.label_ends(node - 1));
+  const int* end = tree.labels().data() + tree.label_ends(node);
+  if (first == end) return input <= tree.thresholds(node);
+  return std::any_of(first, end, [&](int label) { return static_cast<float>(label) == input; });
+}
+
 float LeafOf(const v1::Tree& tree, std::span<const float> inputs) {
   int node = tree.inputs().empty() ? -1 : 0;
   while (node >= 0)
-    node = inputs[tree.inputs(node)] <= tree.thresholds(node) ? tree.left(node) : tree.right(node);
+    node = GoesLeft(tree, node, inputs[tree.inputs(node)]) ? tree.left(node) : tree.right(node);
   return tree.leaves(-node - 1);
 }
 
@@ -99,6 +107,10 @@ absl::Status CheckTree(const v1::Tree& tree, int inputs) {
   SOLVENT_RETURN_IF_ERROR(CheckFloats("leaves", tree.leaves(), nodes + 1));
   if (tree.left_size() != nodes || tree.right_size() != nodes)
     return BadInput("each of its ", nodes, " nodes needs two children");
+  if (const auto& ends = tree.label_ends();
+      !ends.empty() && (ends.size() != nodes || !std::ranges::is_sorted(ends) || ends[0] < 0 ||
+                        ends[nodes - 1] != tree.labels_size()))
+    return BadInput("label_ends must rise from node to node, up to the number of labels");
   for (int node = 0; node < nodes; ++node) {
     if (tree.inputs(node) < 0 || tree.inputs(node) >= inputs)
       return BadInput("node ", node, " looks at input ", tree.inputs(node), " of ", inputs);

@@ -175,6 +175,10 @@ absl::Status FitScaling(const ForecasterSpec& spec, const Dataset& data,
       AddColumn(std::move(column), /*is_input=*/true, StretchFor(response), scaling);
     }
   }
+  for (const int input : LabelInputs(forecaster, data)) {
+    scaling.set_centres(input, 0);
+    scaling.set_scales(input, 1);
+  }
   for (std::vector<double>& column : outputs) {
     SOLVENT_RETURN_IF_ERROR(check());
     AddColumn(std::move(column), /*is_input=*/false, StretchFor(response),
@@ -193,6 +197,7 @@ absl::StatusOr<Design> MakeDesign(const v1::Forecaster& forecaster, const Datase
                                   const StopCheck& check) {
   InputRows rows(forecaster, data);
   Design design{rows.shape()};
+  design.label_inputs = LabelInputs(forecaster, data);
   if (rows.features().is_per_cost()) design.known_cost_count = forecaster.known_costs_size();
   const int inputs = options.has_inputs ? design.shape.inputs : 0;
   std::vector<int> costs;

@@ -26,6 +26,8 @@ struct Design {
   std::vector<int> known_costs;
   // How many such places there are. It is 0 for rows of whole samples.
   int known_cost_count = 0;
+  // The inputs that are labels, whose numbers have no order.
+  std::vector<int> label_inputs;
   // For each sample, the row after its last.
   std::vector<std::int64_t> sample_ends;
 };

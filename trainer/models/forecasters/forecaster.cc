@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "common/status_macros.h"
@@ -46,6 +47,24 @@ class WeightedMean : public CostModel {
   const v1::Mixture& mixture_;
 };
 
+// Returns the data's costs that the forecast's `for_new_series` is there for.
+std::vector<int> NewSeries(const v1::Forecast& forecast, const Dataset& data) {
+  std::vector<int> costs;
+  if (!forecast.has_for_new_series()) return costs;
+  const std::vector<std::optional<int>> known =
+      FindCosts(forecast.for_new_series().known_costs(), data.cost_names);
+  for (int k = 0; k < data.cost_count(); ++k) {
+    if (!known[k]) costs.push_back(k);
+  }
+  return costs;
+}
+
+void CopyCosts(const Predictions& from, std::span<const int> costs, Predictions& to) {
+  for (size_t first = 0; first < from.costs.size(); first += from.width) {
+    for (const int k : costs) to.costs[first + k] = from.costs[first + k];
+  }
+}
+
 // Stand-ins and baselines are asked about samples alone, with no task and no forecast.
 absl::Status CheckOwnForecast(std::string_view field, const v1::Forecaster& forecaster,
                               const v1::Inputs& inputs) {
@@ -74,9 +93,15 @@ Predictions PredictGiven(const v1::Forecast& forecast, const v1::Mixture& mixtur
                          const Predictions& given) {
   const size_t width = data.cost_names.size();
   Predictions mean{width, std::vector<double>(cases.size() * width)};
+  const std::vector<int> new_series = NewSeries(forecast, data);
+  const Predictions of_new_series =
+      new_series.empty() ? Predictions() : PredictGiven(forecast.for_new_series(), data, cases, {});
   for (int i = 0; i < forecast.forecasters_size(); ++i) {
     if (mixture.weights(i) == 0) continue;
-    const Predictions one = PredictGiven(forecast.forecasters(i), data, cases, given);
+    const v1::Forecaster& forecaster = forecast.forecasters(i);
+    Predictions one = PredictGiven(forecaster, data, cases, given);
+    if (!forecaster.has_level_units() && !forecaster.corrects_forecast())
+      CopyCosts(of_new_series, new_series, one);
     for (size_t k = 0; k < mean.costs.size(); ++k)
       mean.costs[k] += mixture.weights(i) * one.costs[k];
   }
@@ -106,6 +131,8 @@ absl::Status CheckForecast(const v1::Forecast& forecast, const v1::Inputs& input
   }
   if (UsesForecast(forecast))
     SOLVENT_RETURN_IF_ERROR(CheckOwnForecast("stand_in", forecast.stand_in(), inputs));
+  if (forecast.has_for_new_series())
+    SOLVENT_RETURN_IF_ERROR(CheckOwnForecast("for_new_series", forecast.for_new_series(), inputs));
   return Within("mean", CheckMixture(forecast.mean(), forecast));
 }
 

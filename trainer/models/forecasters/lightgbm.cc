@@ -1,6 +1,7 @@
 #include "trainer/models/forecasters/lightgbm.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <limits>
@@ -9,7 +10,9 @@
 #include <vector>
 
 #include "LightGBM/c_api.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "common/keyed_random.h"
 #include "common/status_macros.h"
@@ -32,15 +35,21 @@ absl::Status Checked(int code) {
 
 std::string ParametersFor(const Design& design, bool extra, std::uint64_t seed) {
   const std::int64_t rows = design.rows();
+  // One model for many series has more to tell apart.
+  const int most_leaves = design.label_inputs.empty() ? 31 : 63;
+  const std::string labels =
+      design.label_inputs.empty()
+          ? ""
+          : absl::StrCat(" categorical_feature=", absl::StrJoin(design.label_inputs, ","));
   // The first three settings make the trees the same on every run. The targets are centred already.
   return absl::StrCat(
       "deterministic=true force_col_wise=true num_threads=1 verbosity=-1 objective=regression "
       "metric=l2 boost_from_average=false use_missing=false feature_pre_filter=false "
       "learning_rate=0.08 lambda_l2=5 min_data_in_bin=1 extra_trees=",
       extra ? "true" : "false", " max_bin=", design.shape.outputs > 1 ? 31 : 127,
-      " num_leaves=", std::clamp<std::int64_t>(std::llround(std::sqrt(rows) / 5), 4, 31),
+      " num_leaves=", std::clamp<std::int64_t>(std::llround(std::sqrt(rows) / 5), 4, most_leaves),
       " min_data_in_leaf=", std::clamp<std::int64_t>(std::llround(std::sqrt(rows) / 2), 2, 100),
-      " feature_fraction=", design.shape.inputs > 8 ? 0.5 : 1, " seed=", seed % 1'000'000);
+      " feature_fraction=", design.shape.inputs > 8 ? 0.5 : 1, " seed=", seed % 1'000'000, labels);
 }
 
 absl::Status SetField(void* rows, const char* name, std::span<const float> values) {
@@ -56,36 +65,66 @@ float RoundedDown(double threshold) {
                              : nearest;
 }
 
-// Reads the trees of LightGBM's text, which numbers nodes and leaves as v1::Tree does.
+// The lists of numbers that LightGBM writes for one tree, by their names.
+using TreeFields = absl::flat_hash_map<std::string_view, std::vector<double>>;
+
+// A node on labels has, in the place of its threshold, the number of a set. Each set is some words
+// of 32 bits, with a bit for each label that goes left.
+void AddLabels(TreeFields& fields, v1::Tree& tree) {
+  constexpr int kBitsInWord = 32;
+  for (int node = 0; node < tree.inputs_size(); ++node) {
+    if (static_cast<int>(fields["decision_type"][node]) % 2 == 1) {
+      const auto set = static_cast<size_t>(tree.thresholds(node));
+      const auto first = static_cast<int>(fields["cat_boundaries"][set]);
+      const int words = static_cast<int>(fields["cat_boundaries"][set + 1]) - first;
+      for (int label = 0; label < words * kBitsInWord; ++label) {
+        const auto word =
+            static_cast<std::uint32_t>(fields["cat_threshold"][first + label / kBitsInWord]);
+        if ((word >> label % kBitsInWord) % 2 == 1) tree.add_labels(label);
+      }
+    }
+    tree.add_label_ends(tree.labels_size());
+  }
+}
+
+// LightGBM numbers nodes and leaves as v1::Tree does.
+v1::Tree TreeOf(TreeFields& fields) {
+  v1::Tree tree;
+  for (const double input : fields["split_feature"]) tree.add_inputs(static_cast<int>(input));
+  for (const double threshold : fields["threshold"]) tree.add_thresholds(RoundedDown(threshold));
+  for (const double child : fields["left_child"]) tree.add_left(static_cast<int>(child));
+  for (const double child : fields["right_child"]) tree.add_right(static_cast<int>(child));
+  for (const double leaf : fields["leaf_value"]) tree.add_leaves(static_cast<float>(leaf));
+  if (fields.contains("cat_threshold")) AddLabels(fields, tree);
+  return tree;
+}
+
 absl::StatusOr<v1::TreeSum> TreesOf(std::string_view text) {
-  v1::TreeSum sum;
-  v1::Tree* tree = nullptr;
+  constexpr std::array<std::string_view, 8> kKeys = {
+      "split_feature", "threshold",     "left_child",     "right_child",
+      "leaf_value",    "decision_type", "cat_boundaries", "cat_threshold"};
+  std::vector<TreeFields> trees;
   for (const std::string_view line : absl::StrSplit(text, '\n')) {
     if (line == "end of trees") break;
     const std::pair<std::string_view, std::string_view> field = absl::StrSplit(line, '=');
     const std::string_view key = field.first;
-    if (key == "Tree") tree = sum.add_trees();
-    if (tree == nullptr || (key != "split_feature" && key != "threshold" && key != "left_child" &&
-                            key != "right_child" && key != "leaf_value"))
-      continue;
+    if (key == "Tree") trees.emplace_back();
+    if (trees.empty() || std::ranges::count(kKeys, key) == 0) continue;
+    std::vector<double>& numbers = trees.back()[key];
     for (const std::string_view word : absl::StrSplit(field.second, ' ', absl::SkipEmpty())) {
-      double number = 0;
-      if (!absl::SimpleAtod(word, &number))
+      if (!absl::SimpleAtod(word, &numbers.emplace_back()))
         return absl::InternalError(absl::StrCat("LightGBM wrote ", word, " for ", key));
-      if (key == "split_feature") tree->add_inputs(static_cast<int>(number));
-      if (key == "threshold") tree->add_thresholds(RoundedDown(number));
-      if (key == "left_child") tree->add_left(static_cast<int>(number));
-      if (key == "right_child") tree->add_right(static_cast<int>(number));
-      if (key == "leaf_value") tree->add_leaves(static_cast<float>(number));
     }
   }
+  v1::TreeSum sum;
+  for (TreeFields& fields : trees) *sum.add_trees() = TreeOf(fields);
   return sum;
 }
 
 absl::StatusOr<v1::TreeSum> SomeTrees(void* booster, int first, int count) {
   // To LightGBM, a count of zero means all.
   if (count == 0) return v1::TreeSum();
-  std::string text(4096 * (count + 16), '\0');
+  std::string text(8192 * (count + 16), '\0');
   for (std::int64_t needed = 0;; text.resize(needed)) {
     SOLVENT_RETURN_IF_ERROR(
         Checked(LGBM_BoosterSaveModelToString(booster, first, count, C_API_FEATURE_IMPORTANCE_SPLIT,

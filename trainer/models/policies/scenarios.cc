@@ -18,53 +18,16 @@ constexpr int kMostStoredScenarios = 256;
 class Scenarios : public Policy {
  public:
   explicit Scenarios(const v1::StoredModel& model)
-      : policy_(model.scenarios()),
-        inputs_(model.inputs()),
-        centre_(MakeMixture(model.forecast(), policy_.mixture())) {}
+      : policy_(model.scenarios()), centre_(MakeMixture(model.forecast(), policy_.mixture())) {}
 
   Outlook Foresee(const Dataset& data, std::span<const Case> cases) const override {
-    return SpreadOut(policy_, inputs_.cost_names(), data, cases, centre_->Predict(data, cases));
+    return SpreadOut(policy_, data, cases, centre_->Predict(data, cases));
   }
 
  private:
   const v1::ScenarioPolicy& policy_;
-  const v1::Inputs& inputs_;
   const std::unique_ptr<CostModel> centre_;
 };
-
-// How one cost's scenarios lie around its centre.
-struct CostScenarios {
-  double At(int scenario, double centre, double spread) const {
-    return std::clamp(centre + std::max(spread, least_spread) * errors[scenario * stride], low,
-                      high);
-  }
-
-  Doubles errors;
-  size_t stride = 1;
-  double least_spread = 0;
-  double low = 0;
-  double high = 0;
-};
-
-std::vector<CostScenarios> ScenariosOfCosts(const v1::ScenarioPolicy& policy,
-                                            const CostNames& names, const Dataset& data) {
-  std::vector<std::optional<int>> places = FindCosts(names, data);
-  // A wide table has the model's costs in its order, however it spells them.
-  for (int k = 0; k < places.size() && !data.features_per_cost; ++k) places[k] = k;
-  const CostScenarios other{.errors = View(policy.other_errors()),
-                            .least_spread = std::ranges::min(policy.least_spreads()),
-                            .low = std::ranges::min(policy.lows()),
-                            .high = std::ranges::max(policy.highs())};
-  std::vector<CostScenarios> costs;
-  costs.reserve(places.size());
-  for (const std::optional<int> k : places) {
-    costs.push_back(!k ? other
-                       : CostScenarios{View(policy.errors()).subspan(*k),
-                                       View(policy.lows()).size(), policy.least_spreads(*k),
-                                       policy.lows(*k), policy.highs(*k)});
-  }
-  return costs;
-}
 
 PolicyParts ScenarioParts(const v1::StoredModel& model) {
   return {.mixture = &model.scenarios().mixture(),
@@ -93,18 +56,20 @@ absl::Status CheckScenarios(const v1::StoredModel& model) {
 
 }  // namespace
 
-Outlook SpreadOut(const v1::ScenarioPolicy& policy, const CostNames& names, const Dataset& data,
+Outlook SpreadOut(const v1::ScenarioPolicy& policy, const Dataset& data,
                   std::span<const Case> cases, const Predictions& centres) {
   const Predictions spreads =
       PredictGiven(policy.spread(), policy.spread().mean(), data, cases, centres);
-  const std::vector<CostScenarios> of_cost = ScenariosOfCosts(policy, names, data);
+  const auto width = static_cast<int>(centres.width);
   Outlook outlook;
-  for (int s = 0; s < policy.errors_size() / policy.lows_size(); ++s) {
+  for (int first = 0; first < policy.errors_size(); first += width) {
     std::vector<double>& costs = outlook.scenarios.emplace_back(centres).costs;
     for (size_t at = 0; at < costs.size(); ++at) {
-      const size_t k = at % centres.width;
-      if (data.Has(cases[at / centres.width].sample, k))
-        costs[at] = of_cost[k].At(s, costs[at], spreads.costs[at]);
+      const auto k = static_cast<int>(at % width);
+      if (!data.Has(cases[at / width].sample, k)) continue;
+      const double spread = std::max(spreads.costs[at], policy.least_spreads(k));
+      costs[at] = std::clamp(costs[at] + spread * policy.errors(first + k), policy.lows(k),
+                             policy.highs(k));
     }
   }
   return outlook;
@@ -112,21 +77,23 @@ Outlook SpreadOut(const v1::ScenarioPolicy& policy, const CostNames& names, cons
 
 v1::ScenarioPolicy ScenariosForCosts(const v1::ScenarioPolicy& policy, const CostNames& names,
                                      std::span<const std::string> other_names) {
-  const std::vector<CostScenarios> costs = ScenariosOfCosts(
-      policy, names,
-      {.cost_names = {other_names.begin(), other_names.end()}, .features_per_cost = true});
+  const std::vector<std::optional<int>> places = FindCosts(names, other_names);
   v1::ScenarioPolicy other = policy;
   for (auto* numbers : {other.mutable_errors(), other.mutable_least_spreads(), other.mutable_lows(),
                         other.mutable_highs()}) {
     numbers->Clear();
   }
   for (int s = 0; s < policy.other_errors_size(); ++s) {
-    for (const CostScenarios& cost : costs) other.add_errors(cost.errors[s * cost.stride]);
+    for (const std::optional<int> k : places)
+      other.add_errors(k ? policy.errors(s * names.size() + *k) : policy.other_errors(s));
   }
-  for (const CostScenarios& cost : costs) {
-    other.add_least_spreads(cost.least_spread);
-    other.add_lows(cost.low);
-    other.add_highs(cost.high);
+  const double least_spread = std::ranges::min(policy.least_spreads());
+  const double low = std::ranges::min(policy.lows());
+  const double high = std::ranges::max(policy.highs());
+  for (const std::optional<int> k : places) {
+    other.add_least_spreads(k ? policy.least_spreads(*k) : least_spread);
+    other.add_lows(k ? policy.lows(*k) : low);
+    other.add_highs(k ? policy.highs(*k) : high);
   }
   return other;
 }

@@ -10,10 +10,9 @@
 
 namespace solvent {
 
-// Returns the scenarios around `centres`. It does not read the policy's mixture.
-// `names` are the costs of its model. A cost that a
-// sample lacks stays at its centre.
-Outlook SpreadOut(const v1::ScenarioPolicy& policy, const CostNames& names, const Dataset& data,
+// Returns the scenarios around `centres`, where a cost that a sample lacks stays at its centre. It
+// does not read the policy's mixture.
+Outlook SpreadOut(const v1::ScenarioPolicy& policy, const Dataset& data,
                   std::span<const Case> cases, const Predictions& centres);
 
 // Returns the policy of a long table's model for other costs than its `names`.

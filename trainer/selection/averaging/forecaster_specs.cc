@@ -196,7 +196,8 @@ std::vector<ForecasterSpec> ForecasterSpecs(const Dataset& data) {
     specs.push_back(AcrossSeries("ridge", kRidgeKind));
     specs.push_back(AcrossSeries("boosted trees", kTreesKind));
   }
-  if (is_long_series || only_across) specs.push_back(AcrossSeries("MLP", kMlpKind));
+  if (is_long_series || only_across)
+    specs.emplace_back(AcrossSeries("robust ridge", kRidgeKind)).transform = v1::TRANSFORM_ASINH;
   if (is_long_series && SuitsWholeSamples(data)) AddOnWholeSamples(data, specs);
   if (ShowsTrend(data)) AddTrends(data, is_long_series || only_across, specs);
   return specs;

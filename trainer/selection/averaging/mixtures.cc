@@ -200,6 +200,16 @@ void SetAverage(const Mixture& by_error, const Mixture& by_regret,
       stand_in = i;
   }
   if (UsesForecast(forecast)) *forecast.mutable_stand_in() = forecasters[stand_in].whole;
+  if (!model.inputs().features_per_cost() ||
+      std::ranges::all_of(forecast.forecasters(), &v1::Forecaster::has_level_units))
+    return;
+  // Only a series' recent level tells how large a new one is. Ridge comes first among those that
+  // see it, and takes the least room.
+  const auto across = std::ranges::find_if(forecasters, [](const FittedForecaster& one) {
+    return one.whole.level_units().has_level_feature() && !one.whole.known_costs().empty() &&
+           !one.whole.corrects_forecast();
+  });
+  if (across != forecasters.end()) *forecast.mutable_for_new_series() = across->whole;
 }
 
 }  // namespace solvent

@@ -104,8 +104,7 @@ absl::StatusOr<std::optional<ScenarioCandidate>> MakeScenarios(const RecipeConte
   const std::vector<Case> judged = WithoutTasks(samples.judged);
   const Predictions centres = point.by_error.on_trial->Predict(job.problem.data, judged);
   made.on_trial = std::make_unique<OutlookTable>(
-      samples.judged, SpreadOut(*scenarios, made.candidate.model.inputs().cost_names(),
-                                job.problem.data, judged, centres));
+      samples.judged, SpreadOut(*scenarios, job.problem.data, judged, centres));
   return made;
 }
 

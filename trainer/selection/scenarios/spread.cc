@@ -17,7 +17,7 @@ constexpr double kLeastSpreadShare = 0.2;
 std::vector<ForecasterSpec> SpreadSpecs(const Dataset& errors) {
   constexpr size_t kFewestForSlopes = 40;
   std::vector<ForecasterSpec> specs = {
-      {.name = "constant", .kind = kConstantKind},
+      {.name = "constant", .kind = kConstantKind, .in_level_units = errors.features_per_cost},
       {.name = "in proportion to the forecast", .kind = kConstantKind, .corrects_forecast = true}};
   if (errors.sample_count() < kFewestForSlopes) return specs;
   if (errors.features_per_cost) {

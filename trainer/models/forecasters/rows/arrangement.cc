@@ -211,6 +211,11 @@ v1::Forecaster ArrangeRows(const ForecasterSpec& spec, const Dataset& data,
   }
   if (rows.is_per_cost() && spec.in_level_units)
     *forecaster.mutable_level_units() = FitLevelUnits(forecaster, data, costs, known);
+  if (forecaster.has_level_units() && spec.kind == kTreesKind && known.size() > 1) {
+    const std::vector<int> labels =
+        LabelsOfCosts({forecaster.known_costs().begin(), forecaster.known_costs().end()});
+    forecaster.mutable_cost_labels()->Assign(labels.begin(), labels.end());
+  }
   if (spec.has_trend) SetTrend(data.timeline.times(), samples, forecaster);
   // A negative demand can make a task infeasible, where a negative price only ranks last.
   const bool has_entries = !data.schema.uncertain_entries().empty();

@@ -14,12 +14,6 @@ namespace {
 // No job stores nearly so many. It keeps the count of a client's model's inputs within an int.
 constexpr int kMostRowFeatures = 10'000'000;
 
-// Returns one cost's part of numbers that go cost by cost.
-std::span<const int> PartOfCost(std::span<const int> all, int cost, int costs) {
-  const size_t each = all.size() / costs;
-  return all.subspan(cost * each, each);
-}
-
 absl::Status CheckIndices(std::string_view field, std::span<const int> indices, int count) {
   for (const int index : indices) SOLVENT_RETURN_IF_ERROR(CheckRange(field, index, 0, count - 1));
   return absl::OkStatus();
@@ -27,10 +21,8 @@ absl::Status CheckIndices(std::string_view field, std::span<const int> indices, 
 
 absl::Status CheckRowForEachCost(const v1::RowForEachCost& layout, TableShape table) {
   if (table.is_long) return BadInput("it needs a wide table");
-  if (layout.own_features_size() % table.costs != 0 || layout.labels_size() % table.costs != 0)
-    return BadInput("each cost needs as many own features, and as many labels");
-  SOLVENT_RETURN_IF_ERROR(CheckRange("label_count", layout.label_count(), 0, kMostRowFeatures));
-  SOLVENT_RETURN_IF_ERROR(CheckIndices("labels", layout.labels(), layout.label_count()));
+  if (layout.own_features_size() % table.costs != 0)
+    return BadInput("each cost needs as many own features");
   SOLVENT_RETURN_IF_ERROR(CheckIndices("own_features", layout.own_features(), table.features));
   return CheckIndices("shared_features", layout.shared_features(), table.features);
 }
@@ -46,17 +38,23 @@ absl::Status CheckRowForEachSample(const v1::RowForEachSample& layout, int known
 
 }  // namespace
 
-std::vector<std::optional<int>> FindCosts(const CostNames& known, const Dataset& data) {
-  std::vector<std::optional<int>> places(data.cost_count());
-  if (std::ranges::equal(known, data.cost_names)) {
-    for (int k = 0; k < data.cost_count(); ++k) places[k] = k;
+std::vector<std::optional<int>> FindCosts(const CostNames& known,
+                                          std::span<const std::string> names) {
+  std::vector<std::optional<int>> places(names.size());
+  if (std::ranges::equal(known, names)) {
+    for (int k = 0; k < names.size(); ++k) places[k] = k;
   } else if (!known.empty()) {
     // New samples may have other costs, or spell the same ones in another way.
-    const NameIndex names({known.begin(), known.end()});
-    for (int k = 0; k < data.cost_count(); ++k)
-      places[k] = names.Find(data.cost_names[k]).value_or(std::nullopt);
+    const NameIndex index({known.begin(), known.end()});
+    for (size_t k = 0; k < names.size(); ++k)
+      places[k] = index.Find(names[k]).value_or(std::nullopt);
   }
   return places;
+}
+
+std::span<const int> PartOfCost(std::span<const int> all, int cost, int costs) {
+  const size_t each = all.size() / costs;
+  return all.subspan(cost * each, each);
 }
 
 bool HasRowForEachCost(const v1::Forecaster& forecaster, TableShape table) {
@@ -66,8 +64,7 @@ bool HasRowForEachCost(const v1::Forecaster& forecaster, TableShape table) {
 int FeaturesInRow(const v1::Forecaster& forecaster, TableShape table) {
   if (forecaster.has_row_for_each_cost()) {
     const v1::RowForEachCost& layout = forecaster.row_for_each_cost();
-    return layout.shared_features_size() + layout.own_features_size() / table.costs +
-           layout.label_count();
+    return layout.shared_features_size() + layout.own_features_size() / table.costs;
   }
   if (!forecaster.has_row_for_each_sample()) return table.features;
   const v1::RowForEachSample& layout = forecaster.row_for_each_sample();
@@ -87,7 +84,7 @@ FeatureRows::FeatureRows(const v1::Forecaster& forecaster, const Dataset& data)
       data_(data),
       is_per_cost_(HasRowForEachCost(forecaster, TableShape::Of(data))),
       width_(FeaturesInRow(forecaster, TableShape::Of(data))),
-      known_costs_(FindCosts(forecaster.known_costs(), data)),
+      known_costs_(FindCosts(forecaster.known_costs(), data.cost_names)),
       outputs_(data.cost_count()) {
   std::iota(outputs_.begin(), outputs_.end(), 0);
   if (!forecaster.has_row_for_each_sample()) return;
@@ -107,10 +104,6 @@ void FeatureRows::AppendCost(int sample, int cost, std::vector<double>& row) con
   for (const int f : layout.shared_features()) row.push_back(features[f]);
   for (const int f : PartOfCost(layout.own_features(), cost, data_.cost_count()))
     row.push_back(features[f]);
-  const size_t first_label = row.size();
-  row.resize(first_label + layout.label_count());
-  for (const int label : PartOfCost(layout.labels(), cost, data_.cost_count()))
-    row[first_label + label] = 1;
 }
 
 void FeatureRows::AppendSample(int sample, std::vector<double>& row) const {

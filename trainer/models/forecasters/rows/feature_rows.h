@@ -19,8 +19,12 @@ inline constexpr int kNoCost = -1;
 
 using CostNames = google::protobuf::RepeatedPtrField<std::string>;
 
-// Returns the place of each of the data's costs among some that a model knows, if it is there.
-std::vector<std::optional<int>> FindCosts(const CostNames& known, const Dataset& data);
+// Returns the place of each of `names` among the costs that a model knows, if it is there.
+std::vector<std::optional<int>> FindCosts(const CostNames& known,
+                                          std::span<const std::string> names);
+
+// Returns one cost's part of numbers that go cost by cost.
+std::span<const int> PartOfCost(std::span<const int> all, int cost, int costs);
 
 struct TableShape {
   static TableShape Of(const Dataset& data) {

@@ -1,7 +1,6 @@
 #include "trainer/models/forecasters/rows/indexed_columns.h"
 
 #include <algorithm>
-#include <map>
 #include <span>
 #include <string>
 #include <utility>
@@ -21,8 +20,6 @@ using Words = std::vector<std::string>;
 
 // With fewer costs, one model for all has little more to learn from than each cost's own.
 constexpr int kFewestSeries = 3;
-// A part of the index with more labels than this is told apart by the costs' places alone.
-constexpr size_t kMostIndexLabels = 50;
 
 // Splits a name at its punctuation and around its numbers, which lose their leading zeros.
 Words WordsAndNumbers(std::string_view name) {
@@ -129,22 +126,6 @@ class OwnFeatures {
   std::vector<bool> is_own_;
 };
 
-void AddIndexLabels(const Indices& indices, v1::RowForEachCost& layout) {
-  std::vector<std::vector<int>> by_cost(indices.parts.size());
-  for (size_t part = 0; part < indices.parts[0].size(); ++part) {
-    std::map<std::string, int> labels;
-    for (const Words& words : indices.parts)
-      labels.try_emplace(words[part], layout.label_count() + static_cast<int>(labels.size()));
-    // A label that only one cost has says no more than that cost's place does.
-    if (labels.size() == 1 || labels.size() == by_cost.size() || labels.size() > kMostIndexLabels)
-      continue;
-    for (size_t k = 0; k < by_cost.size(); ++k)
-      by_cost[k].push_back(labels[indices.parts[k][part]]);
-    layout.set_label_count(layout.label_count() + static_cast<int>(labels.size()));
-  }
-  for (const std::vector<int>& own : by_cost) layout.mutable_labels()->Add(own.begin(), own.end());
-}
-
 }  // namespace
 
 std::optional<v1::RowForEachCost> FindIndexedColumns(const Dataset& data) {
@@ -162,8 +143,25 @@ std::optional<v1::RowForEachCost> FindIndexedColumns(const Dataset& data) {
   v1::RowForEachCost layout;
   own.Write(layout);
   if (!indices.has_stem && layout.own_features().empty()) return std::nullopt;
-  AddIndexLabels(indices, layout);
   return layout;
+}
+
+std::vector<int> LabelsOfCosts(const std::vector<std::string>& names) {
+  const Indices indices = IndicesOf(names);
+  std::vector<std::vector<int>> by_cost(names.size());
+  for (size_t part = 0; part < indices.parts[0].size(); ++part) {
+    absl::flat_hash_map<std::string, int> labels;
+    for (const Words& words : indices.parts)
+      labels.try_emplace(words[part], static_cast<int>(labels.size()));
+    if (labels.size() == 1 || labels.size() == names.size()) continue;
+    for (size_t k = 0; k < names.size(); ++k) by_cost[k].push_back(labels[indices.parts[k][part]]);
+  }
+  std::vector<int> all;
+  for (int k = 0; k < names.size(); ++k) {
+    all.insert(all.end(), by_cost[k].begin(), by_cost[k].end());
+    all.push_back(k);
+  }
+  return all;
 }
 
 }  // namespace solvent

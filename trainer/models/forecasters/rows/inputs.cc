@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <string>
 
 #include "common/status_macros.h"
@@ -62,6 +63,10 @@ absl::Status CheckArrangement(const v1::Forecaster& forecaster, const v1::Inputs
   SOLVENT_RETURN_IF_ERROR(CheckLayout(forecaster, table));
   SOLVENT_RETURN_IF_ERROR(CheckNumbers("cost_levels", View(forecaster.cost_levels()),
                                        forecaster.known_costs_size(), false));
+  if (!forecaster.cost_labels().empty() &&
+      (forecaster.known_costs().empty() ||
+       forecaster.cost_labels_size() % forecaster.known_costs_size() != 0))
+    return BadInput("each known cost needs as many labels");
   for (const int feature : forecaster.context_features()) {
     SOLVENT_RETURN_IF_ERROR(
         CheckRange("context_features", feature, 0, FeaturesInRow(forecaster, table) - 1));
@@ -77,14 +82,21 @@ absl::Status CheckArrangement(const v1::Forecaster& forecaster, const v1::Inputs
                 CheckForOtherCosts(forecaster.row_for_each_sample().for_other_costs(), inputs));
 }
 
+int LabelsOfEachCost(const v1::Forecaster& forecaster) {
+  return forecaster.cost_labels_size() / std::max(forecaster.known_costs_size(), 1);
+}
+
+// How many inputs a cost's row has before its labels.
+int InputsBeforeLabels(const v1::Forecaster& forecaster, TableShape table) {
+  return FeaturesInRow(forecaster, table) + 2 * forecaster.context_features_size() +
+         (forecaster.known_costs().empty() ? 0 : 2);
+}
+
 RowShape RowShapeOf(const v1::Forecaster& forecaster, TableShape table) {
   RowShape shape{FeaturesInRow(forecaster, table),
                  table.is_long ? forecaster.known_costs_size() : table.costs};
-  if (HasRowForEachCost(forecaster, table)) {
-    shape.outputs = 1;
-    shape.inputs +=
-        2 * forecaster.context_features_size() + (forecaster.known_costs().empty() ? 0 : 2);
-  }
+  if (HasRowForEachCost(forecaster, table))
+    shape = {InputsBeforeLabels(forecaster, table) + LabelsOfEachCost(forecaster), 1};
   if (forecaster.has_trend()) ++shape.inputs;
   if (forecaster.corrects_forecast()) shape.inputs += shape.outputs;
   return shape;
@@ -134,6 +146,12 @@ double Scaled(const v1::ColumnScaling& scaling, int column, double value) {
   return scaling.transform() == v1::TRANSFORM_ASINH && centred != 0 ? std::asinh(centred) : centred;
 }
 
+std::vector<int> LabelInputs(const v1::Forecaster& forecaster, const Dataset& data) {
+  std::vector<int> inputs(LabelsOfEachCost(forecaster));
+  std::iota(inputs.begin(), inputs.end(), InputsBeforeLabels(forecaster, TableShape::Of(data)));
+  return inputs;
+}
+
 InputRows::InputRows(const v1::Forecaster& forecaster, const Dataset& data)
     : forecaster_(forecaster),
       data_(data),
@@ -145,6 +163,14 @@ InputRows::InputRows(const v1::Forecaster& forecaster, const Dataset& data)
 
 double InputRows::MeanOf(std::optional<int> known_cost) const {
   return known_cost ? forecaster_.cost_levels(*known_cost) : mean_level_;
+}
+
+void InputRows::AddKnownCost(std::optional<int> known_cost) {
+  const int count = forecaster_.known_costs_size();
+  row_.push_back(known_cost ? *known_cost : (count - 1) / 2.0);
+  row_.push_back(MeanOf(known_cost));
+  for (const int label : PartOfCost(forecaster_.cost_labels(), known_cost.value_or(0), count))
+    row_.push_back(known_cost ? label : -1);
 }
 
 RowUnits InputRows::ToLevelUnits(std::optional<int> known_cost, std::span<double> features) const {
@@ -190,10 +216,7 @@ void InputRows::VisitCosts(int sample, Doubles forecast,
     row_.assign(features.begin(), features.end());
     for (int i = 0; i < context.size(); ++i)
       row_.insert(row_.end(), {means[i], features[context[i]] - means[i]});
-    if (!forecaster_.known_costs().empty()) {
-      row_.push_back(row.known_cost ? *row.known_cost : (forecaster_.known_costs_size() - 1) / 2.0);
-      row_.push_back(MeanOf(row.known_cost));
-    }
+    if (!forecaster_.known_costs().empty()) AddKnownCost(row.known_cost);
     visit(Finish(sample, forecast, row));
   }
 }

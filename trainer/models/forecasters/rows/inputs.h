@@ -21,6 +21,9 @@ struct RowShape {
   int outputs = 0;
 };
 
+// Returns the inputs that hold `cost_labels`.
+std::vector<int> LabelInputs(const v1::Forecaster& forecaster, const Dataset& data);
+
 // The units of a row's costs, as v1::LevelUnits describes them. By default they are the table's.
 struct RowUnits {
   double FromCost(double cost) const { return (cost - level) / size; }
@@ -55,6 +58,8 @@ class InputRows {
 
  private:
   double MeanOf(std::optional<int> known_cost) const;
+  // Adds what the forecaster knows of a cost to `row_`.
+  void AddKnownCost(std::optional<int> known_cost);
   // Puts the features of a cost's row into its units, and returns those.
   RowUnits ToLevelUnits(std::optional<int> known_cost, std::span<double> features) const;
   void VisitCosts(int sample, Doubles forecast, absl::FunctionRef<void(const InputRow&)> visit);
