@@ -1,6 +1,7 @@
 #include "trainer/kinds/cost/defaults.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "common/status_macros.h"
 #include "common/validation.h"
@@ -98,7 +99,10 @@ absl::Status CompleteNetwork(const Dataset& data, const v1::StoredModel* earlier
   if (!is_auto) {
     defaults.set_hidden_units(0);
     defaults.set_link(v1::LINK_IDENTITY);
-    defaults.set_heads(data.features_per_cost ? v1::HEADS_SHARED : v1::HEADS_PER_COST);
+    // One linear head cannot serve both prices and demands, whose units differ.
+    const bool is_alike = std::ranges::adjacent_find(data.bound_columns, std::not_equal_to()) ==
+                          data.bound_columns.end();
+    defaults.set_heads(data.features_per_cost && is_alike ? v1::HEADS_SHARED : v1::HEADS_PER_COST);
   }
   const bool corrects = is_auto && !data.holds_decisions;
   if (corrects) {
