@@ -90,7 +90,8 @@ def test_a_new_series_is_planned_at_its_own_level(cluster, trained):
     offers = dict.fromkeys(["hill", *USUAL], 0)
     plan, _ = plan_for(cluster, trained, offers, history, "--model", model)
     assert plan["bake_hill"] == pytest.approx(200, rel=0.25)
-    assert plan["bake_north"] == pytest.approx(20, rel=0.15)
+    del offers["hill"], plan["bake_hill"]
+    assert plan == pytest.approx(plan_for(cluster, trained, offers, history)[0], rel=1e-4)
 
 
 def test_shuffled_rows_give_the_same_weights_from_python(client, cluster, trained):

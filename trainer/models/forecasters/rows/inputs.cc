@@ -159,6 +159,9 @@ InputRows::InputRows(const v1::Forecaster& forecaster, const Dataset& data)
       shape_(RowShapeOf(forecaster, TableShape::Of(data))) {
   for (const double level : forecaster.cost_levels())
     mean_level_ += level / forecaster.known_costs_size();
+  const auto& floors = forecaster.level_units().floors();
+  for (int k = 0; k < floors.size(); ++k)
+    usual_log_size_ += std::log(std::abs(forecaster.cost_levels(k)) + floors[k]) / floors.size();
 }
 
 double InputRows::MeanOf(std::optional<int> known_cost) const {
@@ -181,7 +184,11 @@ RowUnits InputRows::ToLevelUnits(std::optional<int> known_cost, std::span<double
   const RowUnits units{
       level, std::abs(level) + (known_cost ? fitted.floors(*known_cost) : fitted.other_floor())};
   for (const int f : fitted.relative_features()) features[f] = units.FromCost(features[f]);
-  if (fitted.has_level_feature()) features[fitted.level_feature()] = std::log(units.size);
+  if (!fitted.has_level_feature()) return units;
+  // What the model has learned of sizes is entangled with the known series' labels. A new series
+  // has none of those, so it counts as one of usual size, though in units of its own level.
+  const bool is_new = !known_cost && !forecaster_.known_costs().empty();
+  features[fitted.level_feature()] = is_new ? usual_log_size_ : std::log(units.size);
   return units;
 }
 
@@ -194,11 +201,27 @@ const InputRow& InputRows::Finish(int sample, Doubles forecast, InputRow& row) {
   return row;
 }
 
+std::vector<double> InputRows::ContextMeans() const {
+  const auto& context = forecaster_.context_features();
+  const auto is_known = [&](int cost) { return features_.KnownCost(cost).has_value(); };
+  // A large new series would otherwise move the forecasts of all the others.
+  const bool skips_new = !data_.bound_columns.empty() && std::ranges::any_of(costs_, is_known);
+  std::vector<double> means(context.size());
+  int count = 0;
+  for (size_t n = 0; n < costs_.size(); ++n) {
+    if (skips_new && !is_known(costs_[n])) continue;
+    ++count;
+    for (int i = 0; i < context.size(); ++i)
+      means[i] += all_features_[n * features_.width() + context[i]];
+  }
+  for (double& mean : means) mean /= std::max(count, 1);
+  return means;
+}
+
 void InputRows::VisitCosts(int sample, Doubles forecast,
                            absl::FunctionRef<void(const InputRow&)> visit) {
   const size_t width = features_.width();
   const auto& context = forecaster_.context_features();
-  std::vector<double> means(context.size());
   units_.clear();
   all_features_.clear();
   for (int k = 0; k < data_.cost_count(); ++k) {
@@ -207,9 +230,8 @@ void InputRows::VisitCosts(int sample, Doubles forecast,
     features_.AppendCost(sample, k, all_features_);
     const std::span<double> features = std::span(all_features_).last(width);
     units_.push_back(ToLevelUnits(features_.KnownCost(k), features));
-    for (int i = 0; i < context.size(); ++i) means[i] += features[context[i]];
   }
-  for (double& mean : means) mean /= static_cast<double>(std::max<size_t>(costs_.size(), 1));
+  const std::vector<double> means = ContextMeans();
   for (size_t n = 0; n < costs_.size(); ++n) {
     const Doubles features = Doubles(all_features_).subspan(n * width, width);
     InputRow row{{&costs_[n], 1}, features_.KnownCost(costs_[n]), units_[n]};

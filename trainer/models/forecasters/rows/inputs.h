@@ -58,6 +58,8 @@ class InputRows {
 
  private:
   double MeanOf(std::optional<int> known_cost) const;
+  // Returns the mean of each context feature over the costs of the sample at hand.
+  std::vector<double> ContextMeans() const;
   // Adds what the forecaster knows of a cost to `row_`.
   void AddKnownCost(std::optional<int> known_cost);
   // Puts the features of a cost's row into its units, and returns those.
@@ -71,6 +73,7 @@ class InputRows {
   const FeatureRows features_;
   const RowShape shape_;
   double mean_level_ = 0;
+  double usual_log_size_ = 0;
   // The rest is kept only so that it need not be allocated for each sample.
   std::vector<int> costs_;
   std::vector<RowUnits> units_;
