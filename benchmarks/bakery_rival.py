@@ -38,7 +38,7 @@ class Bakery:
         return Bakery(objective[sold], -objective[baked], oven_uses, highs.getRow(row)[2])
 
     def plan(self, scenarios: Any) -> Any:
-        """The best plan for equally likely rows of demands: the oven takes the best slices first."""
+        """The optimum over equally likely demands: the oven takes the best slices first."""
         slices = np.diff(np.sort(scenarios, axis=0), axis=0, prepend=0)
         chances = 1 - np.arange(len(slices))[:, None] / len(slices)
         gains = (self.prices * chances - self.costs) / self.oven_uses

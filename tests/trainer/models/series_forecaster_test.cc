@@ -109,10 +109,11 @@ TEST(SeriesForecasterTest, ANewSeriesIsLeftToAForecasterThatSeesItsLevel) {
   EXPECT_EQ(mixed[0][1], OnTest(forecast.forecasters(0), later)[0][1]);
 }
 
-// Forty shops of one size, of which every third closes on the days of a promotion.
+// Forty shops, of which every third closes on the days of a promotion. Their means do not tell
+// which.
 Dataset SomeShopsClose() {
   std::vector<std::pair<std::string, double>> sizes(40);
-  for (int k = 0; k < sizes.size(); ++k) sizes[k] = {absl::StrCat("shop", k), 10};
+  for (int k = 0; k < sizes.size(); ++k) sizes[k] = {absl::StrCat("shop", k), 10 + k % 13};
   Dataset data = Shops(sizes);
   for (size_t row = 0; row < data.costs.size(); ++row) {
     if (row % sizes.size() % 3 == 0 && data.features[3 * row] == 1) data.costs[row] = 0;

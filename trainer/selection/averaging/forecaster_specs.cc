@@ -191,6 +191,8 @@ std::vector<ForecasterSpec> ForecasterSpecs(const Dataset& data) {
   const bool only_across = rows == Rows::kForEachCost || (is_long_series && HasManyRows(data));
   if (!only_across)
     std::ranges::move(GeneralSpecs(data, Rows::kAsInTable), std::back_inserter(specs));
+  if (only_across && SuitsLogarithms(data))
+    specs.push_back({.name = "log ridge", .transform = v1::TRANSFORM_LOG, .rows = rows});
   if (!data.forecasts.empty()) AddCorrections(rows, is_long_series || only_across, specs);
   if (is_long_series || (!data.file_name.empty() && FindIndexedColumns(data))) {
     specs.push_back(AcrossSeries("ridge", kRidgeKind));
