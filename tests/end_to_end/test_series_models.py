@@ -33,12 +33,12 @@ def test_a_growing_demand_is_ordered_at_tomorrow_s_size(cluster):
 
 
 def test_a_wide_table_s_shops_learn_a_rare_offer_from_each_other(cluster):
-    """An offer triples a demand, and each shop has one in 25 days."""
+    """An offer triples a demand. Each shop has one, of four days, and the last shop's is tested."""
     draws, rows = random.Random(0), []
     for number, date in enumerate(DAYS):
         row = {"date": date}
         for place, (shop, size) in enumerate(SIZES.items()):
-            offer = number % 25 == 3 * place
+            offer = 0 <= number - 12 - 10 * place < 4
             row[f"offer_{shop}"] = int(offer)
             row[f"rhs:demand_{shop}"] = round(size * (1 + 2 * offer) * draws.uniform(0.9, 1.1), 1)
         rows.append(row)
