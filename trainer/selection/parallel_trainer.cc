@@ -109,7 +109,7 @@ ExpectedWork WorkOfTraining(const CostTraining& training, int candidates,
   size_t optima = training.validation.size();
   if (training.SolvesPerSample() > 0 && !tasks.draws())
     optima += training.train.size() * std::min<size_t>(epochs, tasks_of_sample);
-  // Where solves are dear enough for a race, the candidates share their optima.
+  // Where solves are expensive enough for a race, the candidates share their optima.
   return {.training_solves = all_epochs * training.SolvesInEpoch() +
                              static_cast<double>((race ? 1 : candidates) * optima),
           .steps = all_epochs * static_cast<double>(training.StepsPerEpoch())};

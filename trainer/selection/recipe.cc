@@ -108,7 +108,7 @@ absl::StatusOr<Judgement> Judge(const RecipeContext& job, const HeldOut& samples
       checked.empty())
     return judgement;
 
-  // Real decisions are too dear to prove a gain, but can show that the relaxation misleads.
+  // Real decisions are too expensive to prove a gain, but can show that the relaxation misleads.
   job.context.observer.OnStage({.name = "checking the correction by real decisions",
                                 .solves = 3 * static_cast<double>(checked.size()),
                                 .deadline = job.budget.Deadline()});

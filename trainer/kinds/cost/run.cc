@@ -149,7 +149,7 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   const CostSettings settings = SettingsOf(spec, problem, job.earlier.get());
   const ExpectedWork work = ExpectedWorkOf(problem, settings, choices.strategy());
 
-  // Sharing optima pays only where solves are dear, and a drawn task never comes again.
+  // Sharing optima pays only where solves are expensive, and a drawn task never comes again.
   SharedOptima own;
   SharedOptima& shared = of_periods != nullptr ? *of_periods : own;
   const bool shares_optima = choices.strategy().dear() && !problem.tasks->draws();

@@ -1,4 +1,4 @@
-// Jobs whose solves are dear: warm starts, the choice of strategy, races and the time limit.
+// Jobs whose solves are expensive: warm starts, the choice of strategy, races and the time limit.
 #include <algorithm>
 #include <cmath>
 #include <stop_token>
@@ -108,7 +108,7 @@ class StopEveryFewSteps : public JobObserver {
   int most_starts_ = 0;
 };
 
-TEST(DearSolvesTest, WarmStartsGiveTheSameWeightsOnAnyThreadsAndAfterAnyStop) {
+TEST(ExpensiveSolvesTest, WarmStartsGiveTheSameWeightsOnAnyThreadsAndAfterAnyStop) {
   for (const char* training : {"", "staleness: 4", "staleness: 1 solves { relax: true }"}) {
     const CostJob loaded = *Load(FacilityJob(training));
     const std::string alone = RunLocally(loaded, 1)->result.weights_sha256();
@@ -121,7 +121,7 @@ TEST(DearSolvesTest, WarmStartsGiveTheSameWeightsOnAnyThreadsAndAfterAnyStop) {
   }
 }
 
-TEST(DearSolvesTest, AutoTrainsOnTheRelaxationAndTestsByRealDecisions) {
+TEST(ExpensiveSolvesTest, AutoTrainsOnTheRelaxationAndTestsByRealDecisions) {
   const CostJob loaded = *Load(HardJob());
   const v1::JobResult result = RunLocally(loaded)->result;
   EXPECT_TRUE(result.strategy().relaxed());
@@ -150,7 +150,7 @@ TEST(DearSolvesTest, AutoTrainsOnTheRelaxationAndTestsByRealDecisions) {
   EXPECT_GT(stopper.starts(), 5);
 }
 
-TEST(DearSolvesTest, StalenessGrowsWithTheWorkOfASolveUpToHalfAnEpoch) {
+TEST(ExpensiveSolvesTest, StalenessGrowsWithTheWorkOfASolveUpToHalfAnEpoch) {
   const CostJob loaded = *Load("recipe: RECIPE_AUTO knapsack {} synthetic { train_samples: 800 }");
   const auto staleness = [&](const std::string& strategy) {
     return StalenessFor(loaded.problem, loaded.settings, Parse<v1::SolveStrategy>(strategy));
@@ -161,7 +161,7 @@ TEST(DearSolvesTest, StalenessGrowsWithTheWorkOfASolveUpToHalfAnEpoch) {
   EXPECT_EQ(staleness("dear: true work: 1000000 relaxed: true relaxed_work: 12000"), 3);
 }
 
-TEST(DearSolvesTest, AChosenStalenessHoldsOnAnyThreadsAndAfterAnyStopButYieldsToAGivenOne) {
+TEST(ExpensiveSolvesTest, AChosenStalenessHoldsOnAnyThreadsAndAfterAnyStopButYieldsToAGivenOne) {
   const auto job = [](std::string_view training) {
     return *Load(absl::StrCat(
         "recipe: RECIPE_AUTO lot_sizing { products: 4 periods: 8 } synthetic { train_samples: 8 "
@@ -180,7 +180,7 @@ TEST(DearSolvesTest, AChosenStalenessHoldsOnAnyThreadsAndAfterAnyStopButYieldsTo
   EXPECT_EQ(given.model.provenance().spec().cost_prediction().training().staleness(), 0);
 }
 
-TEST(DearSolvesTest, CheapSolvesChangeNothing) {
+TEST(ExpensiveSolvesTest, CheapSolvesChangeNothing) {
   const v1::JobResult result =
       RunLocally(*Load("recipe: RECIPE_AUTO knapsack { items: 8 } training { epochs: 6 }"))->result;
   EXPECT_FALSE(result.strategy().dear());
