@@ -41,7 +41,8 @@ TEST(HighsAgreementTest, PublicFilesGiveTheSamePrograms) {
       const std::string path = entry.path();
       // One of these is refused, and in the other HiGHS drops the columns named after sections.
       if (path.ends_with("quadratic.lp") || path.ends_with("silly-names.mps")) continue;
-      if (!NamesModelFile(path)) continue;
+      // HiGHS cannot read a range in an LP file.
+      if (path.ends_with("generation/schedule.lp") || !NamesModelFile(path)) continue;
       SCOPED_TRACE(path);
       Highs highs;
       highs.setOptionValue("output_flag", false);

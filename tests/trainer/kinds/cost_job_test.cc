@@ -27,7 +27,8 @@ std::string WeightsOf(const std::string& job, int threads = 2) {
   return trained.ok() ? trained->result.weights_sha256() : "";
 }
 
-// A job on one LP file, with a wide table of a feature x and the costs a and b.
+// A job on one LP file, with a wide table of a feature x and the costs a and b. The costs follow
+// exactly from x, so it is declared to be a feature.
 std::string UserJob(const std::string& lp, double (*a)(double), double (*b)(double),
                     double test_factor = 1) {
   std::string table = "x,a,b\\n";
@@ -37,7 +38,8 @@ std::string UserJob(const std::string& lp, double (*a)(double), double (*b)(doub
                           b(x));
   }
   return absl::StrCat("models { files { name: 'm.lp' text: '", lp,
-                      "' } } table { name: 't.csv' text: '", table, "' }");
+                      "' } } table { name: 't.csv' text: '", table,
+                      "' } table_options { feature_columns: 'x' }");
 }
 
 constexpr const char* kPickOne = "min\\n a + b\\nst\\n one: a + b = 1\\nend";

@@ -145,7 +145,7 @@ TEST(ExpensiveSolvesTest, AutoTrainsOnTheRelaxationAndTestsByRealDecisions) {
 
   const TemporaryDirectory folder = *TemporaryDirectory::Create();
   StopEveryFewSteps stopper;
-  EXPECT_EQ(stopper.Finish(loaded, folder.path(), 7)->result.weights_sha256(),
+  EXPECT_EQ(stopper.Finish(loaded, folder.path(), 5)->result.weights_sha256(),
             result.weights_sha256());
   EXPECT_GT(stopper.starts(), 5);
 }

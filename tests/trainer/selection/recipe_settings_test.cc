@@ -160,7 +160,8 @@ TEST(RecipeSettingsTest, TheLargerTestIsThatOfAJobOfItsSize) {
     return absl::StrCat(
         "knapsack { items: ", items,
         " vary_weights: true } method: METHOD_MSE network { link: LINK_LOG hidden_units: 0 }"
-        "recipe: RECIPE_AUTO synthetic { features_per_cost: true degree: 2 train_samples: 2000 "
+        "recipe: RECIPE_AUTO synthetic { features_per_cost: true degree: 2 noise: 0.3 "
+        "train_samples: 400 "
         "test_samples: 20 } evaluation { test_tasks: 3 ",
         evaluation, "}");
   };

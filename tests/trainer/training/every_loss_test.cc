@@ -123,7 +123,8 @@ TEST_P(EveryLossTest, SurvivesUnboundedObjectives) {
   const auto trained = RunLocally(*Load(absl::StrCat(
       R"(models { files { name: 'm.lp' text: 'min\n a + b\nst\n need: a + b >= 1\nend' } })",
       " table { name: 't.csv' text: '", table,
-      "' } recipe: RECIPE_LINEAR training { epochs: 3 } loss: '", GetParam(), "'")));
+      "' } table_options { feature_columns: 'x' } recipe: RECIPE_LINEAR training { epochs: 3 }",
+      " loss: '", GetParam(), "'")));
   ASSERT_THAT(trained, IsOk());
   EXPECT_EQ(trained->result.solves().unbounded_in_training() > 0, GetParam() != kMseLoss);
 }
