@@ -18,6 +18,8 @@ dependencies:
   - liblightgbm=4.7=cpu*
   - libarrow=24
   - libparquet=24
+  - icu=78.3
+  - re2=2025.11.05
   - libiconv=1.18
   - libutf8proc=2.11
   - libzip=1.12
