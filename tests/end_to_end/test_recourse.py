@@ -149,7 +149,7 @@ def test_rounding_is_no_gain(cluster):
     rows = [row | {"rhs:demand": 41.3} for row in days(100)]
     result = solvent_json("train", *files(cluster, rows), *FLAGS, "--epochs", 1)
     assert "made no clear difference" in result["decision_focus"]["verdict"]
-    assert "point forecast" in result["uncertainty"]
+    assert result["decision_focus"]["absolute_gain"] == 0
 
 
 def test_remote_workers_give_the_same_model_over_rpc(trained, cluster):
