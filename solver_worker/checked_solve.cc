@@ -9,6 +9,7 @@
 
 #include "CoinError.hpp"
 #include "absl/strings/str_cat.h"
+#include "solver_worker/duals.h"
 #include "solver_worker/engines/engines.h"
 #include "solver_worker/escalation.h"
 #include "solver_worker/presolve/shift.h"
@@ -206,8 +207,14 @@ v1::SolveResult CheckedSolve(const PreparedMilp& program, const v1::Objective& o
                              const v1::SolveOptions& options, Basis& basis,
                              const std::atomic<bool>& cancelled) {
   try {
-    return Solve(options, basis, cancelled)
-        .Run(program, View(objective.coefficients()), View(objective.incumbent()));
+    const Doubles coefficients = View(objective.coefficients());
+    DualSolution dual;
+    if (options.return_duals())
+      dual = SolveForDuals(program, coefficients, options, basis, cancelled);
+    v1::SolveResult result =
+        Solve(options, basis, cancelled).Run(program, coefficients, View(objective.incumbent()));
+    dual.AddTo(result);
+    return result;
   } catch (const CoinError& error) {
     v1::SolveResult result;
     result.set_status(v1::SOLVE_STATUS_FAILED);

@@ -56,6 +56,8 @@ void SetBasis(const PreparedMilp& p, const Basis& basis, ClpSimplex& lp) {
     SetStatus(n + i, basis[n + i], p.row_lower[i], p.row_upper[i], lp.primalRowSolution()[i], lp);
 }
 
+}  // namespace
+
 Basis BasisOf(const ClpSimplex& lp) {
   Basis basis(lp.numberColumns() + lp.numberRows());
   for (int i = 0; i < basis.size(); ++i) {
@@ -70,8 +72,6 @@ Basis BasisOf(const ClpSimplex& lp) {
   }
   return basis;
 }
-
-}  // namespace
 
 void LoadProgram(const PreparedMilp& p, Search& search, IterationBudget& budget, ClpSimplex& lp) {
   lp.loadProblem(p.variables(), p.rows(), p.column_starts.data(), p.entry_rows.data(),

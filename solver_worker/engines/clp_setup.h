@@ -59,6 +59,8 @@ std::optional<Verdict> SolveRelaxation(const PreparedMilp& program, const Search
 // that leaves nothing to search for.
 bool RootSettles(const ClpSimplex& lp, Search& search);
 
+Basis BasisOf(const ClpSimplex& lp);
+
 inline Doubles PrimalPoint(const ClpSimplex& lp) {
   return {lp.getColSolution(), static_cast<size_t>(lp.numberColumns())};
 }
