@@ -18,21 +18,11 @@ import torch
 
 from benchmarks import common
 from benchmarks.common import Row
+from benchmarks.installed import installed_client
 from benchmarks.pyepo_trainer import TaskModel, objective_of
 from scripts.programs import ROOT, Cluster, Json
 
 SAMPLES = 64
-
-
-@functools.cache
-def installed_client() -> Any:
-    """The package as pip installs it. This environment's own libraries go before its."""
-    site = tempfile.mkdtemp()
-    atexit.register(shutil.rmtree, site)
-    options = ["--quiet", "--no-warn-conflicts", "--root-user-action=ignore", "--target", site]
-    subprocess.run([sys.executable, "-m", "pip", "install", *options, ROOT], check=True)
-    sys.path.append(site)
-    return importlib.import_module("solvent")
 
 
 def program_of(solvent: Any, task: Json) -> Any:

@@ -22,7 +22,7 @@ import torch
 from google.protobuf import json_format, text_format
 
 from benchmarks import common, losses
-from benchmarks.client import installed_client
+from benchmarks.installed import installed_client
 from benchmarks.common import Row
 from benchmarks.peer import INTEGER_BACKENDS, silenced
 from benchmarks.pyepo_trainer import BATCH, TaskModel

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.client import installed_client
+from benchmarks.installed import installed_client
 from benchmarks.common import Row
 from scripts.programs import Cluster, Server
 

@@ -63,6 +63,7 @@ struct TrainFlags {
   std::vector<std::string> uncertain_columns;
   std::vector<std::string> trusted_columns;
   std::vector<std::string> recourse;
+  std::vector<std::string> carry;
   // Whether the command is `backtest`, which the next two are for.
   bool backtest = false;
   std::optional<int> folds;

@@ -56,9 +56,6 @@ std::string JsonObject(std::span<const std::string> keys, Doubles values) {
   return text + "}";
 }
 
-// The 15 digits that a spreadsheet keeps. Adding zero drops the sign of -0.
-std::string CsvNumber(double value) { return absl::StrFormat("%.15g", value + 0.0); }
-
 std::string CsvCells(const Strings& cells) {
   return absl::StrJoin(cells, ",",
                        [](std::string* row, std::string_view cell) { *row += CsvText(cell); });
@@ -132,6 +129,29 @@ std::string DescribeExplanation(const v1::Explanation& explanation) {
   return text;
 }
 
+std::string ListHandedOn(const v1::Decision& decision) {
+  std::string text = decision.handed_on().empty() ? "" : "\n  expect to hand on:";
+  for (const v1::HandedOn& one : decision.handed_on()) {
+    absl::StrAppendFormat(&text, "\n    %s = %.6g", Printable(one.entry()), one.amount() + 0.0);
+    if (one.has_unit_worth())
+      absl::StrAppend(&text, ", where a further unit is worth ", Amount(one.unit_worth()));
+  }
+  return text;
+}
+
+// Only the decisions of a model that carries state have these keys.
+std::string HandedOnAsJson(const v1::Decision& decision) {
+  if (decision.handed_on().empty()) return "";
+  Json amounts = Json::object();
+  Json worths;
+  for (const v1::HandedOn& one : decision.handed_on()) {
+    amounts[one.entry()] = one.amount() + 0.0;
+    if (one.has_unit_worth()) worths[one.entry()] = one.unit_worth() + 0.0;
+  }
+  return absl::StrCat(",\n      \"handed_on\": ", amounts.dump(),
+                      ",\n      \"unit_worths\": ", worths.dump());
+}
+
 std::string ExplanationAsJson(const v1::Decision& decision) {
   if (!decision.has_explanation()) return "null";
   Json json = ToJson(decision.explanation());
@@ -166,7 +186,7 @@ void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write) {
                       [&](std::string* list, int j) { *list += names.variables[j]; }),
         "],\n      \"explanation\": ", ExplanationAsJson(decision), ",\n      \"task_distance\": ",
         decision.has_task_distance() ? ToJson(decision.task_distance()).dump() : "null",
-        "\n    }"));
+        HandedOnAsJson(decision), "\n    }"));
   }
   const std::vector<std::string> notes(all.notes().begin(), all.notes().end());
   write(absl::StrCat("\n  ],\n  \"notes\": ", Json(notes).dump(), "\n}\n"));
@@ -202,6 +222,10 @@ void WriteDecisionsAsCsv(const v1::PredictResponse& all, TextSink write) {
         text += IsRecourse(decision, variable) ? "recourse" : "commitment";
       text += "\n";
     }
+    for (const v1::HandedOn& one : decision.handed_on()) {
+      absl::StrAppend(&text, start, CsvText(one.entry()), ",", CsvNumber(one.amount()), ",", end,
+                      has_stages ? ",\n" : "\n");
+    }
     write(text);
   }
 }
@@ -226,7 +250,7 @@ void DescribeDecisions(const v1::PredictResponse& all, TextSink write) {
       absl::StrAppend(&text, "; ", DescribeDistance(decision.task_distance()));
     for (const std::string& note : decision.notes())
       absl::StrAppend(&text, "\n  note: ", Printable(note));
-    text += ListValues(decision, names.variables);
+    text += ListValues(decision, names.variables) + ListHandedOn(decision);
     if (decision.has_explanation()) text += DescribeExplanation(decision.explanation());
     write(text + "\n");
   }

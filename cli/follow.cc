@@ -60,11 +60,14 @@ absl::Status SetEarlierModelAside(const Path& directory, const Path& new_model) 
   for (int number = 1; aside.empty() || std::filesystem::exists(aside, error); ++number)
     aside = directory / "earlier" / absl::StrCat(number);
   SOLVENT_RETURN_IF_ERROR(MakeDirectories(aside));
-  for (const std::string_view name : {kModelFileName, kReportFileName, kResultFileName}) {
+  for (const std::string_view name :
+       {kModelFileName, kReportFileName, kTestedFileName, kResultFileName}) {
     if (!std::filesystem::exists(directory / name, error)) continue;
     SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(directory / name));
     SOLVENT_RETURN_IF_ERROR(WriteFileAtomically(aside / name, bytes));
   }
+  // A new model that was not tested has no such table to take this one's place.
+  std::filesystem::remove(directory / kTestedFileName, error);
   std::cerr << "note: the earlier model is now in " << Printable(aside.string()) << '\n';
   return absl::OkStatus();
 }

@@ -140,6 +140,11 @@ void AddTableFlags(CLI::App& app, TrainFlags& flags) {
                  "Variables that are decided once the truth is known, such as 'short_*'")
       ->type_name("NAME")
       ->allow_extra_args(false);
+  app.add_option("--carry", flags.carry,
+                 "A variable whose final value is an entry of the next sample's task, such as "
+                 "'left_*=rhs:stock_*'")
+      ->type_name("VARIABLE=ENTRY")
+      ->allow_extra_args(false);
   app.add_option("--date-order", flags.date_order, "How to read a date such as 01/02/2026")
       ->check(CLI::IsMember({"day-first", "month-first"}));
   app.add_flag("--decisions", flags.decisions, "The table holds past decisions in place of costs");

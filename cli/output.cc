@@ -139,8 +139,9 @@ std::string StateName(const v1::Job& job) {
 }
 
 std::string EpochsDone(const v1::Job& job) {
-  // Those of the other kinds are zero.
   const v1::JobSpec& spec = job.spec();
+  if (!spec.cost_prediction().models().carry().empty()) return "";
+  // Those of the other kinds are zero.
   return absl::StrCat(job.progress().last_epoch().epoch(), "/",
                       std::max({spec.cost_prediction().training().epochs(),
                                 spec.value_prediction().training().epochs(),
@@ -150,7 +151,8 @@ std::string EpochsDone(const v1::Job& job) {
 std::string DescribeJob(const v1::Job& job) {
   std::string text = absl::StrCat("job ", job.id());
   if (!job.spec().name().empty()) absl::StrAppend(&text, " (", Printable(job.spec().name()), ")");
-  absl::StrAppend(&text, ": ", absl::AsciiStrToLower(StateName(job)), ", epoch ", EpochsDone(job),
+  absl::StrAppend(&text, ": ", absl::AsciiStrToLower(StateName(job)),
+                  EpochsDone(job).empty() ? "" : ", epoch " + EpochsDone(job),
                   job.progress().waiting_for_workers() ? ", waiting for workers\n" : "\n");
   if (job.has_error()) absl::StrAppend(&text, Printable(InFlags(job.error().message())), "\n");
   if (job.has_result() && job.spec().cost_prediction().table_options().no_test())

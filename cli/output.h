@@ -23,6 +23,7 @@ std::string JsonText(const Json& json);
 std::string WithoutPrefix(std::string_view enum_name, std::string_view prefix);
 std::string StateName(const v1::Job& job);
 // Returns the epochs done and planned, as in "3/100".
+// It is empty for a job that trains no network.
 std::string EpochsDone(const v1::Job& job);
 
 std::string DescribeJob(const v1::Job& job);

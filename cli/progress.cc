@@ -74,9 +74,12 @@ void ProgressBar::Update(const v1::Job& job) {
   const v1::Progress& progress = job.progress();
   const std::int64_t filled =
       progress.steps() > 0 ? kWidth * progress.steps_done() / progress.steps() : 0;
-  std::string line = absl::StrCat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'),
-                                  "] epoch ", EpochsDone(job));
-  if (!Phase(job).empty()) absl::StrAppend(&line, "  ", Printable(Phase(job)));
+  std::string line;
+  if (const std::string epochs = EpochsDone(job); !epochs.empty()) {
+    line = absl::StrCat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'),
+                        "] epoch ", epochs);
+  }
+  if (!Phase(job).empty()) absl::StrAppend(&line, line.empty() ? "" : "  ", Printable(Phase(job)));
   if (job.state() == v1::JOB_STATE_RUNNING) line += Pace(progress);
   // The epochs of a job that trained on the relaxation have no regret of real decisions.
   if (Phase(job).empty() && !job.result().strategy().relaxed())
@@ -87,7 +90,8 @@ void ProgressBar::Update(const v1::Job& job) {
     return;
   }
   const std::string milestone = Milestone(job, filled);
-  if (std::exchange(last_milestone_, milestone) != milestone) std::cerr << line << '\n';
+  if (std::exchange(last_milestone_, milestone) != milestone && !line.empty())
+    std::cerr << line << '\n';
 }
 
 void ProgressBar::EndLine() {

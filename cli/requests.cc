@@ -49,6 +49,23 @@ absl::Status AddBinding(std::string_view text, v1::TableOptions& table) {
   return absl::OkStatus();
 }
 
+absl::Status AddCarry(std::span<const std::string> texts, v1::CostPrediction& job) {
+  if (texts.empty()) return absl::OkStatus();
+  if (!job.has_models()) return BadInput("--carry needs a model file");
+  job.mutable_models()->clear_carry();
+  for (const std::string_view text : texts) {
+    const size_t equals = text.find('=');
+    if (equals == std::string_view::npos) {
+      return BadInput("--carry '", text, "' has no '='; write it as VARIABLE=ENTRY, such as ",
+                      "'left_*=rhs:stock_*'");
+    }
+    v1::Carry& carry = *job.mutable_models()->add_carry();
+    carry.set_variable(absl::StripAsciiWhitespace(text.substr(0, equals)));
+    carry.set_entry(absl::StripAsciiWhitespace(text.substr(equals + 1)));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status AddDelay(std::string_view text, v1::TableOptions& table) {
   const size_t equals = text.rfind('=');
   int delay = 0;
@@ -124,7 +141,7 @@ bool HasCostFlags(const TrainFlags& flags) {
   return !(reading.sense + reading.encoding + reading.sheet + reading.decimal_mark).empty() ||
          table.ByteSizeLong() > 0 || flags.staleness || flags.expected_workers ||
          flags.solve_ratio || flags.solves.relax || flags.average || !flags.recourse.empty() ||
-         !flags.known_costs.empty() ||
+         !flags.carry.empty() || !flags.known_costs.empty() ||
          !(flags.cost_map + flags.initial_model + flags.method + flags.loss + flags.recipe).empty();
 }
 
@@ -183,6 +200,7 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
     if (!job.has_models()) return BadInput("--recourse needs model files");
     job.mutable_models()->mutable_recourse()->Add(flags.recourse.begin(), flags.recourse.end());
   }
+  SOLVENT_RETURN_IF_ERROR(AddCarry(flags.carry, job));
   if (!flags.initial_model.empty())
     SetPath(ModelPath(flags.initial_model), *job.mutable_initial_model());
   SOLVENT_RETURN_IF_ERROR(Apply(flags, *job.mutable_table_options()));

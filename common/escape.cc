@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "common/process.h"
 
@@ -20,6 +21,9 @@ std::string CsvText(std::string_view text) {
   if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) return cell;
   return absl::StrCat("\"", absl::StrReplaceAll(cell, {{"\"", "\"\""}}), "\"");
 }
+
+// Adding zero drops the sign of -0.
+std::string CsvNumber(double value) { return absl::StrFormat("%.15g", value + 0.0); }
 
 std::string MarkdownText(std::string_view text) {
   std::string escaped;

@@ -13,6 +13,9 @@ std::string HtmlText(std::string_view text);
 // Quoted where it must be. What a spreadsheet would run as a formula gets an apostrophe before it.
 std::string CsvText(std::string_view text);
 
+// Has the 15 digits that a spreadsheet keeps.
+std::string CsvNumber(double value);
+
 // For a heading or a table's cell.
 std::string MarkdownText(std::string_view text);
 

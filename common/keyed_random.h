@@ -28,6 +28,7 @@ enum class Purpose : std::uint8_t {
   kForecaster = 17,
   kFeatureShuffle = 18,
   kScenarios = 19,
+  kCarriedState = 20,
 };
 
 // A random stream that depends on its key alone, so no draw depends on the order of other work.

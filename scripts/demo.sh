@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains the scheduling example through a trainer and two workers.
+# Trains the depot example through a trainer and two workers.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -23,5 +23,5 @@ workers=$address
 start worker-2 build/bin/solvent-worker --threads 1
 start trainer build/bin/solvent-trainer --state "$scratch/state" --workers "$workers,$address"
 
-printf '\nsolvent train examples/scheduling.txtpb\n'
-build/bin/solvent train examples/scheduling.txtpb --trainer "$address"
+printf '\nsolvent train examples/depot.txtpb\n'
+build/bin/solvent train examples/depot.txtpb --trainer "$address"

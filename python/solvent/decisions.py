@@ -1,7 +1,7 @@
 """What a model decides for new samples."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,10 @@ class Decision:
     recourse: tuple[str, ...] = ()
     # None unless `predict` was asked to explain, or with no `values`.
     explanation: Explanation | None = None
+    # The state that it expects to hand on, by the task columns that the next sample needs.
+    handed_on: dict[str, float] = field(default_factory=dict)
+    # What a further unit of each of those gains. Empty unless `predict` was asked to explain.
+    unit_worths: dict[str, float] = field(default_factory=dict)
 
     @property
     def commitments(self) -> dict[str, float]:
@@ -108,6 +112,12 @@ class Decisions(list[Decision]):
                         task_distance=decision.task_distance if has_distance else None,
                         recourse=tuple(variable_names[j] for j in decision.recourse_variables),
                         explanation=_explanation_of(decision, own),
+                        handed_on={one.entry: one.amount for one in decision.handed_on},
+                        unit_worths={
+                            one.entry: one.unit_worth
+                            for one in decision.handed_on
+                            if one.HasField("unit_worth")
+                        },
                     )
                 )
 

@@ -1,6 +1,7 @@
 """Trained models."""
 
 import html
+import io
 import itertools
 import math
 import shutil
@@ -37,13 +38,14 @@ MODEL_FILE = "model.pb"
 # What `solvent train --out` writes beside it.
 REPORT_FILE = "report.html"
 RESULT_FILE = "result.json"
+TESTED_FILE = "tested.csv"
 
 
 def _set_model_aside(folder: Path) -> None:
     places = (folder / "earlier" / str(number) for number in itertools.count(1))
     aside = next(place for place in places if not place.exists())
     aside.mkdir(parents=True)
-    for name in (MODEL_FILE, REPORT_FILE, RESULT_FILE):
+    for name in (MODEL_FILE, REPORT_FILE, TESTED_FILE, RESULT_FILE):
         if (folder / name).exists():
             shutil.move(folder / name, aside / name)
 
@@ -75,11 +77,12 @@ class Model:
     def _load(self, path: Path) -> None:
         self._files[MODEL_FILE] = model = path.read_bytes()
         self._source = decisions_pb2.ModelSource(file=self._connection.upload(str(path), model))
-        result, report = path.parent / RESULT_FILE, path.parent / REPORT_FILE
+        result = path.parent / RESULT_FILE
+        beside = (result, path.parent / REPORT_FILE, path.parent / TESTED_FILE)
         found = results.read_result_json(result.read_bytes(), model) if result.is_file() else None
         if found is not None:
             self._job, self._own_names = found
-            self._files |= {p.name: p.read_bytes() for p in (result, report) if p.is_file()}
+            self._files |= {p.name: p.read_bytes() for p in beside if p.is_file()}
 
     @property
     def job_id(self) -> str:
@@ -111,6 +114,14 @@ class Model:
     def scores(self) -> Any:
         """A pandas frame of its scores and the baselines' on the test samples."""
         return results.scores(self.result)
+
+    def tested(self) -> Any:
+        """A pandas frame of each test sample's outcome, state and decision."""
+        import pandas
+
+        if (table := self._all_files().get(TESTED_FILE)) is None:
+            raise AttributeError(f"this model has no {TESTED_FILE}")
+        return pandas.read_csv(io.BytesIO(table)).rename(columns=self._own_names)
 
     def folds(self) -> Any:
         """A pandas frame of a backtest's periods, with what each chose and what it gained."""

@@ -81,6 +81,8 @@ class JobOptions(SampleOptions, total=False):
     uncertain: Sequence[str]
     trusted_columns: Sequence[str]
     recourse: Sequence[str]
+    # The next sample's entry for each variable, or texts such as "left_*=rhs:stock_*".
+    carry: Mapping[str, str] | Sequence[str]
     no_test: bool
     # Either of these makes the job a backtest.
     folds: int
@@ -182,21 +184,23 @@ def _choices(field: str, message: Message) -> str:
     return "; give " + ", ".join(repr(n.replace("_", "-")) for n in names if n != "unspecified")
 
 
-def _apply_bindings(bind: Mapping[str, str] | Sequence[str] | None, table: TableOptions) -> None:
-    if bind is None:
-        return
-    if isinstance(bind, Mapping):
-        pairs = list(bind.items())
-    else:
-        texts = [bind] if isinstance(bind, str) else list(bind)
-        if not all(isinstance(text, str) and "=" in text for text in texts):
-            raise BadInput(
-                f"bind cannot be {bind!r}; give {{'price': 'price_{{hour:02}}'}} or the like"
-            )
-        pairs = [(column.strip(), name) for column, name in (text.split("=", 1) for text in texts)]
-    _merge(
-        {"bindings": [{"column": column, "name_template": name} for column, name in pairs]}, table
-    )
+def _pairs(options: Mapping[str, Any], key: str, example: str) -> list[tuple[str, str]]:
+    """Takes a mapping, a text such as "a=b", or several texts."""
+    given = options.get(key) or []
+    if isinstance(given, Mapping):
+        return list(given.items())
+    texts = [given] if isinstance(given, str) else list(given)
+    if not all(isinstance(text, str) and "=" in text for text in texts):
+        raise BadInput(f"{key} cannot be {given!r}; give {example} or the like")
+    return [(left.strip(), right.strip()) for left, right in (one.split("=", 1) for one in texts)]
+
+
+def _apply_pairs(options: JobOptions, job: job_spec_pb2.CostPrediction) -> None:
+    if pairs := _pairs(options, "bind", "{'price': 'price_{hour:02}'}"):
+        bindings = [{"column": column, "name_template": name} for column, name in pairs]
+        _merge({"bindings": bindings}, job.table_options)
+    if pairs := _pairs(options, "carry", "{'left_*': 'rhs:stock_*'}"):
+        _merge({"carry": [{"variable": one, "entry": entry} for one, entry in pairs]}, job.models)
 
 
 def _apply_delays(options: JobOptions, table: TableOptions) -> None:
@@ -257,7 +261,7 @@ def spec_of(options: JobOptions) -> job_spec_pb2.JobSpec:
     with_known_costs(options.get("known_costs"), job.models)
     _apply(options, {"sense": "sense", "recourse": "recourse"}, job.models)
     _apply(options, TABLE_FIELDS, job.table_options)
-    _apply_bindings(options.get("bind"), job.table_options)
+    _apply_pairs(options, job)
     _apply_delays(options, job.table_options)
     _apply(options, {"folds": "folds", "period": "period"}, job.backtest)
     _apply(options, TRAINING_FIELDS, job.training)

@@ -36,7 +36,7 @@ def verdict_of(result: job_pb2.JobResult) -> str:
     sentences = [one.verdict for one in (*comparisons, result.decision_focus)]
     if result.HasField("verdict"):
         sentences[0] = f"The best baseline is {result.verdict.reference}. {sentences[0]}"
-    sentences.append(result.uncertainty)
+    sentences += [*result.carrying, result.uncertainty]
     regrets = result.regrets
     if regrets.HasField("absolute_regret"):
         sentences.insert(
@@ -90,6 +90,10 @@ def scores(result: job_pb2.JobResult | Evaluation) -> Any:
         "model": (result, "regrets"),
         "point forecast": (result.baselines, "point_forecast"),
         "your forecast": (result.baselines, "forecast"),
+        "learned value": (result.baselines, "learned_value"),
+        "looking ahead": (result.baselines, "lookahead"),
+        "constant value": (result.baselines, "constant_value"),
+        "program as it stands": (result.baselines, "as_it_stands"),
         "ridge": (result.baselines, "ridge"),
         "boosted trees": (result.baselines, "boosted_trees"),
         "historical mean": (result.baselines, "mean"),

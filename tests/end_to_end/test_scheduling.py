@@ -1,6 +1,5 @@
-"""Energy-aware scheduling with no flags: the README's first job, and the real benchmark."""
+"""Energy-aware scheduling with no flags: the example, and the real benchmark."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -30,9 +29,8 @@ def test_the_example_is_what_its_script_writes(tmp_path):
         assert (tmp_path / name).read_text() == (EXAMPLE / name).read_text()
 
 
-def test_the_readmes_first_job_does_as_well_as_its_best_baseline():
-    command = re.search(r"solvent train (\S+)", (ROOT / "README.md").read_text())[1]
-    result = solvent_json("train", command)
+def test_the_example_does_as_well_as_its_best_baseline():
+    result = solvent_json("train", "examples/scheduling.txtpb")
     assert result["strategy"]["relaxed"]
     # The prices are linear in the features, so nothing should do much better than ridge.
     assert result["absolute_regret"] < 1.1 * result["baselines"]["ridge"]["absolute_regret"]

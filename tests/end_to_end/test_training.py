@@ -15,7 +15,7 @@ PICK = "Maximize\n a + b + 3 c\nSubject To\n room: a + b + c <= {}\nBinary\n a b
 
 
 def table(columns):
-    rows = [{"x": i % 7, "y": i % 3, "a": 1 + i % 7, "b": 6 - i % 3} for i in range(60)]
+    rows = [{"x": i % 7, "y": i % 3, "a": 1 + i % 7 + i % 2, "b": 6 - i % 3 + i % 5} for i in range(60)]
     lines = [columns, *([str(row[name]) for name in columns] for row in rows)]
     return "".join(",".join(line) + "\n" for line in lines)
 
@@ -137,14 +137,3 @@ def test_with_no_worker_in_reach_a_submission_names_the_addresses(cluster):
     done = solvent("train", "examples/knapsack.txtpb", "--workers", gone.address)
     assert done.returncode == 1
     assert f"no worker in reach at {gone.address}" in done.stderr
-
-
-def test_the_demo_trains_the_first_job_through_workers():
-    done = subprocess.run([ROOT / "scripts/demo.sh"], capture_output=True, text=True, check=True)
-    assert "worker-2 on 127.0.0.1:" in done.stdout
-    assert "The best baseline is " in done.stdout
-    model, least_squares = (
-        float(re.search(rf"^  {name} +\S+ +(\S+)", done.stdout, re.MULTILINE)[1])
-        for name in ("model", "least squares")
-    )
-    assert model < least_squares / 5

@@ -35,14 +35,32 @@ void SetValues(const std::vector<double>& values, v1::Decision& decision) {
   decision.mutable_result()->mutable_values()->Assign(values.begin(), values.end());
 }
 
+// Such a model decides under its mixture of least error, so its own objective is the one to expect.
+void HandOn(const ProblemData& problem, const Case& where, double objective,
+            v1::Decision& decision) {
+  v1::SolveResult& result = *decision.mutable_result();
+  result.set_bound(result.bound() - result.objective() + objective);
+  result.set_objective(objective);
+  decision.set_expected_objective(objective);
+  const std::vector<double> state =
+      HandedOnBy(problem.carried, where.task->milp(), View(result.values()));
+  for (size_t i = 0; i < state.size(); ++i) {
+    v1::HandedOn& handed_on = *decision.add_handed_on();
+    handed_on.set_entry(problem.carried[i].entry_name);
+    handed_on.set_amount(state[i]);
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<v1::Decision>> CollectDecisions(const ProblemData& problem,
                                                            const ForeseenCases& foreseen,
-                                                           const Plans& plans,
+                                                           Plans& plans,
                                                            const v1::SolveOptions& options,
                                                            PoolLane& lane, Abandoned abandoned) {
-  SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, plans.ticket(), abandoned));
+  const auto await = [&](Ticket& ticket) { return AwaitAnswers(lane, ticket, abandoned); };
+  SOLVENT_RETURN_IF_ERROR(await(plans.ticket()));
+  SOLVENT_RETURN_IF_ERROR(plans.DecideAloneWhereInfeasible(lane, await));
   const auto& [cases, outlook, forecast] = foreseen;
   const bool has_stages = problem.uncertainty != nullptr;
   std::vector<v1::Decision> decisions(cases.size());
@@ -58,6 +76,10 @@ absl::StatusOr<std::vector<v1::Decision>> CollectDecisions(const ProblemData& pr
     std::vector<double> values = plans.ValuesOf(i);
     if (values.empty()) continue;
     SetValues(values, decision);
+    if (!problem.carried.empty()) {
+      HandOn(problem, cases[i], plans.ObjectiveOf(i), decision);
+      continue;
+    }
     if (has_stages && outlook.is_certain())
       NoteMovedEntries(problem, cases[i], outlook.scenarios[0][i], decision);
     if (!forecast) continue;

@@ -26,7 +26,7 @@ struct ForeseenCases {
 // with notes on any prediction that the task could not take.
 absl::StatusOr<std::vector<v1::Decision>> CollectDecisions(const ProblemData& problem,
                                                            const ForeseenCases& foreseen,
-                                                           const Plans& plans,
+                                                           Plans& plans,
                                                            const v1::SolveOptions& options,
                                                            PoolLane& lane, Abandoned abandoned);
 

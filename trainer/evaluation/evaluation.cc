@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/status_macros.h"
+#include "trainer/evaluation/carry/test_runs.h"
 #include "trainer/evaluation/scoreboard.h"
 #include "trainer/models/forecasters/fit.h"
 #include "trainer/models/forecasters/forecaster.h"
@@ -64,7 +65,8 @@ absl::StatusOr<std::vector<Baseline>> BaselinesOf(const ProblemData& problem,
 class Examiner {
  public:
   Examiner(const ProblemData& problem, Scoreboard& board, Evaluation& evaluation)
-      : data_(problem.data),
+      : problem_(problem),
+        data_(problem.data),
         tasks_(*problem.tasks),
         scores_base_(!HasUncertainEntries(problem) || tasks_.own_tasks().empty()),
         board_(board),
@@ -117,10 +119,14 @@ class Examiner {
     if (by_task && task_index < kMostMeasuredTasks) evaluation_.first_tasks.push_back(task);
     for (TestScores& scores : evaluation_.scores)
       scores.by_task.resize(evaluation_.task_names.size());
-    return board_.Add(cases, [this, roles, by_task, task_index,
+    const bool is_listed = tasks_.own_tasks().empty() ? roles.base : task == nullptr;
+    return board_.Add(cases, [this, roles, by_task, task_index, is_listed,
                               places = std::make_shared<std::vector<int>>(std::move(places))](
-                                 size_t index, std::span<const CaseRegret> regrets) {
+                                 size_t index, std::span<const CaseRegret> regrets,
+                                 Doubles decision) {
       v1::JobResult& result = evaluation_.result;
+      if (is_listed)
+        evaluation_.tested.Add(problem_, data_.test[(*places)[index]], regrets.front(), decision);
       if (!regrets.front().failed && !regrets.front().relative)
         result.set_zero_optima(result.zero_optima() + 1);
       for (size_t i = 0; i < regrets.size(); ++i) {
@@ -133,6 +139,7 @@ class Examiner {
     });
   }
 
+  const ProblemData& problem_;
   const Dataset& data_;
   const TaskSource& tasks_;
   // A sample's true entries came about beside its own known ones, and may not fit the base task's.
@@ -151,6 +158,8 @@ v1::Regrets RegretsOf(const ProblemData& problem, const TestScores& scores) {
 absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const EvaluationSettings& settings,
                                     std::span<const v1::StoredModel* const> models, Device device,
                                     JobSolves& solves) {
+  if (!problem.carried.empty())
+    return EvaluateRuns(problem, settings.solves, *models.front(), device, solves);
   const Dataset& data = problem.data;
   Evaluation evaluation{.design = {.blocks = data.timeline.Blocks(data.test)}};
   std::vector<std::unique_ptr<Policy>> predictors;

@@ -10,6 +10,7 @@
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/evaluation/comparison.h"
 #include "trainer/evaluation/scoring.h"
+#include "trainer/evaluation/tested_samples.h"
 #include "trainer/models/stop_check.h"
 
 namespace solvent {
@@ -36,9 +37,12 @@ struct Evaluation {
   // The first kMostMeasuredTasks of those tasks.
   std::vector<TaskPtr> first_tasks;
   TestDesign design;
+  // The first model's.
+  TestedSamples tested;
 };
 
 // Scores models and the baselines, for every test sample on the base task and on each test task.
+// Where state is carried there is one model, and its rivals take the baselines' place.
 absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const EvaluationSettings& settings,
                                     std::span<const v1::StoredModel* const> models, Device device,
                                     JobSolves& solves);

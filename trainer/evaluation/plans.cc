@@ -2,6 +2,7 @@
 
 #include "common/status_macros.h"
 #include "trainer/evaluation/recourse_batch.h"
+#include "trainer/samples/carried_state.h"
 #include "trainer/samples/uncertainty.h"
 #include "trainer/solving/job_solves.h"
 #include "trainer/tasks/scenario_program.h"
@@ -10,7 +11,7 @@ namespace solvent {
 
 Plans::Plans(const ProblemData& problem, std::span<const Case> cases,
              std::span<const Outlook> outlooks, v1::SolveOptions options, PoolLane& lane,
-             Urgency urgency, std::span<const WarmStarts::Start> starts)
+             Urgency urgency, std::span<const WarmStarts::Start> starts, const Future* future)
     : policies_(outlooks.size()) {
   options.set_return_basis(!starts.empty());
   // Uncertain entries give each policy a program of its own.
@@ -23,7 +24,14 @@ Plans::Plans(const ProblemData& problem, std::span<const Case> cases,
     const bool chained =
         policies_ > 1 && !own_programs && !HasIntegers(cases[i].task->milp(), options);
     for (size_t k = 0; k < policies_; ++k) {
-      const Program program = ProgramToDecide(problem, cases[i], outlooks[k].Of(i));
+      Program program = ProgramToDecide(problem, cases[i], outlooks[k].Of(i));
+      if (future != nullptr) {
+        OpenProgram open =
+            OpenProgram::OfDecision(alone_.emplace_back(std::move(program)), problem.carried,
+                                    StagesIfAny(problem), outlooks[k].scenarios.size());
+        future->AddTo(cases[i], open);
+        program = std::move(open).Close();
+      }
       if (k == 0 || !chained) items.emplace_back(program.task, options);
       places_.emplace_back(items.size() - 1, chained ? k : 0);
       // The true optimum is never the start, since it would break ties in the policy's favour.
@@ -38,15 +46,37 @@ Plans::Plans(const ProblemData& problem, std::span<const Case> cases,
   ticket_ = lane.Submit(std::move(items), urgency);
 }
 
+absl::Status Plans::DecideAloneWhereInfeasible(PoolLane& lane,
+                                               absl::FunctionRef<absl::Status(Ticket&)> await) {
+  for (size_t i = 0; i < alone_.size(); ++i) {
+    if (SolveOf(i).status() != v1::SOLVE_STATUS_INFEASIBLE) continue;
+    Ticket::Entry& entry = ticket_->entries[i];
+    std::vector<WorkItem> again;
+    AddObjective(alone_[i].objective, {}, again.emplace_back(alone_[i].task, entry.item.options));
+    const std::shared_ptr<Ticket> ticket = lane.Submit(std::move(again), Urgency::kNow);
+    SOLVENT_RETURN_IF_ERROR(await(*ticket));
+    entry.result = ticket->entries.front().result;
+  }
+  return absl::OkStatus();
+}
+
 const v1::SolveResult& Plans::SolveOf(size_t index, size_t policy) const {
   const auto [item, objective] = places_[index * policies_ + policy];
   return ticket_->entries[item].result.results(objective);
 }
 
 std::vector<double> Plans::ValuesOf(size_t index, size_t policy) const {
-  const Doubles point = View(SolveOf(index, policy).values());
+  Doubles point = View(SolveOf(index, policy).values());
+  if (!alone_.empty() && !point.empty()) point = point.first(alone_[index].objective.size());
   if (stages_.empty() || point.empty()) return {point.begin(), point.end()};
   return MeanOverScenarios(*stages_[index], point);
+}
+
+double Plans::ObjectiveOf(size_t index) const {
+  if (alone_.empty()) return SolveOf(index).objective();
+  const auto& [task, objective] = alone_[index];
+  return Dot(objective, View(SolveOf(index).values()).first(objective.size())) +
+         task->milp().objective_constant();
 }
 
 absl::StatusOr<std::vector<std::optional<Expectation>>> Expect(

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "trainer/models/carry/future.h"
 #include "trainer/models/cost_model.h"
 #include "trainer/pool/solver_pool.h"
 #include "trainer/samples/problem_data.h"
@@ -22,20 +23,28 @@ namespace solvent {
 class Plans {
  public:
   // `outlooks` has that of each policy. `starts` is empty or has, for each case, the first policy's
-  // earlier decision or null. The problem must outlive this.
+  // earlier decision or null. A `future` takes one policy, and may be null. The problem must
+  // outlive this.
   Plans(const ProblemData& problem, std::span<const Case> cases, std::span<const Outlook> outlooks,
         v1::SolveOptions options, PoolLane& lane, Urgency urgency = Urgency::kNow,
-        std::span<const WarmStarts::Start> starts = {});
+        std::span<const WarmStarts::Start> starts = {}, const Future* future = nullptr);
 
   size_t policies() const { return policies_; }
   // The caller waits for this before it asks for any plan.
   Ticket& ticket() const { return *ticket_; }
+
+  // A forecast of later periods may admit no plan where the case itself has one. This decides those
+  // cases again with no future, once the ticket has ended.
+  absl::Status DecideAloneWhereInfeasible(PoolLane& lane,
+                                          absl::FunctionRef<absl::Status(Ticket&)> await);
 
   // The solve of the program that decided a case.
   const v1::SolveResult& SolveOf(size_t index, size_t policy = 0) const;
   // A value for each variable of the case's task, with any recourse at its mean over the scenarios.
   // It is empty if there is no plan.
   std::vector<double> ValuesOf(size_t index, size_t policy = 0) const;
+  // The objective of the first policy's plan, which must exist, without what the future adds to it.
+  double ObjectiveOf(size_t index) const;
 
  private:
   size_t policies_;
@@ -44,6 +53,8 @@ class Plans {
   std::vector<std::pair<size_t, int>> places_;
   // For each case, if the problem has an uncertainty.
   std::vector<const Stages*> stages_;
+  // Each case's program before its future was added, if there is one.
+  std::vector<Program> alone_;
 };
 
 // What a plan comes to over an outlook's scenarios, with the best recourse in each.

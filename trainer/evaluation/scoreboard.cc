@@ -34,7 +34,8 @@ absl::Status Scoreboard::Flush(size_t keep) {
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets, scorer_.Collect(part.batch));
     const size_t width = models_.size();
     for (size_t i = 0; i * width < regrets.size(); ++i)
-      part.listener(part.first_index + i, std::span(regrets).subspan(i * width, width));
+      part.listener(part.first_index + i, std::span(regrets).subspan(i * width, width),
+                    part.batch.DecisionOf(i));
   }
   return absl::OkStatus();
 }

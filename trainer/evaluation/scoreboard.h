@@ -15,8 +15,8 @@ namespace solvent {
 // workers busy, and no more in memory.
 class Scoreboard {
  public:
-  // Hears the regrets of the case at an index, one for each model.
-  using Listener = std::function<void(size_t index, std::span<const CaseRegret>)>;
+  // Hears the regrets of the case at an index, one for each model, and the first model's decision.
+  using Listener = std::function<void(size_t index, std::span<const CaseRegret>, Doubles decision)>;
 
   Scoreboard(const ProblemData& problem, const ScoringSolves& options,
              std::vector<std::unique_ptr<Policy>> models, JobSolves& solves);

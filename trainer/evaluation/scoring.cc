@@ -79,7 +79,7 @@ absl::StatusOr<std::vector<CaseRegret>> PolicyRun::Collect(Batch& batch, Irrepar
   return regrets;
 }
 
-absl::StatusOr<std::vector<CaseRegret>> PolicyRun::ScoreAfterRecourse(const Batch& batch,
+absl::StatusOr<std::vector<CaseRegret>> PolicyRun::ScoreAfterRecourse(Batch& batch,
                                                                       Irreparable irreparable) {
   const std::vector<Case>& cases = batch.references.cases;
   const Plans& plans = batch.plans;
@@ -96,6 +96,7 @@ absl::StatusOr<std::vector<CaseRegret>> PolicyRun::ScoreAfterRecourse(const Batc
 
   std::vector<CaseRegret> regrets;
   size_t added = 0;
+  batch.completed.resize(cases.size());
   for (size_t i = 0; i < cases.size(); ++i) {
     const Supervision::Scorer score =
         supervision_->ScorerFor(cases[i], *batch.references.optima[i]);
@@ -106,6 +107,7 @@ absl::StatusOr<std::vector<CaseRegret>> PolicyRun::ScoreAfterRecourse(const Batc
       if (solve.values().empty()) continue;
       if (const std::optional<std::vector<double>> completed = recourse.Completed(added++)) {
         regrets.back() = score(*completed);
+        if (k == 0) batch.completed[i] = *completed;
       } else if (irreparable == Irreparable::kIsRefused) {
         return BadInput(problem_.data.Describe(cases[i].sample),
                         ": under what came true, a plan that was made from a forecast breaks ",

@@ -34,8 +34,14 @@ absl::StatusOr<std::vector<Case>> ValidationCases(const TaskSource& tasks,
 class PolicyRun {
  public:
   struct Batch {
+    // The first policy's decision on a case, after any recourse, once the batch is collected.
+    Doubles DecisionOf(size_t index) const {
+      return completed.empty() ? View(plans.SolveOf(index).values()) : Doubles(completed[index]);
+    }
+
     ReferenceRequest references;
     Plans plans;
+    std::vector<std::vector<double>> completed;
   };
 
   // What becomes of commitments that no recourse can repair.
@@ -56,8 +62,7 @@ class PolicyRun {
       Batch& batch, Irreparable irreparable = Irreparable::kIsRefused);
 
  private:
-  absl::StatusOr<std::vector<CaseRegret>> ScoreAfterRecourse(const Batch& batch,
-                                                             Irreparable irreparable);
+  absl::StatusOr<std::vector<CaseRegret>> ScoreAfterRecourse(Batch& batch, Irreparable irreparable);
 
   const ProblemData& problem_;
   const std::unique_ptr<const Supervision> supervision_;

@@ -8,6 +8,7 @@
 #include "solvent/v1/trainer_service.pb.h"
 #include "trainer/kinds/job_kinds.h"
 #include "trainer/report/job_report.h"
+#include "trainer/report/tested_table.h"
 
 namespace solvent {
 namespace {
@@ -38,6 +39,10 @@ absl::StatusOr<v1::JobResult> TrainAndStore(TrainerResources& resources, const v
   SOLVENT_RETURN_IF_ERROR(WriteFileAtomically(
       context.directory / kReportFileName,
       ReportPage(job.id(), resolved->spec(), finished.result, finished.report)));
+  if (!finished.report.tested().empty()) {
+    SOLVENT_RETURN_IF_ERROR(
+        WriteFileAtomically(context.directory / kTestedFileName, TestedTable(finished.report)));
+  }
   return finished.result;
 }
 
@@ -82,6 +87,9 @@ JobOutcome RunJob(TrainerResources& resources, const v1::Job& job, JobObserver& 
 
   const absl::Status status = outcome.result.status();
   if (status.ok()) outcome.files = {std::string(kModelFileName), std::string(kReportFileName)};
+  if (std::error_code ignored;
+      status.ok() && std::filesystem::exists(context.directory / kTestedFileName, ignored))
+    outcome.files.emplace_back(kTestedFileName);
   v1::SolveItem item;
   if (const auto payload = status.GetPayload(kFailedItemPayload);
       payload && item.ParseFromString(*payload)) {

@@ -12,6 +12,7 @@ namespace solvent {
 
 inline constexpr std::string_view kModelFileName = "model.pb";
 inline constexpr std::string_view kReportFileName = "report.html";
+inline constexpr std::string_view kTestedFileName = "tested.csv";
 
 // Whether a client's text can be the name of an upload, and so cannot lead out of their folder.
 bool IsUploadId(std::string_view id);

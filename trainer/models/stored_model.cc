@@ -7,6 +7,7 @@
 #include "common/sha256.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
+#include "trainer/models/carry/check_carrying.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/model_migration.h"
 #include "trainer/models/policies/scenarios.h"
@@ -164,6 +165,8 @@ absl::Status ValidateStoredModel(const v1::StoredModel& model) {
   if (model.has_forecast())
     SOLVENT_RETURN_IF_ERROR(Within("forecast", CheckForecast(model.forecast(), inputs)));
   SOLVENT_RETURN_IF_ERROR(Within("policy", CheckPolicy(model)));
+  if (model.has_carrying() && !model.has_forecast()) return BadInput("`carrying` needs a forecast");
+  SOLVENT_RETURN_IF_ERROR(Within("carrying", CheckCarrying(model.carrying(), inputs)));
   if (model.has_baselines())
     SOLVENT_RETURN_IF_ERROR(Within("baselines", CheckBaselines(model.baselines(), inputs)));
   return CheckProvenance(model.provenance(), inputs.feature_names_size());

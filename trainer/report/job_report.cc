@@ -73,7 +73,9 @@ std::string Periods(const v1::JobResult& result) {
 
 std::string CumulativeGain(const v1::JobResult& result, const v1::JobReport& report) {
   const Timeline timeline(report);
-  if (result.comparisons().empty() || (!timeline.dated && result.folds().empty())) return "";
+  if (result.comparisons().empty() ||
+      (!timeline.dated && result.folds().empty() && result.carrying().empty()))
+    return "";
   Chart chart{.y_title = "Cumulative gain", .percent = false, .signed_values = true};
   timeline.LayOut(result, chart);
   const auto& of_model = report.predictors(0).by_sample();
@@ -95,6 +97,31 @@ std::string CumulativeGain(const v1::JobResult& result, const v1::JobReport& rep
          Aside(
              "A line rises where the model's decisions were better than that baseline's, and ends "
              "at their total gain, in the objective's units.") +
+         DrawChart(chart);
+}
+
+// Beyond a few amounts the lines would hide each other, so their sum is drawn.
+std::string CarriedState(const v1::JobResult& result, const v1::JobReport& report) {
+  constexpr int kMostLines = 6;
+  const int amounts = report.state_names_size();
+  const Timeline timeline(report);
+  if (amounts == 0 || report.tested_size() != timeline.places.size()) return "";
+  Chart chart{.y_title = "State received", .percent = false, .signed_values = true};
+  timeline.LayOut(result, chart);
+  const bool is_sum = amounts > kMostLines;
+  for (int line = 0; line < (is_sum ? 1 : amounts); ++line) {
+    Chart::Series& series = chart.series.emplace_back(
+        is_sum ? absl::StrCat("the sum of all ", amounts) : report.state_names(line));
+    series.joined = true;
+    for (size_t i = 0; i < timeline.places.size(); i += StrideFor(timeline.places.size())) {
+      const auto& state = report.tested(static_cast<int>(i)).state();
+      series.points.push_back(
+          {timeline.places[i],
+           is_sum ? std::accumulate(state.begin(), state.end(), 0.0) : state[line]});
+    }
+  }
+  return Element("h2", "Carried state") +
+         Aside("What each test sample received from the model's decision on the one before.") +
          DrawChart(chart);
 }
 
@@ -214,9 +241,9 @@ std::string CostSections(const v1::JobResult& result, const v1::JobReport& repor
   // Where the data holds decisions, the distance from them takes the place of the regret.
   const bool by_distance = result.regrets().has_decision_error();
   return absl::StrCat(Verdict(result, report), Periods(result), CumulativeGain(result, report),
-                      FeatureImportances(result), LearningCurves(result, report),
-                      RegretByTask(result, report, by_distance), RegretByDistance(result),
-                      WorstSamples(report, by_distance));
+                      CarriedState(result, report), FeatureImportances(result),
+                      LearningCurves(result, report), RegretByTask(result, report, by_distance),
+                      RegretByDistance(result), WorstSamples(report, by_distance));
 }
 
 std::string UntestedSections(const v1::JobResult& result, const v1::JobReport& report) {

@@ -51,7 +51,9 @@ std::string DescribeTraining(const v1::CostPrediction& job) {
     absl::StrAppend(&text, ", method ",
                     absl::StripPrefix(v1::Method_Name(job.method()), "METHOD_"));
   if (!job.loss().empty()) absl::StrAppend(&text, ", loss ", job.loss());
-  absl::StrAppend(&text, ", epoch limit ", job.training().epochs());
+  absl::StrAppend(&text, job.models().carry().empty()
+                             ? absl::StrCat(", epoch limit ", job.training().epochs())
+                             : ", on whole runs with carried state");
   if (const double gap = job.training().solves().relative_gap(); gap > 0)
     absl::StrAppend(&text, ", solves within ", 100 * gap, "%");
   return Line("training", absl::AsciiStrToLower(text));

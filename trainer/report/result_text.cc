@@ -132,6 +132,12 @@ TextTable RegretTable(const v1::JobResult& result) {
   if (baselines.has_point_forecast())
     rows.emplace_back("point forecast", &baselines.point_forecast());
   if (baselines.has_forecast()) rows.emplace_back("your forecast", &baselines.forecast());
+  if (baselines.has_learned_value()) rows.emplace_back("learned value", &baselines.learned_value());
+  if (baselines.has_lookahead()) rows.emplace_back("looking ahead", &baselines.lookahead());
+  if (baselines.has_constant_value())
+    rows.emplace_back("constant value", &baselines.constant_value());
+  if (baselines.has_as_it_stands())
+    rows.emplace_back("program as it stands", &baselines.as_it_stands());
   if (baselines.has_ridge()) rows.emplace_back("ridge", &baselines.ridge());
   if (baselines.has_boosted_trees()) rows.emplace_back("boosted trees", &baselines.boosted_trees());
   if (baselines.has_mean()) rows.emplace_back("historical mean", &baselines.mean());
@@ -154,9 +160,11 @@ TextTable CandidateTable(const v1::JobResult& result) {
   TextTable table = {{"candidate", by_distance ? "validation" : "validation regret",
                       by_distance ? "test" : "test regret", "outcome"}};
   for (const v1::Candidate& candidate : result.candidates()) {
+    // Where state is carried, a forecaster is never run alone, and has only its weight to show.
+    if (!result.carrying().empty() && candidate.has_weight() && candidate.weight() == 0) continue;
     std::string rank;
     // Scenarios and the point forecast are not two kinds of training, and their names say enough.
-    if (candidate.has_regrets() && result.uncertainty().empty())
+    if (candidate.has_regrets() && result.uncertainty().empty() && result.carrying().empty())
       rank = candidate.decision_focused() ? "best decision-focused" : "best solver-free";
     if (candidate.dropped_after_epoch() > 0)
       rank = absl::StrCat("dropped after epoch ", candidate.dropped_after_epoch());
@@ -199,6 +207,7 @@ std::vector<std::string> Caveats(const v1::JobResult& result) {
   const auto add = [&](std::int64_t count, std::string_view what) {
     if (count > 0) caveats.push_back(absl::StrCat(count, " ", what));
   };
+  caveats.assign(result.carrying().begin(), result.carrying().end());
   if (!result.uncertainty().empty()) caveats.push_back(result.uncertainty());
   if (!result.strategy().summary().empty()) caveats.push_back(result.strategy().summary());
   const v1::SolveCounts& solves = result.solves();

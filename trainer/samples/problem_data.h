@@ -3,6 +3,7 @@
 
 #include "trainer/files/diagnostics.h"
 #include "trainer/samples/dataset.h"
+#include "trainer/tasks/carry/carried.h"
 #include "trainer/tasks/task_source.h"
 
 namespace solvent {
@@ -29,6 +30,8 @@ struct ProblemData {
   // The tasks' uncertain entries and recourse variables, or null if they have neither. It belongs
   // to the listed tasks, so any problem over the same tasks must carry it along.
   std::shared_ptr<const Uncertainty> uncertainty;
+  // What each sample hands on to the next. With any, all tasks have the base task's shape.
+  std::vector<CarriedAmount> carried;
   // In a backtest, the parsed table of which `data` is the first period. Otherwise null.
   std::shared_ptr<const History> history;
 };

@@ -29,9 +29,10 @@ absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
   std::vector<CaseScores> scores(models.size(), CaseScores(cases.size()));
   Scoreboard board(problem, options, std::move(models), solves);
   solves.lane().set_deadline(deadline);
-  absl::Status status = board.Add(cases, [&](size_t index, std::span<const CaseRegret> regrets) {
-    for (size_t i = 0; i < scores.size(); ++i) scores[i][index] = regrets[i];
-  });
+  absl::Status status = board.Add(
+      cases, [&](size_t index, std::span<const CaseRegret> regrets, Doubles /*decision*/) {
+        for (size_t i = 0; i < scores.size(); ++i) scores[i][index] = regrets[i];
+      });
   if (status.ok()) status = board.Flush();
   if (absl::IsDeadlineExceeded(status)) solves.lane().DropWork();
   SOLVENT_RETURN_IF_ERROR(status);

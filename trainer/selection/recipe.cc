@@ -7,6 +7,7 @@
 #include "absl/time/clock.h"
 #include "common/status_macros.h"
 #include "trainer/samples/uncertainty.h"
+#include "trainer/selection/carry/carry_recipe.h"
 #include "trainer/selection/choose.h"
 #include "trainer/selection/networks.h"
 #include "trainer/selection/scenarios/scenario_candidate.h"
@@ -167,6 +168,7 @@ absl::StatusOr<Selection> LearnFromDecisions(const RecipeContext& job, const Hel
 absl::StatusOr<Selection> RunRecipe(const RecipeContext& job) {
   const HeldOut samples = SamplesOf(job.problem.data, job.space, job.strategy());
   if (job.problem.data.holds_decisions) return LearnFromDecisions(job, samples);
+  if (!job.problem.carried.empty()) return RunCarryRecipe(job, samples);
   const bool trains = !job.space.regression_alone;
   // Fitting the forecasters takes no solves, and weighing them takes few, so the workers meanwhile
   // solve the optima that the networks will need. Weighing solves those of its own samples.
@@ -181,8 +183,8 @@ absl::StatusOr<Selection> RunRecipe(const RecipeContext& job) {
   bool out_of_time = candidates.point.out_of_time;
   if (TriesScenarios(job.problem, job.space)) {
     const absl::Time deadline = job.budget.Deadline(kScenariosShare);
-    SOLVENT_ASSIGN_OR_RETURN(candidates.scenarios,
-                             MakeScenarios(job, samples, candidates.point, deadline));
+    SOLVENT_ASSIGN_OR_RETURN(candidates.scenarios, MakeScenarios(job, samples, candidates.point,
+                                                                 samples.judged, deadline));
     out_of_time |= absl::Now() >= deadline;
   }
   NetworkTrainer trainer(job, samples, &candidates.point);
@@ -203,13 +205,14 @@ ExpectedWork RecipeWork(const ProblemData& problem, const SearchSpace& space,
                         const v1::SolveStrategy& strategy) {
   const Dataset& data = problem.data;
   const HeldOut samples = SamplesOf(data, space, strategy);
+  if (!problem.carried.empty()) return CarryRecipeWork(samples);
   ExpectedWork work = NetworksWork(data, space, samples, strategy);
   if (data.holds_decisions) return work;
   const size_t networks = NetworksToTrain(data, space).size();
   // Each judged sample has a solve for its optimum, and one for each candidate.
   const size_t judged = 2 + networks + (TriesScenarios(problem, space) ? 1 : 0);
-  work.training_solves +=
-      WeighingSolves(data, samples) + static_cast<double>(judged * samples.judged.size());
+  work.training_solves += WeighingSolves(data, samples, space.averages) +
+                          static_cast<double>(judged * samples.judged.size());
   if (networks > 0)
     work.choice_solves += 3 * static_cast<double>(CheckedExactly(samples, strategy).size());
   return work;

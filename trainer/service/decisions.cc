@@ -68,7 +68,14 @@ class Decider {
         lane_(lane),
         part_size_(std::clamp(
             kValuesInPart / (VariableCount(tasks_.base()->milp()) + data_.cost_count()), 1,
-            PartsOf(model_.stored).scenarios > 1 ? kScenarioProgramsInPart : kSamplesInPart)) {}
+            PartsOf(model_.stored).scenarios > 1 || model_.stored.has_carrying()
+                ? kScenarioProgramsInPart
+                : kSamplesInPart)) {
+    if (!model_.stored.has_carrying()) return;
+    const v1::Carrying& carrying = model_.stored.carrying();
+    futures_.emplace(problem_, carrying,
+                     foresight_.emplace(data_, data_.test, *model_.forecast, carrying.ahead()));
+  }
 
   bool done() const { return submitted_ == data_.test.size() && parts_.empty(); }
 
@@ -76,7 +83,7 @@ class Decider {
     const size_t parts_in_flight = 2 + 4 * lane_.pool_threads() / part_size_;
     while (submitted_ < data_.test.size() && parts_.size() < parts_in_flight)
       SOLVENT_RETURN_IF_ERROR(SubmitPart());
-    const Part part = std::move(parts_.front());
+    Part part = std::move(parts_.front());
     parts_.pop_front();
     const std::vector<Case>& cases = part.foreseen.cases;
     SOLVENT_ASSIGN_OR_RETURN(
@@ -96,8 +103,8 @@ class Decider {
         *decision.mutable_task_distance() = *found->second;
     }
     if (explains_)
-      SOLVENT_RETURN_IF_ERROR(
-          Explain(loaded_, part.foreseen, options_, lane_, abandoned, decisions));
+      SOLVENT_RETURN_IF_ERROR(Explain(loaded_, part.foreseen, futures_ ? &*futures_ : nullptr,
+                                      options_, lane_, abandoned, decisions));
     return decisions;
   }
 
@@ -123,7 +130,9 @@ class Decider {
                         ": the predictions overflow; a feature is far from those in training");
       }
     }
-    Plans plans(problem_, cases, {&outlook, 1}, options_, lane_);
+    const std::unique_ptr<Future> future =
+        futures_ ? futures_->Of(model_.stored.carrying().rule()) : nullptr;
+    Plans plans(problem_, cases, {&outlook, 1}, options_, lane_, Urgency::kNow, {}, future.get());
     parts_.push_back({std::move(foreseen), std::move(plans)});
     return absl::OkStatus();
   }
@@ -183,6 +192,8 @@ class Decider {
   const bool explains_;
   PoolLane& lane_;
   const int part_size_;
+  std::optional<Foresight> foresight_;
+  std::optional<Futures> futures_;
   size_t submitted_ = 0;
   std::deque<Part> parts_;
   std::optional<int> previous_sample_;
@@ -221,7 +232,7 @@ absl::StatusOr<v1::PredictResponse> Decide(TrainerResources& resources, ModelCac
   NoteOutliers(outliers, problem.data, notes);
   response.mutable_id_columns()->Assign(problem.data.id_names.begin(), problem.data.id_names.end());
   DistanceByTask distances;
-  if (loaded.has_new_tasks) distances = MeasureTasks(loaded, notes);
+  if (loaded.has_new_tasks && problem.carried.empty()) distances = MeasureTasks(loaded, notes);
   notes.AddTo(response);
   PoolLane lane(*resources.pool, "a prediction", {});
   size_t bytes = 0;

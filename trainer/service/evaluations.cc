@@ -66,7 +66,7 @@ absl::StatusOr<v1::EvaluateResponse> EvaluateModel(TrainerResources& resources, 
   if (!data.test.empty()) {
     SOLVENT_ASSIGN_OR_RETURN(Evaluation scored,
                              Evaluate(problem, settings, {{&model}}, device, solves));
-    if (loaded.has_new_tasks) AddTaskDistances(problem, model, scored);
+    if (loaded.has_new_tasks && problem.carried.empty()) AddTaskDistances(problem, model, scored);
     result = std::move(scored.result);
   }
   if (!seen.empty()) {

@@ -31,6 +31,8 @@ std::optional<BaselineOutlook> BaselineFor(const ModelAndSamples& loaded,
                                            const ForeseenCases& foreseen) {
   const v1::StoredBaselines& stored = loaded.model->stored.baselines();
   const Dataset& data = loaded.problem.data;
+  if (loaded.model->stored.has_carrying())
+    return BaselineOutlook{std::string(AllCarryRules().front().name), foreseen.outlook};
   if (!foreseen.outlook.is_certain())
     return BaselineOutlook{"the point forecast", *foreseen.forecast};
   if (!data.forecasts.empty())
@@ -90,11 +92,26 @@ class TaskExplainer {
   const Stages* const stages_;
 };
 
+// Looking ahead has no curves of its own, so the learned ones speak for it.
+void AddUnitWorths(const v1::Carrying& carrying, const Futures& futures, const Case& where,
+                   v1::Decision& decision) {
+  const bool looks_ahead = carrying.rule() == v1::CARRY_RULE_LOOKAHEAD;
+  if (looks_ahead && carrying.amounts().empty()) return;
+  const std::unique_ptr<Future> future =
+      futures.Of(looks_ahead ? v1::CARRY_RULE_LEARNED_VALUE : carrying.rule());
+  const std::vector<ValueCurve> curves =
+      future ? future->CurvesFor(where) : std::vector<ValueCurve>();
+  for (int i = 0; i < decision.handed_on_size(); ++i) {
+    v1::HandedOn& handed_on = *decision.mutable_handed_on(i);
+    handed_on.set_unit_worth(curves.empty() ? 0 : curves[i].WorthAt(handed_on.amount()));
+  }
+}
+
 }  // namespace
 
 absl::Status Explain(const ModelAndSamples& loaded, const ForeseenCases& foreseen,
-                     const v1::SolveOptions& options, PoolLane& lane, Abandoned abandoned,
-                     std::span<v1::Decision> decisions) {
+                     const Futures* futures, const v1::SolveOptions& options, PoolLane& lane,
+                     Abandoned abandoned, std::span<v1::Decision> decisions) {
   const ProblemData& problem = loaded.problem;
   const auto& [cases, outlook, forecast] = foreseen;
   const std::optional<BaselineOutlook> baseline = BaselineFor(loaded, foreseen);
@@ -113,6 +130,8 @@ absl::Status Explain(const ModelAndSamples& loaded, const ForeseenCases& foresee
     const Doubles values = View(decision.result().values());
     if (values.empty()) continue;
     v1::Explanation& explanation = *decision.mutable_explanation();
+    if (futures != nullptr)
+      AddUnitWorths(loaded.model->stored.carrying(), *futures, cases[i], decision);
     const TaskExplainer task(problem, cases[i]);
     const Doubles decided = (outlook.is_certain() ? outlook : *forecast).scenarios[0][i];
     task.AddBindingRows(ProgramToDecide(problem, cases[i], decided).task->milp(), values,
@@ -123,8 +142,8 @@ absl::Status Explain(const ModelAndSamples& loaded, const ForeseenCases& foresee
     explanation.set_baseline(baseline->name);
     task.AddDifferences(values, theirs, explanation);
     // A margin for uncertain entries would look like a loss under a forecast that is taken as
-    // certain.
-    if (decision.has_expected_objective() &&
+    // certain, and so would what is carried within one sample.
+    if (decision.has_expected_objective() && futures == nullptr &&
         (!may_have_margin || std::ranges::equal(decided, forecast->scenarios[0][i])))
       rivals[i] = std::move(theirs);
   }

@@ -126,9 +126,10 @@ class Backtest {
         first_.settings.max_seconds / rounds);
     const ProblemData& whole = first_.problem;
     SOLVENT_ASSIGN_OR_RETURN(Dataset data, PeriodOf(*whole.history, index, whole.data.schema));
-    return ResolveCostJob(std::move(spec),
-                          {whole.tasks, std::move(data), whole.notes, whole.uncertainty},
-                          first_.earlier, limits_);
+    return ResolveCostJob(
+        std::move(spec),
+        {whole.tasks, std::move(data), whole.notes, whole.uncertainty, whole.carried},
+        first_.earlier, limits_);
   }
 
   absl::Status RunPeriod(int index) {

@@ -32,6 +32,11 @@ absl::Status CompleteChoices(const ProblemData& problem, v1::CostPrediction& job
   if (!v1::Method_IsValid(job.method())) return BadInput("unknown method ", job.method());
   if (!v1::Recipe_IsValid(job.recipe())) return BadInput("unknown recipe ", job.recipe());
   if (job.recipe() == v1::RECIPE_UNSPECIFIED) job.set_recipe(v1::RECIPE_AUTO);
+  if (!problem.carried.empty() && (job.recipe() != v1::RECIPE_AUTO ||
+                                   job.method() != v1::METHOD_UNSPECIFIED || !job.loss().empty())) {
+    return BadInput(
+        "`carry` takes no `recipe`, `method` or `loss`: those train on each sample alone");
+  }
   if (job.recipe() != v1::RECIPE_AUTO) {
     if (job.method() == v1::METHOD_UNSPECIFIED)
       job.set_method(problem.tasks->varies() ? v1::METHOD_EXPLICIT : v1::METHOD_SPO);

@@ -87,10 +87,13 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
   if (!problem.data.test.empty()) {
     SOLVENT_ASSIGN_OR_RETURN(
         evaluation, Evaluate(problem, with_check(settings.evaluation), models, device, solves));
-    if (problem.tasks->varies()) AddTaskDistances(problem, finished.model, evaluation);
+    if (problem.tasks->varies() && problem.carried.empty())
+      AddTaskDistances(problem, finished.model, evaluation);
   }
   v1::JobResult& result = finished.result = evaluation.result;
   result.set_uncertainty(DescribeUncertainty(finished.model));
+  if (finished.model.has_carrying() && result.carrying().empty())
+    result.add_carrying(DescribeCarrying(finished.model.carrying()));
   if (tested.size() > 1 && !evaluation.scores.empty()) {
     evaluation.scores[1].name = tested[1]->summary.name();
     JudgeDecisionFocus(selection.chosen == selection.contest->refined,
@@ -115,6 +118,7 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
     *result.mutable_larger_tasks() = larger.result.regrets();
   }
   finished.report = ReportFigures(problem, selection, evaluation);
+  std::move(evaluation.tested).MoveTo(problem, finished.report);
   return finished;
 }
 

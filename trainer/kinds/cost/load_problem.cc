@@ -6,6 +6,7 @@
 #include "common/validation.h"
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/kinds/cost/loading_stages.h"
+#include "trainer/samples/carried_state.h"
 #include "trainer/samples/entry_checks.h"
 #include "trainer/samples/own_tasks.h"
 #include "trainer/samples/sense.h"
@@ -144,6 +145,8 @@ absl::StatusOr<LoadedFiles> LoadUserProblem(v1::CostPrediction& job,
     return BadInput("model files need data: give `table`");
   if (models.recourse().empty() && earlier != nullptr)
     *models.mutable_recourse() = earlier->provenance().spec().cost_prediction().models().recourse();
+  if (models.carry().empty() && earlier != nullptr)
+    *models.mutable_carry() = earlier->provenance().spec().cost_prediction().models().carry();
   if (models.files().empty()) return BadInput("models.files is empty");
   SOLVENT_ASSIGN_OR_RETURN(PricedPrograms priced,
                            ReadPrograms(models.files(), known, files, limits));
@@ -273,6 +276,8 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
   SOLVENT_RETURN_IF_ERROR(
       FindUncertainty({recourse.begin(), recourse.end()}, /*is_new=*/true, problem));
   SOLVENT_RETURN_IF_ERROR(CheckUncertainJob(job, problem));
+  SOLVENT_RETURN_IF_ERROR(FindCarriedState(job.models(), problem));
+  if (!problem.carried.empty()) SOLVENT_RETURN_IF_ERROR(CheckSamplesFollow(problem.data));
   return problem;
 }
 

@@ -8,6 +8,7 @@
 #include "trainer/kinds/cost/stored_inputs.h"
 #include "trainer/models/checks.h"
 #include "trainer/models/forecasters/forecaster.h"
+#include "trainer/samples/carried_state.h"
 #include "trainer/samples/forecast_gaps.h"
 #include "trainer/samples/sense.h"
 #include "trainer/samples/task_columns.h"
@@ -93,6 +94,30 @@ void StandInForBlanks(const v1::StoredModel& model, TableSamples& samples) {
                                           ". A forecast of the model's own stands in there");
 }
 
+// A placeholder in the stored model file is never today's state.
+absl::Status CheckStateIsGiven(const v1::StoredModel& model, const v1::Milp& milp,
+                               const TableSamples& samples) {
+  if (!model.has_carrying()) return absl::OkStatus();
+  SOLVENT_ASSIGN_OR_RETURN(
+      const std::vector<CarriedAmount> carried,
+      FindCarried(milp, model.provenance().spec().cost_prediction().models().carry()));
+  return CheckStateColumns(carried, milp, samples);
+}
+
+absl::Status FollowCarriedState(const v1::StoredModel& model, SampleUse use, ProblemData& problem) {
+  SOLVENT_RETURN_IF_ERROR(
+      FindCarriedState(model.provenance().spec().cost_prediction().models(), problem));
+  if (!std::ranges::equal(
+          problem.carried, model.carrying().variables(), {},
+          [](const CarriedAmount& one) { return FoldName(one.variable_name); }, FoldName)) {
+    const auto& known = model.carrying().variables();
+    return BadInput("the model file carries other variables than the model learned the value of (",
+                    ListSome(std::vector(known.begin(), known.end())), "); train again with it");
+  }
+  if (problem.carried.empty() || use != SampleUse::kScoring) return absl::OkStatus();
+  return CheckSamplesFollow(problem.data);
+}
+
 }  // namespace
 
 absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
@@ -151,6 +176,11 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
   }
   SOLVENT_ASSIGN_OR_RETURN(
       UserTasks tasks, MakeTasks(priced, known_costs, /*say_unpriced=*/has_files, limits, samples));
+  if (!has_files && use != SampleUse::kScoring) {
+    SOLVENT_RETURN_IF_ERROR(
+        Within(request.table().name(),
+               CheckStateIsGiven(model, tasks.listed.front().task->milp(), samples)));
+  }
   if (!has_files) {
     SOLVENT_RETURN_IF_ERROR(Within(
         request.table().name(),
@@ -164,6 +194,7 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
   const auto& recourse = model.provenance().spec().cost_prediction().models().recourse();
   SOLVENT_RETURN_IF_ERROR(
       FindUncertainty({recourse.begin(), recourse.end()}, /*is_new=*/false, problem));
+  SOLVENT_RETURN_IF_ERROR(FollowCarriedState(model, use, problem));
   return problem;
 }
 

@@ -28,7 +28,7 @@ struct BaselineField {
 };
 
 // In the order of a test's comparisons.
-constexpr auto kBaselines = std::to_array<BaselineField>({
+constexpr auto kForecasters = std::to_array<BaselineField>({
     {"your forecast", &v1::Baselines::mutable_forecast},
     {"least squares", &v1::Baselines::mutable_least_squares},
     {"log least squares", &v1::Baselines::mutable_log_least_squares},
@@ -37,6 +37,12 @@ constexpr auto kBaselines = std::to_array<BaselineField>({
     {"boosted trees", &v1::Baselines::mutable_boosted_trees},
     {"the historical mean", &v1::Baselines::mutable_mean},
 });
+
+std::vector<BaselineField> AllBaselines() {
+  std::vector<BaselineField> all(kForecasters.begin(), kForecasters.end());
+  for (const CarryRuleKind& kind : AllCarryRules()) all.push_back({kind.name, kind.field});
+  return all;
+}
 
 // Returns null if the period was not compared with that baseline.
 const v1::PredictorFigures* FindBaseline(const FinishedPeriod& period, std::string_view name) {
@@ -64,10 +70,12 @@ std::optional<TestScores> PooledBaseline(Periods periods, std::string_view name)
   for (const FinishedPeriod& period : periods) {
     const v1::PredictorFigures* figures = FindBaseline(period, name);
     having += figures != nullptr ? 1 : 0;
-    // A model that does not allow for uncertainty is its own point forecast.
+    // A model is no rival of its own rule, nor of the point forecast if it decides by that.
     Append(figures != nullptr ? *figures : period.report.predictors(0), scores);
   }
-  if (having < (name == kPointForecast ? 1 : periods.size())) return std::nullopt;
+  const bool may_be_model =
+      name == kPointForecast || std::ranges::count(AllCarryRules(), name, &CarryRuleKind::name) > 0;
+  if (having < (may_be_model ? 1 : periods.size())) return std::nullopt;
   return scores;
 }
 
@@ -116,6 +124,16 @@ void PoolImportances(Periods periods, v1::JobResult& result) {
                            &v1::FeatureImportance::regret_increase);
 }
 
+// The last period says how the job's model decides. What else any period says holds for the whole.
+void PoolCarrying(Periods periods, v1::JobResult& result) {
+  *result.mutable_carrying() = periods.back().fold.result().carrying();
+  for (const FinishedPeriod& period : periods) {
+    for (const std::string& sentence : period.fold.result().carrying() | std::views::drop(1)) {
+      if (std::ranges::count(result.carrying(), sentence) == 0) result.add_carrying(sentence);
+    }
+  }
+}
+
 void PoolSamples(Periods periods, v1::JobReport& report) {
   int before = 0;
   std::vector<v1::WorstSample> worst;
@@ -124,7 +142,10 @@ void PoolSamples(Periods periods, v1::JobReport& report) {
     for (const v1::WorstSample& sample : period.report.worst_samples())
       worst.emplace_back(sample).set_index(before + sample.index());
     before += period.fold.test_samples();
+    report.mutable_tested()->MergeFrom(period.report.tested());
   }
+  *report.mutable_id_names() = periods.back().report.id_names();
+  *report.mutable_state_names() = periods.back().report.state_names();
   std::ranges::stable_sort(worst, std::greater(), [&](const v1::WorstSample& sample) {
     return report.predictors(0).by_sample(sample.index());
   });
@@ -147,7 +168,7 @@ void PoolPeriods(const ProblemData& problem, std::span<const FinishedPeriod> per
   for (const FinishedPeriod& period : periods) Append(period.report.predictors(0), model);
   *result.mutable_regrets() = RegretsOf(problem, model);
   *report.add_predictors() = FiguresOf(problem, model);
-  for (const auto& [name, field] : kBaselines) {
+  for (const auto& [name, field] : AllBaselines()) {
     const std::optional<TestScores> baseline = PooledBaseline(periods, name);
     if (!baseline) continue;
     *(result.mutable_baselines()->*field)() = RegretsOf(problem, *baseline);
@@ -168,6 +189,7 @@ void PoolPeriods(const ProblemData& problem, std::span<const FinishedPeriod> per
   result.set_weights_sha256(last.fold.result().weights_sha256());
   result.set_device(last.fold.result().device());
   result.set_uncertainty(last.fold.result().uncertainty());
+  PoolCarrying(periods, result);
   if (last.fold.result().has_strategy()) *result.mutable_strategy() = last.fold.result().strategy();
 
   *report.mutable_notes() = last.report.notes();

@@ -116,7 +116,8 @@ absl::StatusOr<std::optional<v1::StoredBaselines>> FitBaselinesFirst(const Probl
 absl::Status AddImportances(const ProblemData& problem, const CostSettings& settings,
                             const v1::SolveStrategy& strategy, Device device, JobSolves& solves,
                             FinishedJob& finished) {
-  if (problem.data.file_name.empty() || problem.data.holds_decisions) return absl::OkStatus();
+  if (problem.data.file_name.empty() || problem.data.holds_decisions || !problem.carried.empty())
+    return absl::OkStatus();
   const int scenarios = PartsOf(finished.model).scenarios;
   const ShuffleSettings shuffle{TuningOf(settings.training, strategy).validation_solves,
                                 TrainingWork(strategy) * scenarios, settings.training.seed};

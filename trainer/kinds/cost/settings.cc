@@ -69,7 +69,8 @@ CostSettings SettingsOf(const v1::JobSpec& spec, const ProblemData& problem,
       .earlier = goes_on ? earlier : nullptr,
       .averages = !training.has_average() || training.average(),
       .logarithms_alone = job.network().link() == v1::LINK_LOG && earlier == nullptr,
-      .regression_alone = loss == kMseLoss && (any_method || job.method() == v1::METHOD_MSE),
+      .regression_alone = !problem.carried.empty() ||
+                          (loss == kMseLoss && (any_method || job.method() == v1::METHOD_MSE)),
       .must_be_tuned = must_be_tuned,
       .timed = training.max_seconds() > 0};
   return settings;

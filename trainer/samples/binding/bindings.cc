@@ -24,6 +24,11 @@ class BindingFinder {
       const std::string& name = columns_.names()[column];
       if (std::ranges::count(found_.columns, column, &BoundColumn::values) > 0) {
         SOLVENT_RETURN_IF_ERROR(CheckIsNoField(column));
+      } else if (Entry::Parse(name) && absl::StrContains(name, '{')) {
+        v1::Binding itself;
+        itself.set_column(name);
+        itself.set_name_template(name);
+        SOLVENT_RETURN_IF_ERROR(Add(itself));
       } else if (Entry::Parse(name)) {
         found_.columns.push_back({name, NameTemplate::Literal(name), column});
       }

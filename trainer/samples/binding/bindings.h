@@ -49,7 +49,8 @@ struct Bindings {
 // Returns the names that the header of a table with these options may be known by.
 absl::StatusOr<std::vector<std::string>> BoundColumnNames(const v1::TableOptions& options);
 
-// Finds the bindings' columns in a header. A column that is named after an entry is bound to it.
+// Finds the bindings' columns in a header. A column that is named after an entry, or after a
+// template of entries, is bound to that.
 absl::StatusOr<Bindings> FindBindings(const v1::TableOptions& options,
                                       const std::vector<std::string>& header);
 

@@ -34,10 +34,12 @@ class Weigher {
     }
     // These stand if there is no time for any solves.
     record(early.Least(job_.space.averages), all.Least(job_.space.averages));
+    if (!job_.problem.carried.empty()) return absl::OkStatus();
 
-    job_.context.observer.OnStage({.name = "weighing the forecasters",
-                                   .solves = WeighingSolves(job_.problem.data, samples_),
-                                   .deadline = deadline_});
+    job_.context.observer.OnStage(
+        {.name = "weighing the forecasters",
+         .solves = WeighingSolves(job_.problem.data, samples_, job_.space.averages),
+         .deadline = deadline_});
     std::vector<int> scored = samples_.weighed;
     scored.insert(scored.end(), samples_.judged.begin(), samples_.judged.end());
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<ScoredMixture> singles, Score(alone, scored, all));
@@ -161,11 +163,11 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const 
   return point;
 }
 
-double WeighingSolves(const Dataset& data, const HeldOut& samples) {
+double WeighingSolves(const Dataset& data, const HeldOut& samples, bool averages) {
   // Each pass also solves its optima. The forecasters take one pass, and four mixtures take two.
   const size_t scored = samples.weighed.size() + samples.judged.size();
   return static_cast<double>(scored * (ForecasterSpecs(data).size() + 1) +
-                             5 * (samples.weighed.size() + scored));
+                             (averages ? 5 : 0) * (samples.weighed.size() + scored));
 }
 
 }  // namespace solvent

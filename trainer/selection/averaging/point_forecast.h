@@ -30,13 +30,13 @@ struct PointForecast {
   bool out_of_time = false;
 };
 
-// Fits the forecasters, and weighs them by their decisions. Both have to end by `share` of the
-// job's time.
+// Fits the forecasters, and weighs them by their decisions or, where state is carried, by their
+// errors. Both have to end by `share` of the job's time.
 absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const HeldOut& samples,
                                                 double share);
 
 // The most solves that it takes.
-double WeighingSolves(const Dataset& data, const HeldOut& samples);
+double WeighingSolves(const Dataset& data, const HeldOut& samples, bool averages);
 
 }  // namespace solvent
 

@@ -79,6 +79,7 @@ absl::StatusOr<v1::ScenarioPolicy> FitScenarios(const ProblemData& problem,
 absl::StatusOr<std::optional<ScenarioCandidate>> MakeScenarios(const RecipeContext& job,
                                                                const HeldOut& samples,
                                                                const PointForecast& point,
+                                                               std::span<const int> tried,
                                                                absl::Time deadline) {
   const size_t count =
       std::min(samples.early.size(), AffordableScenarios(job.problem, job.strategy().work()));
@@ -101,10 +102,10 @@ absl::StatusOr<std::optional<ScenarioCandidate>> MakeScenarios(const RecipeConte
   scenarios = FitScenarios(job.problem, samples.early, *point.by_error.on_trial, count, request);
   if (absl::IsDeadlineExceeded(scenarios.status())) return made;
   SOLVENT_RETURN_IF_ERROR(scenarios.status());
-  const std::vector<Case> judged = WithoutTasks(samples.judged);
-  const Predictions centres = point.by_error.on_trial->Predict(job.problem.data, judged);
+  const std::vector<Case> cases = WithoutTasks(tried);
+  const Predictions centres = point.by_error.on_trial->Predict(job.problem.data, cases);
   made.on_trial = std::make_unique<OutlookTable>(
-      samples.judged, SpreadOut(*scenarios, job.problem.data, judged, centres));
+      tried, SpreadOut(*scenarios, job.problem.data, cases, centres));
   return made;
 }
 

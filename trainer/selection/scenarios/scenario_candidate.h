@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "absl/status/statusor.h"
 #include "trainer/selection/averaging/point_forecast.h"
@@ -13,7 +14,7 @@ namespace solvent {
 struct ScenarioCandidate {
   // Its scenarios come from the errors on all the held-out samples.
   TrainedCandidate candidate;
-  // The judged samples' scenarios, from the errors on the early ones. It is null if the time ran
+  // The `tried` samples' scenarios, from the errors on the early ones. It is null if the time ran
   // out.
   std::unique_ptr<Policy> on_trial;
 };
@@ -23,6 +24,7 @@ struct ScenarioCandidate {
 absl::StatusOr<std::optional<ScenarioCandidate>> MakeScenarios(const RecipeContext& job,
                                                                const HeldOut& samples,
                                                                const PointForecast& point,
+                                                               std::span<const int> tried,
                                                                absl::Time deadline);
 
 }  // namespace solvent

@@ -1,0 +1,15 @@
+#include "trainer/models/carry/foresight.h"
+
+namespace solvent {
+
+Foresight::Foresight(const Dataset& data, std::span<const int> samples, const CostModel& now,
+                     const google::protobuf::RepeatedPtrField<v1::Forecaster>& ahead)
+    : data_(data) {
+  for (size_t row = 0; row < samples.size(); ++row) rows_[samples[row]] = row;
+  const std::vector<Case> cases = WithoutTasks(samples);
+  forecasts_.push_back(now.Predict(data, cases));
+  for (const v1::Forecaster& forecaster : ahead)
+    forecasts_.push_back(MakeForecaster(forecaster)->Predict(data, cases));
+}
+
+}  // namespace solvent

@@ -1,0 +1,41 @@
+#ifndef SOLVENT_TRAINER_SELECTION_CARRY_AHEAD_H_
+#define SOLVENT_TRAINER_SELECTION_CARRY_AHEAD_H_
+
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "solvent/v1/carrying.pb.h"
+#include "solvent/v1/job.pb.h"
+#include "trainer/models/forecasters/fit.h"
+#include "trainer/selection/averaging/time_folds.h"
+
+namespace solvent {
+
+// Fits a forecaster for each of the coming periods, from a sample's features to the costs of the
+// sample that many after it.
+class AheadForecasters {
+ public:
+  // `weighed` are the job's forecasters, of which those with the most weight are fitted here too.
+  // The data set must outlive this.
+  AheadForecasters(const Dataset& data, std::span<const v1::Candidate> weighed, FitRequest request);
+
+  // Tunes them on the fold before the last, and fits them to the samples before that one.
+  absl::Status FitOnTrial(v1::Carrying& carrying);
+  // Fits them to all the samples, as they were tuned.
+  absl::Status FitToAll(v1::Carrying& carrying);
+
+ private:
+  absl::Status Fit(std::span<const int> samples, std::span<const int> held_out,
+                   v1::Carrying& carrying);
+
+  const Dataset& data_;
+  const TimeFolds folds_;
+  const FitRequest request_;
+  std::vector<ForecasterSpec> specs_;
+  std::vector<Tuning> tunings_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_TRAINER_SELECTION_CARRY_AHEAD_H_

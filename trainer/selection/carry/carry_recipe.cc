@@ -1,0 +1,191 @@
+#include "trainer/selection/carry/carry_recipe.h"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "common/status_macros.h"
+#include "trainer/evaluation/carry/hindsight.h"
+#include "trainer/samples/carried_state.h"
+#include "trainer/samples/uncertainty.h"
+#include "trainer/selection/carry/ahead.h"
+#include "trainer/selection/carry/value_learner.h"
+#include "trainer/selection/scenarios/scenario_candidate.h"
+#include "trainer/tasks/scenario_program.h"
+
+namespace solvent {
+namespace {
+
+// The share of `max_seconds` by which the forecast has to be there.
+constexpr double kForecastShare = 0.4;
+
+// Whether learning can afford to plan over scenarios at each of its thousands of steps.
+bool HasSmallScenarios(const ProblemData& problem) {
+  constexpr std::int64_t kMostNumbers = 125;
+  return SizeOfScenario(problem.tasks->base()->milp(), *StagesIfAny(problem)).numbers <=
+         kMostNumbers;
+}
+
+// A rule, under the point forecast or over scenarios.
+struct Entrant {
+  CarryRuleKind kind;
+  bool has_scenarios = false;
+  CaseScores regrets;
+};
+
+class CarryRecipe {
+ public:
+  CarryRecipe(const RecipeContext& job, const HeldOut& samples, PointForecast point)
+      : job_(job),
+        data_(job.problem.data),
+        held_out_(samples),
+        samples_(data_.Scorable(samples.all)),
+        early_(data_.Scorable(samples.early).size()),
+        point_(std::move(point)),
+        ahead_(data_, point_.forecasters,
+               {.seed = job.space.training.seed,
+                .check = StopAt(job.context.stop, job.budget.Deadline())}) {
+    for (const CarriedAmount& amount : job.problem.carried)
+      carrying_.add_variables(amount.variable_name);
+  }
+
+  absl::StatusOr<Selection> Run() && {
+    job_.solves.lane().set_deadline(job_.budget.Deadline());
+    const absl::Status status = LearnAndJudge();
+    if (!status.ok() && !absl::IsDeadlineExceeded(status)) return status;
+    if (!status.ok()) job_.solves.lane().DropWork();
+    return Select(/*out_of_time=*/point_.out_of_time || !status.ok());
+  }
+
+ private:
+  void Announce(std::string name, double solves = 0) const {
+    job_.context.observer.OnStage(
+        {.name = std::move(name), .solves = solves, .deadline = job_.budget.Deadline()});
+  }
+
+  const Policy& PolicyOf(bool has_scenarios) const {
+    if (has_scenarios) return *scenarios_->on_trial;
+    return *point_.by_error.on_trial;
+  }
+
+  absl::Status LearnAndJudge() {
+    Announce("forecasting the periods ahead");
+    SOLVENT_RETURN_IF_ERROR(ahead_.FitOnTrial(carrying_));
+    if (HasUncertainEntries(job_.problem)) {
+      const bool are_small = HasSmallScenarios(job_.problem);
+      SOLVENT_ASSIGN_OR_RETURN(scenarios_, MakeScenarios(job_, held_out_, point_,
+                                                         are_small ? samples_ : held_out_.judged,
+                                                         job_.budget.Deadline()));
+      if (scenarios_ && !scenarios_->on_trial) scenarios_.reset();
+      learns_over_scenarios_ = scenarios_ && are_small;
+    }
+    const Foresight foresight(data_, samples_, *point_.by_error.on_trial, carrying_.ahead());
+    ValueLearner learner(job_, samples_, PolicyOf(learns_over_scenarios_), foresight);
+    Announce("learning the value of what is carried", ValueLearningSolves(early_));
+    v1::Carrying learned = carrying_;
+    SOLVENT_RETURN_IF_ERROR(learner.Learn(early_, learned));
+    if (!learned.amounts().empty()) SOLVENT_RETURN_IF_ERROR(learner.Tune(early_, learned));
+    carrying_ = std::move(learned);
+    SOLVENT_RETURN_IF_ERROR(Judge(foresight));
+    Announce("learning from all the samples");
+    SOLVENT_RETURN_IF_ERROR(ahead_.FitToAll(carrying_));
+    if (carrying_.amounts().empty()) return absl::OkStatus();
+    return learner.LearnFromAll({data_, samples_, *point_.by_error.kept, carrying_.ahead()},
+                                carrying_);
+  }
+
+  // Runs some entrants through the judged samples, and adds them to the others.
+  absl::Status Enter(std::vector<Entrant> entrants, const Futures& futures) {
+    const ScoringSolves& options = job_.space.training.validation_solves;
+    std::vector<std::unique_ptr<Future>> owned;
+    std::vector<RunRequest> requests;
+    for (const Entrant& entrant : entrants) {
+      owned.push_back(futures.Of(entrant.kind.rule));
+      requests.push_back({&PolicyOf(entrant.has_scenarios), owned.back().get(), held_out_.judged});
+    }
+    SOLVENT_ASSIGN_OR_RETURN(
+        const std::vector<solvent::Run> runs,
+        RunSideBySide(job_.problem, requests, options, RunStarts::kWarm, job_.solves));
+    if (entrants_.empty()) {
+      SOLVENT_ASSIGN_OR_RETURN(hindsight_, SolveHindsight(job_.problem, held_out_.judged, runs,
+                                                          options.optima, job_.solves));
+    }
+    for (size_t i = 0; i < runs.size(); ++i) {
+      entrants[i].regrets = RegretsOfRun(job_.problem, runs[i], hindsight_.objectives);
+      entrants_.push_back(std::move(entrants[i]));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Judge(const Foresight& foresight) {
+    if (held_out_.judged.empty()) return absl::OkStatus();
+    Announce("judging the candidates",
+             2.0 * (AllCarryRules().size() + 1) * held_out_.judged.size());
+    const Futures futures(job_.problem, carrying_, foresight);
+    std::vector<Entrant> entrants;
+    for (const CarryRuleKind& kind : RulesOf(carrying_))
+      entrants.push_back({kind, learns_over_scenarios_});
+    SOLVENT_RETURN_IF_ERROR(Enter(std::move(entrants), futures));
+    if (!scenarios_) return absl::OkStatus();
+    return Enter({{entrants_[Best()].kind, !learns_over_scenarios_}}, futures);
+  }
+
+  size_t Best() const {
+    const auto score = [](const Entrant& entrant) { return ScoreOver(entrant.regrets); };
+    return std::ranges::min_element(entrants_, {}, score) - entrants_.begin();
+  }
+
+  Selection Select(bool out_of_time) {
+    // Looking ahead has no setting that could have been learned wrong, so it needs no judging.
+    if (entrants_.empty()) {
+      entrants_.push_back(
+          {AllCarryRules()[carrying_.ahead().empty() ? 0 : 1], learns_over_scenarios_});
+    }
+    Selection selection{.out_of_time = out_of_time, .baselines = std::move(point_.baselines)};
+    for (v1::Candidate& forecaster : point_.forecasters) selection.Add({std::move(forecaster)});
+    for (size_t i = 0; i < entrants_.size(); ++i) {
+      const auto& [kind, has_scenarios, regrets] = entrants_[i];
+      const TrainedCandidate& start = has_scenarios ? scenarios_->candidate : point_.mixture;
+      TrainedCandidate candidate{start.summary};
+      candidate.summary.set_name(absl::StrCat(start.summary.name(), ", by ", kind.name));
+      RecordScore(regrets, job_.problem, /*relaxed=*/false, candidate.summary);
+      if (i == Best()) {
+        selection.chosen = selection.candidates.size();
+        candidate.model = start.model;
+        *candidate.model.mutable_carrying() = carrying_;
+        candidate.model.mutable_carrying()->set_rule(kind.rule);
+      }
+      selection.Add(std::move(candidate));
+    }
+    return selection;
+  }
+
+  const RecipeContext& job_;
+  const Dataset& data_;
+  const HeldOut& held_out_;
+  // The held-out samples that can be run, and how many of them come before the judged ones.
+  const std::vector<int> samples_;
+  const size_t early_;
+  PointForecast point_;
+  AheadForecasters ahead_;
+  std::optional<ScenarioCandidate> scenarios_;
+  bool learns_over_scenarios_ = false;
+  v1::Carrying carrying_;
+  Hindsight hindsight_;
+  std::vector<Entrant> entrants_;
+};
+
+}  // namespace
+
+absl::StatusOr<Selection> RunCarryRecipe(const RecipeContext& job, const HeldOut& samples) {
+  SOLVENT_ASSIGN_OR_RETURN(PointForecast point, MakePointForecast(job, samples, kForecastShare));
+  return CarryRecipe(job, samples, std::move(point)).Run();
+}
+
+ExpectedWork CarryRecipeWork(const HeldOut& samples) {
+  const size_t judged = 2 * (AllCarryRules().size() + 1) * samples.judged.size();
+  return {.training_solves = ValueLearningSolves(samples.all.size()) + static_cast<double>(judged)};
+}
+
+}  // namespace solvent
