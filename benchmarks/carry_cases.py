@@ -123,7 +123,9 @@ class Inventory:
         days = [datetime.date(2020, 1, 1) + datetime.timedelta(days=day) for day in range(2000)]
         demands = np.random.default_rng(0).poisson(self.mean, len(days))
         split = ["train"] * 1000 + ["test"] * 1000
-        self.table = pd.DataFrame({"date": days, "split": split, "rhs:demand": demands, "day": days})
+        self.table = pd.DataFrame(
+            {"date": days, "split": split, "rhs:demand": demands, "day": days}
+        )
 
     def model(self) -> str:
         return f"""Minimize

@@ -1,13 +1,7 @@
 """The Python client's SPO+ loss against PyEPO's, on the same inputs."""
 
-import atexit
-import functools
 import importlib
 import json
-import shutil
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,7 +14,7 @@ from benchmarks import common
 from benchmarks.common import Row
 from benchmarks.installed import installed_client
 from benchmarks.pyepo_trainer import TaskModel, objective_of
-from scripts.programs import ROOT, Cluster, Json
+from scripts.programs import Cluster, Json
 
 SAMPLES = 64
 

@@ -22,8 +22,8 @@ import torch
 from google.protobuf import json_format, text_format
 
 from benchmarks import common, losses
-from benchmarks.installed import installed_client
 from benchmarks.common import Row
+from benchmarks.installed import installed_client
 from benchmarks.peer import INTEGER_BACKENDS, silenced
 from benchmarks.pyepo_trainer import BATCH, TaskModel
 from scripts.programs import BARE_ENVIRONMENT, BUILD, Cluster, Json, Server

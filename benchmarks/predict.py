@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.installed import installed_client
 from benchmarks.common import Row
+from benchmarks.installed import installed_client
 from scripts.programs import Cluster, Server
 
 ROUNDS = 5

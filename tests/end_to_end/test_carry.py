@@ -46,7 +46,7 @@ def files(cluster, rows=None, more=""):
     return ["--model", model, "--data", cluster.write("sales.csv", table(rows or days()))]
 
 
-def tested(folder):
+def listed_in(folder):
     with (folder / "tested.csv").open() as file:
         return list(csv.DictReader(file))
 
@@ -55,7 +55,9 @@ def tested(folder):
 def shop():
     with Cluster() as scratch:
         scratch.out = scratch.folder / "run"
-        scratch.result = solvent_json("train", *files(scratch), *FLAGS, *CARRY, "--out", scratch.out)
+        scratch.result = solvent_json(
+            "train", *files(scratch), *FLAGS, *CARRY, "--out", scratch.out
+        )
         yield scratch
 
 
@@ -77,7 +79,7 @@ def test_hindsight_is_the_best_plan_for_the_whole_run(shop):
 
 def test_the_reported_run_is_what_predict_gives_day_after_day(shop, client):
     model, stock, profits = client.load(shop.out), 20, []
-    for day, row in zip(days()[-20:], tested(shop.out), strict=True):
+    for day, row in zip(days()[-20:], listed_in(shop.out), strict=True):
         today = shop.write("today.csv", table([{"date": day["date"], "rhs:stock": stock}]))
         order = model.predict(today)[0].values["order"]
         sold = min(stock, day["rhs:demand"])
@@ -125,7 +127,11 @@ def test_workers_python_and_a_resume_give_the_same_weights(shop, cluster, solven
     trainer = cluster.trainer(workers)
     _, model, _, data = files(cluster)
     with solvent.Client(trainer.address) as client:
-        options = {"uncertain": ["rhs:demand"], "recourse": RECOURSE, "carry": {"next": "rhs:stock"}}
+        options = {
+            "uncertain": ["rhs:demand"],
+            "recourse": RECOURSE,
+            "carry": {"next": "rhs:stock"},
+        }
         job = client.submit(model, data, **options)
         while not (cluster.state / "jobs" / job.id / "choices").exists():
             time.sleep(0.01)
@@ -141,7 +147,7 @@ def test_a_backtest_pools_its_runs(cluster):
     out = cluster.folder / "run"
     flags = [*files(cluster, days(120)), *FLAGS, *CARRY, "--folds", 2, "--out", out]
     result = solvent_json("backtest", *flags)
-    rows = tested(out)
+    rows = listed_in(out)
     assert [row["rhs:stock"] for row in rows[::30]] == ["20", "20"]
     objectives = [float(row["true objective"]) for row in rows]
     assert result["mean_objective"] == pytest.approx(sum(objectives) / 60)
@@ -183,12 +189,41 @@ def test_a_lead_time_of_two_days_is_learned(cluster):
     assert learned["mean_objective"] > 0.8 * result["mean_optimum"]
 
 
+def prices(cluster, bounds, count, more=None):
+    """Ten whole units are needed a day, and cost 1 on Mondays and 3 on other days."""
+    model = "min\n 0 buy + 0.1 left\nst\n stock: left - buy + use = 0\n need: use = 10\n"
+    model += f"bounds\n {bounds}\ngeneral\n buy left\nend\n"
+    rows = [
+        {"date": day["date"], "buy": (1 if i % 7 == 4 else 3) + day["rhs:demand"] % 5 / 50}
+        | (more or {})
+        for i, day in enumerate(days(count))
+    ]
+    data = cluster.write("prices.csv", table(rows))
+    return ["--model", cluster.write("buy.lp", model), "--data", data, "--carry", "left=rhs:stock"]
+
+
+def test_whole_amounts_learn_a_value_within_each_samples_own_bounds(cluster):
+    result = solvent_json("train", *prices(cluster, "left <= 5", 250, {"upper:left": 70}))
+    learned = result["baselines"]["learned_value"] or result
+    assert learned["mean_objective"] < 0.75 * result["baselines"]["as_it_stands"]["mean_objective"]
+    assert "a bound that no plan beats" in result["carrying"][1]
+    assert min(result["absolute_regret"], learned["absolute_regret"]) >= 0
+
+
+def test_a_history_too_short_to_judge_by_looks_ahead(cluster):
+    result = solvent_json("train", *files(cluster, days(10)), *FLAGS, *CARRY, "--no-test")
+    assert "by looking ahead" in result["carrying"][0]
+
+
 def test_a_job_without_carry_lists_its_tested_decisions_too(cluster):
     tutorial, out = ROOT / "examples/tutorial", cluster.folder / "run"
     flags = ["--model", tutorial / "plan.lp", "--data", tutorial / "history.csv", "--out", out]
     result = solvent_json("train", *flags, "--recipe", "linear", "--epochs", 1)
-    rows = tested(out)
-    for column, key in {"true objective": "mean_objective", "hindsight objective": "mean_optimum"}.items():
+    rows = listed_in(out)
+    for column, key in {
+        "true objective": "mean_objective",
+        "hindsight objective": "mean_optimum",
+    }.items():
         assert sum(float(row[column]) for row in rows) / len(rows) == pytest.approx(result[key])
     assert any(float(row["trucks[north,centre]"]) > 0 for row in rows)
 

@@ -68,7 +68,9 @@ def test_model_files_pins_and_limits(cluster, remote):
 
 def test_predict_and_evaluate_say_how_far_a_task_is(cluster, remote):
     def history(name, capacities, warmer=0):
-        rows = (f"{i % 11 + warmer},{c},{1 + i % 7},{9 - i % 5}\n" for i, c in enumerate(capacities))
+        rows = (
+            f"{i % 11 + warmer},{c},{1 + i % 7},{9 - i % 5}\n" for i, c in enumerate(capacities)
+        )
         return cluster.write(name, "heat,rhs:load,a,b\n" + "".join(rows))
 
     model = cluster.write("pack.lp", knapsack({"a": 5, "b": 3}, 6))

@@ -15,7 +15,9 @@ PICK = "Maximize\n a + b + 3 c\nSubject To\n room: a + b + c <= {}\nBinary\n a b
 
 
 def table(columns):
-    rows = [{"x": i % 7, "y": i % 3, "a": 1 + i % 7 + i % 2, "b": 6 - i % 3 + i % 5} for i in range(60)]
+    rows = [
+        {"x": i % 7, "y": i % 3, "a": 1 + i % 7 + i % 2, "b": 6 - i % 3 + i % 5} for i in range(60)
+    ]
     lines = [columns, *([str(row[name]) for name in columns] for row in rows)]
     return "".join(",".join(line) + "\n" for line in lines)
 

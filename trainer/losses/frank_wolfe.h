@@ -12,8 +12,8 @@ namespace solvent {
 //   sign * predicted objective . z + |image(z)|^2 / 2,   image(z)_k = stretch_k * (M'z)_k,
 //
 // where stretch_k^2 is the option `regularization` times cost k's scale. Variables without a cost
-// are not regularized. The method is fully corrective: solves are expensive, so after each it finds the
-// best mixture of all the vertices so far.
+// are not regularized. The method is fully corrective: solves are expensive, so after each it finds
+// the best mixture of all the vertices so far.
 class FrankWolfe {
  public:
   struct Vertex {

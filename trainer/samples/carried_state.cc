@@ -29,6 +29,15 @@ absl::Status Find(const v1::ModelFiles& models, ProblemData& problem) {
     if (stages != nullptr && std::ranges::count(stages->places, amount.place) > 0)
       return BadInput(Quote(amount.entry_name), " is carried, so it cannot be uncertain too");
   }
+  // New samples are asked for their state only where a decision needs it.
+  const EntryFinder finder(problem.tasks->base()->milp());
+  const auto is_state = [&](const std::string& column) {
+    const std::vector<Place> places = PlacesOfColumn(finder, column);
+    return places.size() == 1 &&
+           std::ranges::count(problem.carried, places.front(), &CarriedAmount::place) > 0;
+  };
+  auto& columns = *problem.data.schema.mutable_task_columns();
+  columns.erase(std::remove_if(columns.begin(), columns.end(), is_state), columns.end());
   return absl::OkStatus();
 }
 

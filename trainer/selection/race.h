@@ -11,8 +11,8 @@ namespace solvent {
 // A candidate that has to gain with each doubling seldom gets past this epoch.
 inline constexpr int kUsualRaceEpochs = 8;
 
-// How candidates are thinned out where solves are expensive. They are compared after `first_epoch`, and
-// again each time that the epoch has doubled. Each time, the worse half is dropped.
+// How candidates are thinned out where solves are expensive. They are compared after `first_epoch`,
+// and again each time that the epoch has doubled. Each time, the worse half is dropped.
 struct Race {
   // How many of `candidates` go on after a comparison.
   size_t Survivors(size_t candidates) const;

@@ -41,9 +41,9 @@ struct Probe {
 absl::StatusOr<std::vector<Case>> SpreadCases(const ProblemData& problem, std::uint64_t seed,
                                               size_t count);
 
-// Solves a few true optima and, if those are expensive, their relaxations. Solves that are not back by
-// the deadline count as very expensive. While they take long, `on_delay` is told now and then of a lower
-// bound on their mean seconds. Data without costs gives nothing to probe.
+// Solves a few true optima and, if those are expensive, their relaxations. Solves that are not back
+// by the deadline count as very expensive. While they take long, `on_delay` is told now and then of
+// a lower bound on their mean seconds. Data without costs gives nothing to probe.
 absl::StatusOr<Probe> ProbeSolves(const ProblemData& problem, const ProbeSettings& settings,
                                   PoolLane& lane, absl::Time deadline,
                                   absl::FunctionRef<absl::Status(double)> on_delay);

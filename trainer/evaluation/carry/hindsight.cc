@@ -53,8 +53,7 @@ class HindsightSolver {
     std::vector<WorkItem> items;
     std::vector<std::vector<int>> firsts;
     for (size_t i = 0; i + 1 < cuts_.size(); ++i) {
-      OpenProgram open =
-          i == 0 ? FromGivenState(0) : OpenProgram::OfFreeState(milp_, problem_.carried);
+      OpenProgram open = i == 0 ? FromGivenState(0) : FromAnyState(cuts_[i]);
       std::vector<double> paid = prices_[i];
       for (double& price : paid) price = -price;
       open.AddWorths(paid);
@@ -83,6 +82,11 @@ class HindsightSolver {
     return OpenProgram::OfState(
         milp_, problem_.carried,
         StateOf(problem_.carried, GivenCase(problem_, samples_[place]).task->milp()));
+  }
+
+  OpenProgram FromAnyState(size_t place) const {
+    const Program before = TrueProgram(problem_, GivenCase(problem_, samples_[place - 1]));
+    return OpenProgram::OfFreeState(before.task->milp(), problem_.carried);
   }
 
   absl::StatusOr<std::shared_ptr<Ticket>> SolveAll(std::vector<WorkItem> items) {

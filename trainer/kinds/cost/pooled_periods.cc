@@ -63,19 +63,27 @@ void Append(const v1::PredictorFigures& figures, TestScores& scores) {
     scores.by_task[task].Add(figures.task_sums(task));
 }
 
-// Returns nothing if some period lacks the baseline.
+// A model is no rival of the point forecast if it decides by that, nor of the rule that it follows.
+// Its job has learned the rules in their order, so its own is the first that is not a rival.
+bool ModelDecidesAs(const FinishedPeriod& period, std::string_view name) {
+  if (period.fold.result().carrying().empty()) return name == kPointForecast;
+  const auto own = std::ranges::find_if(AllCarryRules(), [&](const CarryRuleKind& kind) {
+    return FindBaseline(period, kind.name) == nullptr;
+  });
+  return own != AllCarryRules().end() && own->name == name;
+}
+
+// Returns nothing if some period lacks the baseline, or if it is the model itself in all of them.
 std::optional<TestScores> PooledBaseline(Periods periods, std::string_view name) {
   TestScores scores{.name = std::string(name)};
-  size_t having = 0;
+  bool is_rival = false;
   for (const FinishedPeriod& period : periods) {
     const v1::PredictorFigures* figures = FindBaseline(period, name);
-    having += figures != nullptr ? 1 : 0;
-    // A model is no rival of its own rule, nor of the point forecast if it decides by that.
+    if (figures == nullptr && !ModelDecidesAs(period, name)) return std::nullopt;
+    is_rival |= figures != nullptr;
     Append(figures != nullptr ? *figures : period.report.predictors(0), scores);
   }
-  const bool may_be_model =
-      name == kPointForecast || std::ranges::count(AllCarryRules(), name, &CarryRuleKind::name) > 0;
-  if (having < (may_be_model ? 1 : periods.size())) return std::nullopt;
+  if (!is_rival) return std::nullopt;
   return scores;
 }
 

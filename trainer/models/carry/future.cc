@@ -89,7 +89,11 @@ std::string DescribeCarrying(const v1::Carrying& carrying) {
   return absl::StrCat("Each sample hands on ", names, ". The model decides that by ", kind.name,
                       kind.rule == v1::CARRY_RULE_LOOKAHEAD
                           ? absl::StrCat(" ", carrying.ahead_size(), " periods.")
-                          : ".");
+                          : ".",
+                      carrying.amounts().empty()
+                          ? " No value was learned, for want of time, of samples or of states from "
+                            "which the next periods have a plan."
+                          : "");
 }
 
 }  // namespace solvent

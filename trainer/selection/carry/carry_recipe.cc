@@ -119,7 +119,8 @@ class CarryRecipe {
   }
 
   absl::Status Judge(const Foresight& foresight) {
-    if (held_out_.judged.empty()) return absl::OkStatus();
+    // What is left at the end earns nothing, so a very short run favours carrying nothing.
+    if (std::ssize(held_out_.judged) < foresight.periods()) return absl::OkStatus();
     Announce("judging the candidates",
              2.0 * (AllCarryRules().size() + 1) * held_out_.judged.size());
     const Futures futures(job_.problem, carrying_, foresight);

@@ -66,6 +66,11 @@ class Labeller {
     std::erase_if(found_.visits, [&](const Visit& visit) {
       return visit.step.failed || visit.place + window_ >= job_.samples.size();
     });
+    for (size_t amount = 0; amount < carried_.size(); ++amount) {
+      is_whole_.push_back(is_exact_ && std::ranges::all_of(found_.visits, [&](const Visit& visit) {
+                            return std::abs(std::remainder(visit.step.handed_on[amount], 1)) < 1e-6;
+                          }));
+    }
   }
 
   absl::StatusOr<WorthLabels> Run() && {
@@ -94,8 +99,12 @@ class Labeller {
   double UnitAt(const Visit& visit, int amount) const {
     return job_.inputs.UnitOf(job_.samples[visit.place], amount);
   }
-  double Lower(int amount) const { return milp_.variable_lower(carried_[amount].variable); }
-  double Upper(int amount) const { return milp_.variable_upper(carried_[amount].variable); }
+  // Task columns may give each sample bounds of its own.
+  std::pair<double, double> BoundsAt(const Visit& visit, int amount) const {
+    const v1::Milp& milp = GivenCase(job_.problem, job_.samples[visit.place]).task->milp();
+    const int j = carried_[amount].variable;
+    return {milp.variable_lower(j), milp.variable_upper(j)};
+  }
 
   // A better policy may carry less or more than this one did, so the range reaches beyond it. Each
   // share counts by its unit, since a small store may start with the stock of a month.
@@ -107,8 +116,8 @@ class Labeller {
         const double unit = UnitAt(visit, amount);
         shares.push_back({visit.step.planned[amount] / unit, unit});
         shares.push_back({visit.step.handed_on[amount] / unit, unit});
-        possible = {std::min(possible.low, Lower(amount) / unit),
-                    std::max(possible.high, Upper(amount) / unit)};
+        const auto [lower, upper] = BoundsAt(visit, amount);
+        possible = {std::min(possible.low, lower / unit), std::max(possible.high, upper / unit)};
       }
     }
     const auto [low, high] = WithoutExtremes(std::move(shares));
@@ -123,17 +132,22 @@ class Labeller {
     for (const int amount : members_[group]) {
       const double unit = UnitAt(visit, amount);
       const double planned = visit.step.planned[amount];
-      const double least = std::max(low, Lower(amount) / unit);
-      const double most = std::max(least, std::min(high, Upper(amount) / unit));
+      const auto [lower, upper] = BoundsAt(visit, amount);
+      const double least = std::max(low, lower / unit);
+      const double most = std::max(least, std::min(high, upper / unit));
       double share = random_.Normal(planned / unit, (high - low) / 10);
       if (random_.Uniform(0, 1) >= job_.near_share || share < least || share > most)
         share = random_.Uniform(least, most);
-      probe.labels.push_back({index, amount, share});
-      const double step = std::min((high - low) * unit / 24, Upper(amount) - Lower(amount));
-      probe.step = is_exact_ ? step : 0;
+      if (is_exact_) probe.step = std::min((high - low) * unit / 24, upper - lower);
+      if (is_whole_[amount]) probe.step = std::ceil(probe.step);
       double& carried = probe.state[amount];
-      carried = std::max(Lower(amount), std::min(carried + share * unit - planned - probe.step / 2,
-                                                 Upper(amount) - probe.step));
+      carried += share * unit - planned - probe.step / 2;
+      if (is_whole_[amount]) {
+        share += (std::round(carried) - carried) / unit;
+        carried = std::round(carried);
+      }
+      carried = std::max(lower, std::min(carried, upper - probe.step));
+      probe.labels.push_back({index, amount, share});
     }
     return probe;
   }
@@ -202,6 +216,8 @@ class Labeller {
   std::vector<std::vector<int>> members_;
   size_t window_;
   bool is_exact_;
+  // The amounts that have always been whole. A row of integers could not take a fraction of one.
+  std::vector<bool> is_whole_;
   KeyedRandom random_;
   JobSolves& solves_;
   std::int64_t work_ = 0;
