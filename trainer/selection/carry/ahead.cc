@@ -61,6 +61,10 @@ absl::Status AheadForecasters::FitOnTrial(v1::Carrying& carrying) {
   return Fit(folds_.FitOf(folds_.tuning), folds_.HeldOutOf(folds_.tuning), carrying);
 }
 
+absl::Status AheadForecasters::FitForJudging(v1::Carrying& carrying) {
+  return Fit(folds_.FitOf(folds_.folds.back()), {}, carrying);
+}
+
 absl::Status AheadForecasters::FitToAll(v1::Carrying& carrying) {
   return Fit(folds_.samples, {}, carrying);
 }

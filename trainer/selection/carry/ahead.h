@@ -22,7 +22,8 @@ class AheadForecasters {
 
   // Tunes them on the fold before the last, and fits them to the samples before that one.
   absl::Status FitOnTrial(v1::Carrying& carrying);
-  // Fits them to all the samples, as they were tuned.
+  // These fit them as they were tuned, to the samples before the last fold and to all.
+  absl::Status FitForJudging(v1::Carrying& carrying);
   absl::Status FitToAll(v1::Carrying& carrying);
 
  private:

@@ -87,7 +87,10 @@ class CarryRecipe {
     SOLVENT_RETURN_IF_ERROR(learner.Learn(early_, learned));
     if (!learned.amounts().empty()) SOLVENT_RETURN_IF_ERROR(learner.Tune(early_, learned));
     carrying_ = std::move(learned);
-    SOLVENT_RETURN_IF_ERROR(Judge(foresight));
+    // The value has learned from all the early samples, so its rivals' forecasts must too.
+    SOLVENT_RETURN_IF_ERROR(ahead_.FitForJudging(carrying_));
+    SOLVENT_RETURN_IF_ERROR(
+        Judge({data_, held_out_.judged, *point_.by_error.on_trial, carrying_.ahead()}));
     Announce("learning from all the samples");
     SOLVENT_RETURN_IF_ERROR(ahead_.FitToAll(carrying_));
     if (carrying_.amounts().empty()) return absl::OkStatus();
