@@ -14,8 +14,10 @@ mkdir -p $kit/{include,lib,objects,source}
 cp deploy/gpu_kit/{CMakeLists.txt,check.sh} cmake/unity.cmake $kit
 find cli common solver_worker trainer tests/support -name '*.h' \
   -exec cp --parents --target-directory $kit/source {} +
-cp --parents --target-directory $kit/source trainer/models/{.,forecasters,policies}/*.cc tests/trainer/models/*.cc \
-  tests/fixtures/state-1/jobs/*/model.pb benchmarks/{common,devices,report}.py scripts/programs.py
+find trainer/models tests/trainer/models -name '*.cc' \
+  -exec cp --parents --target-directory $kit/source {} +
+cp --parents --target-directory $kit/source tests/fixtures/state-1/jobs/*/model.pb \
+  benchmarks/{common,devices,report}.py scripts/programs.py
 cp --recursive --target-directory $kit/include \
   "$prefix"/include/{LightGBM,absl,gmock,grpc,grpcpp,gtest,utf8_range.h,utf8_validity.h}
 mkdir -p $kit/include/{google,solvent/v1}
