@@ -88,8 +88,8 @@ TEST(StoppingTest, HighsReturnsFromProgramsThatSendItIntoALoop) {
 TEST(StoppingTest, HighsKeepsItsBestPointAndBoundWhenItIsStopped) {
   // A busy machine may need several tries to reach the first point.
   v1::SolveResult result;
-  for (double seconds = 0.3; result.values().empty() && seconds < 60; seconds *= 2)
-    result = SolveProgram(MarketSplit(), WithTimeLimit(seconds));
+  for (int factor = 1; result.values().empty() && factor < 200; factor *= 2)
+    result = SolveProgram(MarketSplit(), WithTimeLimit(0.3 * factor));
   EXPECT_EQ(result.limit(), v1::LIMIT_TIME);
   EXPECT_EQ(result.tier(), v1::TIER_HIGHS);
   EXPECT_TRUE(IsFeasible(MarketSplit(), View(result.values()), /*relax=*/false));

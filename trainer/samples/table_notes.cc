@@ -98,6 +98,7 @@ Diagnostics DescribeColumns(const std::vector<std::string>& header, const Layout
   list_columns("task-columns", "these columns set entries of each sample's task", layout.entries);
   if (layout.bound_column) {
     std::vector<std::string> names;
+    names.reserve(samples.entries.size());
     for (const EntryColumn& entry : samples.entries) names.push_back(entry.name);
     list("task-columns", "these entries of each sample's task are known in advance", names);
   }

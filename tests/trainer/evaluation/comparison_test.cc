@@ -102,8 +102,8 @@ TEST(ComparisonTest, ChoicesAndVerdictsAgreeAndCountEachDayOnce) {
   // Thirty stores, listed store by store, share each of six days' luck.
   std::vector<int> samples(180);
   std::iota(samples.begin(), samples.end(), 0);
-  std::vector<double> days;
-  for (const int sample : samples) days.push_back(sample % 6);
+  std::vector<double> days(samples.size());
+  for (const int sample : samples) days[sample] = sample % 6;
   const std::vector<int> blocks = Timeline(days, false, {}).Blocks(samples);
   for (int seed = 0; seed < 100; ++seed) {
     std::vector<double> gains;

@@ -42,9 +42,9 @@ absl::StatusOr<CaseRegret> ScoreOf(const CostJob& job, const std::vector<double>
   JobSolves solves(lane);
   PolicyRun scorer(job.problem, {}, solves, /*remember=*/false);
   Outlook outlook;
-  const size_t width = job.problem.data.cost_count();
+  const int width = job.problem.data.cost_count();
   for (auto row = predicted.begin(); row != predicted.end(); row += width)
-    outlook.scenarios.push_back({width, {row, row + width}});
+    outlook.scenarios.push_back({static_cast<size_t>(width), {row, row + width}});
   PolicyRun::Batch batch =
       scorer.Start({{0, *job.problem.tasks->ForScoring(0, {0, Purpose::kTestTask})}}, {&outlook, 1},
                    Urgency::kNow);

@@ -56,7 +56,7 @@ std::string Plan(std::string_view from, std::string_view to) {
 TEST(TaskColumnsTest, EachKindOfEntryIsCheckedWhetherKnownOrUncertain) {
   for (const std::string column : {"rhs:demand", "upper:order", "coef:room:order", "upper:room"}) {
     for (const std::string& options : {std::string(), "uncertain_columns: '" + column + "' "}) {
-      SCOPED_TRACE(column + " " + options);
+      SCOPED_TRACE(absl::StrCat(column, " ", options));
       const std::string negative = With(column, {"-3", "0", "-900"});
       EXPECT_THAT(Submit({negative, kPlan, options}), IsRefused("the opposite sign"));
       EXPECT_THAT(Warnings({negative, kPlan, options + "trusted_columns: '*'"}), IsEmpty());

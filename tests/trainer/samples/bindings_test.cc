@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <random>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/civil_time.h"
+#include "common/keyed_random.h"
 #include "common/status_macros.h"
 #include "tests/support/matchers.h"
 #include "tests/support/spoil.h"
@@ -66,9 +66,9 @@ class BindingsTest : public ::testing::Test {
     std::string text = "time,wind,price\n";
     for (int minute = 0; minute < days * 1440; minute += minutes) {
       const absl::CivilMinute time = absl::CivilMinute(first) + minute;
+      const int day = minute / 1440;
       absl::StrAppend(&text, absl::StrReplaceAll(absl::FormatCivilTime(time), {{"T", " "}}), ",",
-                      minute * minute % 97, ",", 100 * (minute / 1440) + minute % 1440 / 60.0,
-                      "\n");
+                      minute * minute % 97, ",", 100 * day + minute % 1440 / 60.0, "\n");
     }
     return text;
   }
@@ -150,14 +150,14 @@ TEST_F(BindingsTest, OnlyAGapWithinASeriesLeavesItsSampleUnscored) {
 }
 
 TEST_F(BindingsTest, ShufflingTheRowsChangesNoNumber) {
-  std::mt19937 random(7);
+  KeyedRandom random(7, Purpose::kSample);
   std::vector<std::string> rows;
   for (int day = 0; day < 40; ++day) {
     for (const char* shop : {"a", day % 2 == 0 ? "b" : "B"}) {
-      if (random() % 15 == 0) continue;
+      if (random.Index(15) == 0) continue;
       rows.push_back(absl::StrCat(absl::FormatCivilTime(absl::CivilDay(2025, 1, 1) + day), ",",
-                                  shop, ",", 0.1 * (random() % 99), ",",
-                                  random() % 2 ? "dry" : "Wet", ",", random() % 50, ",",
+                                  shop, ",", 0.1 * random.Index(99), ",",
+                                  random.Index(2) == 1 ? "dry" : "Wet", ",", random.Index(50), ",",
                                   day * day % 11));
     }
   }
@@ -168,7 +168,7 @@ TEST_F(BindingsTest, ShufflingTheRowsChangesNoNumber) {
   const absl::StatusOr<TableSamples> first = read();
   ASSERT_THAT(first, IsOk());
   for (int trial = 0; trial < 10; ++trial) {
-    std::ranges::shuffle(rows, random);
+    for (int i = 1; i < rows.size(); ++i) std::swap(rows[i], rows[random.Index(i + 1)]);
     const Dataset data = read()->data;
     EXPECT_EQ(data.cost_names, first->data.cost_names);
     EXPECT_EQ(data.costs, first->data.costs);

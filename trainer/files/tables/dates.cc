@@ -131,8 +131,8 @@ bool SetClock(std::int64_t seconds, Date& date) {
 // Removes a weekday's name from either end, and returns its number, from 0 for Monday.
 std::optional<int> TakeWeekday(std::string_view& text) {
   constexpr std::string_view kNames = "mon tue wed thu fri sat sun";
-  static const LazyRE2 kFirst = {R"((?i)(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* +(.+))"};
-  static const LazyRE2 kLast = {R"((?i)(.+?),? +\(?(mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)"};
+  static constexpr LazyRE2 kFirst = {R"((?i)(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* +(.+))"};
+  static constexpr LazyRE2 kLast = {R"((?i)(.+?),? +\(?(mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)"};
   std::string name;
   if ((absl::ascii_isdigit(text.front()) || !RE2::FullMatch(text, *kFirst, &name, &text)) &&
       (absl::ascii_isdigit(text.back()) || !RE2::FullMatch(text, *kLast, &text, &name))) {
@@ -143,10 +143,10 @@ std::optional<int> TakeWeekday(std::string_view& text) {
 
 // Returns the first day of an ISO week or a quarter, or the day that 2026-W09-7 names.
 std::optional<absl::CivilDay> ParseWeekOrQuarter(std::string_view text) {
-  static const LazyRE2 kWeek = {R"((?i)(\d{4})[- ]?W(\d\d?)(?:-([1-7]))?)"};
-  static const LazyRE2 kWeekFirst = {R"((?i)(?:W|week )(\d\d?)[-/, ]+(\d{4}))"};
-  static const LazyRE2 kQuarter = {R"((?i)(\d{4})[- ]?Q([1-4]))"};
-  static const LazyRE2 kQuarterFirst = {R"((?i)Q([1-4])[-/ ](\d{4}))"};
+  static constexpr LazyRE2 kWeek = {R"((?i)(\d{4})[- ]?W(\d\d?)(?:-([1-7]))?)"};
+  static constexpr LazyRE2 kWeekFirst = {R"((?i)(?:W|week )(\d\d?)[-/, ]+(\d{4}))"};
+  static constexpr LazyRE2 kQuarter = {R"((?i)(\d{4})[- ]?Q([1-4]))"};
+  static constexpr LazyRE2 kQuarterFirst = {R"((?i)Q([1-4])[-/ ](\d{4}))"};
   int year = 0;
   int number = 0;
   if (RE2::FullMatch(text, *kQuarter, &year, &number) ||

@@ -57,7 +57,8 @@ absl::StatusOr<std::shared_ptr<Array>> CastTo(const arrow::Array& array,
   return std::static_pointer_cast<Array>(cast);
 }
 
-const arrow::DataType& StoredType(const arrow::DataType& type) {
+const arrow::DataType& StoredType(const arrow::Field& field) {
+  const arrow::DataType& type = *field.type();
   const auto* extended = dynamic_cast<const arrow::ExtensionType*>(&type);
   return extended == nullptr ? type : *extended->storage_type();
 }
@@ -246,7 +247,7 @@ class ParquetReader {
 
   absl::Status AddColumn(const Part& part, int column, ColumnBuilder& builder) {
     const parquet::arrow::SchemaField& field = part.reader->manifest().schema_fields[column];
-    const arrow::DataType& type = StoredType(*field.field->type());
+    const arrow::DataType& type = StoredType(*field.field);
     if (arrow::is_nested(type))
       return BadInput("it holds a ", type.name(), "; a cell must be one number, text or date");
     Meaning meaning{.is_uuid = IsUuid(*part.reader->manifest().descr->Column(field.column_index),

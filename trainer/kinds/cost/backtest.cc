@@ -114,8 +114,9 @@ class Backtest {
   bool RestoreModel(const Path& path) {
     if (!LoadSideFile(path, last_model_)) return false;
     absl::StatusOr<v1::StoredModel> model = ParseStoredModel(last_model_.SerializeAsString());
-    if (model.ok()) last_model_ = *std::move(model);
-    return model.ok();
+    if (!model.ok()) return false;
+    last_model_ = *std::move(model);
+    return true;
   }
 
   absl::StatusOr<CostJob> LoadPeriod(int index) const {

@@ -20,8 +20,8 @@ namespace solvent {
 SOLVENT_FORECASTERS(SOLVENT_DECLARE_KIND)
 
 std::span<const ForecasterKind> AllForecasterKinds() {
-  static const std::array kKinds = {SOLVENT_FORECASTERS(SOLVENT_CALL_KIND)};
-  return kKinds;
+  static const std::array kinds = {SOLVENT_FORECASTERS(SOLVENT_CALL_KIND)};
+  return kinds;
 }
 
 const ForecasterKind& ForecasterKindNamed(std::string_view name) {

@@ -88,7 +88,7 @@ absl::StatusOr<at::Tensor> MatrixProduct(const at::Tensor& left, const at::Tenso
   const std::int64_t block = 1 + kProductsInAStep / std::max<std::int64_t>(right.numel(), 1);
   SOLVENT_RETURN_IF_ERROR(check());
   if (left.size(0) <= block) return left.mm(right);
-  const at::Tensor product = at::empty({left.size(0), right.size(1)}, left.options());
+  at::Tensor product = at::empty({left.size(0), right.size(1)}, left.options());
   for (std::int64_t first = 0; first < left.size(0); first += block) {
     product.slice(0, first, first + block).copy_(left.slice(0, first, first + block).mm(right));
     SOLVENT_RETURN_IF_ERROR(check());
@@ -131,7 +131,7 @@ absl::StatusOr<at::Tensor> NormalEquations::Slopes(double penalty, const StopChe
   const at::Tensor factor = gram_.clone();
   factor.diagonal().add_(std::max(penalty, least_penalty));
   SOLVENT_RETURN_IF_ERROR(Factorize(factor, check));
-  const at::Tensor solution = right_sides_.clone();
+  at::Tensor solution = right_sides_.clone();
   for (const at::Tensor& some : solution.split(1 + kProductsInAStep / factor.numel(), 1)) {
     SOLVENT_RETURN_IF_ERROR(check());
     const at::Tensor half = at::linalg_solve_triangular(factor, some, /*upper=*/false);

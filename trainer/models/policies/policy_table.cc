@@ -17,8 +17,8 @@ namespace solvent {
 SOLVENT_POLICIES(SOLVENT_DECLARE_POLICY)
 
 std::span<const PolicyKind> AllPolicyKinds() {
-  static const std::array kKinds = {SOLVENT_POLICIES(SOLVENT_CALL_POLICY)};
-  return kKinds;
+  static const std::array kinds = {SOLVENT_POLICIES(SOLVENT_CALL_POLICY)};
+  return kinds;
 }
 
 }  // namespace solvent

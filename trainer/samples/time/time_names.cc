@@ -30,7 +30,7 @@ bool MayBeDate(std::string_view name, double number) {
 
 // 2026030114 is an hour of 2026 or, as seconds since 1970, a time in 2034.
 bool MayBeDateAndHour(const std::string& label) {
-  static const LazyRE2 kForm = {R"((19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d)"};
+  static constexpr LazyRE2 kForm = {R"((19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d)"};
   return RE2::FullMatch(label, *kForm);
 }
 
@@ -61,7 +61,7 @@ bool HadDates(const v1::TableSchema& schema, const Layout& layout, const Table& 
 
 // Labels such as day1, day2 and day3 show by themselves that the file is in order.
 bool CountUp(std::span<const std::string> labels) {
-  static const LazyRE2 kCounter = {R"((\D*)(\d{1,9}))"};
+  static constexpr LazyRE2 kCounter = {R"((\D*)(\d{1,9}))"};
   std::vector<std::pair<std::string, int>> parts;
   for (const std::string& label : labels) {
     auto& [stem, number] = parts.emplace_back();
@@ -71,7 +71,7 @@ bool CountUp(std::span<const std::string> labels) {
 }
 
 bool LooksLikeTimes(std::string_view name, const Column& cells) {
-  static const LazyRE2 kDateLike = {
+  static constexpr LazyRE2 kDateLike = {
       R"((?i)\d\d?[-/.]\d\d?[-/.]\d{4}|(19|20)\d\d[-/.]\d\d?[-/.]\d|\pL\.? (19|20)\d\d$|)"
       R"(^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ']+\d+$|)"
       R"(^\d+[- ](jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))"};

@@ -133,7 +133,7 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const 
   // A correction's checkpoints fit only the mixture that it began on, so a resumed job keeps that.
   v1::JobChoices choices = job.choices;
   if (!WereWeighed(forecasters, choices)) {
-    const absl::Status weighed =
+    absl::Status weighed =
         Weigher(job, samples, forecasters, job.budget.Deadline(share)).Run(choices);
     if (!weighed.ok() && !absl::IsDeadlineExceeded(weighed)) return weighed;
     point.out_of_time |= !weighed.ok();

@@ -27,6 +27,11 @@ bool HasSmallScenarios(const ProblemData& problem) {
          kMostNumbers;
 }
 
+// One rule is run twice, and a step may have a second solve for its recourse.
+double JudgingSolves(const HeldOut& samples) {
+  return static_cast<double>(2 * (AllCarryRules().size() + 1) * samples.judged.size());
+}
+
 // A rule, under the point forecast or over scenarios.
 struct Entrant {
   CarryRuleKind kind;
@@ -52,7 +57,7 @@ class CarryRecipe {
 
   absl::StatusOr<Selection> Run() && {
     job_.solves.lane().set_deadline(job_.budget.Deadline());
-    const absl::Status status = LearnAndJudge();
+    absl::Status status = LearnAndJudge();
     if (!status.ok() && !absl::IsDeadlineExceeded(status)) return status;
     if (!status.ok()) job_.solves.lane().DropWork();
     return Select(/*out_of_time=*/point_.out_of_time || !status.ok());
@@ -124,8 +129,7 @@ class CarryRecipe {
   absl::Status Judge(const Foresight& foresight) {
     // What is left at the end earns nothing, so a very short run favours carrying nothing.
     if (std::ssize(held_out_.judged) < foresight.periods()) return absl::OkStatus();
-    Announce("judging the candidates",
-             2.0 * (AllCarryRules().size() + 1) * held_out_.judged.size());
+    Announce("judging the candidates", JudgingSolves(held_out_));
     const Futures futures(job_.problem, carrying_, foresight);
     std::vector<Entrant> entrants;
     for (const CarryRuleKind& kind : RulesOf(carrying_))
@@ -188,8 +192,7 @@ absl::StatusOr<Selection> RunCarryRecipe(const RecipeContext& job, const HeldOut
 }
 
 ExpectedWork CarryRecipeWork(const HeldOut& samples) {
-  const size_t judged = 2 * (AllCarryRules().size() + 1) * samples.judged.size();
-  return {.training_solves = ValueLearningSolves(samples.all.size()) + static_cast<double>(judged)};
+  return {.training_solves = ValueLearningSolves(samples.all.size()) + JudgingSolves(samples)};
 }
 
 }  // namespace solvent

@@ -30,8 +30,9 @@ absl::Status CheckRowForEachCost(const v1::RowForEachCost& layout, TableShape ta
 absl::Status CheckRowForEachSample(const v1::RowForEachSample& layout, int known_costs,
                                    TableShape table) {
   if (!table.is_long || known_costs == 0) return BadInput("it needs a long table and known costs");
+  const std::int64_t most = kMostRowFeatures / known_costs;
   SOLVENT_RETURN_IF_ERROR(
-      CheckRange("own_features", layout.own_features_size(), 0, kMostRowFeatures / known_costs));
+      CheckRange("own_features", layout.own_features_size(), 0, static_cast<double>(most)));
   SOLVENT_RETURN_IF_ERROR(CheckIndices("own_features", layout.own_features(), table.features));
   return CheckIndices("shared_features", layout.shared_features(), table.features);
 }
