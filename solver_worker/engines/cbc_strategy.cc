@@ -15,6 +15,7 @@
 #include "CglGomory.hpp"
 #include "CglKnapsackCover.hpp"
 #include "CglMixedIntegerRounding2.hpp"
+#include "CoinPackedMatrix.hpp"
 #include "solver_worker/engines/rounding.h"
 
 namespace solvent {
@@ -89,12 +90,37 @@ void AddCuts(CbcModel& model) {
   model.addCutGenerator(&flows, kWhereUseful, "flow covers");
 }
 
+// CBC's rounding, which its feasibility pump calls too, moves an integer one unit at a time for as
+// long as that gains anything, and looks at no limit meanwhile. A cost within the tolerances lets a
+// relaxation pass for bounded where that walk never ends.
+bool CouldWalkFar(const OsiSolverInterface& lp) {
+  constexpr double kFar = 1e7;
+  for (int j = 0; j < lp.getNumCols(); ++j) {
+    const double cost = lp.getObjCoefficients()[j];
+    if (!lp.isInteger(j) || cost == 0) continue;
+    const bool rises = cost < 0;
+    double room = rises ? lp.getColUpper()[j] : -lp.getColLower()[j];
+    const CoinShallowPackedVector column = lp.getMatrixByCol()->getVector(j);
+    for (int at = 0; at < column.getNumElements(); ++at) {
+      const int row = column.getIndices()[at];
+      const double entry = column.getElements()[at];
+      const double side = (entry > 0) == rises ? lp.getRowUpper()[row] : lp.getRowLower()[row];
+      room = std::min(room, std::abs(side / entry));
+    }
+    if (room > kFar) return true;
+  }
+  return false;
+}
+
 void AddHeuristics(CbcModel& model) {
-  CbcRounding rounding(model);
-  model.addHeuristic(&rounding);
+  const bool may_round = !CouldWalkFar(*model.solver());
+  if (may_round) {
+    CbcRounding rounding(model);
+    model.addHeuristic(&rounding);
+  }
   RootDive root_dive(model);
   model.addHeuristic(&root_dive);
-  if (model.bestSolution() == nullptr) {
+  if (may_round && model.bestSolution() == nullptr) {
     CbcHeuristicFPump pump(model);
     pump.setMaximumPasses(20);
     model.addHeuristic(&pump);

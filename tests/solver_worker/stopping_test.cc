@@ -104,5 +104,25 @@ TEST(StoppingTest, ALimitThatDoesNotFireChangesNoAnswer) {
   });
 }
 
+// The sixth variable is in no row and has no upper bound, but its cost is lost in the tolerances.
+TEST(StoppingTest, CbcDoesNotRaiseAnIntegerForEver) {
+  v1::Milp milp;
+  milp.set_sense(v1::SENSE_MAXIMIZE);
+  const std::array<double, 11> lower = {-2, -2, 1, -1, -1, 1, 1, -2, -2, 1, 1};
+  const std::array<double, 11> upper = {-1, 1, 4, 0, 1, kInfinity, 1, -2, 1, 1, 4};
+  const std::array costs = {.207,  1.408, .471,  .848, -.204, 1e-300,
+                            -.643, -.854, -.996, .639, -.819};
+  const std::string_view is_integer = "01010110101";
+  for (int j = 0; j < costs.size(); ++j)
+    AddVariable(lower[j], upper[j], is_integer[j] == '1', costs[j], milp);
+  AddDenseRow({-1, {0, 0, 0, -1, -0.5, 0, -0.25, 1, 0, 0, 0.25}, kInfinity}, milp);
+  AddDenseRow({9, {2, 4, 0, -4, 3, 0, 2, -4, -1, 4, 0}, 9}, milp);
+  AddDenseRow({-kInfinity, {0, -0.75, 0, 0, 0.5, 0, -0.75, 0, -0.25, -1.25, 0.75}, 0.5}, milp);
+  AddDenseRow({-6.75, {-0.5, -0.75, -0.75, 0, 0, 0, 0, 1.25, 0, 0, -1}, kInfinity}, milp);
+  for (const v1::Engine engine : kEngines)
+    EXPECT_THAT(SolveProgram(milp, WithEngine(engine)).status(),
+                testing::AnyOf(v1::SOLVE_STATUS_UNBOUNDED, v1::SOLVE_STATUS_OPTIMAL));
+}
+
 }  // namespace
 }  // namespace solvent
