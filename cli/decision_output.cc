@@ -139,11 +139,9 @@ std::string ListHandedOn(const v1::Decision& decision) {
   return text;
 }
 
-// Only the decisions of a model that carries state have these keys.
 std::string HandedOnAsJson(const v1::Decision& decision) {
-  if (decision.handed_on().empty()) return "";
   Json amounts = Json::object();
-  Json worths;
+  Json worths = Json::object();
   for (const v1::HandedOn& one : decision.handed_on()) {
     amounts[one.entry()] = one.amount() + 0.0;
     if (one.has_unit_worth()) worths[one.entry()] = one.unit_worth() + 0.0;

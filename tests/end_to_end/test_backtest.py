@@ -108,7 +108,11 @@ def test_a_stopped_backtest_goes_on_without_its_finished_periods(cluster):
     # The period's record holds its timing, which no second run would repeat.
     seconds = resumed["folds"][7]["result"]["timing"]["total_seconds"]
     assert struct.pack("<d", seconds) in finished
-    assert sorted(path.name for path in folder.iterdir()) == ["model.pb", "report.html"]
+    assert sorted(path.name for path in folder.iterdir()) == [
+        "model.pb",
+        "report.html",
+        "tested.csv",
+    ]
 
     again = submit(trainer, {"cost_prediction": job})
     until(lambda: job_of(trainer, again).get("progress", {}).get("steps_done"), pause=0)

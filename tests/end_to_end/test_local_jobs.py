@@ -157,7 +157,7 @@ def test_out_moves_an_earlier_model_aside(user, cluster):
         errors = user.run("train", *flags, "--seed", seed, "--out", "run")[1]
         assert (f"the earlier model is now in run/earlier/{seed}" in errors) == (seed > 0)
         contents.append({path.name: path.read_bytes() for path in run.glob("*.*")})
-    assert contents[0].keys() == {"model.pb", "report.html", "result.json"}
+    assert contents[0].keys() == {"model.pb", "report.html", "result.json", "tested.csv"}
     for number in (1, 2):
         aside = run / "earlier" / str(number)
         assert {path.name: path.read_bytes() for path in aside.iterdir()} == contents[number - 1]
