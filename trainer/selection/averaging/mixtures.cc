@@ -59,11 +59,13 @@ double ChanceOf(double lead) { return std::erfc(lead / std::numbers::sqrt2); }
 std::vector<CaseScores> SharesOfRegret(std::span<const ScoredMixture> mixtures) {
   const CaseScores& first = mixtures.front().regrets;
   std::vector<CaseScores> shares(mixtures.size(), CaseScores(first.size()));
+  // A case's own objective may be zero, or mostly a constant, so it cannot say what is rounding.
+  const double rounding = 1e-9 * std::abs(ScoreOver(first).regret);
   for (size_t at = 0; at < first.size(); ++at) {
     double total = 0;
     for (const ScoredMixture& one : mixtures)
       total += one.regrets[at].failed ? 0 : std::abs(one.regrets[at].shortfall);
-    const bool has_regret = BeyondRounding(total, first[at].objective) != 0;
+    const bool has_regret = total > rounding;
     for (size_t i = 0; i < mixtures.size(); ++i) {
       const CaseRegret& regret = mixtures[i].regrets[at];
       shares[i][at] = {.failed = regret.failed,
