@@ -72,8 +72,8 @@ void ProgressBar::Update(const v1::Job& job) {
     std::cerr << "note: " << Printable(InFlags(job.notes(notes_shown_))) << '\n';
   }
   const v1::Progress& progress = job.progress();
-  const std::int64_t filled =
-      progress.steps() > 0 ? kWidth * progress.steps_done() / progress.steps() : 0;
+  const std::int64_t filled = std::clamp<std::int64_t>(
+      progress.steps() > 0 ? kWidth * progress.steps_done() / progress.steps() : 0, 0, kWidth);
   std::string line;
   if (const std::string epochs = EpochsDone(job); !epochs.empty()) {
     line = absl::StrCat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'),

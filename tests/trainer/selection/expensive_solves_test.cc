@@ -72,6 +72,22 @@ std::string HardJob(const std::string& training = "") {
       absl::StrContains(training, "epochs") ? "" : "epochs: 8 ", training, "}");
 }
 
+TEST(ProgressTest, NoJobCountsMoreStepsThanItHas) {
+  struct Watcher : JobObserver {
+    void OnStep(std::int64_t steps_done, std::int64_t steps) override {
+      most_beyond = std::max(most_beyond, steps_done - steps);
+    }
+    std::int64_t most_beyond = -1;
+  } watcher;
+  // The network that is kept goes on for an epoch with more samples than it first had.
+  const absl::StatusOr<CostJob> loaded = Load(
+      "recipe: RECIPE_AUTO method: METHOD_SPO knapsack { items: 5 } synthetic { train_samples: 80 "
+      "validation_samples: 10 test_samples: 2 } training { batch_size: 4 epochs: 1 }");
+  ASSERT_THAT(loaded, IsOk());
+  ASSERT_THAT(RunLocally(*loaded, {.observer = watcher}), IsOk());
+  EXPECT_EQ(watcher.most_beyond, 0);
+}
+
 class StopEveryFewSteps : public JobObserver {
  public:
   absl::StatusOr<FinishedJob> Finish(const CostJob& loaded, const Path& folder, int steps) {
