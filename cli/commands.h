@@ -64,6 +64,9 @@ struct TrainFlags {
   std::vector<std::string> trusted_columns;
   std::vector<std::string> recourse;
   std::vector<std::string> carry;
+  std::optional<double> cvar;
+  std::optional<double> cvar_weight;
+  std::vector<std::string> service;
   // Whether the command is `backtest`, which the next two are for.
   bool backtest = false;
   std::optional<int> folds;

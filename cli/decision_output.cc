@@ -150,6 +150,18 @@ std::string HandedOnAsJson(const v1::Decision& decision) {
                       ",\n      \"unit_worths\": ", worths.dump());
 }
 
+std::string IntervalAsJson(const v1::Decision& decision) {
+  if (!decision.has_objective_interval()) return "null";
+  const v1::Interval& interval = decision.objective_interval();
+  return Json::array({interval.low() + 0.0, interval.high() + 0.0}).dump();
+}
+
+std::string IntervalAsCells(const v1::Decision& decision) {
+  if (!decision.has_objective_interval()) return ",";
+  const v1::Interval& interval = decision.objective_interval();
+  return absl::StrCat(CsvNumber(interval.low()), ",", CsvNumber(interval.high()));
+}
+
 std::string ExplanationAsJson(const v1::Decision& decision) {
   if (!decision.has_explanation()) return "null";
   Json json = ToJson(decision.explanation());
@@ -175,7 +187,7 @@ void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write) {
         ",\n      \"expected_objective\": ",
         decision.has_expected_objective() ? Json(decision.expected_objective() + 0.0).dump()
                                           : "null",
-        ",\n      \"notes\": ",
+        ",\n      \"objective_interval\": ", IntervalAsJson(decision), ",\n      \"notes\": ",
         Json(std::vector<std::string>(decision.notes().begin(), decision.notes().end())).dump(),
         ",\n      \"costs\": ", JsonObject(names.costs, View(decision.costs())),
         ",\n      \"values\": ", JsonObject(names.variables, View(result.values())),
@@ -195,7 +207,8 @@ void WriteDecisionsAsCsv(const v1::PredictResponse& all, TextSink write) {
   const bool has_stages = std::ranges::any_of(
       all.decisions(), [](const v1::Decision& one) { return !one.recourse_variables().empty(); });
   write(absl::StrCat(numbered ? "sample" : CsvCells(all.id_columns()),
-                     ",status,objective,variable,value,cost,expected_objective,note",
+                     ",status,objective,variable,value,cost,expected_objective,note,"
+                     "objective_low,objective_high",
                      has_stages ? ",stage\n" : "\n"));
   Names names{CsvText};
   std::vector<CsvRow> rows;
@@ -209,7 +222,7 @@ void WriteDecisionsAsCsv(const v1::PredictResponse& all, TextSink write) {
                      StatusName(decision), ",", decided ? CsvNumber(result.objective()) : "", ",");
     const std::string end = absl::StrCat(
         ",", decision.has_expected_objective() ? CsvNumber(decision.expected_objective()) : "", ",",
-        CsvText(absl::StrJoin(decision.notes(), "; ")));
+        CsvText(absl::StrJoin(decision.notes(), "; ")), ",", IntervalAsCells(decision));
     std::string text;
     for (const auto& [name, variable, cost] : rows) {
       absl::StrAppend(&text, start, name, ",",
@@ -243,6 +256,10 @@ void DescribeDecisions(const v1::PredictResponse& all, TextSink write) {
     } else if (!result.values().empty()) {
       absl::StrAppend(&text, ", objective ", Amount(result.objective(), 6),
                       " under the model's own costs, which may not be forecasts");
+    }
+    if (decision.has_objective_interval()) {
+      absl::StrAppend(&text, " (90% from ", Amount(decision.objective_interval().low()), " to ",
+                      Amount(decision.objective_interval().high()), ")");
     }
     if (decision.has_task_distance())
       absl::StrAppend(&text, "; ", DescribeDistance(decision.task_distance()));

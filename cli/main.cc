@@ -140,6 +140,17 @@ void AddTableFlags(CLI::App& app, TrainFlags& flags) {
                  "Variables that are decided once the truth is known, such as 'short_*'")
       ->type_name("NAME")
       ->allow_extra_args(false);
+  app.add_option("--cvar", flags.cvar,
+                 "Plan for the mean of the worst samples: 0.9 means the worst tenth")
+      ->type_name("LEVEL");
+  app.add_option("--cvar-weight", flags.cvar_weight,
+                 "The weight of that mean beside the mean of all samples; 1 by default")
+      ->type_name("WEIGHT");
+  app.add_option("--service", flags.service,
+                 "Recourse variables that are each to be zero on a share of the samples, such as "
+                 "'short_*=0.95'")
+      ->type_name("NAME=LEVEL")
+      ->allow_extra_args(false);
   app.add_option("--carry", flags.carry,
                  "A variable whose final value is an entry of the next sample's task, such as "
                  "'left_*=rhs:stock_*'")

@@ -66,6 +66,22 @@ absl::Status AddCarry(std::span<const std::string> texts, v1::CostPrediction& jo
   return absl::OkStatus();
 }
 
+absl::Status AddRisk(const TrainFlags& flags, v1::CostPrediction& job) {
+  if (flags.cvar) job.mutable_risk()->set_cvar(*flags.cvar);
+  if (flags.cvar_weight) job.mutable_risk()->set_cvar_weight(*flags.cvar_weight);
+  if (!flags.service.empty()) job.mutable_risk()->clear_service();
+  for (const std::string_view text : flags.service) {
+    const size_t equals = text.rfind('=');
+    double level = 0;
+    if (equals == std::string_view::npos || !absl::SimpleAtod(text.substr(equals + 1), &level))
+      return BadInput("--service is '", text, "'; write it as NAME=LEVEL, such as 'short_*=0.95'");
+    v1::ServiceLevel& service = *job.mutable_risk()->add_service();
+    service.set_variables(absl::StripAsciiWhitespace(text.substr(0, equals)));
+    service.set_level(level);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status AddDelay(std::string_view text, v1::TableOptions& table) {
   const size_t equals = text.rfind('=');
   int delay = 0;
@@ -141,7 +157,8 @@ bool HasCostFlags(const TrainFlags& flags) {
   return !(reading.sense + reading.encoding + reading.sheet + reading.decimal_mark).empty() ||
          table.ByteSizeLong() > 0 || flags.staleness || flags.expected_workers ||
          flags.solve_ratio || flags.solves.relax || flags.average || !flags.recourse.empty() ||
-         !flags.carry.empty() || !flags.known_costs.empty() ||
+         !flags.carry.empty() || flags.cvar || flags.cvar_weight || !flags.service.empty() ||
+         !flags.known_costs.empty() ||
          !(flags.cost_map + flags.initial_model + flags.method + flags.loss + flags.recipe).empty();
 }
 
@@ -201,6 +218,7 @@ absl::StatusOr<v1::JobSpec> SpecFromFlags(const TrainFlags& flags) {
     job.mutable_models()->mutable_recourse()->Add(flags.recourse.begin(), flags.recourse.end());
   }
   SOLVENT_RETURN_IF_ERROR(AddCarry(flags.carry, job));
+  SOLVENT_RETURN_IF_ERROR(AddRisk(flags, job));
   if (!flags.initial_model.empty())
     SetPath(ModelPath(flags.initial_model), *job.mutable_initial_model());
   SOLVENT_RETURN_IF_ERROR(Apply(flags, *job.mutable_table_options()));

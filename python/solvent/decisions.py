@@ -41,6 +41,11 @@ def _explanation_of(decision: decisions_pb2.Decision, own: Mapping[str, str]) ->
     )
 
 
+def _interval_of(decision: decisions_pb2.Decision) -> tuple[float, float] | None:
+    interval = decision.objective_interval
+    return (interval.low, interval.high) if decision.HasField("objective_interval") else None
+
+
 @dataclass(frozen=True)
 class Decision:
     # The sample's id columns.
@@ -66,6 +71,8 @@ class Decision:
     handed_on: dict[str, float] = field(default_factory=dict)
     # What a further unit of each of those gains. Empty unless `predict` was asked to explain.
     unit_worths: dict[str, float] = field(default_factory=dict)
+    # Where the objective will lie with a chance of 90%. None if the model cannot say.
+    objective_interval: tuple[float, float] | None = None
 
     @property
     def commitments(self) -> dict[str, float]:
@@ -108,6 +115,7 @@ class Decisions(list[Decision]):
                         expected_objective=decision.expected_objective
                         if decision.HasField("expected_objective")
                         else None,
+                        objective_interval=_interval_of(decision),
                         notes=tuple(decision.notes),
                         task_distance=decision.task_distance if has_distance else None,
                         recourse=tuple(variable_names[j] for j in decision.recourse_variables),
@@ -146,13 +154,21 @@ class Decisions(list[Decision]):
                 "status": one.status,
                 "expected_objective": one.expected_objective,
                 "objective": one.objective,
+                "objective_low": one.objective_interval and one.objective_interval[0],
+                "objective_high": one.objective_interval and one.objective_interval[1],
                 "task_distance": one.task_distance and one.task_distance.distance,
                 "beyond_training": bool(one.task_distance and one.task_distance.beyond_training),
                 "notes": "; ".join(one.notes),
             }
             for one in self
         ]
-        numbers = ("expected_objective", "objective", "task_distance")
+        numbers = (
+            "expected_objective",
+            "objective",
+            "objective_low",
+            "objective_high",
+            "task_distance",
+        )
         return self._frame(rows).astype(dict.fromkeys(numbers, float))
 
     def _frame(self, rows: Any, columns: list[str] | None = None) -> Any:

@@ -83,6 +83,11 @@ class JobOptions(SampleOptions, total=False):
     recourse: Sequence[str]
     # The next sample's entry for each variable, or texts such as "left_*=rhs:stock_*".
     carry: Mapping[str, str] | Sequence[str]
+    # Plans for the mean of the worst samples: 0.9 means the worst tenth.
+    cvar: float
+    cvar_weight: float
+    # A level for each pattern of recourse variables, or texts such as "short_*=0.95".
+    service: Mapping[str, float] | Sequence[str]
     no_test: bool
     # Either of these makes the job a backtest.
     folds: int
@@ -203,6 +208,12 @@ def _apply_pairs(options: JobOptions, job: job_spec_pb2.CostPrediction) -> None:
         _merge({"carry": [{"variable": one, "entry": entry} for one, entry in pairs]}, job.models)
 
 
+def _apply_risk(options: JobOptions, job: job_spec_pb2.CostPrediction) -> None:
+    _apply(options, {"cvar": "cvar", "cvar_weight": "cvar_weight"}, job.risk)
+    if pairs := _pairs(options, "service", "{'short_*': 0.95}"):
+        _merge({"service": [{"variables": one, "level": level} for one, level in pairs]}, job.risk)
+
+
 def _apply_delays(options: JobOptions, table: TableOptions) -> None:
     if isinstance(delays := options.get("cost_delay"), Mapping):
         _merge({"column_delays": [{"column": key, "delay": delays[key]} for key in delays]}, table)
@@ -262,6 +273,7 @@ def spec_of(options: JobOptions) -> job_spec_pb2.JobSpec:
     _apply(options, {"sense": "sense", "recourse": "recourse"}, job.models)
     _apply(options, TABLE_FIELDS, job.table_options)
     _apply_pairs(options, job)
+    _apply_risk(options, job)
     _apply_delays(options, job.table_options)
     _apply(options, {"folds": "folds", "period": "period"}, job.backtest)
     _apply(options, TRAINING_FIELDS, job.training)

@@ -20,6 +20,8 @@ AnyMessage = TypeVar("AnyMessage", bound=Message)
 SCORE_FIELDS = {
     "mean_objective": "mean_objective",
     "mean_optimum": "mean_optimum",
+    "tail_objective": "tail_objective",
+    "service_level": "service_level",
     "mean_regret": "absolute_regret",
     "total_regret": "total_regret",
     "decision_error": "decision_error",
@@ -31,11 +33,16 @@ def verdict_of(result: job_pb2.JobResult) -> str:
     comparisons = list(result.comparisons)
     if result.HasField("verdict"):
         # The user's own forecast comes first, and is what the model would replace.
-        forecast = comparisons[:1] if result.baselines.HasField("forecast") else []
+        forecast = comparisons[: result.baselines.HasField("forecast") and not result.service]
         comparisons = [result.verdict, *(one for one in forecast if one != result.verdict)]
-    sentences = [one.verdict for one in (*comparisons, result.decision_focus)]
+    sentences = [one.verdict for one in (*comparisons, result.decision_focus, result.tuning)]
     if result.HasField("verdict"):
         sentences[0] = f"The best baseline is {result.verdict.reference}. {sentences[0]}"
+    sentences[:0] = [
+        f"The service level of {one.variables} is {one.level:.1%} ({one.level_interval.low:.1%} to "
+        f"{one.level_interval.high:.1%}), where {100 * one.asked:g}% was asked for."
+        for one in result.service
+    ]
     sentences += [*result.carrying, result.uncertainty]
     regrets = result.regrets
     if regrets.HasField("absolute_regret"):
@@ -44,6 +51,9 @@ def verdict_of(result: job_pb2.JobResult) -> str:
             f"On the test samples the mean objective is {regrets.mean_objective:,.6g}, against "
             f"{regrets.mean_optimum:,.6g} in hindsight.",
         )
+    if regrets.HasField("tail_objective"):
+        share = f"{100 * regrets.tail_share:g}%"
+        sentences[0] += f" On the worst {share} it is {regrets.tail_objective:,.6g}."
     if regrets.HasField("decision_error"):
         error = regrets.decision_error
         sentences.insert(0, f"On the test samples it is {error:.3%} from the recorded decisions.")
@@ -88,6 +98,7 @@ def scores(result: job_pb2.JobResult | Evaluation) -> Any:
 
     parts = {
         "model": (result, "regrets"),
+        "plain forecast with scenarios": (result.baselines, "with_scenarios"),
         "point forecast": (result.baselines, "point_forecast"),
         "your forecast": (result.baselines, "forecast"),
         "learned value": (result.baselines, "learned_value"),

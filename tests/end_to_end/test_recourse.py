@@ -81,16 +81,16 @@ def test_the_result_is_what_the_orders_cost(trained, cluster):
 
 def test_the_job_tries_three_ways_and_says_which_it_chose(trained):
     candidates = {one["name"]: one for one in trained.result["candidates"]}
-    assert any("perturbed-optimizer" in name for name in candidates)
-    assert candidates["the average, with 64 scenarios"]["chosen"]
+    assert "the average, with 32 scenarios, tuned by duals" in candidates
+    assert any(one["chosen"] for name, one in candidates.items() if "32 scenarios" in name)
     assert (
         trained.result["absolute_regret"]
         < 0.7 * candidates["the average"]["regrets"]["absolute_regret"]
     )
-    assert "64 scenarios" in trained.result["uncertainty"]
+    assert "32 scenarios" in trained.result["uncertainty"]
     for text in (trained.printed, (trained.folder / "report.html").read_text()):
         assert "point forecast" in text
-        assert "64 scenarios of" in " ".join(text.split())
+        assert "32 scenarios of" in " ".join(text.split())
 
 
 def test_the_margin_grows_with_the_risk(trained, cluster):
@@ -166,7 +166,7 @@ def test_remote_workers_give_the_same_model_over_rpc(trained, cluster):
     assert result["weights_sha256"] == trained.result["weights_sha256"]
 
 
-def test_score_function_gradients_learn_a_margin_that_regression_lacks(cluster):
+def test_gradients_by_duals_learn_a_margin_that_regression_lacks(cluster):
     flags = [*files(cluster, days(400)), *FLAGS, "--recipe", "linear"]
     solvent_json("train", *flags, "--out", cluster.folder / "tuned")
     solvent_json("train", *flags, "--method", "mse", "--out", cluster.folder / "plain")

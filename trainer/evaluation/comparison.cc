@@ -4,10 +4,12 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <tuple>
 
 #include "boost/math/distributions/normal.hpp"
 #include "boost/math/distributions/students_t.hpp"
 #include "trainer/evaluation/verdicts.h"
+#include "trainer/models/policies/scenarios.h"
 
 namespace solvent {
 namespace {
@@ -68,15 +70,28 @@ struct Differences {
 };
 
 Differences Subtract(const std::vector<MeanRegret>& from, const std::vector<MeanRegret>& less,
-                     std::span<const int> blocks) {
-  Differences differences{PairedTest(blocks), PairedTest(blocks)};
+                     std::span<const int> blocks, const TailMeasure& measure = {}) {
+  std::vector<size_t> pairs;
   for (size_t i = 0; i < from.size(); ++i) {
-    if (from[i].decided() == 0 || from[i].failures() + less[i].failures() > 0) continue;
+    if (from[i].decided() > 0 && from[i].failures() + less[i].failures() == 0) pairs.push_back(i);
+  }
+  const auto losses_of = [&](const std::vector<MeanRegret>& all) {
+    std::vector<double> values(pairs.size());
+    std::ranges::transform(pairs, values.begin(), [&](size_t i) {
+      return measure.weight > 0 ? all[i].mean_objective() : all[i].mean_shortfall();
+    });
+    return measure.weight > 0 ? measure.Losses(values) : values;
+  };
+  const std::vector<double> from_losses = losses_of(from);
+  const std::vector<double> less_losses = losses_of(less);
+  Differences differences{PairedTest(blocks), PairedTest(blocks)};
+  for (size_t at = 0; at < pairs.size(); ++at) {
+    const size_t i = pairs[at];
     const std::optional<double> first = from[i].mean();
     const std::optional<double> second = less[i].mean();
     if (first && second) differences.relative.Add(i, *first - *second);
-    differences.absolute.Add(i, BeyondRounding(from[i].mean_shortfall() - less[i].mean_shortfall(),
-                                               from[i].mean_objective()));
+    differences.absolute.Add(
+        i, BeyondRounding(from_losses[at] - less_losses[at], from[i].mean_objective()));
   }
   return differences;
 }
@@ -99,11 +114,13 @@ std::int64_t FailuresOf(const TestScores& scores) {
 
 v1::Comparison Compare(const TestScores& challenger, const TestScores& reference,
                        const TestDesign& design) {
-  const Differences by_sample = Subtract(reference.by_sample, challenger.by_sample, design.blocks);
+  const Differences by_sample =
+      Subtract(reference.by_sample, challenger.by_sample, design.blocks, design.measure);
   const Differences by_task = Subtract(reference.by_task, challenger.by_task, {});
   v1::Comparison comparison;
   comparison.set_challenger(challenger.name);
   comparison.set_reference(reference.name);
+  comparison.set_measure(design.measure.Name());
   comparison.set_challenger_failures(FailuresOf(challenger));
   comparison.set_reference_failures(FailuresOf(reference));
   if (!by_sample.relative.empty()) comparison.set_gain(by_sample.relative.mean());
@@ -137,6 +154,12 @@ double Evidence(std::span<const CaseRegret> challenger, std::span<const CaseRegr
   return differs ? gains.Deviate() : 0;
 }
 
+double MarginOfMean(Doubles values, std::span<const int> blocks) {
+  PairedTest test(blocks);
+  for (size_t i = 0; i < values.size(); ++i) test.Add(i, values[i]);
+  return test.Margin();
+}
+
 double BeyondRounding(double difference, double objective) {
   return std::abs(difference) <= 1e-12 * std::abs(objective) ? 0 : difference;
 }
@@ -151,8 +174,9 @@ int Advantage(const v1::Comparison& comparison) {
 void SetVerdict(v1::JobResult& result) {
   if (result.comparisons().empty()) return;
   *result.mutable_verdict() =
-      std::ranges::min(result.comparisons(), {}, [](const v1::Comparison& one) {
-        return std::pair(one.reference_failures(), one.absolute_gain());
+      std::ranges::min(result.comparisons(), {}, [&](const v1::Comparison& one) {
+        return std::tuple(!result.service().empty() && one.reference() != kRivalName,
+                          one.reference_failures(), one.absolute_gain());
       });
 }
 

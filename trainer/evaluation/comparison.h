@@ -7,6 +7,7 @@
 
 #include "solvent/v1/job.pb.h"
 #include "trainer/evaluation/regret.h"
+#include "trainer/evaluation/tail_measure.h"
 
 namespace solvent {
 
@@ -22,12 +23,13 @@ struct TestScores {
   std::vector<MeanRegret> by_task;
 };
 
-// What else is random about a test, beside the samples themselves.
+// What else is random about a test, beside the samples themselves, and what it measures.
 struct TestDesign {
   // Each sample's block, as in Timeline::Blocks. It is empty if the samples are independent.
   std::vector<int> blocks;
   // Whether the tasks are draws from a distribution, which all the samples share.
   bool drawn_tasks = false;
+  TailMeasure measure;
 };
 
 // Compares two predictors on the samples that both decided. They must have had the same samples.
@@ -40,6 +42,9 @@ v1::Comparison Compare(const TestScores& challenger, const TestScores& reference
 double Evidence(std::span<const CaseRegret> challenger, std::span<const CaseRegret> reference,
                 std::span<const int> blocks);
 
+// Half the width of a 95% interval for the mean of some values. `blocks` is as in TestDesign.
+double MarginOfMean(Doubles values, std::span<const int> blocks);
+
 // The evidence at which a 95% interval leaves out zero, so that a verdict names a winner.
 inline constexpr double kClearEvidence = 1.959964;
 
@@ -47,7 +52,8 @@ inline constexpr double kClearEvidence = 1.959964;
 // clear.
 int Advantage(const v1::Comparison& comparison);
 
-// Makes the result's verdict the one of its comparisons that is hardest on the model.
+// Makes the result's verdict the one of its comparisons that is hardest on the model. Where the
+// result has a service level, a baseline that does not aim at it is no rival.
 void SetVerdict(v1::JobResult& result);
 
 // Returns a difference between two regrets, or zero if it is only the rounding of their objectives.

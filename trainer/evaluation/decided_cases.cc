@@ -1,7 +1,6 @@
 #include "trainer/evaluation/decided_cases.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -35,19 +34,37 @@ void SetValues(const std::vector<double>& values, v1::Decision& decision) {
   decision.mutable_result()->mutable_values()->Assign(values.begin(), values.end());
 }
 
-// Such a model decides under its mixture of least error, so its own objective is the one to expect.
-void HandOn(const ProblemData& problem, const Case& where, double objective,
-            v1::Decision& decision) {
+// For a program whose own objective has more in it than the user's.
+void SetObjective(double objective, v1::Decision& decision) {
   v1::SolveResult& result = *decision.mutable_result();
   result.set_bound(result.bound() - result.objective() + objective);
   result.set_objective(objective);
   decision.set_expected_objective(objective);
+}
+
+// Such a model decides under its mixture of least error, so its own objective is the one to expect.
+void HandOn(const ProblemData& problem, const Case& where, double objective,
+            v1::Decision& decision) {
+  SetObjective(objective, decision);
+  const v1::SolveResult& result = decision.result();
   const std::vector<double> state =
       HandedOnBy(problem.carried, where.task->milp(), View(result.values()));
   for (size_t i = 0; i < state.size(); ++i) {
     v1::HandedOn& handed_on = *decision.add_handed_on();
     handed_on.set_entry(problem.carried[i].entry_name);
     handed_on.set_amount(state[i]);
+  }
+}
+
+// Weighted scenarios lean to where the cost is, so what to expect of a plan that was made over them
+// comes from the distribution's own.
+void AddWhatMayHappen(const Expectation& possible, bool was_weighted, v1::Decision& decision) {
+  if (was_weighted && !possible.values.empty()) SetValues(possible.values, decision);
+  if (!possible.objectives.empty()) {
+    *decision.mutable_objective_interval() = possible.Interval();
+    if (was_weighted) SetObjective(possible.Mean(), decision);
+  } else if (was_weighted && !decision.result().values().empty()) {
+    decision.add_notes("in some scenarios, no recourse can repair this plan");
   }
 }
 
@@ -61,9 +78,10 @@ absl::StatusOr<std::vector<v1::Decision>> CollectDecisions(const ProblemData& pr
   const auto await = [&](Ticket& ticket) { return AwaitAnswers(lane, ticket, abandoned); };
   SOLVENT_RETURN_IF_ERROR(await(plans.ticket()));
   SOLVENT_RETURN_IF_ERROR(plans.DecideAloneWhereInfeasible(lane, await));
-  const auto& [cases, outlook, forecast] = foreseen;
+  const auto& [cases, outlook, forecast, distribution] = foreseen;
   const bool has_stages = problem.uncertainty != nullptr;
   std::vector<v1::Decision> decisions(cases.size());
+  std::vector<std::vector<double>> all(cases.size());
   // The plans that were not made under what is expected.
   std::vector<std::vector<double>> leaning(cases.size());
   for (size_t i = 0; i < cases.size(); ++i) {
@@ -73,7 +91,7 @@ absl::StatusOr<std::vector<v1::Decision>> CollectDecisions(const ProblemData& pr
       const std::vector<int>& recourse = StagesOf(problem, cases[i]).recourse;
       decision.mutable_recourse_variables()->Assign(recourse.begin(), recourse.end());
     }
-    std::vector<double> values = plans.ValuesOf(i);
+    const std::vector<double>& values = all[i] = plans.ValuesOf(i);
     if (values.empty()) continue;
     SetValues(values, decision);
     if (!problem.carried.empty()) {
@@ -82,27 +100,31 @@ absl::StatusOr<std::vector<v1::Decision>> CollectDecisions(const ProblemData& pr
     }
     if (has_stages && outlook.is_certain())
       NoteMovedEntries(problem, cases[i], outlook.scenarios[0][i], decision);
-    if (!forecast) continue;
+    if (!forecast || outlook.stance) continue;
     if (has_stages &&
         std::ranges::equal(outlook.Of(i), foreseen.expected().Of(i), std::ranges::equal)) {
       decision.set_expected_objective(decision.result().objective());
     } else {
-      leaning[i] = std::move(values);
+      leaning[i] = values;
     }
   }
   if (!forecast) return decisions;
   SOLVENT_ASSIGN_OR_RETURN(
-      const std::vector<std::optional<Expectation>> expectations,
-      Expect(problem, cases, leaning, foreseen.expected(), options, lane, abandoned));
+      const std::vector<Expectation> expectations,
+      Expect(problem, {cases, leaning}, foreseen.expected(), options, lane, abandoned));
   for (size_t i = 0; i < cases.size(); ++i) {
-    if (const std::optional<Expectation>& expected = expectations[i]) {
-      SetValues(expected->values, decisions[i]);
-      if (std::isfinite(expected->objective))
-        decisions[i].set_expected_objective(expected->objective);
-    } else if (!leaning[i].empty()) {
+    const Expectation& expected = expectations[i];
+    if (!expected.values.empty()) SetValues(expected.values, decisions[i]);
+    if (!expected.objectives.empty()) decisions[i].set_expected_objective(expected.Mean());
+    if (expected.values.empty() && !leaning[i].empty())
       decisions[i].add_notes("if the forecast comes true, no recourse can repair this plan");
-    }
   }
+  if (distribution == nullptr) return decisions;
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Expectation> possible,
+                           Expect(problem, {cases, all}, *distribution, forecast->scenarios.front(),
+                                  options, lane, abandoned));
+  for (size_t i = 0; i < cases.size(); ++i)
+    AddWhatMayHappen(possible[i], outlook.stance.has_value(), decisions[i]);
   return decisions;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "solvent/v1/decisions.pb.h"
+#include "trainer/evaluation/expectations.h"
 #include "trainer/evaluation/plans.h"
 
 namespace solvent {
@@ -16,14 +17,16 @@ struct ForeseenCases {
   Outlook outlook;
   // What the model expects the costs to be, if it has a forecast.
   std::optional<Outlook> forecast;
+  // The model's, around that forecast. It is null if the model has none.
+  const v1::Distribution* distribution = nullptr;
 
   // A policy that takes one row of costs as certain may lean to the safe side, so what to expect of
   // its decisions comes from the forecast. Scenarios are themselves what to expect.
   const Outlook& expected() const { return outlook.is_certain() ? *forecast : outlook; }
 };
 
-// Waits for the cases' plans, and returns each with the objective and the recourse to expect, and
-// with notes on any prediction that the task could not take.
+// Waits for the cases' plans, and returns each with the objective and the recourse to expect, with
+// an interval, and with notes on any prediction that the task could not take.
 absl::StatusOr<std::vector<v1::Decision>> CollectDecisions(const ProblemData& problem,
                                                            const ForeseenCases& foreseen,
                                                            Plans& plans,

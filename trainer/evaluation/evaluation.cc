@@ -5,10 +5,12 @@
 
 #include "common/status_macros.h"
 #include "trainer/evaluation/carry/test_runs.h"
+#include "trainer/evaluation/promises.h"
 #include "trainer/evaluation/scoreboard.h"
 #include "trainer/models/forecasters/fit.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/policies/policy.h"
+#include "trainer/models/policies/scenarios.h"
 #include "trainer/samples/uncertainty.h"
 
 namespace solvent {
@@ -17,7 +19,7 @@ namespace {
 struct Baseline {
   std::string name;
   v1::Regrets* (v1::Baselines::*field)();
-  std::unique_ptr<CostModel> model;
+  std::unique_ptr<Policy> model;
 };
 
 absl::StatusOr<std::vector<Baseline>> BaselinesOf(const ProblemData& problem,
@@ -46,10 +48,15 @@ absl::StatusOr<std::vector<Baseline>> BaselinesOf(const ProblemData& problem,
         *MakeForecaster(*fit));
   }
   if (const v1::Mixture* mixture = PartsOf(model).mixture;
-      HasUncertainEntries(problem) && mixture != nullptr && !model.has_point())
+      model.has_scenarios() ||
+      (HasUncertainEntries(problem) && mixture != nullptr && !model.has_point()))
     add("the point forecast", &v1::Baselines::mutable_point_forecast,
         *MakeMixture(model.forecast(), *mixture));
   if (!model.has_baselines()) return baselines;
+  if (std::unique_ptr<Policy> rival = MakeRival(model, data)) {
+    baselines.push_back(
+        {std::string(kRivalName), &v1::Baselines::mutable_with_scenarios, std::move(rival)});
+  }
   const v1::StoredBaselines& stored = model.baselines();
   if (stored.has_ridge())
     add("ridge", &v1::Baselines::mutable_ridge, *MakeForecaster(stored.ridge()));
@@ -151,8 +158,21 @@ class Examiner {
 }  // namespace
 
 v1::Regrets RegretsOf(const ProblemData& problem, const TestScores& scores) {
-  return SupervisionOf(problem)->Summarize(scores.base,
-                                           problem.tasks->varies() ? &scores.general : nullptr);
+  v1::Regrets regrets = SupervisionOf(problem)->Summarize(
+      scores.base, problem.tasks->varies() ? &scores.general : nullptr);
+  std::vector<double> objectives;
+  std::vector<double> optima;
+  for (const MeanRegret& sample : scores.by_sample) {
+    if (sample.decided() == 0) continue;
+    objectives.push_back(sample.mean_objective());
+    optima.push_back(sample.mean_optimum());
+  }
+  if (!regrets.has_mean_objective() || objectives.empty()) return regrets;
+  const TailMeasure measure = TailMeasure::Of(problem);
+  regrets.set_tail_objective(measure.TailMean(objectives));
+  regrets.set_tail_optimum(measure.TailMean(optima));
+  regrets.set_tail_share(measure.share);
+  return regrets;
 }
 
 absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const EvaluationSettings& settings,
@@ -161,7 +181,8 @@ absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const Evaluation
   if (!problem.carried.empty())
     return EvaluateRuns(problem, settings.solves, *models.front(), device, solves);
   const Dataset& data = problem.data;
-  Evaluation evaluation{.design = {.blocks = data.timeline.Blocks(data.test)}};
+  Evaluation evaluation{
+      .design = {.blocks = data.timeline.Blocks(data.test), .measure = TailMeasure::Of(problem)}};
   std::vector<std::unique_ptr<Policy>> predictors;
   const auto add = [&](const std::string& name, std::unique_ptr<Policy> predictor) {
     predictors.push_back(std::move(predictor));
@@ -182,6 +203,9 @@ absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const Evaluation
     *(result.mutable_baselines()->*baselines[i].field)() = RegretsOf(problem, scores);
     *result.add_comparisons() = Compare(evaluation.scores.front(), scores, evaluation.design);
   }
+  SOLVENT_RETURN_IF_ERROR(
+      evaluation.tested.AddRanks(problem, *models.front(), settings.solves.optima, solves.lane()));
+  CheckPromises(problem.aims, evaluation.tested.all(), evaluation.design.blocks, result);
   SetVerdict(result);
   return evaluation;
 }

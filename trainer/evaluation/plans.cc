@@ -1,11 +1,13 @@
 #include "trainer/evaluation/plans.h"
 
+#include <algorithm>
+
 #include "common/status_macros.h"
-#include "trainer/evaluation/recourse_batch.h"
+#include "trainer/models/distribution/planning.h"
 #include "trainer/samples/carried_state.h"
 #include "trainer/samples/uncertainty.h"
 #include "trainer/solving/job_solves.h"
-#include "trainer/tasks/scenario_program.h"
+#include "trainer/tasks/scenarios/scenario_program.h"
 
 namespace solvent {
 
@@ -14,17 +16,23 @@ Plans::Plans(const ProblemData& problem, std::span<const Case> cases,
              Urgency urgency, std::span<const WarmStarts::Start> starts, const Future* future)
     : policies_(outlooks.size()) {
   options.set_return_basis(!starts.empty());
-  // Uncertain entries give each policy a program of its own.
-  const bool own_programs = HasUncertainEntries(problem);
+  // A future needs to know where each scenario's recourse is.
+  for (const Outlook& outlook : outlooks)
+    is_weighted_.push_back(outlook.stance && future == nullptr);
+  // Uncertain entries give each policy a program of its own, and so do weighted scenarios.
+  const bool own_programs =
+      HasUncertainEntries(problem) || std::ranges::count(is_weighted_, true) > 0;
   std::vector<WorkItem> items;
   for (size_t i = 0; i < cases.size(); ++i) {
+    variable_counts_.push_back(VariableCount(cases[i].task->milp()));
     if (problem.uncertainty != nullptr) stages_.push_back(&StagesOf(problem, cases[i]));
     // Policies mostly agree, so on a linear program each starts where the one before it ended.
     // Searches gain little from that, and more from going to different threads.
     const bool chained =
         policies_ > 1 && !own_programs && !HasIntegers(cases[i].task->milp(), options);
     for (size_t k = 0; k < policies_; ++k) {
-      Program program = ProgramToDecide(problem, cases[i], outlooks[k].Of(i));
+      Program program = is_weighted_[k] ? ProgramToDecide(problem, cases[i], outlooks[k], i)
+                                        : ProgramToDecide(problem, cases[i], outlooks[k].Of(i));
       if (future != nullptr) {
         OpenProgram open =
             OpenProgram::OfDecision(alone_.emplace_back(std::move(program)), problem.carried,
@@ -68,6 +76,7 @@ const v1::SolveResult& Plans::SolveOf(size_t index, size_t policy) const {
 std::vector<double> Plans::ValuesOf(size_t index, size_t policy) const {
   Doubles point = View(SolveOf(index, policy).values());
   if (!alone_.empty() && !point.empty()) point = point.first(alone_[index].objective.size());
+  if (is_weighted_[policy] && !point.empty()) point = point.first(variable_counts_[index]);
   if (stages_.empty() || point.empty()) return {point.begin(), point.end()};
   return MeanOverScenarios(*stages_[index], point);
 }
@@ -77,40 +86,6 @@ double Plans::ObjectiveOf(size_t index) const {
   const auto& [task, objective] = alone_[index];
   return Dot(objective, View(SolveOf(index).values()).first(objective.size())) +
          task->milp().objective_constant();
-}
-
-absl::StatusOr<std::vector<std::optional<Expectation>>> Expect(
-    const ProblemData& problem, std::span<const Case> cases,
-    std::span<const std::vector<double>> plans, const Outlook& outlook,
-    const v1::SolveOptions& options, PoolLane& lane, Abandoned abandoned) {
-  const bool has_stages = problem.uncertainty != nullptr;
-  RecourseBatch recourse(options);
-  // The case and the objective of each plan in each scenario.
-  std::vector<std::pair<size_t, std::vector<double>>> outcomes;
-  std::vector<std::optional<Expectation>> expectations(cases.size());
-  for (size_t i = 0; i < cases.size(); ++i) {
-    if (plans[i].empty()) continue;
-    expectations[i] = {cases[i].task->milp().objective_constant()};
-    for (const Doubles scenario : outlook.Of(i)) {
-      Program program = ProgramToDecide(problem, cases[i], scenario);
-      if (has_stages) recourse.Add(program, StagesOf(problem, cases[i]), plans[i]);
-      outcomes.emplace_back(i, std::move(program.objective));
-    }
-  }
-  if (has_stages) SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, recourse.Submit(lane), abandoned));
-  for (size_t at = 0; at < outcomes.size(); ++at) {
-    const auto& [i, objective] = outcomes[at];
-    std::optional<std::vector<double>> completed = has_stages ? recourse.Completed(at) : plans[i];
-    std::optional<Expectation>& expectation = expectations[i];
-    if (!completed || !expectation) {
-      expectation.reset();
-      continue;
-    }
-    expectation->objective +=
-        Dot(objective, *completed) / static_cast<double>(outlook.scenarios.size());
-    if (expectation->values.empty()) expectation->values = *std::move(completed);
-  }
-  return expectations;
 }
 
 }  // namespace solvent

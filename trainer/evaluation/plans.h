@@ -13,7 +13,6 @@
 #include "trainer/models/cost_model.h"
 #include "trainer/pool/solver_pool.h"
 #include "trainer/samples/problem_data.h"
-#include "trainer/solving/client_cancellation.h"
 #include "trainer/solving/warm_starts.h"
 #include "trainer/tasks/stages.h"
 
@@ -41,7 +40,7 @@ class Plans {
   // The solve of the program that decided a case.
   const v1::SolveResult& SolveOf(size_t index, size_t policy = 0) const;
   // A value for each variable of the case's task, with any recourse at its mean over the scenarios.
-  // It is empty if there is no plan.
+  // Under a stance the recourse means nothing. It is empty if there is no plan.
   std::vector<double> ValuesOf(size_t index, size_t policy = 0) const;
   // The objective of the first policy's plan, which must exist, without what the future adds to it.
   double ObjectiveOf(size_t index) const;
@@ -51,25 +50,15 @@ class Plans {
   std::shared_ptr<Ticket> ticket_;
   // The item and the objective of each solve, by case and then by policy.
   std::vector<std::pair<size_t, int>> places_;
+  // For each policy, whether it plans over the weighted scenarios of a stance.
+  std::vector<bool> is_weighted_;
+  // For each case.
+  std::vector<int> variable_counts_;
   // For each case, if the problem has an uncertainty.
   std::vector<const Stages*> stages_;
   // Each case's program before its future was added, if there is one.
   std::vector<Program> alone_;
 };
-
-// What a plan comes to over an outlook's scenarios, with the best recourse in each.
-struct Expectation {
-  double objective = 0;
-  // The plan with the first scenario's recourse.
-  std::vector<double> values;
-};
-
-// `plans` has values for each case. One that is empty, or that no recourse can repair in some
-// scenario, has no expectation.
-absl::StatusOr<std::vector<std::optional<Expectation>>> Expect(
-    const ProblemData& problem, std::span<const Case> cases,
-    std::span<const std::vector<double>> plans, const Outlook& outlook,
-    const v1::SolveOptions& options, PoolLane& lane, Abandoned abandoned);
 
 }  // namespace solvent
 

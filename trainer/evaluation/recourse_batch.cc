@@ -4,6 +4,7 @@
 
 #include "trainer/solving/job_solves.h"
 #include "trainer/tasks/recourse_program.h"
+#include "trainer/tasks/scenarios/marginals.h"
 
 namespace solvent {
 
@@ -22,7 +23,8 @@ void RecourseBatch::Add(const Program& outcome, const Stages& stages,
     const Program rest = RecourseProgram(outcome, stages, decision);
     AddObjective(rest.objective, {}, items_.emplace_back(rest.task, options_));
   }
-  added_.push_back({stages, std::move(decision), is_broken, item});
+  added_.push_back({stages, std::move(decision), is_broken, item,
+                    options_.return_duals() ? outcome : Program()});
 }
 
 Ticket& RecourseBatch::Submit(PoolLane& lane) {
@@ -39,6 +41,30 @@ std::optional<std::vector<double>> RecourseBatch::Completed(size_t index) const 
   if (recourse.empty()) return std::nullopt;
   for (size_t i = 0; i < recourse.size(); ++i) completed[added.stages.recourse[i]] = recourse[i];
   return completed;
+}
+
+std::optional<RecourseBatch::Sensitivity> RecourseBatch::SensitivityOf(size_t index) const {
+  const Added& added = added_[index];
+  const std::optional<std::vector<double>> completed = Completed(index);
+  if (!completed) return std::nullopt;
+  const v1::Milp& milp = added.outcome.task->milp();
+  std::vector<double> duals(RowCount(milp));
+  if (added.item) {
+    const Doubles own = View(ticket_->entries[*added.item].result.results(0).duals());
+    const std::vector<int> rows = RecourseRows(milp, added.stages);
+    if (own.size() != rows.size()) return std::nullopt;
+    for (size_t i = 0; i < rows.size(); ++i) duals[rows[i]] = own[i];
+  }
+  return Sensitivity{
+      MinimizingSign(milp) * (Dot(added.outcome.objective, *completed) + milp.objective_constant()),
+      Marginals(added.outcome, added.stages, *completed, duals, /*commitments_were_fixed=*/true)};
+}
+
+v1::SolveOptions ForDuals(v1::SolveOptions options) {
+  options.set_relax(true);
+  options.set_return_duals(true);
+  options.clear_first_tier();
+  return options;
 }
 
 }  // namespace solvent

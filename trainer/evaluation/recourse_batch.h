@@ -26,6 +26,13 @@ class RecourseBatch {
   // recourse. It returns nothing if none was found.
   std::optional<std::vector<double>> Completed(size_t index) const;
 
+  // The loss of such a decision, and its Marginals. The options must ask for duals.
+  struct Sensitivity {
+    double loss = 0;
+    std::vector<double> marginals;
+  };
+  std::optional<Sensitivity> SensitivityOf(size_t index) const;
+
  private:
   struct Added {
     const Stages& stages;
@@ -34,6 +41,8 @@ class RecourseBatch {
     bool is_broken;
     // Its place in the ticket, unless it needs no solve.
     std::optional<size_t> item;
+    // It is kept only for duals.
+    Program outcome;
   };
 
   v1::SolveOptions options_;
@@ -41,6 +50,9 @@ class RecourseBatch {
   std::vector<WorkItem> items_;
   std::shared_ptr<Ticket> ticket_;
 };
+
+// Returns options that give duals: those of the relaxation, where there are integers.
+v1::SolveOptions ForDuals(v1::SolveOptions options);
 
 }  // namespace solvent
 

@@ -59,6 +59,8 @@ void MeanRegret::Add(const CaseRegret& regret) {
     return;
   }
   ++decided_;
+  served_ += regret.served;
+  missed_ += regret.missed;
   absolute_sum_ += regret.absolute;
   shortfall_sum_ += regret.shortfall;
   objective_sum_ += regret.objective;
@@ -76,6 +78,8 @@ void MeanRegret::Add(const CaseRegret& regret) {
 
 void MeanRegret::Add(const v1::RegretSums& sums) {
   decided_ += sums.decided();
+  served_ += sums.served();
+  missed_ += sums.missed();
   failures_ += sums.failures();
   infeasible_failures_ += sums.infeasible();
   nonzero_optima_ += sums.nonzero_optima();
@@ -95,6 +99,8 @@ void MeanRegret::Add(const v1::RegretSums& sums) {
 v1::RegretSums MeanRegret::Sums() const {
   v1::RegretSums sums;
   sums.set_decided(decided_);
+  sums.set_served(served_);
+  sums.set_missed(missed_);
   sums.set_failures(failures_);
   sums.set_infeasible(infeasible_failures_);
   sums.set_nonzero_optima(nonzero_optima_);
@@ -131,6 +137,11 @@ std::optional<v1::Interval> MeanRegret::interval() const {
   interval.set_low(low_sum_ / static_cast<double>(nonzero_optima_));
   interval.set_high(high_sum_ / static_cast<double>(nonzero_optima_));
   return interval;
+}
+
+std::optional<double> MeanRegret::service_level() const {
+  if (served_ == 0) return std::nullopt;
+  return static_cast<double>(served_ - missed_) / static_cast<double>(served_);
 }
 
 bool MeanRegret::optima_near_zero() const {

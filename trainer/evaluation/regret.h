@@ -32,6 +32,9 @@ struct CaseRegret {
   bool inexact = false;
   double low = 0;
   double high = 0;
+  // How many variables a service level holds, and how many of them were not zero.
+  int served = 0;
+  int missed = 0;
 };
 
 // `optimum` was solved for `true_objective`. If it is inexact, the regret is taken against the best
@@ -63,6 +66,8 @@ class MeanRegret {
   // Where that mean lies. It is absent if every optimum was exact.
   std::optional<v1::Interval> interval() const;
   std::int64_t zero_optima() const { return decided_ - nonzero_optima_; }
+  // The share of the served variables that were zero. It is absent if there were none.
+  std::optional<double> service_level() const;
   // Whether some optima are so near zero that their ratios could swamp that mean.
   bool optima_near_zero() const;
 
@@ -73,6 +78,8 @@ class MeanRegret {
   std::int64_t failures_ = 0;
   std::int64_t infeasible_failures_ = 0;
   std::int64_t nonzero_optima_ = 0;
+  std::int64_t served_ = 0;
+  std::int64_t missed_ = 0;
   double absolute_sum_ = 0;
   double shortfall_sum_ = 0;
   double objective_sum_ = 0;

@@ -10,6 +10,15 @@
 #include "trainer/samples/uncertainty.h"
 
 namespace solvent {
+namespace {
+
+void CountService(const Stages& stages, Doubles decision, CaseRegret& regret) {
+  regret.served = static_cast<int>(stages.served.size());
+  for (const Served& served : stages.served)
+    regret.missed += IsServed(decision[served.variable]) ? 0 : 1;
+}
+
+}  // namespace
 
 absl::Status CheckFinite(const Predictions& predictions) {
   if (std::ranges::all_of(predictions.costs, [](double cost) { return std::isfinite(cost); })) {
@@ -23,7 +32,9 @@ absl::Status CheckFinite(const Predictions& predictions) {
 absl::Status CheckFinite(const Outlook& outlook) {
   for (const Predictions& scenario : outlook.scenarios)
     SOLVENT_RETURN_IF_ERROR(CheckFinite(scenario));
-  return absl::OkStatus();
+  if (!outlook.stance) return absl::OkStatus();
+  SOLVENT_RETURN_IF_ERROR(CheckFinite(outlook.stance->spread.locations));
+  return CheckFinite(outlook.stance->spread.spreads);
 }
 
 absl::StatusOr<std::vector<Case>> ValidationCases(const TaskSource& tasks,
@@ -64,6 +75,7 @@ absl::StatusOr<std::vector<CaseRegret>> PolicyRun::Collect(Batch& batch, Irrepar
   SOLVENT_RETURN_IF_ERROR(references_->Await(batch.references));
   SOLVENT_RETURN_IF_ERROR(
       solves_.CollectDecisions(batch.plans.ticket(), HasUncertainEntries(problem_)));
+  batch.completed.resize(batch.references.cases.size());
   if (problem_.uncertainty != nullptr) return ScoreAfterRecourse(batch, irreparable);
   std::vector<CaseRegret> regrets;
   for (size_t i = 0; i < batch.references.cases.size(); ++i) {
@@ -71,9 +83,10 @@ absl::StatusOr<std::vector<CaseRegret>> PolicyRun::Collect(Batch& batch, Irrepar
         supervision_->ScorerFor(batch.references.cases[i], *batch.references.optima[i]);
     for (size_t k = 0; k < batch.plans.policies(); ++k) {
       const v1::SolveResult& result = batch.plans.SolveOf(i, k);
-      regrets.push_back(result.status() == v1::SOLVE_STATUS_UNBOUNDED
-                            ? CaseRegret{.failed = true}
-                            : score(View(result.values())));
+      std::vector<double> values = batch.plans.ValuesOf(i, k);
+      regrets.push_back(result.status() == v1::SOLVE_STATUS_UNBOUNDED ? CaseRegret{.failed = true}
+                                                                      : score(values));
+      if (k == 0) batch.completed[i] = std::move(values);
     }
   }
   return regrets;
@@ -96,7 +109,6 @@ absl::StatusOr<std::vector<CaseRegret>> PolicyRun::ScoreAfterRecourse(Batch& bat
 
   std::vector<CaseRegret> regrets;
   size_t added = 0;
-  batch.completed.resize(cases.size());
   for (size_t i = 0; i < cases.size(); ++i) {
     const Supervision::Scorer score =
         supervision_->ScorerFor(cases[i], *batch.references.optima[i]);
@@ -107,6 +119,7 @@ absl::StatusOr<std::vector<CaseRegret>> PolicyRun::ScoreAfterRecourse(Batch& bat
       if (solve.values().empty()) continue;
       if (const std::optional<std::vector<double>> completed = recourse.Completed(added++)) {
         regrets.back() = score(*completed);
+        CountService(StagesOf(problem_, cases[i]), *completed, regrets.back());
         if (k == 0) batch.completed[i] = *completed;
       } else if (irreparable == Irreparable::kIsRefused) {
         return BadInput(problem_.data.Describe(cases[i].sample),

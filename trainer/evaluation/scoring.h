@@ -35,9 +35,7 @@ class PolicyRun {
  public:
   struct Batch {
     // The first policy's decision on a case, after any recourse, once the batch is collected.
-    Doubles DecisionOf(size_t index) const {
-      return completed.empty() ? View(plans.SolveOf(index).values()) : Doubles(completed[index]);
-    }
+    Doubles DecisionOf(size_t index) const { return completed[index]; }
 
     ReferenceRequest references;
     Plans plans;

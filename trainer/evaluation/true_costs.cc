@@ -13,15 +13,15 @@ class TrueCosts : public Supervision {
 
   bool has_costs() const override { return true; }
   std::string_view default_loss() const override {
-    return HasUncertainEntries(problem_) ? kScoreFunctionLoss : kSpoPlusLoss;
+    return HasUncertainEntries(problem_) ? kRecourseLoss : kSpoPlusLoss;
   }
 
   absl::Status CheckTraining(const LossDefinition& loss,
                              const TaskSource& /*tasks*/) const override {
-    if (!HasUncertainEntries(problem_) || loss.name == kMseLoss || loss.name == kScoreFunctionLoss)
+    if (!HasUncertainEntries(problem_) || loss.name == kMseLoss || loss.name == kRecourseLoss)
       return absl::OkStatus();
     return BadInput("the loss ", loss.name,
-                    " works on costs alone; with `uncertain_columns`, choose ", kScoreFunctionLoss,
+                    " works on costs alone; with `uncertain_columns`, choose ", kRecourseLoss,
                     " or ", kMseLoss);
   }
 
@@ -56,6 +56,7 @@ class TrueCosts : public Supervision {
       regrets.set_absolute_regret(overall.absolute_mean());
     }
     if (const auto total = overall.total()) regrets.set_total_regret(*total);
+    if (const auto level = overall.service_level()) regrets.set_service_level(*level);
     regrets.set_optima_near_zero(base.optima_near_zero() || overall.optima_near_zero());
     if (const auto mean = base.mean()) regrets.set_base_regret(*mean);
     if (const auto interval = base.interval()) *regrets.mutable_base_regret_interval() = *interval;

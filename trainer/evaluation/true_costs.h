@@ -7,8 +7,8 @@
 
 namespace solvent {
 
-// The loss that needs only the regrets of its draws, and so can learn uncertain task entries.
-inline constexpr std::string_view kScoreFunctionLoss = "perturbed-optimizer";
+// With uncertain task entries, the loss of this name takes its gradients from the recourse's duals.
+inline constexpr std::string_view kRecourseLoss = "perturbed-optimizer";
 
 // Supervises by the samples' true costs: a decision's score is its regret under them.
 std::unique_ptr<const Supervision> TrueCostsOf(const ProblemData& problem);

@@ -52,9 +52,11 @@ std::string GainClause(const v1::Comparison& comparison) {
   }
   const double size = std::abs(gain);
   const auto better_by = [&](std::string_view amount, const auto&... rest) {
-    return absl::StrCat(gain > 0 ? IsBetterThan(comparison.challenger(), comparison.reference())
-                                 : IsBetterThan(comparison.reference(), comparison.challenger()),
-                        " by ", amount, " per decision", rest...);
+    return absl::StrCat(
+        gain > 0 ? IsBetterThan(comparison.challenger(), comparison.reference())
+                 : IsBetterThan(comparison.reference(), comparison.challenger()),
+        " by ", amount,
+        comparison.measure().empty() ? " per decision" : " in " + comparison.measure(), rest...);
   };
   const std::string alone = Rounded(size, ExponentOf(size) - 2);
   if (!comparison.has_absolute_gain_interval() || !std::isfinite(noise))
@@ -64,6 +66,20 @@ std::string GainClause(const v1::Comparison& comparison) {
   return better_by(amount, ", which is ", size > noise ? "beyond" : "within", " the noise (±",
                    margin, ")");
 }
+
+struct Wording {
+  std::string_view subject;
+  std::string_view with;
+  std::string_view without;
+};
+
+// In the order of Refinement.
+constexpr auto kWordings = std::to_array<Wording>({
+    {"Decision-focused training", "the best decision-focused candidate",
+     "the best solver-free candidate"},
+    {"Allowing for uncertainty", "the plan that allows for it", "the point forecast"},
+    {"Tuning the scenarios for decisions", "the tuned plan", "the untuned plan"},
+});
 
 std::string Capitalized(std::string text) {
   text.front() = absl::ascii_toupper(text.front());
@@ -90,14 +106,13 @@ std::string VerdictOf(const v1::Comparison& comparison) {
 
 v1::Comparison JudgeRefinement(Refinement refinement, TestScores with, TestScores without,
                                const TestDesign& design) {
-  const bool is_focus = refinement == Refinement::kDecisionFocus;
-  with.name = is_focus ? "the best decision-focused candidate" : "the plan that allows for it";
-  without.name = is_focus ? "the best solver-free candidate" : "the point forecast";
+  const Wording& wording = kWordings[static_cast<size_t>(refinement)];
+  with.name = wording.with;
+  without.name = wording.without;
   constexpr auto kAnswers = std::to_array({"did not help", "made no clear difference", "helped"});
   v1::Comparison comparison = Compare(with, without, design);
-  comparison.set_verdict(
-      absl::StrCat(is_focus ? "Decision-focused training " : "Allowing for uncertainty ",
-                   kAnswers[Advantage(comparison) + 1], ". ", comparison.verdict()));
+  comparison.set_verdict(absl::StrCat(wording.subject, " ", kAnswers[Advantage(comparison) + 1],
+                                      ". ", comparison.verdict()));
   return comparison;
 }
 

@@ -14,7 +14,7 @@ namespace solvent {
 std::string VerdictOf(const v1::Comparison& comparison);
 
 // What a job can add to a plain forecast.
-enum class Refinement : std::uint8_t { kDecisionFocus, kUncertainty };
+enum class Refinement : std::uint8_t { kDecisionFocus, kUncertainty, kTuning };
 
 // Compares the best candidate that has a refinement with the best that lacks it, under names of its
 // own. The verdict first says whether the refinement helped.

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,21 +17,47 @@ namespace solvent {
 // The predicted costs of some cases, case by case.
 struct Predictions {
   Doubles operator[](size_t index) const { return Doubles(costs).subspan(index * width, width); }
+  Predictions Rows(size_t first, size_t count) const {
+    const Doubles rows = Doubles(costs).subspan(first * width, count * width);
+    return {width, {rows.begin(), rows.end()}};
+  }
 
   size_t width = 0;
   std::vector<double> costs;
 };
 
-// What decisions allow for: equally likely scenarios of some cases' costs.
+namespace v1 {
+class Distribution;
+class Planning;
+}  // namespace v1
+
+// Where some cases' costs may lie. A cost is its location plus its spread times an error.
+struct Spread {
+  // The forecast, which the locations are near.
+  Predictions centres;
+  Predictions locations;
+  Predictions spreads;
+};
+
+// What the weighted scenarios of some cases are made of. It points into the policy.
+struct Stance {
+  const v1::Distribution* distribution;
+  const v1::Planning* planning;
+  Spread spread;
+};
+
+// What decisions allow for.
 struct Outlook {
   static Outlook Certain(Predictions predictions);
 
-  bool is_certain() const { return scenarios.size() == 1; }
+  bool is_certain() const { return scenarios.size() == 1 && !stance; }
   // Returns a case's costs in each scenario.
   std::vector<Doubles> Of(size_t index) const;
 
-  // At least one.
+  // Equally likely scenarios of the cases' costs, of which there is at least one. They say what to
+  // expect, and are planned over unless there is a stance.
   std::vector<Predictions> scenarios;
+  std::optional<Stance> stance;
 };
 
 // Anything that says what each case's program is to be solved under. Thread-safe.

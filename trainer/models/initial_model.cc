@@ -48,6 +48,20 @@ v1::Network NewNetwork(const ModelSettings& settings, const Dataset& data) {
   return network;
 }
 
+v1::Network AsCorrection(v1::Network network) {
+  for (v1::Parameter& parameter : *network.mutable_parameters()) {
+    if (parameter.name().starts_with("head.")) std::ranges::fill(*parameter.mutable_values(), 0);
+  }
+  // Adam moves all weights at one pace, so a rare label that was scaled up would outweigh the rest.
+  for (int f = 0; f < network.feature_means_size(); ++f) {
+    const double mean = network.feature_means(f);
+    const bool is_label =
+        std::abs(std::pow(network.feature_scales(f), 2) - mean * (1 - mean)) < 1e-4 * mean;
+    if (is_label) network.set_feature_scales(f, 0.5);
+  }
+  return network;
+}
+
 // The new GNN has no effect yet, so that the network predicts what it did.
 void AddGnn(const v1::GnnShape& gnn, std::uint64_t seed, v1::Network& network) {
   *network.mutable_gnn() = gnn;
@@ -66,6 +80,8 @@ v1::StoredModel StartFrom(v1::StoredModel model, const ModelSettings& settings,
   *model.mutable_inputs() = EmptyModel(problem, shared_head).inputs();
   model.clear_baselines();
   model.clear_forecast();
+  model.clear_distribution();
+  model.clear_rival();
   if (settings.sees_task && !PartsOf(model).network->has_gnn())
     AddGnn(Architecture(settings, problem.data).gnn(), settings.seed, MutableNetworkOf(model));
   return model;
@@ -118,19 +134,16 @@ v1::StoredModel InitialModel(const ModelSettings& settings, const ProblemData& p
 v1::StoredModel InitialCorrection(const ModelSettings& settings, const ProblemData& problem) {
   v1::StoredModel model = EmptyModel(problem, settings.network.heads() == v1::HEADS_SHARED);
   model.mutable_corrected()->set_share(1);
-  v1::Network& network = *model.mutable_corrected()->mutable_network() =
-      NewNetwork(settings, problem.data);
-  for (v1::Parameter& parameter : *network.mutable_parameters()) {
-    if (parameter.name().starts_with("head.")) std::ranges::fill(*parameter.mutable_values(), 0);
-  }
-  // Adam moves all weights at one pace, so a rare label that was scaled up would outweigh the rest.
-  for (int f = 0; f < network.feature_means_size(); ++f) {
-    const double mean = network.feature_means(f);
-    const bool is_label =
-        std::abs(std::pow(network.feature_scales(f), 2) - mean * (1 - mean)) < 1e-4 * mean;
-    if (is_label) network.set_feature_scales(f, 0.5);
-  }
+  *model.mutable_corrected()->mutable_network() = AsCorrection(NewNetwork(settings, problem.data));
   return model;
+}
+
+v1::Network InitialTuning(const ModelSettings& settings, const Dataset& data) {
+  v1::Network network = NewNetwork(settings, data);
+  network.set_second_head(true);
+  std::ranges::fill(*network.mutable_output_scales(), 1);
+  *network.mutable_parameters() = InitialParameters(ParameterShapes(network), settings.seed);
+  return AsCorrection(std::move(network));
 }
 
 }  // namespace solvent

@@ -35,6 +35,9 @@ v1::StoredModel InitialModel(const ModelSettings& settings, const ProblemData& p
 // Returns a corrected policy that as yet changes nothing. It has no forecast and no mixture.
 v1::StoredModel InitialCorrection(const ModelSettings& settings, const ProblemData& problem);
 
+// Returns a network that tunes scenarios, and as yet changes nothing.
+v1::Network InitialTuning(const ModelSettings& settings, const Dataset& data);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_MODELS_INITIAL_MODEL_H_

@@ -80,13 +80,16 @@ void AddForecastAndPolicy(const v1::EarlierModel& old, v1::StoredModel& model) {
   // One mixture served both to forecast and to decide.
   const v1::Mixture& mixture = (*model.mutable_forecast() = ForecastIn(old.average())).mean();
   if (old.has_scenarios()) {
-    v1::ScenarioPolicy& policy = *model.mutable_scenarios();
-    *policy.mutable_mixture() = mixture;
-    *policy.mutable_errors() = old.scenarios().errors();
-    *policy.mutable_spread() = ForecastIn(old.scenarios().spread());
-    *policy.mutable_least_spreads() = old.scenarios().least_spreads();
-    *policy.mutable_lows() = old.scenarios().lows();
-    *policy.mutable_highs() = old.scenarios().highs();
+    *model.mutable_scenarios()->mutable_mixture() = mixture;
+    v1::Distribution& distribution = *model.mutable_distribution();
+    *distribution.mutable_errors() = old.scenarios().errors();
+    distribution.set_column_count(old.cost_names_size());
+    for (int k = 0; k < old.cost_names_size(); ++k) distribution.add_columns(k);
+    *distribution.mutable_spread() = ForecastIn(old.scenarios().spread());
+    *distribution.mutable_least_spreads() = old.scenarios().least_spreads();
+    distribution.mutable_spread_units()->Resize(old.cost_names_size(), 1);
+    *distribution.mutable_lows() = old.scenarios().lows();
+    *distribution.mutable_highs() = old.scenarios().highs();
   } else if (old.average().correction_share() != 0) {
     v1::CorrectedPolicy& policy = *model.mutable_corrected();
     *policy.mutable_mixture() = mixture;

@@ -63,6 +63,8 @@ class TorchNetwork : public DifferentiableModel {
         shapes_(ParameterShapes(network)),
         scales_(network.output_scales().begin(), network.output_scales().end()),
         stored_weights_(FlattenParameters(network.parameters()), device) {
+    if (network.second_head())
+      scales_.insert(scales_.end(), network.output_scales().begin(), network.output_scales().end());
     for (double& scale : scales_) scale *= start.share;
   }
 
@@ -144,39 +146,46 @@ class TorchNetwork : public DifferentiableModel {
     return inputs;
   }
 
-  // Returns [cases, costs], or [cases, 1] where one head sees one row of features.
-  at::Tensor Heads(const NetworkInputs& inputs, const at::Tensor& features,
-                   const at::Tensor& places, std::int64_t cases,
-                   const NamedTensors& parameters) const {
-    const at::Tensor& weight = parameters["head.weight"];
-    const at::Tensor& bias = parameters["head.bias"];
+  // Returns the rows that the heads see: the features, and then any hidden layer.
+  at::Tensor HeadInputs(const at::Tensor& features, const NamedTensors& parameters) const {
     at::Tensor rows = features.view({-1, network_.feature_means_size()});
-    if (network_.hidden_units() > 0) {
-      const at::Tensor hidden =
-          at::addmm(parameters["hidden.bias"], rows, parameters["hidden.weight"]);
-      rows = at::cat({rows, at::silu(hidden)}, 1);
-    }
+    if (network_.hidden_units() == 0) return rows;
+    const at::Tensor hidden =
+        at::addmm(parameters["hidden.bias"], rows, parameters["hidden.weight"]);
+    return at::cat({rows, at::silu(hidden)}, 1);
+  }
+
+  // Returns [cases, costs], or [cases, 1] where one head sees one row of features.
+  at::Tensor Heads(const NetworkInputs& inputs, const at::Tensor& rows, const at::Tensor& places,
+                   std::int64_t cases, const at::Tensor& weight, const at::Tensor& bias) const {
     if (!inputs.features_per_cost) return at::addmm(bias, rows, weight.t());
     if (!inputs.skips_absent)
       return (rows.view({cases, -1, weight.size(1)}) * weight).sum(2) + bias;
-    return rows.new_zeros({cases * std::ssize(scales_)})
+    return rows.new_zeros({cases * network_.output_scales_size()})
         .index_add(0, places, rows.mv(weight[0]) + bias)
         .view({cases, -1});
   }
 
-  // Returns [cases, costs], before the link and the scales.
+  // Returns [cases, outputs], before the link and the scales.
   at::Tensor Outputs(std::span<const Case> cases, Tape& tape) const {
     const NamedTensors parameters(tape.weights, shapes_);
     const NetworkInputs& inputs = tape.inputs;
-    const std::int64_t costs = std::ssize(scales_);
+    const std::int64_t costs = network_.output_scales_size();
     std::vector<HostArray> arrays;
     if (network_.has_gnn()) arrays = tape.tasks.emplace(cases, network_.gnn()).Arrays();
     arrays.insert(arrays.end(), {inputs.features, inputs.places, inputs.starts});
     const std::vector<at::Tensor> tensors = Upload(arrays, device_);
     const auto own = std::span(tensors).last(3);
-    at::Tensor outputs = Heads(inputs, own[0], own[1], std::ssize(cases), parameters);
-    if (!network_.has_gnn())
+    const at::Tensor rows = HeadInputs(own[0], parameters);
+    const auto head = [&](std::string_view weight, std::string_view bias) {
+      const at::Tensor outputs =
+          Heads(inputs, rows, own[1], std::ssize(cases), parameters[weight], parameters[bias]);
       return outputs.size(1) == costs ? outputs : outputs.expand({std::ssize(cases), costs});
+    };
+    at::Tensor outputs = head("head.weight", "head.bias");
+    at::Tensor second;
+    if (network_.second_head()) second = head("head.second.weight", "head.second.bias");
+    if (!tape.tasks) return second.defined() ? at::cat({outputs, second}, 1) : outputs;
 
     const TaskEncoder& tasks = *tape.tasks;
     const at::Tensor variables = tasks.Embed(tensors, parameters.OfGnn());
@@ -195,7 +204,9 @@ class TorchNetwork : public DifferentiableModel {
       outputs = outputs * (gain + 1);
       if (!inputs.starts.empty()) outputs = outputs + own[2].view({-1, costs}) * gain;
     }
-    return outputs + project("head.embedding_weight");
+    outputs = outputs + project("head.embedding_weight");
+    if (!second.defined()) return outputs;
+    return at::cat({outputs, second + project("head.second.embedding_weight")}, 1);
   }
 
   Predictions Rescale(const at::Tensor& on_device, Doubles start) const {
@@ -238,7 +249,10 @@ absl::Status CheckLayerChoice(v1::GnnLayer layer, v1::Aggregation aggregation) {
   return absl::OkStatus();
 }
 
-absl::Status CheckNetwork(const v1::Network& network, const v1::Inputs& inputs) {
+absl::Status CheckNetwork(const v1::Network& network, const v1::Inputs& inputs,
+                          bool needs_second_head) {
+  if (network.second_head() != needs_second_head)
+    return BadInput("a network has a second head if it tunes scenarios, and only then");
   const int features = inputs.feature_names_size();
   SOLVENT_RETURN_IF_ERROR(
       CheckNumbers("feature_means", View(network.feature_means()), features, false));

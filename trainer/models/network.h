@@ -24,7 +24,8 @@ std::unique_ptr<DifferentiableModel> MakeNetwork(const v1::Network& network, Dev
                                                  NetworkStart start = {});
 
 absl::Status CheckLayerChoice(v1::GnnLayer layer, v1::Aggregation aggregation);
-absl::Status CheckNetwork(const v1::Network& network, const v1::Inputs& inputs);
+absl::Status CheckNetwork(const v1::Network& network, const v1::Inputs& inputs,
+                          bool needs_second_head = false);
 
 }  // namespace solvent
 

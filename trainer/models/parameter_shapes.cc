@@ -98,6 +98,12 @@ std::vector<ParameterShape> ParameterShapes(const v1::Network& network) {
       shapes.push_back({std::string(kGainWeight), {heads, embedding}, fan_in});
     AddGnnShapes(network.gnn(), {shapes, embedding});
   }
+  if (!network.second_head()) return shapes;
+  // The GNN's parameters stay last.
+  shapes.insert(shapes.begin(), {{"head.second.weight", {heads, features + hidden}, fan_in},
+                                 {"head.second.bias", {heads}, fan_in}});
+  if (network.has_gnn())
+    shapes.insert(shapes.begin(), {"head.second.embedding_weight", {heads, embedding}, fan_in});
   return shapes;
 }
 

@@ -8,9 +8,10 @@
 #include "common/status_macros.h"
 #include "common/validation.h"
 #include "trainer/models/carry/check_carrying.h"
+#include "trainer/models/distribution/checks.h"
+#include "trainer/models/distribution/distribution.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/model_migration.h"
-#include "trainer/models/policies/scenarios.h"
 
 namespace solvent {
 namespace {
@@ -77,6 +78,12 @@ void ClearCostNames(v1::Forecast& forecast) {
   for (v1::Forecaster& forecaster : *forecast.mutable_forecasters()) ClearCostNames(forecaster);
 }
 
+void ClearCostNames(v1::Distribution& distribution) {
+  ClearCostNames(*distribution.mutable_spread());
+  ClearCostNames(*distribution.mutable_quantiles()->mutable_low());
+  ClearCostNames(*distribution.mutable_quantiles()->mutable_high());
+}
+
 }  // namespace
 
 v1::NetworkSpec NetworkOf(const v1::StoredModel& model) {
@@ -119,9 +126,12 @@ absl::Status CheckSetChoices(const v1::SetPrediction& job) {
 }
 
 v1::StoredModel WithCosts(v1::StoredModel model, std::span<const std::string> cost_names) {
-  if (model.has_scenarios() && model.inputs().features_per_cost()) {
-    *model.mutable_scenarios() =
-        ScenariosForCosts(model.scenarios(), model.inputs().cost_names(), cost_names);
+  const auto move = [&](v1::Distribution& distribution) {
+    distribution = ForCosts(distribution, model.inputs().cost_names(), cost_names);
+  };
+  if (model.inputs().features_per_cost()) {
+    if (model.has_distribution()) move(*model.mutable_distribution());
+    if (model.has_rival()) move(*model.mutable_rival()->mutable_distribution());
   }
   model.mutable_inputs()->mutable_cost_names()->Assign(cost_names.begin(), cost_names.end());
   model.mutable_inputs()->clear_base_task();
@@ -148,8 +158,9 @@ std::string WeightsSha256(const v1::StoredModel& model) {
   learned.clear_provenance();
   // The spelling of a name is no weight.
   ClearCostNames(*learned.mutable_forecast());
-  if (learned.has_scenarios() && model.inputs().features_per_cost())
-    ClearCostNames(*learned.mutable_scenarios()->mutable_spread());
+  learned.clear_rival();
+  if (!learned.has_scenarios()) learned.clear_distribution();
+  if (learned.has_distribution()) ClearCostNames(*learned.mutable_distribution());
   return Sha256Hex(learned.SerializeAsString());
 }
 
@@ -164,11 +175,17 @@ absl::Status ValidateStoredModel(const v1::StoredModel& model) {
   SOLVENT_RETURN_IF_ERROR(CheckInputs(inputs));
   if (model.has_forecast())
     SOLVENT_RETURN_IF_ERROR(Within("forecast", CheckForecast(model.forecast(), inputs)));
+  if (model.has_distribution()) {
+    if (!model.has_forecast()) return BadInput("`distribution` needs a forecast");
+    SOLVENT_RETURN_IF_ERROR(
+        Within("distribution", CheckDistribution(model.distribution(), inputs)));
+  }
   SOLVENT_RETURN_IF_ERROR(Within("policy", CheckPolicy(model)));
   if (model.has_carrying() && !model.has_forecast()) return BadInput("`carrying` needs a forecast");
   SOLVENT_RETURN_IF_ERROR(Within("carrying", CheckCarrying(model.carrying(), inputs)));
   if (model.has_baselines())
     SOLVENT_RETURN_IF_ERROR(Within("baselines", CheckBaselines(model.baselines(), inputs)));
+  if (model.has_rival()) SOLVENT_RETURN_IF_ERROR(Within("rival", CheckRival(model)));
   return CheckProvenance(model.provenance(), inputs.feature_names_size());
 }
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "trainer/report/chart.h"
+#include "trainer/report/outcome_sections.h"
 #include "trainer/report/page.h"
 #include "trainer/report/period_text.h"
 
@@ -241,9 +242,10 @@ std::string CostSections(const v1::JobResult& result, const v1::JobReport& repor
   // Where the data holds decisions, the distance from them takes the place of the regret.
   const bool by_distance = result.regrets().has_decision_error();
   return absl::StrCat(Verdict(result, report), Periods(result), CumulativeGain(result, report),
-                      CarriedState(result, report), FeatureImportances(result),
-                      LearningCurves(result, report), RegretByTask(result, report, by_distance),
-                      RegretByDistance(result), WorstSamples(report, by_distance));
+                      OutcomeSections(result, report), CarriedState(result, report),
+                      FeatureImportances(result), LearningCurves(result, report),
+                      RegretByTask(result, report, by_distance), RegretByDistance(result),
+                      WorstSamples(report, by_distance));
 }
 
 std::string UntestedSections(const v1::JobResult& result, const v1::JobReport& report) {

@@ -17,6 +17,8 @@ constexpr std::string_view kNoFigure = "-";
 
 using NamedRegrets = std::vector<std::pair<std::string, const v1::Regrets*>>;
 
+std::string Share(double fraction) { return absl::StrFormat("%.1f%%", 100 * fraction); }
+
 struct ScoreColumn {
   std::string title;
   // Empty where a predictor has no such figure.
@@ -34,6 +36,10 @@ std::vector<ScoreColumn> ScoreColumns(const NamedRegrets& rows) {
   std::vector<ScoreColumn> columns = {
       {"mean objective",
        [](Regrets r) { return r.has_mean_objective() ? Amount(r.mean_objective(), 6) : ""; }},
+      {absl::StrCat("worst ", 100 * rows.front().second->tail_share(), "%"),
+       [](Regrets r) { return r.has_tail_objective() ? Amount(r.tail_objective(), 6) : ""; }},
+      {"service level",
+       [](Regrets r) { return r.has_service_level() ? Share(r.service_level()) : ""; }},
       {"mean regret",
        [](Regrets r) { return r.has_absolute_regret() ? Amount(r.absolute_regret()) : ""; }},
       {"total regret",
@@ -74,6 +80,7 @@ TextTable ScoreTable(std::string title, const NamedRegrets& rows) {
   }
   if (const v1::Regrets& model = *rows.front().second; model.has_mean_optimum()) {
     table.push_back({"best in hindsight", Amount(model.mean_optimum(), 6)});
+    if (model.has_tail_optimum()) table.back().push_back(Amount(model.tail_optimum(), 6));
     table.back().resize(table.front().size());
   }
   return table;
@@ -98,6 +105,18 @@ std::string TestCell(const v1::Regrets& regrets) {
   if (regrets.has_decision_error()) cell = Percent(regrets.decision_error());
   if (regrets.has_absolute_regret()) cell = Amount(regrets.absolute_regret());
   return WithFailures(cell, regrets.failed_decisions());
+}
+
+std::string DescribeService(const v1::ServiceReached& service) {
+  std::string text = absl::StrCat(
+      "The service level of ", service.variables(), " is ", Share(service.level()), " (",
+      Share(service.level_interval().low()), " to ", Share(service.level_interval().high()),
+      "), where ", 100 * service.asked(), "% was asked for.");
+  if (service.has_least_level()) {
+    absl::StrAppend(&text, " The lowest is that of ", service.least_variable(), ", ",
+                    Share(service.least_level()), ".");
+  }
+  return text;
 }
 
 TextTable GraphTable(const v1::GraphScores& scores) {
@@ -129,6 +148,8 @@ TextTable RegretTable(const v1::JobResult& result) {
   if (result.has_graph_scores()) return GraphTable(result.graph_scores());
   NamedRegrets rows = {{"model", &result.regrets()}};
   const v1::Baselines& baselines = result.baselines();
+  if (baselines.has_with_scenarios())
+    rows.emplace_back("plain forecast with scenarios", &baselines.with_scenarios());
   if (baselines.has_point_forecast())
     rows.emplace_back("point forecast", &baselines.point_forecast());
   if (baselines.has_forecast()) rows.emplace_back("your forecast", &baselines.forecast());
@@ -170,6 +191,8 @@ TextTable CandidateTable(const v1::JobResult& result) {
       rank = absl::StrCat("dropped after epoch ", candidate.dropped_after_epoch());
     if (candidate.chosen()) rank += rank.empty() ? "chosen" : ", chosen";
     const std::string share = absl::StrFormat("%.0f%%", 100 * candidate.weight());
+    if (candidate.decision_focused() && candidate.kept_epoch() == 0 && !candidate.has_regrets())
+      rank = "no better than its start";
     if (candidate.weight() > 0)
       rank += candidate.chosen() ? absl::StrCat(", ", share, " kept") : share + " of the average";
     table.push_back(
@@ -186,6 +209,8 @@ std::string DescribeDistance(const v1::TaskDistance& task) {
 
 std::vector<std::string> Verdicts(const v1::JobResult& result) {
   std::vector<std::string> verdicts;
+  for (const v1::ServiceReached& service : result.service())
+    verdicts.push_back(DescribeService(service));
   const bool has_rivals = result.has_verdict() && result.comparisons_size() > 1;
   if (has_rivals) {
     verdicts.push_back(absl::StrCat("The best baseline is ", result.verdict().reference(), ". ",
@@ -193,12 +218,13 @@ std::vector<std::string> Verdicts(const v1::JobResult& result) {
   }
   for (const v1::Comparison& comparison : result.comparisons()) {
     // The user's own forecast is what the model would replace, so that is always compared.
-    const bool is_forecast =
-        result.baselines().has_forecast() && &comparison == &result.comparisons(0);
+    const bool is_forecast = result.baselines().has_forecast() && result.service().empty() &&
+                             &comparison == &result.comparisons(0);
     if (!has_rivals || (is_forecast && comparison.reference() != result.verdict().reference()))
       verdicts.push_back(comparison.verdict());
   }
   if (result.has_decision_focus()) verdicts.push_back(result.decision_focus().verdict());
+  if (result.has_tuning()) verdicts.push_back(result.tuning().verdict());
   return verdicts;
 }
 
@@ -209,6 +235,11 @@ std::vector<std::string> Caveats(const v1::JobResult& result) {
   };
   caveats.assign(result.carrying().begin(), result.carrying().end());
   if (!result.uncertainty().empty()) caveats.push_back(result.uncertainty());
+  if (result.has_calibration()) {
+    caveats.push_back(
+        absl::StrFormat("The objective was within its 90%% interval on %.0f%% of %d test samples.",
+                        100 * result.calibration().coverage(), result.calibration().samples()));
+  }
   if (!result.strategy().summary().empty()) caveats.push_back(result.strategy().summary());
   const v1::SolveCounts& solves = result.solves();
   // Where the optima are known to be near zero, no relative regret is shown.

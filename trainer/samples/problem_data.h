@@ -11,6 +11,22 @@ namespace solvent {
 struct History;
 class Uncertainty;
 
+struct Aims {
+  // Whether plans need scenarios even where only costs are uncertain.
+  bool mind_risk() const { return tail_weight > 0 || !service.empty(); }
+
+  struct Service {
+    std::string variables;
+    double level = 0;
+  };
+
+  // The share of the worst samples whose mean every result gives, and the weight of that mean in
+  // what plans are for.
+  double tail_share = 0.1;
+  double tail_weight = 0;
+  std::vector<Service> service;
+};
+
 // What a cost model learns from or is applied to: tasks and samples, over the same costs.
 struct ProblemData {
   // Returns the tasks to train on. A method that does not sample tasks trains on the base task,
@@ -32,6 +48,8 @@ struct ProblemData {
   std::shared_ptr<const Uncertainty> uncertainty;
   // What each sample hands on to the next. With any, all tasks have the base task's shape.
   std::vector<CarriedAmount> carried;
+  // What plans aim at beside the mean objective.
+  Aims aims;
   // In a backtest, the parsed table of which `data` is the first period. Otherwise null.
   std::shared_ptr<const History> history;
 };

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "absl/strings/str_join.h"
 #include "common/cost_map.h"
 #include "common/status_macros.h"
 #include "trainer/tasks/near_names.h"
-#include "trainer/tasks/scenario_program.h"
+#include "trainer/tasks/scenarios/scenario_program.h"
 #include "trainer/tasks/user_tasks.h"
 
 namespace solvent {
@@ -30,7 +31,7 @@ absl::Status CheckEntries(const std::vector<Origin>& origins,
                   EntryFinder(task->milp()).Lacks(*Entry::Parse(lacking[0])));
 }
 
-absl::Status CheckPatterns(const std::vector<Origin>& origins,
+absl::Status CheckPatterns(std::string_view field, const std::vector<Origin>& origins,
                            const std::vector<std::string>& patterns, bool needs_all) {
   std::vector<std::string> idle = patterns;
   for (size_t i = 0; i < origins.size() && !idle.empty(); ++i) {
@@ -42,7 +43,7 @@ absl::Status CheckPatterns(const std::vector<Origin>& origins,
   if (idle.empty() || (!needs_all && idle.size() < patterns.size())) return absl::OkStatus();
   const auto& [name, task] = origins.front().listed;
   return BadInput(
-      "`recourse`: ", Quote(idle[0]), " matches no variable of ", name, "; the nearest are ",
+      field, ": ", Quote(idle[0]), " matches no variable of ", name, "; the nearest are ",
       absl::StrJoin(NearNames(idle[0], EntryFinder(task->milp()).variables().names()), ", "));
 }
 
@@ -80,9 +81,31 @@ void NoteStages(const Origin& base, bool has_entries, Diagnostics& notes) {
   }
 }
 
-// Returns the case's task without names, if it is a listed one. Most others have none.
-const v1::Task& BareTask(const Origin& origin, const Case& where) {
-  return where.task == origin.listed.task ? origin.bare : where.task->task();
+// A variable that two levels name is held to the higher.
+absl::Status FindServed(std::span<const Aims::Service> service, const v1::Milp& milp,
+                        Stages& stages) {
+  const EntryFinder finder(milp);
+  std::map<int, int> levels;
+  for (int level = 0; level < service.size(); ++level) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        const std::vector<int> variables,
+        Within("`service`", finder.variables().FindAll(service[level].variables)));
+    for (const int j : variables) {
+      int& own = levels.try_emplace(j, level).first->second;
+      if (service[level].level > service[own].level) own = level;
+    }
+  }
+  for (const auto& [j, level] : levels) {
+    std::string name = VariableName(milp, j);
+    if (!stages.is_recourse[j]) {
+      return BadInput("`service` names ", Quote(name), ", which is decided in advance; if it is ",
+                      "decided once the truth is known, name it in `recourse` too");
+    }
+    if (milp.variable_lower(j) != 0)
+      return BadInput("`service` names ", Quote(name), ", which needs a lower bound of 0");
+    stages.served.push_back({j, level, std::move(name)});
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -113,10 +136,16 @@ absl::Status FindUncertainty(const std::vector<std::string>& recourse_patterns, 
     if (stages.recourse.size() == stages.is_recourse.size())
       return BadInput("`recourse` matches every variable of ", listed.name,
                       ", which leaves nothing to decide in advance");
+    SOLVENT_RETURN_IF_ERROR(
+        Within(listed.name, FindServed(problem.aims.service, listed.task->milp(), stages)));
     origins.push_back({listed, WithoutNames(listed.task->task()), std::move(stages)});
   }
   SOLVENT_RETURN_IF_ERROR(CheckEntries(origins, entries, is_new));
-  SOLVENT_RETURN_IF_ERROR(CheckPatterns(origins, recourse_patterns, is_new));
+  SOLVENT_RETURN_IF_ERROR(CheckPatterns("`recourse`", origins, recourse_patterns, is_new));
+  std::vector<std::string> served;
+  served.reserve(problem.aims.service.size());
+  for (const Aims::Service& service : problem.aims.service) served.push_back(service.variables);
+  SOLVENT_RETURN_IF_ERROR(CheckPatterns("`service`", origins, served, is_new));
   if (is_new) NoteStages(origins.front(), !entries.empty(), problem.notes);
   problem.uncertainty = std::make_shared<const Uncertainty>(std::move(origins));
   return CheckTrueEntries(problem);
@@ -126,29 +155,36 @@ const Stages& StagesOf(const ProblemData& problem, const Case& where) {
   return problem.uncertainty->OriginOf(*problem.tasks, where).stages;
 }
 
+const v1::Task& BareTaskOf(const ProblemData& problem, const Case& where) {
+  if (problem.uncertainty == nullptr) return where.task->task();
+  const Origin& origin = problem.uncertainty->OriginOf(*problem.tasks, where);
+  // Most tasks that are not listed ones have no names.
+  return where.task == origin.listed.task ? origin.bare : where.task->task();
+}
+
+std::vector<double> AsKnown(const Dataset& data, int sample, Doubles predicted) {
+  std::vector<double> costs(predicted.begin(), predicted.end());
+  // The entry of a series that has not started, or has ended, is zero.
+  for (int k = 0; k < data.cost_count() && !data.bound_columns.empty(); ++k) {
+    if (!data.Has(sample, k)) costs[k] = 0;
+  }
+  return costs;
+}
+
 Program TrueProgram(const ProblemData& problem, const Case& where) {
   const Doubles costs = problem.data.Costs(where.sample);
   if (!HasUncertainEntries(problem)) return {where.task, ObjectiveFor(where.task->task(), costs)};
-  const Origin& origin = problem.uncertainty->OriginOf(*problem.tasks, where);
-  return TrueProgram(BareTask(origin, where), origin.stages, costs);
+  return TrueProgram(BareTaskOf(problem, where), StagesOf(problem, where), costs);
 }
 
 Program ProgramToDecide(const ProblemData& problem, const Case& where,
                         std::span<const Doubles> scenarios) {
   if (!HasUncertainEntries(problem))
     return {where.task, DecisionObjectiveFor(where.task->task(), scenarios.front())};
-  const Origin& origin = problem.uncertainty->OriginOf(*problem.tasks, where);
-  const Dataset& data = problem.data;
-  if (data.absent.empty() || data.bound_columns.empty())
-    return ScenarioProgram(BareTask(origin, where), origin.stages, scenarios);
-  // The entry of a series that has not started, or has ended, is known to be zero.
   std::vector<std::vector<double>> known;
   known.reserve(scenarios.size());
-  for (const Doubles scenario : scenarios) {
-    std::vector<double>& costs = known.emplace_back(scenario.begin(), scenario.end());
-    for (int k = 0; k < data.cost_count(); ++k) costs[k] = data.Has(where.sample, k) ? costs[k] : 0;
-  }
-  return ScenarioProgram(BareTask(origin, where), origin.stages,
+  for (const Doubles costs : scenarios) known.push_back(AsKnown(problem.data, where.sample, costs));
+  return ScenarioProgram(BareTaskOf(problem, where), StagesOf(problem, where),
                          std::vector<Doubles>(known.begin(), known.end()));
 }
 

@@ -39,7 +39,8 @@ class Uncertainty {
 
 // Gives a problem its uncertainty, from the entries in its schema and these patterns of recourse
 // variables, unless there are none of either. `is_new` says that the user has just chosen them, so
-// that each must be in some task; otherwise one of each kind will do.
+// that each must be in some task; otherwise one of each kind will do. It comes after
+// the problem has its aims.
 absl::Status FindUncertainty(const std::vector<std::string>& recourse_patterns, bool is_new,
                              ProblemData& problem);
 
@@ -49,6 +50,12 @@ inline bool HasUncertainEntries(const ProblemData& problem) {
 
 // The problem must have an uncertainty.
 const Stages& StagesOf(const ProblemData& problem, const Case& where);
+
+// Returns a case's task, without names where that is at hand.
+const v1::Task& BareTaskOf(const ProblemData& problem, const Case& where);
+
+// Returns a row of predictions with what is certain about a sample in their place.
+std::vector<double> AsKnown(const Dataset& data, int sample, Doubles predicted);
 
 // Returns a case as it turned out, under its sample's true costs and entries.
 Program TrueProgram(const ProblemData& problem, const Case& where);

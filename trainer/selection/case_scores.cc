@@ -36,6 +36,7 @@ absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
   if (status.ok()) status = board.Flush();
   if (absl::IsDeadlineExceeded(status)) solves.lane().DropWork();
   SOLVENT_RETURN_IF_ERROR(status);
+  for (CaseScores& own : scores) TailMeasure::Of(problem).Rescore(own);
   return scores;
 }
 

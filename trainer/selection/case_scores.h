@@ -18,8 +18,8 @@ using CaseScores = std::vector<CaseRegret>;
 
 ValidationScore ScoreOver(std::span<const CaseRegret> scores);
 
-// Scores each model's decisions on the cases. It returns DeadlineExceeded, with the lane's work
-// dropped, if that takes past the deadline.
+// Scores each model's decisions on the cases, with shortfalls in the problem's measure. It returns
+// DeadlineExceeded, with the lane's work dropped, if that takes past the deadline.
 absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
                                                    const ScoringSolves& options,
                                                    std::vector<std::unique_ptr<Policy>> models,

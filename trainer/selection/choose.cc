@@ -12,9 +12,9 @@ Choice Choose(const Trials& trials) {
   // A plan for one forecast ignores lopsided costs of being wrong, which a few samples may not
   // show.
   if (trials.scenarios && lead(trials.point, *trials.scenarios) < kClearEvidence) {
-    if (lead(trials.network, *trials.scenarios) < kClearEvidence)
-      return {Choice::Policy::kScenarios};
-    return {Choice::Policy::kNetwork, 1};
+    const double share = SupportedShare(lead(trials.network, *trials.scenarios));
+    if (share < 1 && (share == 0 || !trials.tunes_scenarios)) return {Choice::Policy::kScenarios};
+    return {Choice::Policy::kNetwork, share};
   }
   const double share = SupportedShare(lead(trials.network, trials.point));
   return {share > 0 ? Choice::Policy::kNetwork : Choice::Policy::kPoint, share};

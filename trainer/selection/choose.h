@@ -15,6 +15,8 @@ struct Trials {
   CaseScores point;
   std::optional<CaseScores> scenarios;
   std::optional<CaseScores> network;
+  // Whether the network tunes the scenarios. If not, it corrects the point forecast.
+  bool tunes_scenarios = false;
   // As in TestDesign.
   std::vector<int> blocks;
 };

@@ -56,9 +56,9 @@ HeldOut ShareOutSamples(const Dataset& data, std::int64_t work, const v1::Stored
   if (early.empty()) early = data.Scorable(sets.all);
   if (sets.training.empty()) sets.training = early;
   if (earlier != nullptr) LeaveOutSeen(*earlier, data, sets);
-  sets.stopping = Latest(sets.stopping, AffordableSamples(sets.stopping.size(), work));
+  sets.stopping = LatestAffordable(sets.stopping, work);
   // The forecasters are scored on both of these, which share what one pass may cost.
-  sets.judged = Latest(sets.judged, AffordableSamples(sets.judged.size(), 2 * work));
+  sets.judged = LatestAffordable(sets.judged, 2 * work);
   sets.weighed = Latest(early, std::max(kFewestScored, AffordableSamples(sets.all.size(), work) -
                                                            sets.judged.size()));
   return sets;
@@ -76,6 +76,10 @@ size_t AffordableSamples(size_t samples, std::int64_t work) {
   constexpr std::int64_t kBudget = 2'000'000;
   return std::min(samples,
                   std::max<size_t>(kFewestScored, kBudget / std::max<std::int64_t>(work, 1)));
+}
+
+std::vector<int> LatestAffordable(std::span<const int> samples, std::int64_t work) {
+  return Latest(samples, AffordableSamples(samples.size(), work));
 }
 
 }  // namespace solvent

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_SELECTION_HELD_OUT_H_
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "solvent/v1/stored_model.pb.h"
@@ -34,6 +35,8 @@ bool CanJudge(const v1::StoredModel& earlier, const Dataset& data);
 
 // How many of some samples a predictor is scored on, where a solve takes this much counted work.
 size_t AffordableSamples(size_t samples, std::int64_t work);
+// Returns the latest so many.
+std::vector<int> LatestAffordable(std::span<const int> samples, std::int64_t work);
 
 }  // namespace solvent
 

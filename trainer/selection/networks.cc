@@ -6,6 +6,9 @@
 
 #include "common/status_macros.h"
 #include "trainer/models/policies/policy.h"
+#include "trainer/models/policies/scenarios.h"
+#include "trainer/models/stored_model.h"
+#include "trainer/samples/uncertainty.h"
 
 namespace solvent {
 namespace {
@@ -16,6 +19,17 @@ constexpr double kTrainingShare = 0.85;
 CostTraining OnSamples(CostTraining training, const HeldOut& samples) {
   training.train = samples.training;
   training.validation = samples.stopping;
+  return training;
+}
+
+// A plan over scenarios takes far more work than the task alone, so fewer samples are affordable.
+constexpr std::int64_t kTuningPasses = 5;
+
+CostTraining OnScenarios(CostTraining training, const ScenarioCandidate* scenarios) {
+  if (scenarios == nullptr || !scenarios->on_trial) return training;
+  training.scenarios = std::make_shared<HeldOutScenarios>(*scenarios->on_trial);
+  training.train = LatestAffordable(training.train, kTuningPasses * scenarios->work);
+  training.validation = LatestAffordable(training.validation, 2 * kTuningPasses * scenarios->work);
   return training;
 }
 
@@ -32,19 +46,41 @@ CostTraining Finishing(CostTraining training, const Dataset& data, const HeldOut
 }  // namespace
 
 NetworkTrainer::NetworkTrainer(const RecipeContext& job, const HeldOut& samples,
-                               const PointForecast* point)
+                               const PointForecast* point, const ScenarioCandidate* scenarios)
     : job_(job),
       samples_(samples),
       point_(point),
+      scenarios_(scenarios),
       plans_(NetworksToTrain(job.problem.data, job.space)),
-      training_(OnSamples(job.Tuning(), samples)),
+      training_(OnScenarios(OnSamples(job.Tuning(), samples), scenarios)),
       // The last run is that of Finish.
       trainer_(static_cast<int>(plans_.size()) + 1,
                training_.StepsPerEpoch() * training_.loop.epochs, job.solves, job.context) {
-  if (!plans_.empty() && plans_.front().corrects) training_.start = point->by_regret.on_trial;
+  if (!plans_.empty() && plans_.front().corrects && scenarios == nullptr)
+    training_.start = point->by_regret.on_trial;
+}
+
+TrainedCandidate NetworkTrainer::Untuned(const NetworkPlan& plan) const {
+  const TrainedCandidate& start = scenarios_->candidate;
+  v1::StoredModel model = start.model;
+  *model.mutable_scenarios()->mutable_network() = InitialTuning(plan.model, job_.problem.data);
+  model.mutable_scenarios()->set_share(1);
+  TrainedCandidate candidate =
+      TrainedCandidate::Named(start.summary.name() + ", tuned by duals", std::move(model));
+  candidate.summary.set_decision_focused(true);
+  candidate.summary.set_started_from(start.summary.name());
+  return candidate;
+}
+
+void NetworkTrainer::Undo(TrainedNetworks& networks, size_t index) const {
+  TrainedCandidate& network = networks.candidates[index];
+  network.model = Untrained(plans_[index]).model;
+  network.outcome.kept_epoch = 0;
+  network.RecordKeptEpoch();
 }
 
 TrainedCandidate NetworkTrainer::Untrained(const NetworkPlan& plan) const {
+  if (scenarios_ != nullptr) return Untuned(plan);
   const v1::StoredModel* earlier = job_.space.earlier;
   const v1::NetworkSpec& network = plan.model.network;
   std::string start = network.hidden_units() > 0 ? "MLP" : "linear model";
@@ -53,7 +89,8 @@ TrainedCandidate NetworkTrainer::Untrained(const NetworkPlan& plan) const {
     start = plan.corrects ? start + " with the earlier correction" : "the earlier network";
   const std::string_view loss = training_.loss->definition().name;
   TrainedCandidate candidate = TrainedCandidate::Named(
-      absl::StrCat(start, ", then ", network.heads() == v1::HEADS_SHARED ? "shared " : "", loss,
+      absl::StrCat(start, ", then ", network.heads() == v1::HEADS_SHARED ? "shared " : "",
+                   HasUncertainEntries(job_.problem) && loss != kMseLoss ? "duals" : loss,
                    " at rate ", plan.learning_rate),
       plan.corrects && earlier == nullptr ? InitialCorrection(plan.model, job_.problem)
                                           : InitialModel(plan.model, job_.problem, earlier));
@@ -90,8 +127,11 @@ absl::StatusOr<TrainedNetworks> NetworkTrainer::TrainAll() {
   return networks;
 }
 
-std::unique_ptr<CostModel> NetworkTrainer::OnTrial(const TrainedCandidate& network) const {
-  return MakeDifferentiableModel(network.model, job_.context.device, training_.start);
+std::unique_ptr<Policy> NetworkTrainer::OnTrial(const TrainedCandidate& network) const {
+  std::unique_ptr<CostModel> model =
+      MakeDifferentiableModel(network.model, job_.context.device, training_.start);
+  if (scenarios_ == nullptr) return model;
+  return Tuned(training_.scenarios, std::move(model));
 }
 
 absl::Status NetworkTrainer::Finish(TrainedNetworks& networks) {
@@ -101,6 +141,10 @@ absl::Status NetworkTrainer::Finish(TrainedNetworks& networks) {
       Finishing(training_, job_.problem.data, samples_, best.outcome.kept_epoch);
   training.loop.learning_rate = plans_[networks.best].learning_rate;
   if (training.start != nullptr) training.start = point_->by_regret.kept;
+  if (scenarios_ != nullptr) {
+    training.scenarios = std::make_shared<HeldOutScenarios>(scenarios_->kept);
+    training.train = LatestAffordable(training.train, kTuningPasses * scenarios_->work);
+  }
   TrainedCandidate again = best;
   const Trainee last{job_.problem, std::move(training), again};
   SOLVENT_RETURN_IF_ERROR(

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "trainer/selection/averaging/point_forecast.h"
 #include "trainer/selection/parallel_trainer.h"
+#include "trainer/selection/scenarios/scenario_candidate.h"
 
 namespace solvent {
 
@@ -21,24 +22,32 @@ struct TrainedNetworks {
 // forecaster's errors on the samples that it was fitted to are smaller, and unlike those in use.
 class NetworkTrainer {
  public:
-  // `point` is null where the data holds decisions. All the arguments must outlive this.
-  NetworkTrainer(const RecipeContext& job, const HeldOut& samples, const PointForecast* point);
+  // `point` is null where the data holds decisions. With `scenarios`, which must be on trial, the
+  // networks tune those. All the arguments must outlive this.
+  NetworkTrainer(const RecipeContext& job, const HeldOut& samples, const PointForecast* point,
+                 const ScenarioCandidate* scenarios = nullptr);
 
   absl::StatusOr<TrainedNetworks> TrainAll();
   // Returns a trained network as it decides held-out samples. The candidate must outlive it.
-  std::unique_ptr<CostModel> OnTrial(const TrainedCandidate& network) const;
+  std::unique_ptr<Policy> OnTrial(const TrainedCandidate& network) const;
   // The best goes on briefly with the samples that it has not learned from, which are the latest.
   // Its rate falls to zero, which also settles the noise of the steps before.
   absl::Status Finish(TrainedNetworks& networks);
 
+  // Gives a network its first weights again.
+  void Undo(TrainedNetworks& networks, size_t index) const;
+
+  bool tunes_scenarios() const { return scenarios_ != nullptr; }
   const v1::Timing& effort() const { return trainer_.effort(); }
 
  private:
   TrainedCandidate Untrained(const NetworkPlan& plan) const;
+  TrainedCandidate Untuned(const NetworkPlan& plan) const;
 
   const RecipeContext& job_;
   const HeldOut& samples_;
   const PointForecast* const point_;
+  const ScenarioCandidate* const scenarios_;
   const std::vector<NetworkPlan> plans_;
   CostTraining training_;
   ParallelTrainer trainer_;

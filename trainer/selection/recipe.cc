@@ -10,6 +10,7 @@
 #include "trainer/selection/carry/carry_recipe.h"
 #include "trainer/selection/choose.h"
 #include "trainer/selection/networks.h"
+#include "trainer/selection/scenarios/guards.h"
 #include "trainer/selection/scenarios/scenario_candidate.h"
 
 namespace solvent {
@@ -30,7 +31,7 @@ HeldOut SamplesOf(const Dataset& data, const SearchSpace& space,
 }
 
 bool TriesScenarios(const ProblemData& problem, const SearchSpace& space) {
-  return HasUncertainEntries(problem) && !space.regression_alone && !space.must_be_tuned;
+  return ScenariosMatter(problem) && !space.regression_alone && !space.must_be_tuned;
 }
 
 // The samples on which real decisions check a network that was judged on the relaxation.
@@ -71,9 +72,23 @@ absl::StatusOr<bool> Score(const RecipeContext& job, const CostTraining& trainin
   return true;
 }
 
+// A rare shortfall can steer a whole epoch, so tuning may well end worse than its start. Such a
+// network goes back to that.
+void UndoLosers(const RecipeContext& job, const NetworkTrainer& trainer, const CaseScores& start,
+                std::vector<CaseScores>& regrets, TrainedNetworks& networks) {
+  for (size_t i = 0; i < regrets.size(); ++i) {
+    if (ScoreOver(regrets[i]) < ScoreOver(start)) continue;
+    trainer.Undo(networks, i);
+    regrets[i] = start;
+    RecordScore(start, job.problem, job.strategy().relaxed(), networks.candidates[i].summary);
+  }
+}
+
 struct Judgement {
   Choice choice;
   bool in_time = true;
+  // Whether the best network went back to its start.
+  bool is_undone = false;
 };
 
 // Scores every candidate on the judged samples, and chooses among them.
@@ -82,18 +97,20 @@ absl::StatusOr<Judgement> Judge(const RecipeContext& job, const HeldOut& samples
   auto& [point, scenarios, networks] = candidates;
   const Timeline& timeline = job.problem.data.timeline;
   const auto forecast = [&] { return std::make_unique<ForecastTable>(*point.by_regret.on_trial); };
-  Trials trials{.blocks = timeline.Blocks(samples.judged)};
+  Trials trials{.tunes_scenarios = trainer.tunes_scenarios(),
+                .blocks = timeline.Blocks(samples.judged)};
   std::vector<Entrant> entrants;
   entrants.push_back({&point.mixture.summary, forecast(), &trials.point});
   if (scenarios) trials.scenarios.emplace();
   if (scenarios && scenarios->on_trial) {
-    entrants.push_back(
-        {&scenarios->candidate.summary, std::move(scenarios->on_trial), &*trials.scenarios});
+    entrants.push_back({&scenarios->candidate.summary,
+                        std::make_unique<HeldOutScenarios>(*scenarios->on_trial),
+                        &*trials.scenarios});
   }
+  std::vector<CaseScores> of_networks(networks.candidates.size());
   for (size_t i = 0; i < networks.candidates.size(); ++i) {
     TrainedCandidate& network = networks.candidates[i];
-    entrants.push_back({&network.summary, trainer.OnTrial(network),
-                        i == networks.best ? &trials.network.emplace() : nullptr});
+    entrants.push_back({&network.summary, trainer.OnTrial(network), &of_networks[i]});
   }
   job.context.observer.OnStage(
       {.name = "judging the candidates",
@@ -102,11 +119,18 @@ absl::StatusOr<Judgement> Judge(const RecipeContext& job, const HeldOut& samples
   Judgement judgement;
   SOLVENT_ASSIGN_OR_RETURN(judgement.in_time,
                            Score(job, job.Tuning(), samples.judged, std::move(entrants)));
+  if (judgement.in_time && HasUncertainEntries(job.problem) && job.space.earlier == nullptr) {
+    UndoLosers(job, trainer, trainer.tunes_scenarios() ? *trials.scenarios : trials.point,
+               of_networks, networks);
+    judgement.is_undone =
+        !of_networks.empty() && networks.candidates[networks.best].outcome.kept_epoch == 0;
+  }
+  if (!of_networks.empty()) trials.network = of_networks[networks.best];
   judgement.choice = Choose(trials);
   if (trials.network && job.space.must_be_tuned) judgement.choice = {Choice::Policy::kNetwork, 1};
   const std::span<const int> checked = CheckedExactly(samples, job.strategy());
   if (judgement.choice.policy != Choice::Policy::kNetwork || job.space.must_be_tuned ||
-      checked.empty())
+      checked.empty() || trainer.tunes_scenarios())
     return judgement;
 
   // Real decisions are too expensive to prove a gain, but can show that the relaxation misleads.
@@ -129,26 +153,34 @@ absl::StatusOr<Judgement> Judge(const RecipeContext& job, const HeldOut& samples
 }
 
 // Lists the candidates, and marks the chosen one.
-Selection Select(Candidates candidates, const Choice& choice) {
+Selection Select(Candidates candidates, const HeldOut& samples, const Choice& choice) {
   auto& [point, scenarios, networks] = candidates;
-  Selection selection{.baselines = std::move(point.baselines)};
+  Selection selection{.baselines = std::move(point.baselines),
+                      .held_out = {{samples.all, std::move(point.held_out_baselines)}},
+                      .held_out_forecast = point.by_error.kept};
   for (v1::Candidate& forecaster : point.forecasters) selection.Add({std::move(forecaster)});
   const size_t plain = selection.chosen = selection.Add(std::move(point.mixture));
+  const size_t untuned = selection.candidates.size();
+  if (scenarios) {
+    selection.Add(std::move(scenarios->candidate));
+    // Under a service level the point forecast is cheaper only because it ignores that.
+    if (scenarios->on_trial) selection.contest = {plain, untuned};
+    if (choice.policy == Choice::Policy::kScenarios) selection.chosen = untuned;
+  }
   for (size_t i = 0; i < networks.candidates.size(); ++i) {
     const size_t place = selection.Add(std::move(networks.candidates[i]));
     if (i != networks.best) continue;
-    // One that was not kept is still tested, in full, to show what it would have done.
-    selection.contest = {plain, place};
     TrainedCandidate& best = selection.candidates[place];
-    if (best.model.has_corrected()) best.summary.set_weight(choice.share);
-    if (choice.policy != Choice::Policy::kNetwork) continue;
+    v1::StoredModel& model = best.model;
+    const bool is_chosen = choice.policy == Choice::Policy::kNetwork;
+    // One that was not kept is still tested, in full, to show what it would have done.
+    if (is_chosen || !scenarios) selection.contest = {plain, place};
+    if (model.has_scenarios() && best.outcome.kept_epoch > 0) selection.tuning = {untuned, place};
+    if (!model.has_network_alone()) best.summary.set_weight(choice.share);
+    if (!is_chosen) continue;
     selection.chosen = place;
-    if (best.model.has_corrected()) best.model.mutable_corrected()->set_share(choice.share);
-  }
-  if (scenarios) {
-    const size_t place = selection.Add(std::move(scenarios->candidate));
-    if (choice.policy != Choice::Policy::kNetwork) selection.contest = {plain, place};
-    if (choice.policy == Choice::Policy::kScenarios) selection.chosen = place;
+    if (model.has_corrected()) model.mutable_corrected()->set_share(choice.share);
+    if (model.has_scenarios()) model.mutable_scenarios()->set_share(choice.share);
   }
   return selection;
 }
@@ -169,11 +201,15 @@ absl::StatusOr<Selection> RunRecipe(const RecipeContext& job) {
   const HeldOut samples = SamplesOf(job.problem.data, job.space, job.strategy());
   if (job.problem.data.holds_decisions) return LearnFromDecisions(job, samples);
   if (!job.problem.carried.empty()) return RunCarryRecipe(job, samples);
-  const bool trains = !job.space.regression_alone;
+  const bool trains = !NetworksToTrain(job.problem.data, job.space).empty();
+  // Gradients by duals need no optima.
+  const bool needs_optima = trains && !HasUncertainEntries(job.problem);
+  SOLVENT_RETURN_IF_ERROR(
+      CheckEnoughSamples(job.problem.aims, job.problem.data.Scorable(samples.all).size()));
   // Fitting the forecasters takes no solves, and weighing them takes few, so the workers meanwhile
   // solve the optima that the networks will need. Weighing solves those of its own samples.
   TrainingOptima optima(job);
-  if (trains) {
+  if (needs_optima) {
     SOLVENT_RETURN_IF_ERROR(optima.Start(
         {samples.training.begin(), std::ranges::find(samples.training, samples.weighed.front())}));
   }
@@ -183,19 +219,23 @@ absl::StatusOr<Selection> RunRecipe(const RecipeContext& job) {
   bool out_of_time = candidates.point.out_of_time;
   if (TriesScenarios(job.problem, job.space)) {
     const absl::Time deadline = job.budget.Deadline(kScenariosShare);
-    SOLVENT_ASSIGN_OR_RETURN(candidates.scenarios, MakeScenarios(job, samples, candidates.point,
-                                                                 samples.judged, deadline));
+    SOLVENT_ASSIGN_OR_RETURN(candidates.scenarios,
+                             MakeScenarios(job, samples, candidates.point, deadline));
     out_of_time |= absl::Now() >= deadline;
   }
-  NetworkTrainer trainer(job, samples, &candidates.point);
+  const bool tunes_scenarios = job.space.networks == SearchSpace::Networks::kTuneScenarios;
+  NetworkTrainer trainer(
+      job, samples, &candidates.point,
+      tunes_scenarios && candidates.scenarios ? &*candidates.scenarios : nullptr);
+  if (needs_optima) SOLVENT_RETURN_IF_ERROR(optima.Complete(samples.training));
   if (trains) {
-    SOLVENT_RETURN_IF_ERROR(optima.Complete(samples.training));
     SOLVENT_ASSIGN_OR_RETURN(candidates.networks, trainer.TrainAll());
   }
   SOLVENT_ASSIGN_OR_RETURN(const Judgement judgement, Judge(job, samples, trainer, candidates));
-  if (judgement.choice.policy == Choice::Policy::kNetwork && judgement.in_time)
+  if (judgement.choice.policy == Choice::Policy::kNetwork && judgement.in_time &&
+      !judgement.is_undone)
     SOLVENT_RETURN_IF_ERROR(trainer.Finish(candidates.networks));
-  Selection selection = Select(std::move(candidates), judgement.choice);
+  Selection selection = Select(std::move(candidates), samples, judgement.choice);
   selection.effort = trainer.effort();
   selection.out_of_time = out_of_time || !judgement.in_time;
   return selection;

@@ -9,9 +9,13 @@ constexpr int kHiddenUnits = 64;
 // A start that is nearly right wants small steps, and one that is wrong for decisions large ones.
 constexpr double kGentleRate = 0.001;
 constexpr double kBoldRate = 0.01;
+// Its steps are in units of the spread, and each takes plans over many scenarios, so one rate is
+// tried.
+constexpr double kTuningRate = 0.003;
 
 std::vector<double> RatesToTry(const Dataset& data, const SearchSpace& space) {
   if (space.training.loop.learning_rate > 0) return {space.training.loop.learning_rate};
+  if (space.networks == SearchSpace::Networks::kTuneScenarios) return {kTuningRate};
   if (data.holds_decisions && space.earlier == nullptr) return {kBoldRate};
   return {kGentleRate, kBoldRate};
 }
@@ -27,7 +31,7 @@ std::vector<v1::Heads> HeadsToTry(const Dataset& data, v1::Heads given) {
 }
 
 std::vector<NetworkPlan> NetworksToTrain(const Dataset& data, const SearchSpace& space) {
-  if (space.regression_alone) return {};
+  if (space.regression_alone || space.networks == SearchSpace::Networks::kNone) return {};
   const v1::NetworkSpec& given = space.model.network;
   NetworkPlan plan{.model = space.model,
                    .corrects = space.earlier != nullptr ? PartsOf(*space.earlier).mixture != nullptr
@@ -41,6 +45,8 @@ std::vector<NetworkPlan> NetworksToTrain(const Dataset& data, const SearchSpace&
       plan.model.network.set_heads(heads);
       for (const double rate : RatesToTry(data, space))
         plans.emplace_back(plan).learning_rate = rate;
+      // The scenarios' own model has the first kind of head.
+      if (space.networks == SearchSpace::Networks::kTuneScenarios) return plans;
     }
   }
   return plans;

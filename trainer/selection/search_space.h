@@ -25,6 +25,9 @@ struct SearchSpace {
   bool regression_alone = false;
   // Whether the job names a method or a loss, so that only a network trained so may be chosen.
   bool must_be_tuned = false;
+  // What its networks are for. They tune scenarios only if the job has made some.
+  enum class Networks : std::uint8_t { kCorrect, kTuneScenarios, kNone };
+  Networks networks = Networks::kCorrect;
   // Whether the job has a time limit.
   bool timed = false;
 };

@@ -1,11 +1,14 @@
 #ifndef SOLVENT_TRAINER_SELECTION_SELECTION_H_
 #define SOLVENT_TRAINER_SELECTION_SELECTION_H_
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "solvent/v1/stored_model.pb.h"
+#include "trainer/selection/scenarios/rival.h"
 #include "trainer/training/training_loop.h"
 
 namespace solvent {
@@ -39,12 +42,18 @@ struct Selection {
   std::vector<TrainedCandidate> candidates;
   size_t chosen = 0;
   std::optional<Contest> contest;
+  // Scenarios, and the same after tuning. Both are tested too.
+  std::optional<std::pair<size_t, size_t>> tuning;
   // The seconds of training, summed over the candidates.
   v1::Timing effort;
   // Whether the time ran out while candidates were being scored.
   bool out_of_time = false;
   // They are here if the recipe has fitted them anyway.
   std::optional<v1::StoredBaselines> baselines;
+  // The same for the held-out samples' forecasts: by the baselines, and by the mixture of least
+  // error.
+  std::optional<BaselineForecasts> held_out;
+  std::shared_ptr<const ForecastTable> held_out_forecast;
 };
 
 }  // namespace solvent

@@ -116,7 +116,8 @@ class Decider {
 
   absl::Status SubmitPart() {
     ForeseenCases foreseen;
-    auto& [cases, outlook, forecast] = foreseen;
+    auto& [cases, outlook, forecast, distribution] = foreseen;
+    if (model_.stored.has_distribution()) distribution = &model_.stored.distribution();
     for (; submitted_ < data_.test.size() && cases.size() < part_size_; ++submitted_) {
       const int sample = data_.test[submitted_];
       cases.push_back({sample, TaskToDecide(tasks_, sample)});

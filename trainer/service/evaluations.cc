@@ -6,6 +6,7 @@
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/kinds/cost/settings.h"
+#include "trainer/models/policies/description.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/report/terminal_text.h"
 #include "trainer/service/model_requests.h"

@@ -113,7 +113,7 @@ absl::Status Explain(const ModelAndSamples& loaded, const ForeseenCases& foresee
                      const Futures* futures, const v1::SolveOptions& options, PoolLane& lane,
                      Abandoned abandoned, std::span<v1::Decision> decisions) {
   const ProblemData& problem = loaded.problem;
-  const auto& [cases, outlook, forecast] = foreseen;
+  const auto& [cases, outlook, forecast, distribution] = foreseen;
   const std::optional<BaselineOutlook> baseline = BaselineFor(loaded, foreseen);
   std::optional<Plans> plans;
   if (baseline) {
@@ -149,13 +149,13 @@ absl::Status Explain(const ModelAndSamples& loaded, const ForeseenCases& foresee
   }
   if (!forecast) return absl::OkStatus();
   SOLVENT_ASSIGN_OR_RETURN(
-      const std::vector<std::optional<Expectation>> expectations,
-      Expect(problem, cases, rivals, foreseen.expected(), options, lane, abandoned));
+      const std::vector<Expectation> expectations,
+      Expect(problem, {cases, rivals}, foreseen.expected(), options, lane, abandoned));
   for (size_t i = 0; i < cases.size(); ++i) {
-    if (!expectations[i]) continue;
+    if (expectations[i].objectives.empty()) continue;
     v1::Explanation& explanation = *decisions[i].mutable_explanation();
     const double gain = MinimizingSign(cases[i].task->milp()) *
-                        (expectations[i]->objective - decisions[i].expected_objective());
+                        (expectations[i].Mean() - decisions[i].expected_objective());
     explanation.set_expected_gain(explanation.differences().empty() ? 0 : gain);
   }
   return absl::OkStatus();

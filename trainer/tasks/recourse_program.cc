@@ -75,4 +75,14 @@ Program RecourseProgram(const Program& whole, const Stages& stages, Doubles deci
   return {Share(std::move(task)), std::move(objective)};
 }
 
+std::vector<int> RecourseRows(const v1::Milp& milp, const Stages& stages) {
+  std::vector<int> rows;
+  for (int row = 0; row < RowCount(milp); ++row) {
+    bool has_recourse = false;
+    ForEachEntry(milp.matrix(), row, [&](int j, double) { has_recourse |= stages.is_recourse[j]; });
+    if (has_recourse) rows.push_back(row);
+  }
+  return rows;
+}
+
 }  // namespace solvent

@@ -3,6 +3,7 @@
 #define SOLVENT_TRAINER_TASKS_RECOURSE_PROGRAM_H_
 
 #include <optional>
+#include <vector>
 
 #include "trainer/tasks/stages.h"
 
@@ -17,6 +18,8 @@ std::optional<int> BrokenRow(const v1::Milp& milp, const Stages& stages, Doubles
 // Returns what is left to decide once a decision's commitments are fixed: a program over the
 // recourse variables, of which there must be some, with the rows that they are in.
 Program RecourseProgram(const Program& whole, const Stages& stages, Doubles decision);
+// The task's row for each row of that program.
+std::vector<int> RecourseRows(const v1::Milp& milp, const Stages& stages);
 
 }  // namespace solvent
 

@@ -52,11 +52,15 @@ void MoveWithinReach(const Place& place, v1::Milp& milp) {
 
 }  // namespace
 
+Stages OneStage(const v1::Milp& milp) {
+  return {.is_uncertain_row = std::vector<bool>(RowCount(milp)),
+          .is_recourse = std::vector<bool>(VariableCount(milp))};
+}
+
 absl::StatusOr<Stages> FindStages(const v1::Milp& milp, std::span<const std::string> entries,
                                   std::span<const std::string> recourse_patterns) {
   const EntryFinder finder(milp);
-  Stages stages{.is_uncertain_row = std::vector<bool>(RowCount(milp)),
-                .is_recourse = std::vector<bool>(VariableCount(milp))};
+  Stages stages = OneStage(milp);
   std::map<Place, std::string_view> names;
   for (const std::string& name : entries) {
     const std::optional<Entry> entry = Entry::Parse(name);
@@ -92,6 +96,11 @@ Program TrueProgram(v1::Task task, const Stages& stages, Doubles costs) {
 }
 
 Program PredictedProgram(v1::Task task, const Stages& stages, Doubles predicted) {
+  std::vector<double> objective = SetPredicted(stages, predicted, task);
+  return {Share(std::move(task)), std::move(objective)};
+}
+
+std::vector<double> SetPredicted(const Stages& stages, Doubles predicted, v1::Task& task) {
   v1::Milp& milp = *task.mutable_milp();
   SetEntries(stages, predicted, milp);
   // A row's reach depends on the variables' bounds, so those go first.
@@ -100,8 +109,7 @@ Program PredictedProgram(v1::Task task, const Stages& stages, Doubles predicted)
       if (place && (place->row >= 0) == in_rows) MoveWithinReach(*place, milp);
     }
   }
-  std::vector<double> objective = DecisionObjectiveFor(task, predicted);
-  return {Share(std::move(task)), std::move(objective)};
+  return DecisionObjectiveFor(task, predicted);
 }
 
 }  // namespace solvent

@@ -15,6 +15,17 @@
 
 namespace solvent {
 
+// A recourse variable that a service level wants to be zero.
+struct Served {
+  int variable = 0;
+  // The place of that level among the job's.
+  int level = 0;
+  std::string name;
+};
+
+// Whether such a variable's value is zero, to within a solver's tolerance.
+inline bool IsServed(double value) { return value <= 1e-6; }
+
 // What is uncertain in one task, and what is decided when.
 struct Stages {
   // Where each uncertain entry is, unless the task lacks it. The entries are the last of its costs.
@@ -24,7 +35,11 @@ struct Stages {
   // The recourse variables, rising, and whether each variable is one of them.
   std::vector<int> recourse;
   std::vector<bool> is_recourse;
+  std::vector<Served> served;
 };
+
+// Those of a task that has only commitments, and no uncertain entries.
+Stages OneStage(const v1::Milp& milp);
 
 // Looks up the entries of those names, and the variables that fit any of the patterns.
 absl::StatusOr<Stages> FindStages(const v1::Milp& milp, std::span<const std::string> entries,
@@ -42,6 +57,8 @@ Program TrueProgram(v1::Task task, const Stages& stages, Doubles costs);
 // Returns the task as it is predicted. An entry that no point within the variables' bounds could
 // meet, such as a negative limit on sales, is moved to the nearest value that some point could.
 Program PredictedProgram(v1::Task task, const Stages& stages, Doubles predicted);
+// The same in place, for one prediction after another. It returns the objective.
+std::vector<double> SetPredicted(const Stages& stages, Doubles predicted, v1::Task& task);
 
 }  // namespace solvent
 

@@ -11,6 +11,7 @@
 #include "trainer/evaluation/true_costs.h"
 #include "trainer/losses/vectors.h"
 #include "trainer/models/policies/policy.h"
+#include "trainer/samples/uncertainty.h"
 #include "trainer/training/batch_source.h"
 #include "trainer/training/cost_validation.h"
 #include "trainer/training/loss_batch.h"
@@ -228,7 +229,7 @@ std::unique_ptr<Learner> MakeCostLearner(const ProblemData& problem, const CostT
                                          const v1::StoredModel& model, JobSolves& solves,
                                          const JobContext& context) {
   solves.lane().set_deadline(context.deadline);
-  if (problem.uncertainty != nullptr && training.loss->definition().name == kScoreFunctionLoss) {
+  if (HasUncertainEntries(problem) && training.loss->definition().name == kRecourseLoss) {
     return MakeRecourseLearner(
         problem, training, MakeDifferentiableModel(model, context.device, training.start), solves);
   }

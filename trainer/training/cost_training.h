@@ -8,6 +8,7 @@
 
 #include "trainer/evaluation/scoring.h"
 #include "trainer/losses/loss.h"
+#include "trainer/models/distribution/planning.h"
 #include "trainer/training/loop_settings.h"
 
 namespace solvent {
@@ -31,12 +32,22 @@ struct CostTraining {
 
   std::int64_t StepsPerEpoch() const { return loop.StepsPerEpoch(std::ssize(train)); }
 
+  // What the network's outputs for some cases make of them.
+  Outlook OutlookOf(const Dataset& data, std::span<const Case> cases, Predictions outputs) const {
+    if (scenarios == nullptr) return Outlook::Certain(std::move(outputs));
+    Outlook outlook = scenarios->Foresee(data, cases);
+    if (outlook.stance) Tune(outputs, *outlook.stance);
+    return outlook;
+  }
+
   // The samples to train on, and those that each epoch is validated on.
   std::vector<int> train;
   std::vector<int> validation;
   // For a network that corrects an average: the forecasts of those samples, by models that were not
   // fitted to them. If it is null, the average itself forecasts them.
   std::shared_ptr<const CostModel> start;
+  // For a network that tunes scenarios: those samples' scenarios, which have a stance.
+  std::shared_ptr<const Policy> scenarios;
   // The seed keys the order of the samples, their tasks, and the loss's noise.
   std::uint64_t seed = 0;
   LoopSettings loop;

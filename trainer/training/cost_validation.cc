@@ -1,6 +1,7 @@
 #include "trainer/training/cost_validation.h"
 
 #include "common/status_macros.h"
+#include "trainer/evaluation/tail_measure.h"
 
 namespace solvent {
 
@@ -16,7 +17,8 @@ absl::Status CostValidation::Start(int epoch, const DeviceVector& weights) {
     SOLVENT_ASSIGN_OR_RETURN(cases_, ValidationCases(*problem_.tasks, training_.validation,
                                                      training_.seed, /*round=*/0));
   }
-  const Outlook outlook = Outlook::Certain(model_.PredictWith(weights, problem_.data, cases_));
+  const Outlook outlook = training_.OutlookOf(problem_.data, cases_,
+                                              model_.PredictWith(weights, problem_.data, cases_));
   SOLVENT_RETURN_IF_ERROR(CheckFinite(outlook));
   std::vector<WarmStarts::Start> starts;
   starts.reserve(cases_.size());
@@ -27,14 +29,16 @@ absl::Status CostValidation::Start(int epoch, const DeviceVector& weights) {
 
 absl::Status CostValidation::Finish(v1::EpochReport& report) {
   if (!batch_) return absl::OkStatus();
-  SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseRegret> regrets, scorer_.Collect(*batch_));
+  SOLVENT_ASSIGN_OR_RETURN(std::vector<CaseRegret> regrets, scorer_.Collect(*batch_));
+  TailMeasure::Of(problem_).Rescore(regrets);
   MeanRegret all;
   for (const CaseRegret& regret : regrets) all.Add(regret);
   report.set_validation_failed_decisions(static_cast<int>(all.failures()));
   scorer_.supervision().Report(all, report);
   for (size_t i = 0; i < cases_.size(); ++i) {
     const v1::SolveResult& decision = batch_->plans.SolveOf(i);
-    if (decision.basis().empty()) continue;
+    // A program over weighted scenarios has another shape in each epoch.
+    if (decision.basis().empty() || training_.scenarios != nullptr) continue;
     starts_.Add(cases_[i].sample, report.epoch(), decision,
                 HasIntegers(cases_[i].task->milp(), training_.validation_solves.decisions));
   }

@@ -9,8 +9,14 @@
 
 namespace solvent {
 
-// Trains a model by score-function gradients of its regret after recourse. The loss's `draws` are
-// made in mirrored pairs, and its `noise` is a share of the size of the model's recent errors.
+// Trains a point forecast of uncertain entries, or a network that tunes scenarios, by duals.
+//
+// Raising an entry's forecast makes the plan provide for one more unit of it. That costs the
+// entry's marginal in the plan, and saves its marginal under the truth, so the gradient is the
+// difference. For a newsvendor it is that of the quantile loss at the critical ratio. A plan over
+// scenarios has the mean of their marginals, which the loss's `draws` of them estimate. Plans are
+// relaxed.
+//
 // All the arguments must outlive the result.
 std::unique_ptr<Learner> MakeRecourseLearner(const ProblemData& problem,
                                              const CostTraining& training,

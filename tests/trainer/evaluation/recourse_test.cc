@@ -8,7 +8,7 @@
 #include "tests/support/programs.h"
 #include "trainer/evaluation/scoring.h"
 #include "trainer/samples/uncertainty.h"
-#include "trainer/tasks/scenario_program.h"
+#include "trainer/tasks/scenarios/scenario_program.h"
 
 namespace solvent {
 namespace {

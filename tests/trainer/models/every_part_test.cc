@@ -4,6 +4,7 @@
 #include "common/keyed_random.h"
 #include "tests/support/matchers.h"
 #include "tests/support/spoil.h"
+#include "trainer/models/distribution/distribution.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/forecasters/forecaster_kind.h"
 #include "trainer/models/initial_model.h"
@@ -63,11 +64,15 @@ v1::StoredModel ExampleModel(const ForecasterKind& kind, v1::StoredModel::Policy
     model.mutable_corrected()->set_share(0.5);
   }
   if (policy == v1::StoredModel::kScenarios) {
-    v1::ScenarioPolicy& scenarios = *model.mutable_scenarios() = Parse<v1::ScenarioPolicy>(
-        "errors: [0, -0.1, 0, 0, 0, 0.2] least_spreads: [1e-9, 1e-9] lows: [0, 0] highs: [inf, "
-        "inf]");
-    *scenarios.mutable_mixture() = first_alone;
-    *scenarios.mutable_spread() = ForecastBy(means);
+    *model.mutable_distribution() = Parse<v1::Distribution>(R"(
+        errors: [0, -0.1, 0, 0, 0, 0.2] columns: [0, 1] column_count: 2 spread_units: [1, 1]
+        least_spreads: [1e-9, 1e-9] lows: [0, 0] highs: [inf, inf] orders { upper: 1 }
+        like_samples { weight: 0.5 features: 0 scales: 1 places: [0, 1] errors: [0, 0.1, 0, -0.1] })");
+    *model.mutable_distribution()->mutable_spread() = ForecastBy(means);
+    *model.mutable_scenarios() = Parse<v1::ScenarioPolicy>(R"(
+        planning { errors: [0, -0.1, 0, 0.1, 0, 0.4] chances: [0.5, 0.5, 0.4, 0.4, 0.1, 0.1]
+                   blocks: [0, 0] pivots: [0, 0.1] of_entries: [false, true] })");
+    *model.mutable_scenarios()->mutable_mixture() = first_alone;
   }
   if (policy == v1::StoredModel::kNetworkAlone)
     *model.mutable_network_alone()->mutable_network() = NetworkFor(data);
@@ -159,7 +164,9 @@ TEST_P(EveryPartTest, ASpoiledMessageIsRefusedOrForesees) {
     if (!model.ok() || model->inputs().features_per_cost() ||
         model->inputs().cost_names_size() != 2 || model->inputs().feature_names_size() != 2)
       continue;
-    ASSERT_EQ(Foreseen(*model, data_, data_.test).size(), 20 * PartsOf(*model).scenarios) << seed;
+    ASSERT_EQ(Foreseen(*model, data_, data_.test).size(),
+              20 * (model->has_scenarios() ? ScenarioCount(model->distribution()) : 1))
+        << seed;
   }
   EXPECT_GT(refused, 40);
 }

@@ -265,9 +265,9 @@ TEST(IndexedColumnsTest, IndicesMayBePaddedOrBeWordsOfAnyLength) {
 }
 
 TEST(SeriesScenariosTest, CostsAreFoundByNameAndANewOneBorrowsErrors) {
-  auto policy = Parse<v1::ScenarioPolicy>(R"(
-      errors: [-0.1, -2, 0.1, 0.2] other_errors: [-0.3, 0.3]
-      least_spreads: [1, 1] lows: [0, 0] highs: [inf, inf])");
+  auto policy = Parse<v1::Distribution>(R"(
+      errors: [-0.3, -0.1, -2, 0.3, 0.1, 0.2] columns: [1, 2] column_count: 3 shared_columns: 1
+      least_spreads: [1, 1] spread_units: [1, 1] lows: [0, 0] highs: [inf, inf])");
   Dataset data = Shops({{"new", 1}, {"b", 1}, {"ended", 1}, {"a", 1}});
   data.forecasts = data.costs;
   *policy.mutable_spread() =
@@ -275,8 +275,10 @@ TEST(SeriesScenariosTest, CostsAreFoundByNameAndANewOneBorrowsErrors) {
   data.absent.resize(data.costs.size());
   data.absent[2] = true;
   const auto inputs = Parse<v1::Inputs>("cost_names: ['a', 'b']");
-  const Outlook outlook = SpreadOut(ScenariosForCosts(policy, inputs.cost_names(), data.cost_names),
-                                    data, WithoutTasks({{0}}), {4, {10, 20, 0, 30}});
+  const v1::Distribution other = ForCosts(policy, inputs.cost_names(), data.cost_names);
+  const std::vector<Case> cases = WithoutTasks({{0}});
+  const Outlook outlook =
+      SpreadOut(other, data, cases, Locate(other, data, cases, {4, {10, 20, 0, 30}}));
   ASSERT_EQ(outlook.scenarios.size(), 2);
   EXPECT_THAT(outlook.scenarios[0].costs, Pointwise(DoubleNear(1e-6), {7, 0, 0, 27}));
   EXPECT_THAT(outlook.scenarios[1].costs, Pointwise(DoubleNear(1e-6), {13, 24, 0, 33}));

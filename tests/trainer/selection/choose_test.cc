@@ -44,6 +44,13 @@ TEST(ChooseTest, ScenariosStayUnlessTheyAreClearlyBeaten) {
   EXPECT_EQ(Choose({Around(1), CaseScores(), Around(0)}).policy, Policy::kScenarios);
 }
 
+TEST(ChooseTest, TheTuningOfScenariosIsKeptAsFarAsItLeads) {
+  const Choice choice =
+      Choose({Around(6), Around(5, false), Around(4.926), /*tunes_scenarios=*/true});
+  EXPECT_EQ(choice.policy, Policy::kNetwork);
+  EXPECT_NEAR(choice.share, 0.5, 0.01);
+}
+
 ScoredMixture Scored(Mixture weights, std::initializer_list<double> regrets, double error = 0) {
   ScoredMixture scored{.weights = std::move(weights), .error = error};
   for (const double regret : regrets) scored.regrets.push_back({.shortfall = regret});

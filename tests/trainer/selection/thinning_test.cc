@@ -1,6 +1,7 @@
-#include "trainer/selection/scenarios/thinning.h"
+#include "trainer/selection/distribution/thinning.h"
 
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "common/keyed_random.h"
@@ -12,11 +13,24 @@ namespace {
 using testing::DoubleNear;
 using testing::UnorderedElementsAre;
 
+std::vector<double> Thinned(const Predictions& errors, const std::vector<double>& chances) {
+  std::vector<int> columns(errors.width);
+  std::iota(columns.begin(), columns.end(), 0);
+  Predictions thinned{errors.width, std::vector<double>(chances.size() * errors.width)};
+  ThinErrors(errors, columns, chances, thinned);
+  return thinned.costs;
+}
+
+TEST(ThinErrorsTest, AScenarioOfLittleChanceStandsInTheTail) {
+  EXPECT_THAT(Thinned({1, {4, 1, 10, 3, 2}}, {0.8, 0.2}),
+              testing::ElementsAre(DoubleNear(2.5, 1e-12), DoubleNear(10, 1e-12)));
+}
+
 TEST(ThinErrorsTest, OneColumnGivesTheMeansOfItsQuantileRanges) {
   // The middle value counts half on each side: (1 + 2 + 3 / 2) / 2.5 and (3 / 2 + 4 + 10) / 2.5.
-  EXPECT_THAT(ThinErrors({{4, 1, 10, 3, 2}}, 1, 1, 2),
+  EXPECT_THAT(Thinned({1, {4, 1, 10, 3, 2}}, {0.5, 0.5}),
               UnorderedElementsAre(DoubleNear(1.8, 1e-12), DoubleNear(6.2, 1e-12)));
-  EXPECT_THAT(ThinErrors({{4, std::nan(""), 2}}, 1, 1, 2), UnorderedElementsAre(2, 4));
+  EXPECT_THAT(Thinned({1, {4, std::nan(""), 2}}, {0.5, 0.5}), UnorderedElementsAre(2, 4));
 }
 
 TEST(ThinErrorsTest, KeepsMeansSpreadsAndCorrelations) {
@@ -28,7 +42,7 @@ TEST(ThinErrorsTest, KeepsMeansSpreadsAndCorrelations) {
     errors.insert(errors.end(), {shared, -0.8 * shared + 0.6 * random.Normal(), random.Normal(1)});
   }
   constexpr size_t kCount = 64;
-  const std::vector<double> thinned = ThinErrors(errors, 3, 3, kCount);
+  const std::vector<double> thinned = Thinned({3, errors}, std::vector(kCount, 1.0 / kCount));
   const auto mean_product = [&](size_t a, size_t b) {
     double sum = 0;
     for (size_t s = 0; s < kCount; ++s) sum += thinned[3 * s + a] * thinned[3 * s + b];

@@ -6,6 +6,7 @@
 #include "common/status_macros.h"
 #include "trainer/evaluation/carry/hindsight.h"
 #include "trainer/models/policies/policy.h"
+#include "trainer/models/policies/scenarios.h"
 
 namespace solvent {
 namespace {
@@ -58,6 +59,11 @@ absl::StatusOr<Evaluation> EvaluateRuns(const ProblemData& problem, const Scorin
   if (!data.forecasts.empty()) {
     contestants.push_back(
         {"your forecast", &v1::Baselines::mutable_forecast, &given, futures.Of(carrying.rule())});
+  }
+  const std::unique_ptr<Policy> rival = MakeRival(model, data);
+  if (rival != nullptr) {
+    contestants.push_back({std::string(kRivalName), &v1::Baselines::mutable_with_scenarios,
+                           rival.get(), futures.Of(carrying.rule())});
   }
   for (const auto& [rule, name, field] : RulesOf(carrying)) {
     if (rule != carrying.rule())

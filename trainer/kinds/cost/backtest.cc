@@ -129,7 +129,7 @@ class Backtest {
     SOLVENT_ASSIGN_OR_RETURN(Dataset data, PeriodOf(*whole.history, index, whole.data.schema));
     return ResolveCostJob(
         std::move(spec),
-        {whole.tasks, std::move(data), whole.notes, whole.uncertainty, whole.carried},
+        {whole.tasks, std::move(data), whole.notes, whole.uncertainty, whole.carried, whole.aims},
         first_.earlier, limits_);
   }
 

@@ -45,6 +45,8 @@ absl::StatusOr<CostJob> LoadCostJob(v1::JobSpec spec, const FileReader& files,
     const v1::FileSource& file = spec.cost_prediction().initial_model();
     SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, files.ReadBytes(file));
     SOLVENT_ASSIGN_OR_RETURN(v1::StoredModel model, Within(file.name(), ParseStoredModel(bytes)));
+    // It tuned scenarios that are now made anew.
+    if (model.has_scenarios()) model.mutable_scenarios()->clear_network();
     earlier = std::make_shared<const v1::StoredModel>(std::move(model));
   }
   SOLVENT_ASSIGN_OR_RETURN(ProblemData problem,
@@ -66,7 +68,7 @@ absl::StatusOr<CostJob> ResolveCostJob(v1::JobSpec spec, ProblemData problem,
   CostSettings settings = SettingsOf(spec, problem, earlier.get());
   SOLVENT_RETURN_IF_ERROR(CheckJobSize(problem, settings, limits));
   if (earlier != nullptr && PartsOf(*earlier).network != nullptr && settings.search &&
-      settings.search->earlier == nullptr) {
+      settings.search->earlier == nullptr && !problem.aims.mind_risk()) {
     problem.notes.Note("earlier-network-unjudged",
                        "too few samples are new to the model that the job starts from to judge its "
                        "network by, so a new one is trained; give `method` to train it further");

@@ -42,8 +42,8 @@ absl::Status CompleteChoices(const ProblemData& problem, v1::CostPrediction& job
       job.set_method(problem.tasks->varies() ? v1::METHOD_EXPLICIT : v1::METHOD_SPO);
     if (job.loss().empty()) job.set_loss(LossNameOf(job, problem));
   }
-  // Each draw takes two solves here, and a mirrored pair is its own baseline.
-  if (HasUncertainEntries(problem) && LossNameOf(job, problem) == kScoreFunctionLoss &&
+  // A draw here is a scenario of the plan, and takes a solve of its recourse.
+  if (HasUncertainEntries(problem) && LossNameOf(job, problem) == kRecourseLoss &&
       !job.loss_options().has_draws())
     job.mutable_loss_options()->set_draws(2);
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Loss> loss,
@@ -146,15 +146,12 @@ absl::Status CompleteBatching(v1::Recipe recipe, int recipe_batch, int train_sam
   return absl::OkStatus();
 }
 
-// A few random draws say little of the direction among many entries, and long runs of them have not
-// come near the scenarios. So unless the job asks for a tuned forecast, that gets a short trial.
-void LimitRandomSearch(const ProblemData& problem, v1::CostPrediction& job) {
-  constexpr int kManyEntries = 50;
-  constexpr int kEpochsForManyEntries = 4;
+// Scenarios start nearly right, so what a few epochs do not gain is not there.
+void CompleteTuning(const ProblemData& problem, v1::CostPrediction& job) {
+  constexpr int kEpochs = 8;
   if (job.recipe() == v1::RECIPE_AUTO && job.method() == v1::METHOD_UNSPECIFIED &&
-      job.loss().empty() && !job.training().has_epochs() && HasUncertainEntries(problem) &&
-      problem.uncertainty->entry_count() > kManyEntries)
-    job.mutable_training()->set_epochs(kEpochsForManyEntries);
+      job.loss().empty() && !job.training().has_epochs() && HasUncertainEntries(problem))
+    job.mutable_training()->set_epochs(kEpochs);
 }
 
 absl::Status CompleteTraining(v1::Recipe recipe, int train_samples, v1::TrainingSpec& training) {
@@ -206,7 +203,7 @@ absl::Status ApplyDefaults(const ProblemData& problem, const v1::StoredModel* ea
   SOLVENT_RETURN_IF_ERROR(CompleteChoices(problem, job));
   SOLVENT_RETURN_IF_ERROR(CompleteAveraging(problem.data, earlier, job));
   SOLVENT_RETURN_IF_ERROR(Within("network", CompleteNetwork(problem.data, earlier, job)));
-  LimitRandomSearch(problem, job);
+  CompleteTuning(problem, job);
   SOLVENT_RETURN_IF_ERROR(
       Within("training", CompleteTraining(job.recipe(), static_cast<int>(problem.data.train.size()),
                                           *job.mutable_training())));

@@ -7,26 +7,65 @@
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/evaluation/verdicts.h"
 #include "trainer/kinds/cost/report_figures.h"
+#include "trainer/models/policies/description.h"
 #include "trainer/models/stored_model.h"
+#include "trainer/samples/uncertainty.h"
 #include "trainer/selection/averaging/fitted_forecasters.h"
+#include "trainer/selection/averaging/forecaster_specs.h"
 
 namespace solvent {
 namespace {
 
-// Returns the chosen candidate and then, if there is a contest, the other one in it.
-std::vector<const TrainedCandidate*> TestedCandidates(const Selection& selection) {
-  const TrainedCandidate* chosen = &selection.candidates[selection.chosen];
-  if (!selection.contest) return {chosen};
-  const auto [plain, refined] = *selection.contest;
-  return {chosen, &selection.candidates[selection.chosen == plain ? refined : plain]};
+// Returns the chosen candidate, then the other one of any contest, and then any others to test.
+std::vector<size_t> TestedCandidates(const Selection& selection) {
+  std::vector<size_t> tested = {selection.chosen};
+  const auto add = [&](size_t candidate) {
+    if (std::ranges::count(tested, candidate) == 0) tested.push_back(candidate);
+  };
+  if (selection.contest) {
+    add(selection.contest->point_forecast);
+    add(selection.contest->refined);
+  }
+  if (selection.tuning) {
+    add(selection.tuning->first);
+    add(selection.tuning->second);
+  }
+  return tested;
 }
 
-void JudgeDecisionFocus(bool chosen_is_focused, bool is_uncertain, const Evaluation& evaluation,
-                        v1::JobResult& result) {
-  *result.mutable_decision_focus() =
-      JudgeRefinement(is_uncertain ? Refinement::kUncertainty : Refinement::kDecisionFocus,
-                      evaluation.scores[chosen_is_focused ? 0 : 1],
-                      evaluation.scores[chosen_is_focused ? 1 : 0], evaluation.design);
+// The distributions that a model holds beside its policy. With no time left they are left out.
+absl::Status AddDistributions(const CostJob& job, const CostSettings& settings,
+                              const Selection& selection, std::int64_t work,
+                              const JobContext& context, JobSolves& solves,
+                              v1::StoredModel& model) {
+  const ProblemData& problem = job.problem;
+  // Under a service level the rival is all that the model can be judged against.
+  const FitRequest request{.seed = settings.training.seed,
+                           .check = problem.aims.service.empty()
+                                        ? StopSoonAfter(context.stop, context.deadline)
+                                        : StopAt(context.stop)};
+  SOLVENT_ASSIGN_OR_RETURN(
+      const BaselineForecasts held_out,
+      selection.held_out ? *selection.held_out : HoldOutBaselines(problem, request));
+  if (!model.has_distribution()) {
+    // A recipe with no folds has a linear forecast, whose errors are much like those of ridge.
+    const auto ridge =
+        std::ranges::find(held_out.baselines, kRidgeForecaster, &FittedForecaster::place);
+    SOLVENT_ASSIGN_OR_RETURN(
+        std::optional<v1::Distribution> distribution,
+        FitForIntervals(
+            problem.data, held_out.samples,
+            selection.held_out_forecast ? selection.held_out_forecast->all() : ridge->held_out,
+            request));
+    if (distribution) *model.mutable_distribution() = *std::move(distribution);
+  }
+  if (!selection.held_out && !model.baselines().has_boosted_trees()) return absl::OkStatus();
+  SOLVENT_ASSIGN_OR_RETURN(
+      std::optional<v1::Rival> rival,
+      FitRival({problem, settings.training.seed, settings.evaluation.solves, solves}, held_out,
+               work, request));
+  if (rival) *model.mutable_rival() = *std::move(rival);
+  return absl::OkStatus();
 }
 
 // Training for decisions bends a network's outputs away from forecasts, and a fit under the log
@@ -61,8 +100,6 @@ absl::StatusOr<v1::StoredModel> CompleteModel(const TrainedCandidate& chosen, co
     const bool is_regression = !chosen.summary.decision_focused() && job.earlier == nullptr;
     if (!model.has_forecast()) *model.mutable_forecast() = ForecastBeside(model, is_regression);
   }
-  // A model that a user could not load must fail its job now.
-  SOLVENT_RETURN_IF_ERROR(ValidateStoredModel(model));
   return model;
 }
 
@@ -70,15 +107,25 @@ absl::StatusOr<v1::StoredModel> CompleteModel(const TrainedCandidate& chosen, co
 
 absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec& spec,
                                           const CostSettings& settings, const Selection& selection,
-                                          const JobContext& context, JobSolves& solves) {
+                                          std::int64_t work, const JobContext& context,
+                                          JobSolves& solves) {
   const ProblemData& problem = job.problem;
   const Device device = context.device;
-  const std::vector<const TrainedCandidate*> tested = TestedCandidates(selection);
+  const std::vector<size_t> tested = TestedCandidates(selection);
   FinishedJob finished;
-  SOLVENT_ASSIGN_OR_RETURN(finished.model, CompleteModel(*tested.front(), job, selection, context));
+  SOLVENT_ASSIGN_OR_RETURN(finished.model, CompleteModel(selection.candidates[selection.chosen],
+                                                         job, selection, context));
+  if (finished.model.has_forecast()) {
+    absl::Status added =
+        AddDistributions(job, settings, selection, work, context, solves, finished.model);
+    if (!added.ok() && !absl::IsDeadlineExceeded(added)) return added;
+  }
+  // A model that a user could not load must fail its job now.
+  SOLVENT_RETURN_IF_ERROR(ValidateStoredModel(finished.model));
   *finished.model.mutable_provenance()->mutable_spec() = spec;
   std::vector<const v1::StoredModel*> models = {&finished.model};
-  if (tested.size() > 1) models.push_back(&tested[1]->model);
+  for (size_t i = 1; i < tested.size(); ++i)
+    models.push_back(&selection.candidates[tested[i]].model);
   Evaluation evaluation;
   const auto with_check = [&](EvaluationSettings some) {
     some.baseline_check = StopSoonAfter(context.stop, context.deadline);
@@ -94,18 +141,32 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
   result.set_uncertainty(DescribeUncertainty(finished.model));
   if (finished.model.has_carrying() && result.carrying().empty())
     result.add_carrying(DescribeCarrying(finished.model.carrying()));
-  if (tested.size() > 1 && !evaluation.scores.empty()) {
-    evaluation.scores[1].name = tested[1]->summary.name();
-    JudgeDecisionFocus(selection.chosen == selection.contest->refined,
-                       !result.uncertainty().empty(), evaluation, result);
+  const auto place_of = [&](size_t candidate) -> size_t {
+    return std::ranges::find(tested, candidate) - tested.begin();
+  };
+  for (size_t i = 1; i < tested.size() && !evaluation.scores.empty(); ++i)
+    evaluation.scores[i].name = selection.candidates[tested[i]].summary.name();
+  if (selection.contest && !evaluation.scores.empty()) {
+    const auto [plain, refined] = *selection.contest;
+    const bool is_uncertain =
+        HasUncertainEntries(problem) || selection.candidates[refined].model.has_scenarios();
+    *result.mutable_decision_focus() =
+        JudgeRefinement(is_uncertain ? Refinement::kUncertainty : Refinement::kDecisionFocus,
+                        evaluation.scores[place_of(refined)], evaluation.scores[place_of(plain)],
+                        evaluation.design);
+  }
+  if (selection.tuning && !evaluation.scores.empty()) {
+    *result.mutable_tuning() =
+        JudgeRefinement(Refinement::kTuning, evaluation.scores[place_of(selection.tuning->second)],
+                        evaluation.scores[place_of(selection.tuning->first)], evaluation.design);
   }
   result.set_out_of_time(selection.out_of_time);
   for (const TrainedCandidate& candidate : selection.candidates) {
     if (candidate.outcome.out_of_time) result.set_out_of_time(true);
     if (!settings.search) continue;
     v1::Candidate& summary = *result.add_candidates() = candidate.summary;
-    summary.set_chosen(&candidate == tested.front());
-    const size_t place = std::ranges::find(tested, &candidate) - tested.begin();
+    const size_t place = place_of(&candidate - selection.candidates.data());
+    summary.set_chosen(place == 0);
     if (place < tested.size() && !evaluation.scores.empty())
       *summary.mutable_regrets() = RegretsOf(problem, evaluation.scores[place]);
   }

@@ -12,7 +12,8 @@ namespace solvent {
 // and `settings` are those of that spec. With no test samples, the result has only the candidates.
 absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec& spec,
                                           const CostSettings& settings, const Selection& selection,
-                                          const JobContext& context, JobSolves& solves);
+                                          std::int64_t work, const JobContext& context,
+                                          JobSolves& solves);
 
 }  // namespace solvent
 

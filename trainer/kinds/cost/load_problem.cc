@@ -5,6 +5,7 @@
 
 #include "common/validation.h"
 #include "trainer/evaluation/seen_samples.h"
+#include "trainer/kinds/cost/aims.h"
 #include "trainer/kinds/cost/loading_stages.h"
 #include "trainer/samples/carried_state.h"
 #include "trainer/samples/entry_checks.h"
@@ -272,6 +273,12 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
   problem.history = loaded.samples.history;
   if (earlier != nullptr && job.has_table() && !job.has_backtest())
     SOLVENT_RETURN_IF_ERROR(TestOnNewSamplesAlone(*earlier, problem));
+  if (!job.has_risk() && earlier != nullptr &&
+      earlier->provenance().spec().cost_prediction().has_risk())
+    *job.mutable_risk() = earlier->provenance().spec().cost_prediction().risk();
+  SOLVENT_ASSIGN_OR_RETURN(problem.aims, AimsOf(job));
+  if (problem.aims.mind_risk() && problem.data.holds_decisions)
+    return BadInput("`cvar` and `service` need a table of what came true, not of decisions");
   const auto& recourse = job.models().recourse();
   SOLVENT_RETURN_IF_ERROR(
       FindUncertainty({recourse.begin(), recourse.end()}, /*is_new=*/true, problem));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "trainer/kinds/cost/aims.h"
 #include "trainer/kinds/cost/loading_stages.h"
 #include "trainer/kinds/cost/stored_inputs.h"
 #include "trainer/models/checks.h"
@@ -191,6 +192,7 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
                           ? ListedTasks(std::move(tasks.listed))
                           : OwnTasks(std::move(tasks.listed), std::move(tasks.own)),
                       std::move(samples.data), std::move(samples.notes)};
+  SOLVENT_ASSIGN_OR_RETURN(problem.aims, AimsOf(model.provenance().spec().cost_prediction()));
   const auto& recourse = model.provenance().spec().cost_prediction().models().recourse();
   SOLVENT_RETURN_IF_ERROR(
       FindUncertainty({recourse.begin(), recourse.end()}, /*is_new=*/false, problem));

@@ -12,8 +12,10 @@
 #include <vector>
 
 #include "trainer/evaluation/evaluation.h"
+#include "trainer/evaluation/promises.h"
 #include "trainer/evaluation/verdicts.h"
 #include "trainer/kinds/cost/report_figures.h"
+#include "trainer/models/policies/scenarios.h"
 
 namespace solvent {
 namespace {
@@ -33,6 +35,7 @@ constexpr auto kForecasters = std::to_array<BaselineField>({
     {"least squares", &v1::Baselines::mutable_least_squares},
     {"log least squares", &v1::Baselines::mutable_log_least_squares},
     {kPointForecast, &v1::Baselines::mutable_point_forecast},
+    {kRivalName, &v1::Baselines::mutable_with_scenarios},
     {"ridge", &v1::Baselines::mutable_ridge},
     {"boosted trees", &v1::Baselines::mutable_boosted_trees},
     {"the historical mean", &v1::Baselines::mutable_mean},
@@ -89,7 +92,7 @@ std::optional<TestScores> PooledBaseline(Periods periods, std::string_view name)
 
 // Pools the periods that tested their model and then the best candidate of the other kind.
 void PoolRefinement(Periods periods, const TestDesign& whole, v1::JobResult& result) {
-  TestDesign design{.drawn_tasks = whole.drawn_tasks};
+  TestDesign design{.drawn_tasks = whole.drawn_tasks, .measure = whole.measure};
   int before = 0;
   std::optional<Refinement> refinement;
   TestScores with;
@@ -171,7 +174,8 @@ void PoolPeriods(const ProblemData& problem, std::span<const FinishedPeriod> per
   std::vector<int> tested(problem.data.sample_count() - problem.data.test.front());
   std::iota(tested.begin(), tested.end(), problem.data.test.front());
   const TestDesign design{.blocks = problem.data.timeline.Blocks(problem.data.Scorable(tested)),
-                          .drawn_tasks = tasks.common_tasks().empty() && tasks.own_tasks().empty()};
+                          .drawn_tasks = tasks.common_tasks().empty() && tasks.own_tasks().empty(),
+                          .measure = TailMeasure::Of(problem)};
   TestScores model{.name = last.report.predictors(0).name()};
   for (const FinishedPeriod& period : periods) Append(period.report.predictors(0), model);
   *result.mutable_regrets() = RegretsOf(problem, model);
@@ -183,6 +187,8 @@ void PoolPeriods(const ProblemData& problem, std::span<const FinishedPeriod> per
     *report.add_predictors() = FiguresOf(problem, *baseline);
     *result.add_comparisons() = Compare(model, *baseline, design);
   }
+  PoolSamples(periods, report);
+  CheckPromises(problem.aims, report.tested(), design.blocks, result);
   SetVerdict(result);
   PoolRefinement(periods, design, result);
 
@@ -204,7 +210,6 @@ void PoolPeriods(const ProblemData& problem, std::span<const FinishedPeriod> per
   *report.mutable_curves() = last.report.curves();
   *report.mutable_task_names() = last.report.task_names();
   report.set_serial_intervals(true);
-  PoolSamples(periods, report);
 }
 
 }  // namespace solvent

@@ -172,8 +172,9 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   const double solved = lane.solving_seconds();
 
   tracker.OnStage({"testing", work.test_solves});
-  SOLVENT_ASSIGN_OR_RETURN(FinishedJob finished,
-                           TestSelection(job, spec, settings, selection, tracked, solves));
+  SOLVENT_ASSIGN_OR_RETURN(
+      FinishedJob finished,
+      TestSelection(job, spec, settings, selection, choices.strategy().work(), tracked, solves));
   if (settings.search) {
     SOLVENT_RETURN_IF_ERROR(
         AddImportances(problem, settings, choices.strategy(), context.device, solves, finished));

@@ -2,15 +2,28 @@
 
 #include "trainer/kinds/cost/defaults.h"
 #include "trainer/models/policies/policy.h"
+#include "trainer/samples/uncertainty.h"
 #include "trainer/selection/held_out.h"
 
 namespace solvent {
+namespace {
+
+// A correction is trained for the mean, and a guard takes the place of any tuning.
+SearchSpace::Networks NetworksFor(const ProblemData& problem, bool must_correct) {
+  using Networks = SearchSpace::Networks;
+  if (!problem.aims.service.empty()) return Networks::kNone;
+  if (HasUncertainEntries(problem) && !must_correct) return Networks::kTuneScenarios;
+  return problem.aims.mind_risk() ? Networks::kNone : Networks::kCorrect;
+}
+
+}  // namespace
 
 std::vector<ModelSettings> CostSettings::TrainedModels(const ProblemData& problem) const {
-  if (!search || search->regression_alone) return {model};
+  if (!search) return {model};
   std::vector<ModelSettings> models;
   for (const NetworkPlan& plan : NetworksToTrain(problem.data, *search))
     models.push_back(plan.model);
+  if (models.empty()) return {model};
   return models;
 }
 
@@ -61,7 +74,7 @@ CostSettings SettingsOf(const v1::JobSpec& spec, const ProblemData& problem,
   const bool must_be_tuned = !any_method || !job.loss().empty();
   // A network that could not be judged would never be kept, so a new one takes its place.
   const bool goes_on =
-      earlier != nullptr && PartsOf(*earlier).network != nullptr &&
+      earlier != nullptr && PartsOf(*earlier).network != nullptr && !problem.aims.mind_risk() &&
       (must_be_tuned || problem.data.holds_decisions || CanJudge(*earlier, problem.data));
   settings.search = SearchSpace{
       .model = settings.model,
@@ -72,6 +85,7 @@ CostSettings SettingsOf(const v1::JobSpec& spec, const ProblemData& problem,
       .regression_alone = !problem.carried.empty() ||
                           (loss == kMseLoss && (any_method || job.method() == v1::METHOD_MSE)),
       .must_be_tuned = must_be_tuned,
+      .networks = NetworksFor(problem, must_be_tuned || goes_on),
       .timed = training.max_seconds() > 0};
   return settings;
 }

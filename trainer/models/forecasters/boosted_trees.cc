@@ -25,8 +25,10 @@ absl::Status FitTrees(const FitRows& rows, Tuning& tuning, v1::Forecaster& forec
   constexpr int kMostTreesInComponent = 600;
   const int outputs = design.shape.outputs;
   const at::Tensor weights = MatrixOf(design.mask, outputs) * MatrixOf(design.weights, 1);
-  const at::Tensor means =
-      (MatrixOf(design.targets, outputs) * weights).sum(0) / weights.sum(0).clamp_min(1e-30);
+  const at::Tensor all = MatrixOf(design.targets, outputs);
+  const at::Tensor means = request.quantile > 0
+                               ? all.quantile(request.quantile, /*dim=*/0)
+                               : (all * weights).sum(0) / weights.sum(0).clamp_min(1e-30);
   const auto centred = [&](const Design& some) {
     return ((MatrixOf(some.targets, outputs) - means) * MatrixOf(some.mask, outputs))
         .to(at::kDouble);
@@ -35,7 +37,8 @@ absl::Status FitTrees(const FitRows& rows, Tuning& tuning, v1::Forecaster& forec
   const at::Tensor centred_targets = centred(design);
   SOLVENT_ASSIGN_OR_RETURN(const PrincipalAxes principal,
                            PrincipalAxesOf(centred_targets, request.check));
-  at::Tensor axes = principal.axes;
+  // An axis has no sign of its own, and the other one would give the opposite quantile.
+  at::Tensor axes = request.quantile > 0 ? principal.axes.abs() : principal.axes;
   const bool tunes = held_out.rows() > 0;
   const std::int64_t components =
       std::min(axes.size(1), tunes ? kMostComponents : std::ssize(tuning.rounds));

@@ -69,6 +69,8 @@ struct FitRequest {
   // How many MLPs are averaged. Their first weights and batches differ.
   int networks = 1;
   StopCheck check = NeverStop;
+  // Boosted trees with one output fit this quantile in place of the mean, if it is above 0.
+  double quantile = 0;
 };
 
 // Fits a forecaster, on the CPU. With held-out samples it sets `tuning`, and otherwise follows it.

@@ -172,15 +172,26 @@ Predictions ForecastTable::Predict(const Dataset& /*data*/, std::span<const Case
   return predictions;
 }
 
-OutlookTable::OutlookTable(std::span<const int> samples, Outlook outlook) {
-  for (Predictions& scenario : outlook.scenarios)
-    scenarios_.emplace_back(samples, std::move(scenario));
+OutlookTable::OutlookTable(std::span<const int> samples, Outlook outlook)
+    : outlook_(std::move(outlook)) {
+  for (size_t row = 0; row < samples.size(); ++row) rows_[samples[row]] = row;
 }
 
-Outlook OutlookTable::Foresee(const Dataset& data, std::span<const Case> cases) const {
+Outlook OutlookTable::Foresee(const Dataset& /*data*/, std::span<const Case> cases) const {
+  const auto of_cases = [&](const Predictions& all) {
+    Predictions some{all.width};
+    for (const Case& one : cases)
+      std::ranges::copy(all[rows_.at(one.sample)], std::back_inserter(some.costs));
+    return some;
+  };
   Outlook outlook;
-  for (const ForecastTable& table : scenarios_)
-    outlook.scenarios.push_back(table.Predict(data, cases));
+  std::ranges::transform(outlook_.scenarios, std::back_inserter(outlook.scenarios), of_cases);
+  if (outlook_.stance) {
+    const auto& [distribution, planning, all] = *outlook_.stance;
+    outlook.stance = {distribution,
+                      planning,
+                      {of_cases(all.centres), of_cases(all.locations), of_cases(all.spreads)}};
+  }
   return outlook;
 }
 

@@ -63,7 +63,8 @@ class OutlookTable : public Policy {
   Outlook Foresee(const Dataset& data, std::span<const Case> cases) const override;
 
  private:
-  std::vector<ForecastTable> scenarios_;
+  absl::flat_hash_map<int, size_t> rows_;
+  Outlook outlook_;
 };
 
 // Cases with no task, which are all that a forecaster needs.

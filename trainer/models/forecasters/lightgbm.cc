@@ -33,7 +33,7 @@ absl::Status Checked(int code) {
   return absl::InternalError(absl::StrCat("LightGBM failed: ", LGBM_GetLastError()));
 }
 
-std::string ParametersFor(const Design& design, bool extra, std::uint64_t seed) {
+std::string ParametersFor(const Design& design, bool extra, const FitRequest& request) {
   const std::int64_t rows = design.rows();
   // One model for many series has more to tell apart.
   const int most_leaves = design.label_inputs.empty() ? 31 : 63;
@@ -41,15 +41,20 @@ std::string ParametersFor(const Design& design, bool extra, std::uint64_t seed) 
       design.label_inputs.empty()
           ? ""
           : absl::StrCat(" categorical_feature=", absl::StrJoin(design.label_inputs, ","));
+  const std::string aim =
+      request.quantile > 0
+          ? absl::StrCat(" objective=quantile metric=quantile alpha=", request.quantile)
+          : " objective=regression metric=l2";
   // The first three settings make the trees the same on every run. The targets are centred already.
   return absl::StrCat(
-      "deterministic=true force_col_wise=true num_threads=1 verbosity=-1 objective=regression "
-      "metric=l2 boost_from_average=false use_missing=false feature_pre_filter=false "
+      "deterministic=true force_col_wise=true num_threads=1 verbosity=-1 "
+      "boost_from_average=false use_missing=false feature_pre_filter=false "
       "learning_rate=0.08 lambda_l2=5 min_data_in_bin=1 extra_trees=",
       extra ? "true" : "false", " max_bin=", design.shape.outputs > 1 ? 31 : 127,
       " num_leaves=", std::clamp<std::int64_t>(std::llround(std::sqrt(rows) / 5), 4, most_leaves),
       " min_data_in_leaf=", std::clamp<std::int64_t>(std::llround(std::sqrt(rows) / 2), 2, 100),
-      " feature_fraction=", design.shape.inputs > 8 ? 0.5 : 1, " seed=", seed % 1'000'000, labels);
+      " feature_fraction=", design.shape.inputs > 8 ? 0.5 : 1, " seed=", request.seed % 1'000'000,
+      labels, aim);
 }
 
 absl::Status SetField(void* rows, const char* name, std::span<const float> values) {
@@ -176,7 +181,7 @@ absl::StatusOr<Booster::Handle> Booster::BinInBlocks(const Design& design,
 
 absl::StatusOr<Booster> Booster::Create(const Design& design, const Design& held_out, bool extra,
                                         const FitRequest& request) {
-  std::string parameters = ParametersFor(design, extra, request.seed);
+  std::string parameters = ParametersFor(design, extra, request);
   const auto bin = [&](const Design& some, void* like) -> absl::StatusOr<Handle> {
     SOLVENT_RETURN_IF_ERROR(request.check());
     return some.inputs.size() <= kValuesInAStep
@@ -188,8 +193,8 @@ absl::StatusOr<Booster> Booster::Create(const Design& design, const Design& held
   SOLVENT_ASSIGN_OR_RETURN(Handle held_out_rows, bin(held_out, rows.get()));
   if (held_out_rows != nullptr)
     SOLVENT_RETURN_IF_ERROR(SetField(held_out_rows.get(), "weight", held_out.weights));
-  return Booster(std::move(parameters), std::move(rows), std::move(held_out_rows),
-                 held_out.weights);
+  return Booster(std::move(parameters), std::move(rows), std::move(held_out_rows), held_out.weights,
+                 request.quantile);
 }
 
 absl::StatusOr<v1::TreeSum> Booster::Boost(std::span<const float> targets,
@@ -205,8 +210,9 @@ absl::StatusOr<v1::TreeSum> Booster::Boost(std::span<const float> targets,
     SOLVENT_RETURN_IF_ERROR(Checked(LGBM_BoosterAddValidData(created, held_out_.get())));
     for (size_t row = 0; row < held_out_targets.size(); ++row) {
       const double target = held_out_targets[row];
+      const double slope = quantile_ == 0 ? target : quantile_ - (target < 0 ? 1 : 0);
       least_error +=
-          held_out_weights_[row] * target * target / static_cast<double>(held_out_targets.size());
+          held_out_weights_[row] * slope * target / static_cast<double>(held_out_targets.size());
     }
   }
   int trees = 0;

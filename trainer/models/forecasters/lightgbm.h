@@ -35,17 +35,21 @@ class Booster {
   static absl::StatusOr<Handle> BinInBlocks(const Design& design, const std::string& parameters,
                                             void* like, const StopCheck& check);
 
-  Booster(std::string parameters, Handle rows, Handle held_out, std::vector<float> held_out_weights)
+  Booster(std::string parameters, Handle rows, Handle held_out, std::vector<float> held_out_weights,
+          double quantile)
       : parameters_(std::move(parameters)),
         rows_(std::move(rows)),
         held_out_(std::move(held_out)),
-        held_out_weights_(std::move(held_out_weights)) {}
+        held_out_weights_(std::move(held_out_weights)),
+        quantile_(quantile) {}
 
   std::string parameters_;
   Handle rows_;
   // This is null if there are no held-out rows.
   Handle held_out_;
   std::vector<float> held_out_weights_;
+  // As in FitRequest.
+  double quantile_;
 };
 
 }  // namespace solvent

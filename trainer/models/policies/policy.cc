@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "common/status_macros.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/network.h"
@@ -30,8 +29,10 @@ absl::Status CheckPolicy(const v1::StoredModel& model) {
                             [](const v1::Forecaster& one) { return one.network().has_gnn(); }))
       return BadInput("its forecasters cannot see the task");
   }
-  if (parts.network != nullptr)
-    SOLVENT_RETURN_IF_ERROR(Within("network", CheckNetwork(*parts.network, model.inputs())));
+  if (parts.network != nullptr) {
+    SOLVENT_RETURN_IF_ERROR(
+        Within("network", CheckNetwork(*parts.network, model.inputs(), model.has_scenarios())));
+  }
   return kind->check != nullptr ? kind->check(model) : absl::OkStatus();
 }
 
@@ -52,23 +53,10 @@ std::unique_ptr<Policy> MakePolicy(const v1::StoredModel& model, Device device) 
 std::unique_ptr<DifferentiableModel> MakeDifferentiableModel(
     const v1::StoredModel& model, Device device, std::shared_ptr<const CostModel> start) {
   const PolicyParts parts = PartsOf(model);
-  if (start == nullptr && parts.mixture != nullptr)
+  // A network with two heads adds to no costs.
+  if (start == nullptr && parts.mixture != nullptr && !parts.network->second_head())
     start = MakeMixture(model.forecast(), *parts.mixture);
   return MakeNetwork(*parts.network, device, {std::move(start), parts.share});
-}
-
-std::string DescribeUncertainty(const v1::StoredModel& model) {
-  const int count = model.inputs().schema().uncertain_entries_size();
-  if (count == 0) return "";
-  const std::string entries =
-      count == 1 ? "the uncertain entry" : absl::StrCat("the ", count, " uncertain entries");
-  const PolicyParts parts = PartsOf(model);
-  if (parts.scenarios > 1) {
-    return absl::StrCat("Each decision is one solve over ", parts.scenarios, " scenarios of ",
-                        entries, ", which are made from ", parts.source, ".");
-  }
-  return absl::StrCat("Each decision is one ordinary solve, under ", parts.source, " of ", entries,
-                      ".");
 }
 
 }  // namespace solvent

@@ -5,7 +5,6 @@
 
 #include <memory>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -30,8 +29,8 @@ struct PolicyParts {
 struct PolicyKind {
   v1::StoredModel::PolicyCase stored_as;
   PolicyParts (*parts)(const v1::StoredModel& model);
-  // Checks all of its message but the mixture and the network, which are valid, as the inputs and
-  // the forecast are. It is null if there is nothing else.
+  // Checks all of its message but the mixture and the network, which are valid, as the inputs, the
+  // forecast and any distribution are. It is null if there is nothing else.
   absl::Status (*check)(const v1::StoredModel& model) = nullptr;
   std::unique_ptr<Policy> (*make)(const v1::StoredModel& model, Device device);
 };
@@ -51,9 +50,6 @@ std::unique_ptr<Policy> MakePolicy(const v1::StoredModel& model, Device device);
 // The policy must have a network. A `start` takes the place of its mixture.
 std::unique_ptr<DifferentiableModel> MakeDifferentiableModel(
     const v1::StoredModel& model, Device device, std::shared_ptr<const CostModel> start = nullptr);
-
-// Says in a sentence how a model decides its uncertain task entries. It is empty if it has none.
-std::string DescribeUncertainty(const v1::StoredModel& model);
 
 }  // namespace solvent
 

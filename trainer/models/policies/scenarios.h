@@ -1,23 +1,27 @@
-// Solves one program over equally likely scenarios around a mixture of the forecasters.
+// Solves one program over scenarios of a distribution.
 #ifndef SOLVENT_TRAINER_MODELS_POLICIES_SCENARIOS_H_
 #define SOLVENT_TRAINER_MODELS_POLICIES_SCENARIOS_H_
 
-#include <span>
+#include <memory>
+#include <string>
 
-#include "solvent/v1/stored_model.pb.h"
-#include "trainer/models/cost_model.h"
-#include "trainer/models/forecasters/rows/feature_rows.h"
+#include "trainer/models/distribution/distribution.h"
 
 namespace solvent {
 
-// Returns the scenarios around `centres`, where a cost that a sample lacks stays at its centre. It
-// does not read the policy's mixture.
-Outlook SpreadOut(const v1::ScenarioPolicy& policy, const Dataset& data,
-                  std::span<const Case> cases, const Predictions& centres);
+// `planning` may be null. It and the distribution must outlive the result.
+Outlook OutlookOf(const v1::Distribution& distribution, const v1::Planning* planning,
+                  const Dataset& data, std::span<const Case> cases, Spread spread);
 
-// Returns the policy of a long table's model for other costs than its `names`.
-v1::ScenarioPolicy ScenariosForCosts(const v1::ScenarioPolicy& policy, const CostNames& names,
-                                     std::span<const std::string> other_names);
+// Returns a policy whose outlooks have a stance, with that stance tuned by a network.
+std::unique_ptr<Policy> Tuned(std::shared_ptr<const Policy> untuned,
+                              std::unique_ptr<CostModel> network);
+
+// Returns null if the model has no rival, or the data lacks the user's forecast that it builds on.
+std::unique_ptr<Policy> MakeRival(const v1::StoredModel& model, const Dataset& data);
+
+// What a result calls that policy.
+inline constexpr std::string_view kRivalName = "a plain forecast with scenarios";
 
 }  // namespace solvent
 

@@ -124,6 +124,10 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const 
                            FitForecasters(data, MakeTimeFolds(data), specs, fitting, job.context));
   PointForecast point{.baselines = BaselinesAmong(forecasters),
                       .out_of_time = forecasters.size() < specs.size()};
+  for (const FittedForecaster& one : forecasters) {
+    if (one.place <= kTreesForecaster)
+      point.held_out_baselines.push_back({.held_out = one.held_out, .place = one.place});
+  }
   const auto is_plain = [](const FittedForecaster& one) {
     return one.whole.outputs().transform() != v1::TRANSFORM_LOG;
   };

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "trainer/models/forecasters/forecaster.h"
+#include "trainer/selection/averaging/fitted_forecasters.h"
 #include "trainer/selection/held_out.h"
 #include "trainer/selection/recipe_context.h"
 #include "trainer/selection/selection.h"
@@ -25,6 +26,8 @@ struct PointForecast {
   // It has no score yet.
   TrainedCandidate mixture;
   v1::StoredBaselines baselines;
+  // Their forecasts of all the held-out samples.
+  std::vector<FittedForecaster> held_out_baselines;
   HeldOutMixture by_regret;
   HeldOutMixture by_error;
   bool out_of_time = false;

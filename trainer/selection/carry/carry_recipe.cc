@@ -12,7 +12,7 @@
 #include "trainer/selection/carry/ahead.h"
 #include "trainer/selection/carry/value_learner.h"
 #include "trainer/selection/scenarios/scenario_candidate.h"
-#include "trainer/tasks/scenario_program.h"
+#include "trainer/tasks/scenarios/scenario_program.h"
 
 namespace solvent {
 namespace {
@@ -70,7 +70,7 @@ class CarryRecipe {
   }
 
   const Policy& PolicyOf(bool has_scenarios) const {
-    if (has_scenarios) return *scenarios_->on_trial;
+    if (has_scenarios && scenarios_ && scenarios_->on_trial) return *scenarios_->on_trial;
     return *point_.by_error.on_trial;
   }
 
@@ -78,12 +78,9 @@ class CarryRecipe {
     Announce("forecasting the periods ahead");
     SOLVENT_RETURN_IF_ERROR(ahead_.FitOnTrial(carrying_));
     if (HasUncertainEntries(job_.problem)) {
-      const bool are_small = HasSmallScenarios(job_.problem);
-      SOLVENT_ASSIGN_OR_RETURN(scenarios_, MakeScenarios(job_, held_out_, point_,
-                                                         are_small ? samples_ : held_out_.judged,
-                                                         job_.budget.Deadline()));
-      if (scenarios_ && !scenarios_->on_trial) scenarios_.reset();
-      learns_over_scenarios_ = scenarios_ && are_small;
+      SOLVENT_ASSIGN_OR_RETURN(scenarios_,
+                               MakeScenarios(job_, held_out_, point_, job_.budget.Deadline()));
+      learns_over_scenarios_ = scenarios_ && HasSmallScenarios(job_.problem);
     }
     const Foresight foresight(data_, samples_, *point_.by_error.on_trial, carrying_.ahead());
     ValueLearner learner(job_, samples_, PolicyOf(learns_over_scenarios_), foresight);
@@ -150,7 +147,10 @@ class CarryRecipe {
       entrants_.push_back(
           {AllCarryRules()[carrying_.ahead().empty() ? 0 : 1], learns_over_scenarios_});
     }
-    Selection selection{.out_of_time = out_of_time, .baselines = std::move(point_.baselines)};
+    Selection selection{.out_of_time = out_of_time,
+                        .baselines = std::move(point_.baselines),
+                        .held_out = {{held_out_.all, std::move(point_.held_out_baselines)}},
+                        .held_out_forecast = point_.by_error.kept};
     for (v1::Candidate& forecaster : point_.forecasters) selection.Add({std::move(forecaster)});
     for (size_t i = 0; i < entrants_.size(); ++i) {
       const auto& [kind, has_scenarios, regrets] = entrants_[i];

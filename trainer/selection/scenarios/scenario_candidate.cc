@@ -5,108 +5,188 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/status_macros.h"
-#include "trainer/models/policies/scenarios.h"
 #include "trainer/samples/uncertainty.h"
-#include "trainer/selection/scenarios/spread.h"
-#include "trainer/selection/scenarios/standard_errors.h"
-#include "trainer/tasks/scenario_program.h"
+#include "trainer/selection/averaging/mixtures.h"
+#include "trainer/selection/scenarios/aiming.h"
+#include "trainer/selection/scenarios/scenario_count.h"
+#include "trainer/selection/scenarios/spending.h"
+#include "trainer/selection/scenarios/threshold.h"
 
 namespace solvent {
 namespace {
 
-// A cost that has always had one sign keeps it in every scenario. A series of a long table that has
-// had neither, since it has yet to start, may have any that the others have.
-void SetLimits(const Dataset& data, v1::ScenarioPolicy& scenarios) {
-  for (int k = 0; k < data.cost_count(); ++k) {
-    const auto ever = [&](double sign) {
-      const auto has_sign = [&](int sample) { return sign * data.Costs(sample)[k] > 0; };
-      return std::ranges::any_of(data.train, has_sign) ||
-             std::ranges::any_of(data.validation, has_sign);
+struct Weights {
+  Mixture on_trial = {1};
+  Mixture kept = {1};
+};
+
+class Maker {
+ public:
+  Maker(const RecipeContext& job, const HeldOut& samples, const PointForecast& point,
+        ErrorModel errors, size_t count)
+      : job_(job),
+        samples_(samples),
+        point_(point),
+        errors_(std::move(errors)),
+        count_(count),
+        tuning_{job.problem, job.space.training.seed, job.Tuning().validation_solves, job.solves},
+        exact_{job.problem, job.space.training.seed, job.space.training.validation_solves,
+               job.solves} {}
+
+  // What is handed on is a mean over the scenarios, so these are joint and equally likely.
+  absl::StatusOr<ScenarioCandidate> ForCarriedState() const {
+    const Mixture alone = {1};
+    return Complete(alone, {.kept = Kept(alone, count_), .on_trial = OnTrial(alone, count_)});
+  }
+
+  absl::StatusOr<ScenarioCandidate> Weighted(bool weighs, absl::Time deadline) {
+    const Aims& aims = job_.problem.aims;
+    const HeldOutScenarios plain = OnTrial({1});
+    SOLVENT_ASSIGN_OR_RETURN(const Spending spending,
+                             Spending::Find(tuning_, plain, errors_.close_orders(), count_));
+    const std::int64_t work = spending.work();
+    if (aims.tail_weight > 0) {
+      Announce("finding where the tail begins", deadline);
+      SOLVENT_ASSIGN_OR_RETURN(
+          const HeldOutScenarios aimed,
+          AimAtTail(tuning_, spending.Plan(plain),
+                    SamplesToAimBy(job_.problem, plain.held_out(), work), std::nullopt));
+      threshold_ = aimed.planning()->threshold();
+    }
+    Weights weights;
+    if (weighs) SOLVENT_RETURN_IF_ERROR(errors_.FitShapes());
+    if (errors_.members() > 1) {
+      SOLVENT_ASSIGN_OR_RETURN(weights, Weigh(spending, deadline));
+    }
+    if (!aims.service.empty()) Announce("calibrating the service level", deadline);
+    SOLVENT_ASSIGN_OR_RETURN(
+        const Guarded kept, AimAtRisk(exact_, spending.Plan(Kept(weights.kept)), work, threshold_));
+    SOLVENT_RETURN_IF_ERROR(kept.shortfall);
+    ScenarioCandidate made{.kept = kept.scenarios, .work = work};
+    if (aims.service.empty()) made.on_trial = Planned(spending, weights.on_trial);
+    return Complete(weights.kept, std::move(made));
+  }
+
+ private:
+  void Announce(std::string name, absl::Time deadline, double solves = 0) const {
+    job_.context.observer.OnStage(
+        {.name = std::move(name), .solves = solves, .deadline = deadline});
+  }
+
+  HeldOutScenarios OnTrial(const Mixture& weights, size_t count = kScenariosToExpect) const {
+    return HeldOutScenarios(
+        errors_.Calibrate(weights, point_.by_error.on_trial->all(), samples_.early.size(), count));
+  }
+  HeldOutScenarios Kept(const Mixture& weights, size_t count = kScenariosToExpect) const {
+    return HeldOutScenarios(
+        errors_.Calibrate(weights, point_.by_error.kept->all(), samples_.all.size(), count));
+  }
+  HeldOutScenarios Planned(const Spending& spending, const Mixture& weights) const {
+    const HeldOutScenarios scenarios = spending.Plan(OnTrial(weights));
+    v1::Planning planning = *scenarios.planning();
+    if (threshold_) planning.set_threshold(*threshold_);
+    return scenarios.With(std::move(planning));
+  }
+
+  // Each member is tried alone, and all together.
+  absl::StatusOr<Weights> Weigh(const Spending& spending, absl::Time deadline) const {
+    const size_t members = errors_.members();
+    std::vector<ScoredMixture> scored;
+    for (size_t i = 0; i < members; ++i) scored.push_back({Alone(i, members)});
+    if (job_.space.averages) scored.push_back({Mixture(members, 1 / static_cast<double>(members))});
+    std::vector<std::unique_ptr<Policy>> policies;
+    policies.reserve(scored.size());
+    for (const ScoredMixture& one : scored)
+      policies.push_back(std::make_unique<HeldOutScenarios>(Planned(spending, one.weights)));
+    const std::int64_t work = std::ssize(scored) * spending.work();
+    std::vector<int> tried = LatestAffordable(samples_.weighed, work);
+    const size_t early = tried.size();
+    for (const int sample : LatestAffordable(samples_.judged, work)) tried.push_back(sample);
+    Announce("weighing the distributions", deadline,
+             static_cast<double>(tried.size() * (1 + 2 * scored.size())));
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<CaseScores> regrets,
+                             ScoreSamples(job_.problem, job_.Tuning(), std::move(policies), tried,
+                                          deadline, job_.solves));
+    const auto weights_by = [&](size_t count) {
+      for (size_t i = 0; i < scored.size(); ++i) {
+        scored[i].regrets = regrets[i];
+        scored[i].regrets.resize(count);
+      }
+      const std::vector<ScoredMixture> ranked = Ranked(scored);
+      if (!job_.space.averages) return ranked.front().weights;
+      return WeighByEvidence(ranked,
+                             job_.problem.data.timeline.Blocks(std::span(tried).first(count)));
     };
-    scenarios.add_lows(ever(-1) ? -kInfinity : 0);
-    scenarios.add_highs(ever(1) ? kInfinity : 0);
+    return Weights{weights_by(early), weights_by(tried.size())};
   }
-  const double low = std::ranges::min(scenarios.lows());
-  const double high = std::ranges::max(scenarios.highs());
-  for (int k = 0; k < data.cost_count() && data.features_per_cost; ++k) {
-    if (scenarios.lows(k) != scenarios.highs(k)) continue;
-    scenarios.set_lows(k, low);
-    scenarios.set_highs(k, high);
-  }
-}
 
-// How many scenarios a program may have, where the task alone takes this much counted work.
-size_t AffordableScenarios(const ProblemData& problem, std::int64_t work) {
-  // More than this many change a plan too little to pay for their time.
-  constexpr std::int64_t kMostScenarios = 64;
-  // What all the scenarios together may add: variables, rows and nonzeros, and integer variables.
-  constexpr std::int64_t kMostNumbers = 40'000;
-  constexpr std::int64_t kMostIntegers = 256;
-  // Where the task alone is slow to solve, each scenario is taken to cost as much again.
-  constexpr std::int64_t kMostWork = 1'000'000;
-  constexpr std::int64_t kFewestForWork = 8;
-  const auto share = [](std::int64_t most, std::int64_t each) {
-    return most / std::max<std::int64_t>(each, 1);
-  };
-  std::int64_t count = std::clamp(share(kMostWork, work), kFewestForWork, kMostScenarios);
-  for (const Uncertainty::Origin& origin : problem.uncertainty->origins()) {
-    const ScenarioSize size = SizeOfScenario(origin.bare.milp(), origin.stages);
-    count =
-        std::min({count, share(kMostNumbers, size.numbers), share(kMostIntegers, size.integers)});
+  absl::StatusOr<ScenarioCandidate> Complete(const Mixture& weights, ScenarioCandidate made) const {
+    v1::StoredModel& model = made.candidate.model = point_.mixture.model;
+    SOLVENT_ASSIGN_OR_RETURN(*model.mutable_distribution(),
+                             errors_.Complete(weights, made.kept.held_out()));
+    // Weights that follow a point forecast's regret favour a bias, which scenarios have no need of.
+    *model.mutable_scenarios()->mutable_mixture() = model.forecast().mean();
+    if (made.kept.planning() != nullptr)
+      *model.mutable_scenarios()->mutable_planning() = *made.kept.planning();
+    const std::string& start = point_.mixture.summary.name();
+    made.candidate.summary.set_name(absl::StrCat(start, ", with ", count_, " scenarios"));
+    made.candidate.summary.set_started_from(start);
+    return made;
   }
-  return count;
-}
 
-absl::StatusOr<v1::ScenarioPolicy> FitScenarios(const ProblemData& problem,
-                                                std::span<const int> samples,
-                                                const ForecastTable& forecasts, size_t count,
-                                                const FitRequest& request) {
-  const Dataset& data = problem.data;
-  const int entries = problem.uncertainty->entry_count();
-  const Predictions forecast = forecasts.Predict(data, WithoutTasks(samples));
-  SOLVENT_ASSIGN_OR_RETURN(FittedSpread spread,
-                           FitSpread(data, samples, forecast, entries, request));
-  v1::ScenarioPolicy scenarios;
-  SetErrors(data, samples, forecast, spread.held_out, entries, count, scenarios);
-  *scenarios.mutable_spread() = std::move(spread.model);
-  scenarios.mutable_least_spreads()->Assign(spread.least.begin(), spread.least.end());
-  SetLimits(data, scenarios);
-  return scenarios;
+  const RecipeContext& job_;
+  const HeldOut& samples_;
+  const PointForecast& point_;
+  ErrorModel errors_;
+  const size_t count_;
+  const ScenarioSolves tuning_;
+  const ScenarioSolves exact_;
+  // That of the plans on trial.
+  std::optional<double> threshold_;
+};
+
+absl::StatusOr<ScenarioCandidate> Make(const RecipeContext& job, const HeldOut& samples,
+                                       const PointForecast& point, size_t count,
+                                       SpreadEffort effort, absl::Time deadline) {
+  job.context.observer.OnStage({.name = "making scenarios", .deadline = deadline});
+  job.solves.lane().set_deadline(deadline);
+  SOLVENT_ASSIGN_OR_RETURN(
+      ErrorModel errors,
+      ErrorModel::Fit(
+          job.problem.data, samples.all, samples.early.size(), point.by_error.kept->all(), effort,
+          {.seed = job.space.training.seed, .check = StopAt(job.context.stop, deadline)}));
+  Maker maker(job, samples, point, std::move(errors), count);
+  if (!job.problem.carried.empty()) return maker.ForCarriedState();
+  return maker.Weighted(/*weighs=*/effort == SpreadEffort::kFull, deadline);
 }
 
 }  // namespace
 
+bool ScenariosMatter(const ProblemData& problem) {
+  // Where state is carried, a plan takes scenarios of entries alone.
+  return HasUncertainEntries(problem) || problem.aims.mind_risk() ||
+         (problem.uncertainty != nullptr && problem.carried.empty());
+}
+
 absl::StatusOr<std::optional<ScenarioCandidate>> MakeScenarios(const RecipeContext& job,
                                                                const HeldOut& samples,
                                                                const PointForecast& point,
-                                                               std::span<const int> tried,
                                                                absl::Time deadline) {
+  const ProblemData& problem = job.problem;
   const size_t count =
-      std::min(samples.early.size(), AffordableScenarios(job.problem, job.strategy().work()));
+      std::min(samples.early.size(), ScenariosToPlan(problem, job.strategy().work()));
+  if (count < 2 && problem.aims.mind_risk()) {
+    return BadInput("`cvar` and `service` plan over scenarios, and ",
+                    samples.early.size() < 2 ? "the history is too short to make any"
+                                             : "two of this task would be too large a program");
+  }
   if (count < 2) return std::nullopt;
-  job.context.observer.OnStage({.name = "making scenarios", .deadline = deadline});
-  const FitRequest request{.seed = job.space.training.seed,
-                           .check = StopAt(job.context.stop, deadline)};
-  absl::StatusOr<v1::ScenarioPolicy> scenarios =
-      FitScenarios(job.problem, samples.all, *point.by_error.kept, count, request);
-  if (absl::IsDeadlineExceeded(scenarios.status())) return std::nullopt;
-  ScenarioCandidate made{{.model = point.mixture.model}};
-  SOLVENT_ASSIGN_OR_RETURN(*made.candidate.model.mutable_scenarios(), std::move(scenarios));
-  // Weights that follow a point forecast's regret favour a bias, which scenarios have no need of.
-  *made.candidate.model.mutable_scenarios()->mutable_mixture() =
-      point.mixture.model.forecast().mean();
-  const std::string& start = point.mixture.summary.name();
-  made.candidate.summary.set_name(absl::StrCat(start, ", with ", count, " scenarios"));
-  made.candidate.summary.set_started_from(start);
-
-  scenarios = FitScenarios(job.problem, samples.early, *point.by_error.on_trial, count, request);
-  if (absl::IsDeadlineExceeded(scenarios.status())) return made;
-  SOLVENT_RETURN_IF_ERROR(scenarios.status());
-  const std::vector<Case> cases = WithoutTasks(tried);
-  const Predictions centres = point.by_error.on_trial->Predict(job.problem.data, cases);
-  made.on_trial = std::make_unique<OutlookTable>(
-      tried, SpreadOut(*scenarios, job.problem.data, cases, centres));
-  return made;
+  absl::StatusOr<ScenarioCandidate> made =
+      Make(job, samples, point, count, SpreadEffort::kFull, deadline);
+  if (!absl::IsDeadlineExceeded(made.status())) return made;
+  job.solves.lane().DropWork();
+  if (!problem.aims.mind_risk()) return std::nullopt;
+  return Make(job, samples, point, count, SpreadEffort::kPlain, absl::InfiniteFuture());
 }
 
 }  // namespace solvent

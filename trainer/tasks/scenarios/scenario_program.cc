@@ -1,17 +1,12 @@
-#include "trainer/tasks/scenario_program.h"
+#include "trainer/tasks/scenarios/scenario_program.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "trainer/tasks/scenarios/recourse_blocks.h"
+
 namespace solvent {
 namespace {
-
-bool IsCopied(const v1::Milp& milp, const Stages& stages, int row) {
-  bool copied = stages.is_uncertain_row[row];
-  ForEachEntry(milp.matrix(), row,
-               [&](int j, double) { copied = copied || stages.is_recourse[j]; });
-  return copied;
-}
 
 void AddScenario(const Program& scenario, const Stages& stages, v1::Milp& all,
                  std::vector<double>& objective) {
@@ -31,7 +26,7 @@ void AddScenario(const Program& scenario, const Stages& stages, v1::Milp& all,
   }
   std::vector<Term> terms;
   for (int row = 0; row < RowCount(milp); ++row) {
-    if (!IsCopied(milp, stages, row)) continue;
+    if (!DependsOnOutcome(milp, stages, row)) continue;
     terms.clear();
     ForEachEntry(milp.matrix(), row,
                  [&](int j, double value) { terms.push_back({columns[j], value}); });
@@ -75,7 +70,7 @@ ScenarioSize SizeOfScenario(const v1::Milp& milp, const Stages& stages) {
   ScenarioSize size{.numbers = std::ssize(stages.recourse)};
   for (const int j : stages.recourse) size.integers += milp.integer(j) ? 1 : 0;
   for (int row = 0; row < RowCount(milp); ++row) {
-    if (IsCopied(milp, stages, row))
+    if (DependsOnOutcome(milp, stages, row))
       size.numbers += 1 + milp.matrix().row_starts(row + 1) - milp.matrix().row_starts(row);
   }
   return size;

@@ -1,5 +1,5 @@
-#ifndef SOLVENT_TRAINER_TASKS_SCENARIO_PROGRAM_H_
-#define SOLVENT_TRAINER_TASKS_SCENARIO_PROGRAM_H_
+#ifndef SOLVENT_TRAINER_TASKS_SCENARIOS_SCENARIO_PROGRAM_H_
+#define SOLVENT_TRAINER_TASKS_SCENARIOS_SCENARIO_PROGRAM_H_
 
 #include <cstdint>
 #include <span>
@@ -32,4 +32,4 @@ ScenarioSize SizeOfScenario(const v1::Milp& milp, const Stages& stages);
 
 }  // namespace solvent
 
-#endif  // SOLVENT_TRAINER_TASKS_SCENARIO_PROGRAM_H_
+#endif  // SOLVENT_TRAINER_TASKS_SCENARIOS_SCENARIO_PROGRAM_H_
