@@ -3,9 +3,10 @@
 import os
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
-from scripts.programs import BUILD, Cluster, Json, solvent_json
+from scripts.programs import BUILD, Cluster, Json, children_cpu_seconds, solvent, solvent_json
 
 KNAPSACK = "knapsack { vary_weights: true }"
 FACILITY = "facility_location { task_capacities { mean: 10 stddev: 5 } }"
@@ -53,6 +54,15 @@ def tool(name: str, *arguments: object) -> str:
 def regret_of(result: Json) -> float:
     general = result["generalization_regret"]
     return float(result["base_regret"] if general is None else general)
+
+
+def earlier_seconds(*arguments: object) -> float | None:
+    """The CPU that a command takes in the build of an earlier release, if one is named."""
+    if (build := os.environ.get("SOLVENT_EARLIER_BUILD_DIR")) is None:
+        return None
+    start = children_cpu_seconds()
+    solvent(*arguments, timeout=3600, build=Path(build)).check_returncode()
+    return children_cpu_seconds() - start
 
 
 def data_folder() -> str | None:

@@ -1,12 +1,10 @@
 """The default job on uncertain demand. Plans are scored here, by HiGHS or by a formula."""
 
-import csv
 import json
 import math
 import random
 import statistics
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +12,9 @@ import highspy
 
 from benchmarks import common
 from benchmarks.common import Row
-from scripts.programs import Cluster, Json, children_cpu_seconds, solvent
+from benchmarks.recourse_real import real_rows
+from benchmarks.recourse_risk import risk_rows
+from scripts.programs import Cluster, Json, solvent
 
 Sample = dict[str, str]
 
@@ -88,33 +88,6 @@ def outcome(model: Path, sample: Sample, decision: Json | None) -> float:
 def mean_outcome(model: Path, samples: list[Sample], decisions: list[Json]) -> float:
     pairs = zip(samples, decisions, strict=True)
     return statistics.fmean(outcome(model, sample, decision) for sample, decision in pairs)
-
-
-def highs_seconds(model: Path) -> float:
-    solvers = [read(model) for _ in range(50)]
-    start = time.process_time()
-    for highs in solvers:
-        highs.run()
-    return (time.process_time() - start) / len(solvers)
-
-
-def staffing(folder: Path) -> Iterator[Row]:
-    model, history = folder / "staff.lp", folder / "history.csv"
-    with history.open() as file:
-        days = list(csv.DictReader(file))
-    test = [day for day in days if day["split"] == "test"]
-    with Cluster() as scratch:
-        start = children_cpu_seconds()
-        trained, result = train(scratch, model, history, "--recourse", "short_*")
-        seconds = children_cpu_seconds() - start
-        cost = mean_outcome(model, test, decide(scratch, trained, test))
-    agrees = math.isclose(cost, result["mean_objective"], rel_tol=1e-6)
-    detail = f"{chosen_name(result)}; hindsight gives {result['mean_optimum']:,.0f}"
-    yield Row("Staffing, on the test days", cost, "a day", detail, "at most", 1198, agrees)
-    one_solve = highs_seconds(model)
-    solves = seconds / one_solve / len(days)
-    detail = f"{seconds:,.0f} s for {len(days)} days; HiGHS takes {1000 * one_solve:.1f} ms"
-    yield Row("That job's CPU", solves, "HiGHS solves a sample", detail, "at most", 30)
 
 
 def newsvendor_demand(sample: Sample) -> statistics.NormalDist:
@@ -204,8 +177,9 @@ def production() -> Iterator[Row]:
 def rows() -> Iterator[Row]:
     data = common.data_folder()
     if data is None:
-        print("staffing is skipped: SOLVENT_DATA_DIR is not set", file=sys.stderr)
+        print("recourse's real cases are skipped: SOLVENT_DATA_DIR is not set", file=sys.stderr)
     else:
-        yield from staffing(Path(data, "real/staffing"))
+        yield from real_rows(Path(data, "real"))
     yield from newsvendor()
     yield from production()
+    yield from risk_rows()

@@ -26,9 +26,11 @@ BARE_ENVIRONMENT = {
 Json = dict[str, Any]
 
 
-def solvent(*arguments: object, timeout: float = 600) -> subprocess.CompletedProcess[str]:
+def solvent(
+    *arguments: object, timeout: float = 600, build: Path = BUILD
+) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        [SOLVENT, *map(str, arguments)],
+        [build / "bin" / "solvent", *map(str, arguments)],
         capture_output=True,
         text=True,
         timeout=timeout,

@@ -2,6 +2,7 @@
 
 import json
 import re
+from statistics import NormalDist
 from types import SimpleNamespace
 
 import numpy as np
@@ -19,6 +20,15 @@ Subject To
 {more}End
 """
 MIX = "Maximize\n gain: safe + risky\nSubject To\n all: safe + risky = 1\nEnd\n"
+TRADE = """Maximize
+ gain: sell + buy + hold
+Subject To
+ flow: sell - buy = 0
+ door: buy - hold <= 0
+Bounds
+ hold <= 1000
+End
+"""
 FLAGS = ["--uncertain", "rhs:demand", "--recourse", "short"]
 
 
@@ -105,9 +115,12 @@ def test_verdicts_use_the_measure_and_face_a_rival_with_scenarios(orders):
 
 
 def test_a_service_level_holds_on_new_days(orders):
-    served = values(orders.service.decisions, "order") >= orders.new["rhs:demand"]
-    assert 0.93 <= served.mean() <= 0.97
-    assert (values(orders.mean.decisions, "order") >= orders.new["rhs:demand"]).mean() < 0.75
+    def chance_of_enough(decisions):
+        margins = values(decisions, "order") - 100 - 10 * orders.new["level"]
+        return (margins / (5 + 15 * orders.new["risk"])).map(NormalDist().cdf).mean()
+
+    assert 0.93 <= chance_of_enough(orders.service.decisions) <= 0.97
+    assert chance_of_enough(orders.mean.decisions) < 0.75
 
 
 def test_the_level_reached_is_reported_with_its_interval(orders, cluster):
@@ -200,7 +213,6 @@ def test_a_tuned_candidate_never_ends_worse_than_it_began(orders):
 
 def test_scenarios_keep_the_order_of_prices(cluster):
     """Nothing can be gained by buying at the ask to sell at the bid, in any scenario."""
-    trade = "Maximize\n gain: sell + buy + hold\nSubject To\n flow: sell - buy = 0\n door: buy - hold <= 0\nBounds\n hold <= 1000\nEnd\n"
     draws = np.random.default_rng(0)
     news = draws.random(300)
     bid = 50 + draws.normal(0, 2 + 10 * news)
@@ -222,7 +234,7 @@ def test_scenarios_keep_the_order_of_prices(cluster):
     ]
     folder = cluster.folder / "run"
     result = solvent_json(
-        "train", *files(cluster, rows, trade), *flags, "--epochs", 1, "--out", folder
+        "train", *files(cluster, rows, TRADE), *flags, "--epochs", 1, "--out", folder
     )
     assert "scenarios" in result["uncertainty"]
     assert not values(decide(cluster, folder, rows[["news"]][:50]), "hold").any()

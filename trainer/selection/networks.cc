@@ -136,15 +136,12 @@ std::unique_ptr<Policy> NetworkTrainer::OnTrial(const TrainedCandidate& network)
 
 absl::Status NetworkTrainer::Finish(TrainedNetworks& networks) {
   TrainedCandidate& best = networks.candidates[networks.best];
-  if (best.outcome.out_of_time) return absl::OkStatus();
+  // Scenarios that are kept have the latest errors in them already.
+  if (best.outcome.out_of_time || scenarios_ != nullptr) return absl::OkStatus();
   CostTraining training =
       Finishing(training_, job_.problem.data, samples_, best.outcome.kept_epoch);
   training.loop.learning_rate = plans_[networks.best].learning_rate;
   if (training.start != nullptr) training.start = point_->by_regret.kept;
-  if (scenarios_ != nullptr) {
-    training.scenarios = std::make_shared<HeldOutScenarios>(scenarios_->kept);
-    training.train = LatestAffordable(training.train, kTuningPasses * scenarios_->work);
-  }
   TrainedCandidate again = best;
   const Trainee last{job_.problem, std::move(training), again};
   SOLVENT_RETURN_IF_ERROR(

@@ -26,6 +26,21 @@ size_t MostSamplesForTrees(const Dataset& data) {
   return std::max(100, 30'000 / data.cost_count());
 }
 
+// The mean negative log-likelihood of the errors under a Laplace distribution of that shape, at its
+// best common scale. It forgives a rare spike.
+double LaplaceLoss(const Predictions& errors, const Shape& shape) {
+  double logarithms = 0;
+  double sizes = 0;
+  double count = 0;
+  for (size_t at = 0; at < errors.costs.size(); ++at) {
+    if (std::isnan(errors.costs[at])) continue;
+    logarithms += std::log(shape.stretches.costs[at]);
+    sizes += std::abs(errors.costs[at] - shape.shifts.costs[at]) / shape.stretches.costs[at];
+    ++count;
+  }
+  return logarithms / count + std::log(sizes / count);
+}
+
 Dataset AsCosts(const Dataset& data, std::span<const int> samples, Predictions errors) {
   std::ranges::replace_if(errors.costs, [](double error) { return std::isnan(error); }, 0);
   return WithOtherCosts(data, samples, std::move(errors.costs));
@@ -105,12 +120,52 @@ absl::Status ErrorModel::FitShapes() {
   return absl::OkStatus();
 }
 
+Shape ErrorModel::Mixed(Doubles weights) const {
+  Shape shape = Shape::Plain(samples_.size(), forecast_.width);
+  for (size_t i = 1; i < weights.size(); ++i) shape.Mix(weights[i], shapes_[i - 1].held_out);
+  return shape;
+}
+
+std::vector<std::vector<double>> ErrorModel::PromisingMixtures() const {
+  // In the log-likelihood of all the samples, each of which counts as one error.
+  constexpr double kLeastGain = 1.5;
+  constexpr int kShares = 4;
+  std::vector<double> alone(1 + shapes_.size());
+  alone.front() = 1;
+  const Predictions errors = PlainErrors().Rows(0, early_);
+  const auto loss_of = [&](Doubles weights) {
+    return static_cast<double>(early_) * LaplaceLoss(errors, Mixed(weights));
+  };
+  const double to_beat = loss_of(alone) - kLeastGain;
+  // Moves weight from the spread alone to one shape, as far as that pays.
+  const auto with_shape = [&](const std::vector<double>& start, size_t shape) {
+    std::vector<std::vector<double>> tried(kShares + 1, start);
+    std::vector<double> losses(tried.size());
+    for (int shares = 0; shares <= kShares; ++shares) {
+      tried[shares][shape] = start.front() * shares / kShares;
+      tried[shares].front() -= tried[shares][shape];
+      losses[shares] = loss_of(tried[shares]);
+    }
+    return tried[std::ranges::min_element(losses) - losses.begin()];
+  };
+  std::vector<std::vector<double>> mixtures = {alone};
+  const auto add = [&](std::vector<double> weights) {
+    if (loss_of(weights) < to_beat && std::ranges::count(mixtures, weights) == 0)
+      mixtures.push_back(std::move(weights));
+  };
+  std::vector<double> together = alone;
+  for (size_t shape = 1; shape < alone.size(); ++shape) {
+    add(with_shape(alone, shape));
+    together = with_shape(together, shape);
+  }
+  add(together);
+  return mixtures;
+}
+
 std::shared_ptr<const HeldOutDistribution> ErrorModel::Calibrate(Doubles weights,
                                                                  const Predictions& centres,
                                                                  size_t rows, size_t count) const {
-  Shape shape = Shape::Plain(samples_.size(), centres.width);
-  for (size_t i = 1; i < weights.size(); ++i) shape.Mix(weights[i], shapes_[i - 1].held_out);
-  Spread spread = Shaped(centres, spreads_, shape);
+  Spread spread = Shaped(centres, spreads_, Mixed(weights));
   const auto calibrated = std::make_shared<HeldOutDistribution>(plain_);
   calibrated->distribution.clear_spread();
   calibrated->samples = samples_;
@@ -118,6 +173,7 @@ std::shared_ptr<const HeldOutDistribution> ErrorModel::Calibrate(Doubles weights
   Predictions& errors = calibrated->errors =
       ByColumn(StandardErrors(data_, calibrated->samples, spread.locations, spread.spreads), plain_,
                entries_);
+  ShrinkBiases(errors);
   PoolTails(ColumnsOfEntries(plain_, entries_), errors);
   std::vector<int> columns(errors.width);
   std::iota(columns.begin(), columns.end(), 0);

@@ -42,8 +42,11 @@ class ErrorModel {
 
   // Adds the quantile trees and the like samples, where they suit the data.
   absl::Status FitShapes();
-  // The members that a mixture has a weight for. The first is the spread alone.
-  size_t members() const { return 1 + shapes_.size(); }
+  // Returns mixtures, each with a weight for the spread alone and then one for each shape. The
+  // first is that spread alone. The others are each shape, and all together, in the shares that
+  // make the early errors most likely, where that is more than luck. A few hundred decisions could
+  // not tell a shape that follows noise from one that helps.
+  std::vector<std::vector<double>> PromisingMixtures() const;
   const std::vector<v1::CostOrder>& close_orders() const { return close_orders_; }
 
   // Mixes the members around `centres`, and makes `count` scenarios of the first `rows` samples'
@@ -66,6 +69,7 @@ class ErrorModel {
              FitRequest request);
 
   Predictions PlainErrors() const;
+  Shape Mixed(Doubles weights) const;
   v1::LikeSamples LikeSamplesOf(std::span<const int> rows, const Predictions& by_column) const;
 
   const Dataset& data_;

@@ -119,6 +119,28 @@ Predictions ByColumn(const Predictions& errors, const v1::Distribution& distribu
   return columns;
 }
 
+void ShrinkBiases(Predictions& errors) {
+  // A mean of this many standard errors is halved. Neighbouring errors share a fit, so they say
+  // less than as many independent ones.
+  constexpr double kHalfway = 2.5;
+  for (size_t index = 0; index < errors.width; ++index) {
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+    for (size_t at = index; at < errors.costs.size(); at += errors.width) {
+      if (std::isnan(errors.costs[at])) continue;
+      ++count;
+      sum += errors.costs[at];
+      squares += errors.costs[at] * errors.costs[at];
+    }
+    if (sum == 0) continue;
+    const double mean = sum / count;
+    const double noise = kHalfway * kHalfway * std::max(squares / count - mean * mean, 0.0) / count;
+    for (size_t at = index; at < errors.costs.size(); at += errors.width)
+      errors.costs[at] -= mean * noise / (noise + mean * mean);
+  }
+}
+
 void PoolTails(const std::vector<bool>& kinds, Predictions& errors) {
   constexpr size_t kFewestColumns = 4;
   for (const bool kind : {false, true}) {

@@ -24,6 +24,10 @@ std::vector<bool> ColumnsOfEntries(const v1::Distribution& distribution, int ent
 // have in common on that day.
 Predictions ByColumn(const Predictions& errors, const v1::Distribution& distribution, int entries);
 
+// Takes from each column as much of its mean as may be luck. The forecast that is kept has been
+// fitted to the same samples, and so has that luck in it already.
+void ShrinkBiases(Predictions& errors);
+
 // Moves each column's few most extreme errors towards those of all the columns of its kind, which
 // say far more about a tail. It changes no error's rank in its column.
 void PoolTails(const std::vector<bool>& kinds, Predictions& errors);

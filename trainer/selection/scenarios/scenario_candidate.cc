@@ -7,6 +7,7 @@
 #include "common/status_macros.h"
 #include "trainer/samples/uncertainty.h"
 #include "trainer/selection/averaging/mixtures.h"
+#include "trainer/selection/distribution/stale_folds.h"
 #include "trainer/selection/scenarios/aiming.h"
 #include "trainer/selection/scenarios/scenario_count.h"
 #include "trainer/selection/scenarios/spending.h"
@@ -20,13 +21,20 @@ struct Weights {
   Mixture kept = {1};
 };
 
+// The forecasts of all the held-out samples that scenarios lie around.
+struct Centres {
+  Predictions on_trial;
+  Predictions kept;
+};
+
 class Maker {
  public:
   Maker(const RecipeContext& job, const HeldOut& samples, const PointForecast& point,
-        ErrorModel errors, size_t count)
+        Centres centres, ErrorModel errors, size_t count)
       : job_(job),
         samples_(samples),
         point_(point),
+        centres_(std::move(centres)),
         errors_(std::move(errors)),
         count_(count),
         tuning_{job.problem, job.space.training.seed, job.Tuning().validation_solves, job.solves},
@@ -53,11 +61,8 @@ class Maker {
                     SamplesToAimBy(job_.problem, plain.held_out(), work), std::nullopt));
       threshold_ = aimed.planning()->threshold();
     }
-    Weights weights;
     if (weighs) SOLVENT_RETURN_IF_ERROR(errors_.FitShapes());
-    if (errors_.members() > 1) {
-      SOLVENT_ASSIGN_OR_RETURN(weights, Weigh(spending, deadline));
-    }
+    SOLVENT_ASSIGN_OR_RETURN(const Weights weights, Weigh(spending, deadline));
     if (!aims.service.empty()) Announce("calibrating the service level", deadline);
     SOLVENT_ASSIGN_OR_RETURN(
         const Guarded kept, AimAtRisk(exact_, spending.Plan(Kept(weights.kept)), work, threshold_));
@@ -75,11 +80,10 @@ class Maker {
 
   HeldOutScenarios OnTrial(const Mixture& weights, size_t count = kScenariosToExpect) const {
     return HeldOutScenarios(
-        errors_.Calibrate(weights, point_.by_error.on_trial->all(), samples_.early.size(), count));
+        errors_.Calibrate(weights, centres_.on_trial, samples_.early.size(), count));
   }
   HeldOutScenarios Kept(const Mixture& weights, size_t count = kScenariosToExpect) const {
-    return HeldOutScenarios(
-        errors_.Calibrate(weights, point_.by_error.kept->all(), samples_.all.size(), count));
+    return HeldOutScenarios(errors_.Calibrate(weights, centres_.kept, samples_.all.size(), count));
   }
   HeldOutScenarios Planned(const Spending& spending, const Mixture& weights) const {
     const HeldOutScenarios scenarios = spending.Plan(OnTrial(weights));
@@ -88,12 +92,10 @@ class Maker {
     return scenarios.With(std::move(planning));
   }
 
-  // Each member is tried alone, and all together.
   absl::StatusOr<Weights> Weigh(const Spending& spending, absl::Time deadline) const {
-    const size_t members = errors_.members();
     std::vector<ScoredMixture> scored;
-    for (size_t i = 0; i < members; ++i) scored.push_back({Alone(i, members)});
-    if (job_.space.averages) scored.push_back({Mixture(members, 1 / static_cast<double>(members))});
+    for (Mixture& weights : errors_.PromisingMixtures()) scored.push_back({std::move(weights)});
+    if (scored.size() == 1) return Weights();
     std::vector<std::unique_ptr<Policy>> policies;
     policies.reserve(scored.size());
     for (const ScoredMixture& one : scored)
@@ -137,6 +139,7 @@ class Maker {
   const RecipeContext& job_;
   const HeldOut& samples_;
   const PointForecast& point_;
+  const Centres centres_;
   ErrorModel errors_;
   const size_t count_;
   const ScenarioSolves tuning_;
@@ -150,12 +153,22 @@ absl::StatusOr<ScenarioCandidate> Make(const RecipeContext& job, const HeldOut& 
                                        SpreadEffort effort, absl::Time deadline) {
   job.context.observer.OnStage({.name = "making scenarios", .deadline = deadline});
   job.solves.lane().set_deadline(deadline);
+  const Dataset& data = job.problem.data;
+  const FitRequest request{.seed = job.space.training.seed,
+                           .check = StopAt(job.context.stop, deadline)};
+  Centres centres{point.by_error.on_trial->all(), point.by_error.kept->all()};
+  // Rules for carried state are judged against each other under equally old forecasts.
+  if (effort == SpreadEffort::kFull && job.problem.carried.empty()) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        const std::vector<size_t> rows,
+        RefreshStaleFolds(data, point.mixture.model.forecast(), request, centres.kept));
+    for (const size_t row : rows)
+      std::ranges::copy(centres.kept[row], &centres.on_trial.costs[row * centres.kept.width]);
+  }
   SOLVENT_ASSIGN_OR_RETURN(
       ErrorModel errors,
-      ErrorModel::Fit(
-          job.problem.data, samples.all, samples.early.size(), point.by_error.kept->all(), effort,
-          {.seed = job.space.training.seed, .check = StopAt(job.context.stop, deadline)}));
-  Maker maker(job, samples, point, std::move(errors), count);
+      ErrorModel::Fit(data, samples.all, samples.early.size(), centres.kept, effort, request));
+  Maker maker(job, samples, point, std::move(centres), std::move(errors), count);
   if (!job.problem.carried.empty()) return maker.ForCarriedState();
   return maker.Weighted(/*weighs=*/effort == SpreadEffort::kFull, deadline);
 }
