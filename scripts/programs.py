@@ -136,11 +136,13 @@ class Cluster:
         *flags: object,
         listen: str = "",
         prepare: Callable[[], None] | None = None,
+        device: str = "cpu",
+        build: Path = BUILD,
     ) -> Server:
-        program = BUILD / "bin" / "solvent-trainer"
+        program = build / "bin" / "solvent-trainer"
         pool = ["--workers", ",".join(workers)] if workers else []
         listen = listen or self.reserve_address()
-        fixed = ["--listen", listen, "--state", self.state, "--device", "cpu"]
+        fixed = ["--listen", listen, "--state", self.state, "--device", device]
         return self.start(program, *fixed, *pool, *flags, prepare=prepare)
 
     def write(self, name: str, text: str) -> Path:

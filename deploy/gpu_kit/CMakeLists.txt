@@ -33,7 +33,7 @@ link_libraries(-Wl,--start-group models ${archives} -Wl,--end-group -Wl,--as-nee
   -Wl,--no-as-needed ${LIBTORCH}/lib/libtorch.so ${LIBTORCH}/lib/libtorch_cpu.so
   ${LIBTORCH}/lib/libc10.so)
 
-foreach(program solvent solvent-trainer)
+foreach(program solvent solvent-trainer solvent-worker)
   add_executable(${program} objects/${program}.o)
   set_target_properties(${program} PROPERTIES LINKER_LANGUAGE CXX)
 endforeach()

@@ -17,7 +17,9 @@ find cli common solver_worker trainer tests/support -name '*.h' \
 find trainer/models tests/trainer/models -name '*.cc' \
   -exec cp --parents --target-directory $kit/source {} +
 cp --parents --target-directory $kit/source tests/fixtures/state-1/jobs/*/model.pb \
-  benchmarks/{common,devices,report}.py scripts/programs.py
+  benchmarks/{common,device_jobs,devices,report}.py scripts/programs.py \
+  examples/{clique.txtpb,graphs.json,products.lp,products.txtpb} examples/depot/{plan.lp,sales.csv} \
+  examples/tutorial/{history.csv,plan.lp,tomorrow.csv}
 cp --recursive --target-directory $kit/include \
   "$prefix"/include/{LightGBM,absl,gmock,grpc,grpcpp,gtest,utf8_range.h,utf8_validity.h}
 mkdir -p $kit/include/{google,solvent/v1}
@@ -28,6 +30,7 @@ cp build/*/libsolvent_*.a build/tests/libtest_support.a $kit/objects
 rm $kit/objects/libsolvent_models.a
 cp build/cli/CMakeFiles/solvent.dir/main.cc.o $kit/objects/solvent.o
 cp build/trainer/CMakeFiles/solvent-trainer.dir/main.cc.o $kit/objects/solvent-trainer.o
+cp build/solver_worker/CMakeFiles/solvent-worker.dir/main.cc.o $kit/objects/solvent-worker.o
 
 # Copies the libraries that a file needs, and those that they need. LibTorch brings its own OpenMP,
 # glibc belongs to the machine, and a small BLAS stands in for MKL.
@@ -42,12 +45,12 @@ carry_libraries_of() {
     carry_libraries_of "$kit/lib/$name"
   done
 }
-for file in build/bin/solvent build/bin/solvent-trainer "$prefix/lib/libgmock_main.so"; do
+for file in build/bin/solvent{,-trainer,-worker} "$prefix/lib/libgmock_main.so"; do
   carry_libraries_of "$file"
 done
 cp --no-dereference "$prefix"/lib/libgmock_main.so* $kit/lib
-strip --strip-debug $kit/lib/lib{stdc++,gcc_s,gfortran,jemalloc}.so*
+strip --strip-unneeded $kit/lib/*
 
-XZ_OPT=${XZ_OPT:--4} tar --create --xz --file $kit.tar.xz --directory build ${kit#build/}
+tar --create --directory build ${kit#build/} | xz --x86 --lzma2=preset=4 --threads=0 >$kit.tar.xz
 rm -r $kit
 du --human-readable $kit.tar.xz

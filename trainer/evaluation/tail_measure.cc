@@ -25,7 +25,10 @@ double TailMeasure::TailMean(Doubles objectives) const {
 
 std::vector<double> TailMeasure::Losses(Doubles objectives) const {
   if (objectives.empty()) return {};
-  const double threshold = Threshold(objectives);
+  return Losses(objectives, Threshold(objectives));
+}
+
+std::vector<double> TailMeasure::Losses(Doubles objectives, double threshold) const {
   std::vector<double> losses(objectives.begin(), objectives.end());
   for (double& loss : losses) {
     loss *= sign;

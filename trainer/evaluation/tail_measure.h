@@ -24,6 +24,8 @@ struct TailMeasure {
   // Returns a loss for each objective, whose mean is the measure. Two predictors' can be compared
   // in pairs, as their objectives can.
   std::vector<double> Losses(Doubles objectives) const;
+  // The same for a tail that is taken to begin elsewhere. Their mean is at least the measure.
+  std::vector<double> Losses(Doubles objectives, double threshold) const;
   // Makes the mean shortfall of one predictor's cases its regret in this measure.
   void Rescore(std::span<CaseRegret> regrets) const;
   // For the middle of a sentence. It is empty for the plain mean.

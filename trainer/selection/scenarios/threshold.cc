@@ -1,7 +1,8 @@
 #include "trainer/selection/scenarios/threshold.h"
 
 #include <algorithm>
-#include <cmath>
+#include <boost/math/tools/minima.hpp>
+#include <cstdint>
 #include <numeric>
 #include <vector>
 
@@ -27,45 +28,48 @@ absl::StatusOr<std::vector<double>> ObjectivesOf(const ScenarioSolves& job, cons
   return objectives;
 }
 
+double MeanOf(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
 }  // namespace
 
 absl::StatusOr<HeldOutScenarios> AimAtTail(const ScenarioSolves& job,
                                            const HeldOutScenarios& scenarios,
                                            std::span<const int> samples,
-                                           std::optional<double> start) {
-  constexpr int kMostRounds = 6;
-  // A threshold is right once it is this close, in units of the tail's mean excess over it.
-  constexpr double kTolerance = 0.03;
-  constexpr double kLongestStep = 5;
+                                           std::optional<double> known) {
+  if (known) return WithThreshold(scenarios, *known);
   const TailMeasure measure = TailMeasure::Of(job.problem);
-  if (!start) {
-    SOLVENT_ASSIGN_OR_RETURN(const std::vector<double> of_mean,
-                             ObjectivesOf(job, scenarios, samples));
-    start = measure.Threshold(of_mean);
-  }
-  double threshold = *start;
-  double best = threshold;
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<double> of_mean,
+                           ObjectivesOf(job, scenarios, samples));
+  // The best plans have no worse a tail than those for the mean, and no better a mean. That
+  // confines where their tail begins.
+  const double highest = measure.sign * measure.TailMean(of_mean);
+  const double mean = measure.sign * MeanOf(of_mean);
+  const double width = (highest - mean) / (1 - measure.share);
+
+  double best = highest;
   double least = kInfinity;
-  // The last threshold, and how far its plans' own was from it.
-  std::optional<std::pair<double, double>> before;
-  for (int round = 0; round < kMostRounds; ++round) {
-    SOLVENT_ASSIGN_OR_RETURN(const std::vector<double> objectives,
-                             ObjectivesOf(job, WithThreshold(scenarios, threshold), samples));
-    const std::vector<double> losses = measure.Losses(objectives);
-    const double mean =
-        std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(losses.size());
-    if (mean < least) best = threshold;
-    least = std::min(least, mean);
-    const double own = measure.Threshold(objectives);
-    const double gap = own - threshold;
-    if (std::abs(gap) <= kTolerance * (measure.sign * measure.TailMean(objectives) - own)) break;
-    // A secant step. The plans follow the threshold, so the gap alone would be too short.
-    double stretch = 1;
-    if (before && before->second != gap)
-      stretch = (threshold - before->first) / (before->second - gap);
-    before = {threshold, gap};
-    threshold += gap * (stretch > 0 ? std::min(stretch, kLongestStep) : kLongestStep);
-  }
+  absl::Status status;
+  // It is convex in the threshold, unlike the measure itself. And a threshold that its own plans
+  // bear out need not be the best: they pile their outcomes up at whatever they are given.
+  const auto bound_at = [&](double place) {
+    if (!status.ok()) return 0.0;
+    const double threshold = highest - place * width;
+    const absl::StatusOr<std::vector<double>> objectives =
+        ObjectivesOf(job, WithThreshold(scenarios, threshold), samples);
+    status = objectives.status();
+    if (!status.ok()) return 0.0;
+    if (const double loss = MeanOf(measure.Losses(*objectives)); loss < least) {
+      least = loss;
+      best = threshold;
+    }
+    return MeanOf(measure.Losses(*objectives, threshold));
+  };
+  constexpr int kBits = 7;
+  std::uintmax_t rounds = 8;
+  if (width > 0) boost::math::tools::brent_find_minima(bound_at, 0.0, 1.0, kBits, rounds);
+  SOLVENT_RETURN_IF_ERROR(status);
   return WithThreshold(scenarios, best);
 }
 
