@@ -43,7 +43,7 @@ def simulate(case: Case, folder: Path, has_lags: bool) -> float:
                 today[case.state_column] = state
                 earlier = pd.concat(days[day - HISTORY_DAYS : day]).drop(columns="day")
                 history = earlier if has_lags else None
-                (decision,) = model.predict(today, history=history, allow_extrapolation=True)
+                (decision,) = model.predict(today, history=history)
                 objective, state = case.step(rows, state, decision.values)
                 objectives.append(objective)
     return statistics.fmean(objectives)

@@ -43,7 +43,7 @@ def default_job(history: History, seed: int) -> tuple[list[Costs], float]:
         history.part("test").to_csv(table, index=False)
         models = ["--model", history.model] if history.model.is_dir() else []
         # Only the costs are wanted, so Solvent's own decisions may be rough.
-        rough = ["--allow-extrapolation", "--gap", 0.5]
+        rough = ["--gap", 0.5]
         decisions = solvent_json("predict", model, "--data", table, *models, *rough)["decisions"]
     return [decision["costs"] for decision in decisions], seconds
 

@@ -34,7 +34,7 @@ def train_and_decide(table: Path, seed: int, *flags: object) -> tuple[list[Json]
         rows[rows["split"] == "test"].to_csv(test, index=False)
         rows[rows["split"] != "test"].to_csv(earlier, index=False)
         history = ["--history", earlier] if "--lags" in flags else []
-        answer = solvent_json("predict", model, "--data", test, *history, "--allow-extrapolation")
+        answer = solvent_json("predict", model, "--data", test, *history)
     return answer["decisions"], seconds
 
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "solvent/v1/job_spec.pb.h"
 #include "trainer/jobs/trainer_options.h"
 
 namespace solvent {
@@ -93,7 +94,7 @@ struct TrainFlags {
   bool dry_run = false;
 };
 
-// The flags of `predict` and `evaluate`.
+// The flags of `predict` and `evaluate`, some of which `retrain` has too.
 struct DecisionFlags {
   // A job's folder, its model.pb, or its id.
   std::string trained;
@@ -137,6 +138,12 @@ struct JobFlags {
 };
 
 absl::Status TrainCommand(CommonOptions options, const TrainFlags& flags);
+// Does the rest of its work, for a spec that still names its files by path.
+absl::Status RunSpec(CommonOptions options, v1::JobSpec spec, const TrainFlags& flags);
+absl::Status RetrainCommand(const CommonOptions& options, const DecisionFlags& flags,
+                            std::optional<double> max_seconds);
+absl::Status RollbackCommand(const CommonOptions& options, const std::string& folder);
+// It returns OutOfRange, once it has written its answers, if it has refused some samples.
 absl::Status PredictCommand(const CommonOptions& options, const DecisionFlags& flags);
 absl::Status EvaluateCommand(const CommonOptions& options, const DecisionFlags& flags);
 // Does the work of `predict` or, with `score`, of `evaluate` for a model of values or sets.

@@ -42,6 +42,7 @@ struct Names {
 };
 
 std::string StatusName(const v1::Decision& decision) {
+  if (!decision.has_result()) return "REFUSED";
   return WithoutPrefix(v1::SolveStatus_Name(decision.result().status()), "SOLVE_STATUS_");
 }
 
@@ -189,6 +190,7 @@ void WriteDecisionsAsJson(const v1::PredictResponse& all, TextSink write) {
                                           : "null",
         ",\n      \"objective_interval\": ", IntervalAsJson(decision), ",\n      \"notes\": ",
         Json(std::vector<std::string>(decision.notes().begin(), decision.notes().end())).dump(),
+        ",\n      \"unusual\": ", decision.unusual() ? "true" : "false",
         ",\n      \"costs\": ", JsonObject(names.costs, View(decision.costs())),
         ",\n      \"values\": ", JsonObject(names.variables, View(result.values())),
         ",\n      \"recourse\": [",
@@ -227,9 +229,10 @@ void WriteDecisionsAsCsv(const v1::PredictResponse& all, TextSink write) {
     for (const auto& [name, variable, cost] : rows) {
       absl::StrAppend(&text, start, name, ",",
                       decided && variable >= 0 ? CsvNumber(result.values(variable)) : "", ",",
-                      cost >= 0 ? CsvNumber(decision.costs(cost)) : "", end);
+                      cost >= 0 && decision.has_result() ? CsvNumber(decision.costs(cost)) : "",
+                      end);
       if (has_stages) text += ",";
-      if (has_stages && variable >= 0)
+      if (has_stages && variable >= 0 && decision.has_result())
         text += IsRecourse(decision, variable) ? "recourse" : "commitment";
       text += "\n";
     }

@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "cli/decision_output.h"
+#include "cli/flag_wording.h"
 #include "cli/follow.h"
 #include "cli/graph_paths.h"
 #include "cli/out_file.h"
@@ -46,6 +47,10 @@ absl::StatusOr<v1::PredictResponse> Predict(Client& client, const v1::PredictReq
     for (v1::PredictResponse part; reader->Read(&part);) all.MergeFrom(part);
     return reader->Finish();
   }));
+  for (std::string& note : *all.mutable_notes()) note = InFlags(note);
+  for (v1::Decision& decision : *all.mutable_decisions()) {
+    for (std::string& note : *decision.mutable_notes()) note = InFlags(note);
+  }
   return all;
 }
 
@@ -78,17 +83,23 @@ absl::Status PredictCommand(const CommonOptions& options, const DecisionFlags& f
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Client> client, Prepare(options, flags, request));
   SOLVENT_ASSIGN_OR_RETURN(const v1::PredictResponse all, Predict(*client, request));
   PrintNotes(all.notes());
-  const auto undecided = std::ranges::count_if(
-      all.decisions(), [](const v1::Decision& one) { return one.result().values().empty(); });
+  const auto undecided = std::ranges::count_if(all.decisions(), [](const v1::Decision& one) {
+    return one.has_result() && one.result().values().empty();
+  });
   if (undecided > 0) {
     std::cerr << "note: no decision for " << undecided << " of " << all.decisions_size()
               << " samples; their status says why\n";
   }
 
-  return WriteAnswers(options, flags,
-                      {.json = [&](TextSink write) { WriteDecisionsAsJson(all, write); },
-                       .csv = [&](TextSink write) { WriteDecisionsAsCsv(all, write); },
-                       .plain = [&](TextSink write) { DescribeDecisions(all, write); }});
+  SOLVENT_RETURN_IF_ERROR(
+      WriteAnswers(options, flags,
+                   {.json = [&](TextSink write) { WriteDecisionsAsJson(all, write); },
+                    .csv = [&](TextSink write) { WriteDecisionsAsCsv(all, write); },
+                    .plain = [&](TextSink write) { DescribeDecisions(all, write); }}));
+  const auto refused = std::ranges::count(all.decisions(), false, &v1::Decision::has_result);
+  if (refused == 0) return absl::OkStatus();
+  return absl::OutOfRangeError(absl::StrCat("refused ", refused, " of ", all.decisions_size(),
+                                            " samples, whose notes say why"));
 }
 
 absl::Status EvaluateCommand(const CommonOptions& options, const DecisionFlags& flags) {

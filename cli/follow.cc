@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "cli/flag_wording.h"
+#include "cli/model_folder.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "common/process.h"
@@ -12,8 +13,6 @@
 
 namespace solvent {
 namespace {
-
-constexpr std::string_view kResultFileName = "result.json";
 
 absl::StatusOr<v1::Job> WatchWithProgress(Client& client, const std::string& id) {
   ProgressBar bar;
@@ -48,28 +47,6 @@ absl::Status AfterInterrupt(const CommonOptions& options, Client& client, const 
   return absl::CancelledError(absl::StrCat("interrupted. Job ", id,
                                            " is cancelled; `solvent jobs resume ", id, " --state ",
                                            state, "` goes on with it"));
-}
-
-// The files are copied, so that the folder holds a model at every moment.
-absl::Status SetEarlierModelAside(const Path& directory, const Path& new_model) {
-  std::error_code error;
-  if (!std::filesystem::exists(directory / kModelFileName, error)) return absl::OkStatus();
-  SOLVENT_ASSIGN_OR_RETURN(const std::string earlier, ReadFile(directory / kModelFileName));
-  if (ReadFile(new_model).value_or("") == earlier) return absl::OkStatus();
-  Path aside;
-  for (int number = 1; aside.empty() || std::filesystem::exists(aside, error); ++number)
-    aside = directory / "earlier" / absl::StrCat(number);
-  SOLVENT_RETURN_IF_ERROR(MakeDirectories(aside));
-  for (const std::string_view name :
-       {kModelFileName, kReportFileName, kTestedFileName, kResultFileName}) {
-    if (!std::filesystem::exists(directory / name, error)) continue;
-    SOLVENT_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(directory / name));
-    SOLVENT_RETURN_IF_ERROR(WriteFileAtomically(aside / name, bytes));
-  }
-  // A new model that was not tested has no such table to take this one's place.
-  std::filesystem::remove(directory / kTestedFileName, error);
-  std::cerr << "note: the earlier model is now in " << Printable(aside.string()) << '\n';
-  return absl::OkStatus();
 }
 
 // Says where a finished model is that --out did not take, after moving it out of a local folder.
@@ -120,27 +97,28 @@ absl::Status CheckOutFolder(const Path& directory) {
 
 absl::Status SaveJob(Client& client, const v1::Job& job, const Path& directory) {
   SOLVENT_RETURN_IF_ERROR(MakeDirectories(directory));
+  std::error_code ignored;
+  const bool holds_model = std::filesystem::exists(directory / kModelFileName, ignored);
+  if (holds_model && job.result().has_retraining() && !job.result().retraining().replaced())
+    return absl::OkStatus();
+  const auto download_to = [&](const Path& folder) -> absl::Status {
+    // The trainer does not get to choose a place outside the directory.
+    for (const std::string& name : job.files())
+      SOLVENT_RETURN_IF_ERROR(client.Download(job.id(), name, folder / Path(name).filename()));
+    return absl::OkStatus();
+  };
+  if (std::ranges::count(job.files(), kModelFileName) == 0) {
+    SOLVENT_RETURN_IF_ERROR(download_to(directory));
+    // A failed job leaves an earlier model's result as it is.
+    return holds_model ? absl::OkStatus()
+                       : WriteFileAtomically(directory / kResultFileName, JsonText(JobToJson(job)));
+  }
   // Nothing in the directory changes until all of the files have arrived.
   SOLVENT_ASSIGN_OR_RETURN(const TemporaryDirectory draft, TemporaryDirectory::Create(directory));
-  std::vector<Path> names;
-  for (const std::string& name : job.files()) {
-    // The trainer does not get to choose a place outside the directory.
-    names.push_back(Path(name).filename());
-    SOLVENT_RETURN_IF_ERROR(client.Download(job.id(), name, draft.path() / names.back()));
-  }
-  const bool has_model = std::ranges::count(job.files(), kModelFileName) > 0;
-  if (has_model)
-    SOLVENT_RETURN_IF_ERROR(SetEarlierModelAside(directory, draft.path() / kModelFileName));
-  std::error_code error;
-  for (const Path& name : names) {
-    std::filesystem::rename(draft.path() / name, directory / name, error);
-    if (error)
-      return absl::ErrnoToStatus(error.value(), "cannot write " + (directory / name).string());
-  }
-  // A failed job leaves an earlier model's result as it is.
-  if (!has_model && std::filesystem::exists(directory / kModelFileName, error))
-    return absl::OkStatus();
-  return WriteFileAtomically(directory / kResultFileName, JsonText(JobToJson(job)));
+  SOLVENT_RETURN_IF_ERROR(download_to(draft.path()));
+  SOLVENT_RETURN_IF_ERROR(
+      WriteFileAtomically(draft.path() / kResultFileName, JsonText(JobToJson(job))));
+  return InstallModel(draft.path(), directory);
 }
 
 absl::Status FollowJob(const CommonOptions& options, Client& client, const std::string& id,

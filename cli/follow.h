@@ -17,7 +17,8 @@ void PrintNotes(const google::protobuf::RepeatedPtrField<std::string>& notes);
 absl::Status CheckOutFolder(const Path& directory);
 
 // Writes the job's files and result.json into a directory. Another model that is there moves, with
-// its report and result, to the directory's earlier/1, earlier/2 and so on.
+// its report and result, to the directory's earlier/1, earlier/2 and so on. It stays if the job was
+// to train it again, and kept it.
 absl::Status SaveJob(Client& client, const v1::Job& job, const Path& directory);
 
 // Shows progress until the job ends, then saves it to `out`, if that is given, and prints it. A job

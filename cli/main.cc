@@ -17,6 +17,9 @@
 namespace solvent {
 namespace {
 
+// Unlike any other failure, it leaves the decisions of the other samples.
+constexpr int kRefusedSamplesExitCode = 3;
+
 void AddCommonFlags(CLI::App& app, CommonOptions& options) {
   app.add_flag("--json", options.json, "Print one JSON object");
   app.add_option("--trainer", options.trainer,
@@ -51,10 +54,7 @@ void AddKnownCostsFlag(CLI::App& app, std::string& known_costs) {
       ->check(CLI::IsMember({"keep", "replace"}));
 }
 
-void AddReadingFlags(CLI::App& app, ReadingFlags& flags) {
-  app.add_option("--sense", flags.sense,
-                 "What the model does, where its exporter did not keep that")
-      ->check(CLI::IsMember({"maximize", "minimize", "max", "min"}));
+void AddTableReadingFlags(CLI::App& app, ReadingFlags& flags) {
   app.add_option("--encoding", flags.encoding,
                  "The tables' encoding, such as cp1252, if it is not UTF-8")
       ->type_name("NAME");
@@ -65,6 +65,21 @@ void AddReadingFlags(CLI::App& app, ReadingFlags& flags) {
       ->check(CLI::IsMember({"point", "comma"}));
   app.add_flag("--skip-incomplete", flags.skip_incomplete,
                "Leave out the samples that lack a cost, give one twice or are infeasible");
+}
+
+void AddReadingFlags(CLI::App& app, ReadingFlags& flags) {
+  app.add_option("--sense", flags.sense,
+                 "What the model does, where its exporter did not keep that")
+      ->check(CLI::IsMember({"maximize", "minimize", "max", "min"}));
+  AddTableReadingFlags(app, flags);
+}
+
+void AddMaxTimeFlag(CLI::App& app, std::optional<double>& seconds) {
+  app.add_option("--max-time", seconds, "End training after this long, with the best model so far")
+      ->type_name("SECONDS|30m|2h")
+      ->transform(CLI::AsNumberWithUnit(
+                      std::map<std::string, double>{{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}})
+                      .description(""));
 }
 
 // --model takes all the words after it, and so it takes the command's own argument if that follows.
@@ -214,12 +229,7 @@ void AddTrainFlags(CLI::App& app, TrainFlags& flags) {
                "Whether the auto recipe averages forecasters, or keeps the best one");
   app.add_option("--seed", flags.seed, "Keys all of the job's randomness")
       ->check(CLI::Validator(CLI::NonNegativeNumber).description(""));
-  app.add_option("--max-time", flags.max_seconds,
-                 "End training after this long, with the best model so far")
-      ->type_name("SECONDS|30m|2h")
-      ->transform(CLI::AsNumberWithUnit(
-                      std::map<std::string, double>{{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}})
-                      .description(""));
+  AddMaxTimeFlag(app, flags.max_seconds);
   app.add_option("--batch-size", flags.batch_size, "Samples a step");
   app.add_option("--staleness", flags.staleness, "Later steps that may start before a step ends");
   app.add_option("--expected-workers", flags.expected_workers,
@@ -255,6 +265,19 @@ void AddDecisionFlags(CLI::App& app, const std::string& data_help, DecisionFlags
       ->type_name("FILE");
   AddKnownCostsFlag(app, flags.known_costs);
   AddSolveFlags(app, flags.solves);
+}
+
+void AddRetrainFlags(CLI::App& app, DecisionFlags& flags, std::optional<double>& max_seconds) {
+  app.add_option("DIR", flags.trained, "The folder of the live model")->type_name("");
+  app.add_option("--data", flags.data, "The whole history, with the new samples")
+      ->type_name("FILE")
+      ->required();
+  app.add_option("--model", flags.models,
+                 "LP or MPS files, or a folder, in place of the base task that the model holds")
+      ->type_name("FILE");
+  app.add_option("--cost-map", flags.cost_map, "In place of the job's")->type_name("FILE");
+  AddTableReadingFlags(app, flags.reading);
+  AddMaxTimeFlag(app, max_seconds);
 }
 
 void AddDistanceFlags(CLI::App& app, DistanceFlags& flags) {
@@ -327,7 +350,7 @@ int Main(int argc, char** argv) {
                    "A table of new samples' features, or graphs for a model of values or sets",
                    decision_flags);
   predict.add_flag("--allow-extrapolation", decision_flags.allow_extrapolation,
-                   "Decide samples with a feature far outside its training range");
+                   "Decide the samples that would be refused for input that looks broken");
   predict.add_flag("--explain", decision_flags.explain,
                    "Add the binding constraints, and the differences from a baseline's decision");
   predict.add_flag("--csv", decision_flags.csv, "Print a row for each sample and variable");
@@ -335,11 +358,26 @@ int Main(int argc, char** argv) {
       ->type_name("FILE.csv|FILE.json");
   AddCommonFlags(predict, options);
 
-  CLI::App& evaluate = add_command(app, "evaluate", "Score a trained model on new history",
-                                   [&] { return EvaluateCommand(options, decision_flags); });
+  CLI::App& evaluate =
+      add_command(app, "evaluate", "Score a model on new history, and say whether it is stale",
+                  [&] { return EvaluateCommand(options, decision_flags); });
   AddDecisionFlags(evaluate, "A table of new samples' features and true costs, or graphs",
                    decision_flags);
   AddCommonFlags(evaluate, options);
+
+  CLI::App& retrain = add_command(
+      app, "retrain", "Train a live model again, and replace it unless the new one is worse",
+      [&] { return RetrainCommand(options, decision_flags, train_flags.max_seconds); });
+  AddRetrainFlags(retrain, decision_flags, train_flags.max_seconds);
+  AddCommonFlags(retrain, options);
+
+  CLI::App& rollback =
+      add_command(app, "rollback", "Bring back the model before the live one",
+                  [&] { return RollbackCommand(options, decision_flags.trained); });
+  rollback.add_option("DIR", decision_flags.trained, "The folder of the live model")
+      ->type_name("")
+      ->required();
+  AddCommonFlags(rollback, options);
 
   DistanceFlags distance_flags;
   CLI::App& distance =
@@ -416,8 +454,10 @@ int Main(int argc, char** argv) {
   TakeBackArgument(train_flags.models, train_flags.job_file);
   TakeBackArgument(decision_flags.models, decision_flags.trained);
   const GuardedStandardOutput output(options.json);
-  const absl::Status status = ChooseTrainer(options);
-  return ExitCodeFor(app.get_name(), status.ok() ? chosen() : status);
+  absl::Status status = ChooseTrainer(options);
+  if (status.ok()) status = chosen();
+  const int code = ExitCodeFor(app.get_name(), status);
+  return predict.parsed() && absl::IsOutOfRange(status) ? kRefusedSamplesExitCode : code;
 }
 
 }  // namespace

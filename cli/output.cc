@@ -98,6 +98,10 @@ Json ResultToJson(const v1::JobResult& result) {
         reflection.HasField(baselines, field),
         google::protobuf::DownCastMessage<v1::Regrets>(reflection.GetMessage(baselines, field)));
   }
+  for (const char* key : {"expected_objective", "realized_objective"}) {
+    if (result.has_staleness() && !json["staleness"].contains(key))
+      json["staleness"][key] = nullptr;
+  }
   json["larger_tasks"] = regrets(result.has_larger_tasks(), result.larger_tasks());
   if (result.has_trained_on()) {
     const v1::TrainedOnScores& seen = result.trained_on();
@@ -151,6 +155,12 @@ std::string EpochsDone(const v1::Job& job) {
 std::string DescribeJob(const v1::Job& job) {
   std::string text = absl::StrCat("job ", job.id());
   if (!job.spec().name().empty()) absl::StrAppend(&text, " (", Printable(job.spec().name()), ")");
+  if (job.result().has_retraining()) {
+    const v1::JobResult& result = job.result();
+    return absl::StrCat(text, ": succeeded\n", DescribeStaleness(result), "\n",
+                        Printable(result.retraining().summary()), "\nweights_sha256 ",
+                        result.weights_sha256(), "\n");
+  }
   absl::StrAppend(&text, ": ", absl::AsciiStrToLower(StateName(job)),
                   EpochsDone(job).empty() ? "" : ", epoch " + EpochsDone(job),
                   job.progress().waiting_for_workers() ? ", waiting for workers\n" : "\n");

@@ -1,4 +1,5 @@
 #include <iostream>
+#include <utility>
 
 #include "cli/flag_wording.h"
 #include "cli/follow.h"
@@ -68,8 +69,13 @@ absl::StatusOr<v1::Job> SubmitOnce(Client& client, const v1::SubmitJobRequest& r
 
 absl::Status TrainCommand(CommonOptions options, const TrainFlags& flags) {
   if (flags.detach && options.trainer.empty()) return BadInput("--detach needs --trainer");
+  SOLVENT_ASSIGN_OR_RETURN(v1::JobSpec spec, SpecFromFlags(flags));
+  return RunSpec(std::move(options), std::move(spec), flags);
+}
+
+absl::Status RunSpec(CommonOptions options, v1::JobSpec spec, const TrainFlags& flags) {
   v1::SubmitJobRequest request;
-  SOLVENT_ASSIGN_OR_RETURN(*request.mutable_spec(), SpecFromFlags(flags));
+  *request.mutable_spec() = std::move(spec);
   request.set_idempotency_key(flags.idempotency_key.empty() ? RandomHex(32)
                                                             : flags.idempotency_key);
   if (!flags.out.empty() && !flags.dry_run) SOLVENT_RETURN_IF_ERROR(CheckOutFolder(flags.out));

@@ -46,3 +46,8 @@ class Plan(_PrintedMessage[decisions_pb2.JobPlan]):
 
 class Evaluation(_PrintedMessage[job_pb2.JobResult]):
     """How a model did on samples whose outcomes are known."""
+
+    @property
+    def stale(self) -> bool | None:
+        """None if the new samples are too few to tell, or the model holds nothing to tell by."""
+        return self.message.stale if self.message.HasField("stale") else None

@@ -12,15 +12,23 @@ from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
 
-from solvent import solves
+from solvent import model_folder, solves
 from solvent.answers import Plan
 from solvent.connection import Connection, FilePath
-from solvent.errors import BadInput, warn_of
+from solvent.errors import BadInput, warn, warn_of
 from solvent.inputs import Data, Task, Tasks, send_data, send_file, send_table, send_tasks
 from solvent.job import Job
-from solvent.model import MODEL_FILE, Model
+from solvent.model import Model
+from solvent.model_folder import MODEL_FILE
 from solvent.modelling import as_program, is_program
-from solvent.options import JobOptions, SolveOptions, saved_as, spec_of, with_solve_options
+from solvent.options import (
+    JobOptions,
+    RetrainOptions,
+    SolveOptions,
+    saved_as,
+    spec_of,
+    with_solve_options,
+)
 from solvent.private_trainer import PrivateTrainer
 from solvent.program import Program
 from solvent.progress import Progress
@@ -96,7 +104,41 @@ class Client:
         **options: Unpack[JobOptions],
     ) -> Model:
         """Submits a job and waits for its model. Of several tasks, the first is the base task."""
-        job = self.submit(task, data, **options)
+        return self._wait(self.submit(task, data, **options), progress)
+
+    def retrain(
+        self,
+        model: Model | FilePath,
+        data: Data,
+        task: Tasks | None = None,
+        *,
+        progress: Progress = True,
+        **options: Unpack[RetrainOptions],
+    ) -> Model:
+        """Trains a model again on the whole history, with the settings of its own job.
+
+        If the new one decides clearly worse, this warns and returns the old one. Its
+        `result.retraining` says which. Given a folder, it makes a new model the live one there.
+        """
+        if not isinstance(model, Model) and not Path(model).is_dir():
+            raise BadInput(f"{model} is no folder; give the one that the model was saved in")
+        live = model if isinstance(model, Model) else self.load(model)
+        trained = self._wait(self._start(*live.spec_to_retrain(data, task, options)), progress)
+        outcome = trained.result.retraining
+        if outcome.replaced and not isinstance(model, Model):
+            trained.save(model)
+        if not outcome.replaced and (trainer := self.connection.private_trainer):
+            trainer.note_saved(trained.job_id)
+        if not outcome.replaced and outcome.HasField("comparison"):
+            warn(outcome.summary)
+        return trained
+
+    def rollback(self, folder: FilePath) -> Model:
+        """Makes the model before the one in a folder the live one there, and returns it."""
+        model_folder.roll_back(Path(folder))
+        return self.load(folder)
+
+    def _wait(self, job: Job, progress: Progress) -> Model:
         try:
             return job.wait(progress)
         except KeyboardInterrupt as interrupt:
@@ -130,7 +172,9 @@ class Client:
     ) -> Job:
         """Returns once the trainer has accepted the job."""
         own_names: dict[str, str] = {}
-        spec = self._spec(task, data, options, own_names)
+        return self._start(self._spec(task, data, options, own_names), own_names)
+
+    def _start(self, spec: job_spec_pb2.JobSpec, own_names: dict[str, str]) -> Job:
         if self.connection.private_trainer is None:
             accepted = self._submit(spec, secrets.token_hex(16))
         else:

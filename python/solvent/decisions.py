@@ -50,7 +50,7 @@ def _interval_of(decision: decisions_pb2.Decision) -> tuple[float, float] | None
 class Decision:
     # The sample's id columns.
     ids: dict[str, str]
-    # "OPTIMAL", "INFEASIBLE", "UNBOUNDED" or "LIMIT".
+    # "OPTIMAL", "INFEASIBLE", "UNBOUNDED", "LIMIT" or, for input that looks broken, "REFUSED".
     status: str
     # Under `costs`. None, with no `values`, where there is no feasible point.
     objective: float | None
@@ -73,6 +73,8 @@ class Decision:
     unit_worths: dict[str, float] = field(default_factory=dict)
     # Where the objective will lie with a chance of 90%. None if the model cannot say.
     objective_interval: tuple[float, float] | None = None
+    # Whether one of its `notes` deserves a look.
+    unusual: bool = False
 
     @property
     def commitments(self) -> dict[str, float]:
@@ -108,15 +110,16 @@ class Decisions(list[Decision]):
                 self.append(
                     Decision(
                         ids=dict(zip(id_columns, decision.ids, strict=True)),
-                        status=status_of(result),
+                        status="REFUSED" if decision.refusal else status_of(result),
                         objective=result.objective if result.values else None,
-                        costs=ByName(zip(cost_names, decision.costs, strict=True)),
+                        costs=ByName(zip(cost_names, decision.costs, strict=not decision.refusal)),
                         values=ByName(zip(variable_names, result.values, strict=False)),
                         expected_objective=decision.expected_objective
                         if decision.HasField("expected_objective")
                         else None,
                         objective_interval=_interval_of(decision),
-                        notes=tuple(decision.notes),
+                        notes=tuple(map(in_arguments, decision.notes)),
+                        unusual=decision.unusual,
                         task_distance=decision.task_distance if has_distance else None,
                         recourse=tuple(variable_names[j] for j in decision.recourse_variables),
                         explanation=_explanation_of(decision, own),
@@ -182,10 +185,13 @@ class Decisions(list[Decision]):
 def warn_about(decisions: Decisions) -> None:
     warn_of(decisions.diagnostics)
     of_all = f"of the {len(decisions)} samples"
-    if noted := [one for one in decisions if one.notes]:
-        warn(f"{len(noted)} {of_all} are unusual; in the first, {noted[0].notes[0]}")
+    # The trainer has summed up what it found in the input, but not what came of the solves.
+    summed_up = {"refused-samples", "broken-samples", "unusual-samples"}
+    noted = [one for one in decisions if one.unusual]
+    if noted and not any(one.code in summed_up for one in decisions.diagnostics):
+        warn(f"{len(noted)} {of_all} are unusual; in the first, {'; '.join(noted[0].notes)}")
     distances = [one.task_distance for one in decisions if one.task_distance]
     if beyond := sum(distance.beyond_training for distance in distances):
         warn(f"the tasks of {beyond} {of_all} are unlike the training tasks")
-    if undecided := [one for one in decisions if not one.values]:
+    if undecided := [one for one in decisions if not one.values and one.status != "REFUSED"]:
         warn(f"{len(undecided)} {of_all} have no decision; the first is {undecided[0].status}")

@@ -2,25 +2,27 @@
 
 import html
 import io
-import itertools
 import math
-import shutil
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Unpack
 
-from solvent import decisions, results
+from solvent import decisions, model_folder, results
 from solvent.answers import Evaluation
 from solvent.connection import Connection, FilePath
 from solvent.decisions import Decisions
 from solvent.errors import printable, warn, warn_of
 from solvent.inputs import Data, Table, Tasks, send_data, send_table, send_tasks, with_date_named
+from solvent.model_folder import MODEL_FILE, REPORT_FILE, RESULT_FILE, TESTED_FILE
 from solvent.options import (
     KnownCosts,
+    RetrainOptions,
     SampleOptions,
+    TableFormat,
     saved_as,
     with_known_costs,
+    with_retrain_options,
     with_sample_options,
 )
 from solvent.solves import read_program
@@ -29,25 +31,11 @@ from solvent.v1 import (
     earlier_model_pb2,
     history_pb2,
     job_pb2,
+    job_spec_pb2,
     stored_model_pb2,
     trainer_service_pb2,
 )
 from solvent.wording import in_arguments
-
-MODEL_FILE = "model.pb"
-# What `solvent train --out` writes beside it.
-REPORT_FILE = "report.html"
-RESULT_FILE = "result.json"
-TESTED_FILE = "tested.csv"
-
-
-def _set_model_aside(folder: Path) -> None:
-    places = (folder / "earlier" / str(number) for number in itertools.count(1))
-    aside = next(place for place in places if not place.exists())
-    aside.mkdir(parents=True)
-    for name in (MODEL_FILE, REPORT_FILE, TESTED_FILE, RESULT_FILE):
-        if (folder / name).exists():
-            shutil.move(folder / name, aside / name)
 
 
 class Model:
@@ -167,6 +155,7 @@ class Model:
         """Decides new samples, on the model's base task unless `task` gives another.
 
         `history` has the recent samples with their costs, for a model that was trained with `lags`.
+        A sample whose input looks broken is "REFUSED" and warned of, unless `allow_extrapolation`.
         """
         own_names = dict(self._own_names)
         samples = self._samples(data, task, cost_map, history, options, own_names)
@@ -194,7 +183,10 @@ class Model:
         history: Table | None = None,
         **options: Unpack[SampleOptions],
     ) -> Evaluation:
-        """Scores samples whose outcomes are known. Those that it trained on are in `trained_on`."""
+        """Scores samples whose outcomes are known, and warns if the model is `stale` on them.
+
+        Those that it trained on are in `trained_on`.
+        """
         samples = self._samples(data, task, cost_map, history, options, {})
         request = trainer_service_pb2.EvaluateRequest(
             model=self._source, samples=with_known_costs(known_costs, samples)
@@ -204,6 +196,8 @@ class Model:
         result = response.result
         warn_of(response.diagnostics)
         results.warn_about(result)
+        if result.stale:
+            warn(result.staleness.summary)
         if beyond := sum(task.beyond_training for task in result.task_distances):
             warn(f"{beyond} of {len(result.task_distances)} tasks are unlike the training tasks")
         if seen := result.trained_on.samples:
@@ -216,6 +210,21 @@ class Model:
                     setattr(result.regrets, field.name, math.nan)
         return Evaluation(result, response.text)
 
+    def spec_to_retrain(
+        self, data: Data, task: Tasks | None, options: RetrainOptions
+    ) -> tuple[job_spec_pb2.JobSpec, dict[str, str]]:
+        """What `Client.retrain` submits, and the user's spelling of the names in it."""
+        spec = job_spec_pb2.JobSpec()
+        job = with_retrain_options(options, spec.cost_prediction)
+        own_names = dict(self._own_names)
+        samples = self._samples(data, task, options.get("cost_map"), None, options, own_names)
+        job.table.CopyFrom(samples.table)
+        job.models.files.extend(samples.models)
+        if samples.HasField("cost_map"):
+            job.models.cost_map.CopyFrom(samples.cost_map)
+        job.initial_model.CopyFrom(self._connection.upload(MODEL_FILE, self.to_bytes()))
+        return spec, own_names
+
     def to_bytes(self) -> bytes:
         """The contents of model.pb."""
         if MODEL_FILE not in self._files:
@@ -225,15 +234,10 @@ class Model:
     def save(self, folder: FilePath) -> None:
         """Writes the model, its report and its result, for `Client.load` and `solvent predict`.
 
-        Another model that is in the folder moves to its earlier/1, earlier/2 and so on.
+        Another model that is in the folder moves to its earlier/1, earlier/2 and so on. The
+        change takes one step, so a `predict` at that moment sees the old model or the new.
         """
-        folder = Path(folder)
-        files = self._all_files()
-        folder.mkdir(parents=True, exist_ok=True)
-        if (folder / MODEL_FILE).exists() and (folder / MODEL_FILE).read_bytes() != self.to_bytes():
-            _set_model_aside(folder)
-        for name, contents in files.items():
-            (folder / name).write_bytes(contents)
+        model_folder.install(self._all_files(), Path(folder))
         if self.job_id and (trainer := self._connection.private_trainer):
             trainer.note_saved(self.job_id)
 
@@ -259,7 +263,7 @@ class Model:
         task: Tasks | None,
         cost_map: Table | None,
         history: Table | None,
-        options: SampleOptions,
+        options: TableFormat,
         own_names: dict[str, str],
     ) -> history_pb2.NewSamples:
         files = [] if task is None else send_tasks(self._connection, task, own_names)

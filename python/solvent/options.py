@@ -51,14 +51,24 @@ class LossOptions(SolveOptions, total=False):
     temperature: float
 
 
-class SampleOptions(SolveOptions, total=False):
-    """How files are read, for a job and for new samples."""
-
-    sense: Literal["maximize", "minimize"]
+class TableFormat(TypedDict, total=False):
     encoding: str
     sheet: str
     decimal_mark: Literal["point", "comma"]
     skip_incomplete: bool
+
+
+class SampleOptions(SolveOptions, TableFormat, total=False):
+    """How files are read, for a job and for new samples."""
+
+    sense: Literal["maximize", "minimize"]
+
+
+class RetrainOptions(TableFormat, total=False):
+    """All else is as in the job that made the model."""
+
+    cost_map: Table
+    max_time: float
 
 
 class JobOptions(SampleOptions, total=False):
@@ -253,7 +263,18 @@ def with_sample_options(options: SampleOptions, request: AnyMessage) -> AnyMessa
     return request
 
 
-def saved_as(options: SampleOptions, *, is_data: bool) -> FileSource:
+def with_retrain_options(
+    options: RetrainOptions, job: job_spec_pb2.CostPrediction
+) -> job_spec_pb2.CostPrediction:
+    """Fills in a job that trains its initial model again, but for its files."""
+    _check_keys(options, RetrainOptions)
+    job.retrain = True
+    _apply(options, {"skip_incomplete": "skip_incomplete"}, job.table_options)
+    _apply(options, {"max_time": "max_seconds"}, job.training)
+    return job
+
+
+def saved_as(options: TableFormat, *, is_data: bool) -> FileSource:
     """How the data, or the cost map, was saved."""
     file = FileSource()
     keys = ("encoding", "decimal_mark", *(["sheet"] if is_data else []))

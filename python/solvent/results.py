@@ -30,6 +30,8 @@ SCORE_FIELDS = {
 
 
 def verdict_of(result: job_pb2.JobResult) -> str:
+    if result.HasField("retraining"):
+        return result.retraining.summary
     comparisons = list(result.comparisons)
     if result.HasField("verdict"):
         # The user's own forecast comes first, and is what the model would replace.

@@ -53,10 +53,11 @@ def test_a_model_file_for_each_sample_is_remembered(cluster):
     assert "task column model" in refusal("predict", cluster.folder / "run", *data(cluster, rows))
 
 
-def test_empty_task_cells_are_counted(model, cluster):
-    rows = trading.days(5)
+def test_empty_task_cells_are_counted_where_training_had_some(cluster):
+    rows, folder = trading.days(50), cluster.folder / "run"
     rows[1]["rhs:stock"] = rows[3]["rhs:stock"] = ""
-    notes = solvent_json("predict", model, *data(cluster, rows))["notes"]
+    solvent_json("train", *trading.job_flags(cluster, rows), *QUICK, "--out", folder)
+    notes = solvent_json("predict", folder, *data(cluster, rows[:5]))["notes"]
     assert "2 empty task cells keep the model file's number: rhs:stock (2, from line 3)" in notes
 
 
@@ -113,16 +114,17 @@ def test_coefficients_that_prices_explain_are_replaced_with_a_note(cluster, fee)
         assert any(note.startswith("the cost map replaces") for note in notes)
 
 
-@pytest.mark.parametrize("factor", [1000, 0.001, -10])
-def test_a_feature_in_another_unit_is_refused(model, cluster, factor):
+@pytest.mark.parametrize("factor", [1000, 0.001, -100])
+def test_only_the_rows_in_another_unit_are_refused(model, cluster, factor):
     rows = trading.days(3)
-    rows[1]["load"] *= factor
-    flags = ["predict", model, *data(cluster, rows)]
-    message = refusal(*flags)
-    assert "new.csv line 3 (sample day 1): 'load' is" in message
-    assert "--allow-extrapolation" in message
-    decisions = solvent_json(*flags, "--allow-extrapolation")["decisions"]
-    assert ["far outside" in "".join(one["notes"]) for one in decisions] == [False, True, False]
+    for row in rows[1:]:
+        row["load"] *= factor
+    done = solvent("predict", model, *data(cluster, rows), "--csv")
+    assert done.returncode == 3
+    assert "new.csv line 3 (sample day 1): 'load' is" in done.stderr
+    assert "--allow-extrapolation" in done.stderr
+    statuses = {row["sample"]: row["status"] for row in csv.DictReader(done.stdout.splitlines())}
+    assert list(statuses.values()) == ["OPTIMAL", "REFUSED", "REFUSED"]
 
 
 def test_a_mild_excess_is_noted_on_its_decision(model, cluster):

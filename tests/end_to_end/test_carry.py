@@ -106,10 +106,12 @@ def test_predict_says_what_it_hands_on_and_what_a_unit_is_worth(shop):
     assert ",rhs:stock," in solvent(*flags, "--csv").stdout
 
 
-@pytest.mark.parametrize("text", ["date\n2026-07-23\n", "date,rhs:stock\n2026-07-23,\n"])
-def test_predict_refuses_a_sample_without_its_state(shop, text):
+@pytest.mark.parametrize(
+    ("text", "code"), [("date\n2026-07-23\n", 2), ("date,rhs:stock\n2026-07-23,\n", 3)]
+)
+def test_predict_refuses_a_sample_without_its_state(shop, text, code):
     done = solvent("predict", shop.out, "--data", shop.write("bare.csv", text))
-    assert done.returncode == 2
+    assert done.returncode == code
     assert "rhs:stock" in done.stderr
 
 

@@ -42,8 +42,8 @@ def test_ambiguous_samples_are_refused(solvent, train, cluster):
     with pytest.raises(solvent.BadInput, match="rhs:stock"):
         model.predict(day.drop(columns="rhs:stock"))
     assert model.predict(day.drop(columns="rhs:stock"), cluster.folder / "trade.lp")
-    with pytest.raises(solvent.BadInput, match="'load' is 250000, far outside"):
-        model.predict(day.assign(load=250_000))
+    with pytest.warns(solvent.SolventWarning, match="'load' is 250000, far outside"):
+        assert model.predict(day.assign(load=250_000))[0].status == "REFUSED"
     with pytest.warns(solvent.SolventWarning, match="far outside"):
         (decision,) = model.predict(day.assign(load=250_000), allow_extrapolation=True)
     assert "far outside" in decision.notes[0]

@@ -81,14 +81,15 @@ def test_a_day_whose_costs_are_not_yet_known_may_be_empty(cluster, lagged):
         (
             slice(100, 200),
             slice(200, 203),
-            "line 4: the model needs the true values of line 2 (2025-07-20)",
+            "line 4 (date 2025-07-22): the model needs the true values of line 2 (2025-07-20)",
         ),
     ],
 )
 def test_too_little_history_is_refused(cluster, lagged, history, new, words):
     frame = lagged.frame
     done = predict(cluster, lagged, frame[new][["date"]], history and frame[history])
-    assert done.returncode == 2
+    # Where some days can be decided, only the others are refused.
+    assert done.returncode == (2 if len(frame[new]) == 1 else 3)
     assert words in done.stderr.replace(f"{cluster.folder}/", "")
 
 

@@ -154,7 +154,7 @@ def test_a_sample_with_a_slip_is_not_taken_for_units(tmp_path):
         return "predict", run, "--data", write(tmp_path / "t.csv", [header, row, *lines])
 
     for row in ["2025-02-10,,-,-", ",storm,-,-"]:
-        assert len(solvent_json(*starting_with(row))["decisions"]) == 5
+        assert len(solvent_json(*starting_with(row), "--allow-extrapolation")["decisions"]) == 5
     for row in [",storm,warm,", ",,12°C,MW", ",,warm,900"]:
         assert "line 2, column 'temp'" in refused(*starting_with(row))
     slip = write(tmp_path / "map.csv", ["variable,cost,multiplier", ",,x", "north,wood,1"])

@@ -20,7 +20,7 @@ void NoteMovedEntries(const ProblemData& problem, const Case& where, Doubles pre
   for (size_t k = first; k < predicted.size(); ++k) {
     const std::optional<Place>& place = stages.places[k - first];
     const double taken = place ? place->Get(program.task->milp()) : predicted[k];
-    if (taken != predicted[k])
+    if (taken != predicted[k] && !problem.data.IsCertain(where.sample, k))
       moves.push_back(absl::StrCat(problem.data.cost_names[k], " (", predicted[k], ", taken as ",
                                    taken + 0.0, ")"));
   }

@@ -2,32 +2,33 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstdint>
-#include <tuple>
+#include <optional>
+#include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_format.h"
+#include "trainer/samples/labels.h"
+#include "trainer/samples/value_ranges.h"
 #include "trainer/tasks/names.h"
 
 namespace solvent {
 namespace {
 
-// A value is far once it lies this many widths of its range beyond that range.
-constexpr double kFarWidths = 5;
-// A trend takes lags a little out of their range every day, which is worth no warning.
-constexpr double kFarWidthsOfLags = 1;
-// A value in too large a unit shrinks towards zero, which may be only a width away.
-constexpr double kFarShrinkage = 100;
-// An excess under this share of a value may come from saving the table with fewer digits.
-constexpr double kRoundingShare = 1e-6;
-
-// Stored models hold the results of this function, so it must never change. Single precision lets a
-// table that a spreadsheet has saved again give the same.
-std::uint64_t Absorb(std::uint64_t hash, double value) {
-  hash = (hash + 1 + std::bit_cast<std::uint32_t>(static_cast<float>(value) + 0.0F)) *
-         0x9e3779b97f4a7c15;
+// Stored models hold the results of these functions, so they must never change.
+std::uint64_t AbsorbBits(std::uint64_t hash, std::uint64_t bits) {
+  hash = (hash + 1 + bits) * 0x9e3779b97f4a7c15;
   return hash ^ (hash >> 29);
+}
+
+// Single precision lets a table that a spreadsheet has saved again give the same.
+std::uint64_t Absorb(std::uint64_t hash, double value) {
+  return AbsorbBits(hash, std::bit_cast<std::uint32_t>(static_cast<float>(value) + 0.0F));
+}
+
+std::uint64_t AbsorbText(std::uint64_t hash, std::string_view text) {
+  for (const unsigned char c : text) hash = AbsorbBits(hash, c);
+  return AbsorbBits(hash, text.size());
 }
 
 // Such a feature differs when its sample is read again with other samples before it.
@@ -36,9 +37,15 @@ bool DependsOnTableStart(const Dataset& data, size_t feature) {
   return !data.feature_roles.empty() && data.feature_roles[feature].kind > FeatureRole::Kind::kLag;
 }
 
+struct Fingerprints {
+  std::uint64_t whole = 0;
+  std::uint64_t of_features = 0;
+  std::uint64_t of_costs = 0;
+};
+
 // The costs' hashes are summed, since a long table may give its costs in any order.
-std::uint64_t FingerprintOf(const Dataset& data, int sample) {
-  std::uint64_t fingerprint = 0;
+Fingerprints FingerprintsOf(const Dataset& data, int sample) {
+  Fingerprints prints;
   std::uint64_t features = 0;
   for (int k = 0; k < data.cost_count(); ++k) {
     if (k < data.feature_rows()) {
@@ -48,110 +55,120 @@ std::uint64_t FingerprintOf(const Dataset& data, int sample) {
         if (!DependsOnTableStart(data, f)) features = Absorb(features, values[f]);
       }
     }
-    if (data.Has(sample, k)) fingerprint += Absorb(Absorb(features, data.Costs(sample)[k]), 0);
+    if (!data.Has(sample, k)) continue;
+    prints.whole += Absorb(Absorb(features, data.Costs(sample)[k]), 0);
+    prints.of_features += features;
+    prints.of_costs += Absorb(Absorb(0, data.Costs(sample)[k]), 0);
   }
-  return fingerprint;
+  return prints;
 }
 
-template <typename Visit>
-void ForEachFeatureRow(const Dataset& data, int sample, Visit visit) {
-  for (int row = 0; row < data.feature_rows(); ++row) {
-    if (!data.features_per_cost || data.Has(sample, row)) visit(data.FeaturesOfCost(sample, row));
-  }
+// A time has many spellings, so its columns count by the time that they give.
+bool SpellsTime(const v1::TableSchema& schema, const std::string& id) {
+  const auto is_it = [folded = FoldName(id)](const std::string& name) {
+    return !name.empty() && FoldName(name) == folded;
+  };
+  return is_it(schema.date_column()) || is_it(schema.options().time_column()) ||
+         is_it(schema.options().clock_column());
 }
 
-struct Excess {
-  bool far = false;
-  // Zero within the range.
-  double widths = 0;
-  int feature = 0;
-  double value = 0;
-};
+// Returns nothing if the sample has no ids. The order of their columns does not matter.
+std::optional<std::uint64_t> HashOfIds(const Dataset& data, int sample) {
+  std::optional<std::uint64_t> sum;
+  for (size_t i = 0; i < data.id_names.size(); ++i) {
+    const std::string& id = data.Ids(sample)[i];
+    if (id.empty() || SpellsTime(data.schema, data.id_names[i])) continue;
+    sum = sum.value_or(0) + AbsorbText(AbsorbText(0, FoldName(data.id_names[i])), CategoryOf(id));
+  }
+  return sum;
+}
 
-Excess ExcessOf(const v1::FeatureRanges& ranges, int feature, double value) {
-  const double low = ranges.lows(feature);
-  const double high = ranges.highs(feature);
-  const double distance = std::max(low - value, value - high);
-  if (distance <= kRoundingShare * std::abs(value)) return {};
-  // A feature that never varied has only its size to go by.
-  const bool varied = high - low > kRoundingShare * std::abs(high);
-  const double widths = distance / (varied ? high - low : std::max(std::abs(high), 1.0));
-  const double nearest_to_zero = std::abs(std::clamp(0.0, low, high));
-  const bool shrunk =
-      value != 0 && kFarShrinkage * std::abs(value) < nearest_to_zero && widths > 0.1;
-  return {widths > kFarWidths || shrunk, widths, feature, value};
+std::uint64_t KeyAt(double time, std::uint64_t ids) {
+  return AbsorbBits(AbsorbBits(ids, std::bit_cast<std::uint64_t>(time + 0.0)), 0);
+}
+
+std::vector<std::uint64_t> KeysOf(const Dataset& data, int sample, const Fingerprints& prints) {
+  const std::optional<std::uint64_t> ids = HashOfIds(data, sample);
+  if (!data.timeline.times().empty())
+    return {KeyAt(data.timeline.times()[sample], ids.value_or(0))};
+  if (!ids) return {};
+  return {AbsorbBits(AbsorbBits(*ids, 1), prints.of_features),
+          AbsorbBits(AbsorbBits(*ids, 2), prints.of_costs)};
+}
+
+void SortDistinct(google::protobuf::RepeatedField<std::uint64_t>& hashes) {
+  std::ranges::sort(hashes);
+  hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
+}
+
+void RecordFeatureRanges(const Dataset& data, std::span<const int> samples,
+                         v1::FeatureRanges& ranges) {
+  // Sizes are quantiles, which about this many rows give well enough.
+  constexpr size_t kRowsForSizes = 4000;
+  auto& lows = *ranges.mutable_lows();
+  auto& highs = *ranges.mutable_highs();
+  lows.Resize(data.feature_count(), kInfinity);
+  highs.Resize(data.feature_count(), -kInfinity);
+  const size_t stride = 1 + samples.size() * data.feature_rows() / kRowsForSizes;
+  std::vector<Doubles> some;
+  size_t rows = 0;
+  for (const int sample : samples) {
+    for (int row = 0; row < data.feature_rows(); ++row) {
+      if (data.features_per_cost && !data.Has(sample, row)) continue;
+      const Doubles values = data.FeaturesOfCost(sample, row);
+      for (int f = 0; f < values.size(); ++f) {
+        lows[f] = std::min(lows[f], values[f]);
+        highs[f] = std::max(highs[f], values[f]);
+      }
+      // A fixed step could fall on the same hour of every day.
+      if (AbsorbBits(0, rows++) % stride == 0) some.push_back(values);
+    }
+  }
+  ranges.clear_sizes();
+  ranges.clear_small_sizes();
+  for (int f = 0; f < data.feature_count(); ++f) {
+    std::vector<double> values(some.size());
+    std::ranges::transform(some, values.begin(), [&](Doubles row) { return row[f]; });
+    const v1::ValueRange range = RangeOf(std::move(values));
+    ranges.add_sizes(range.size());
+    ranges.add_small_sizes(range.small_size());
+  }
 }
 
 }  // namespace
 
 void RecordSeenSamples(const Dataset& data, v1::Provenance& provenance) {
-  auto& lows = *provenance.mutable_feature_ranges()->mutable_lows();
-  auto& highs = *provenance.mutable_feature_ranges()->mutable_highs();
-  lows.Resize(data.feature_count(), kInfinity);
-  highs.Resize(data.feature_count(), -kInfinity);
-  auto& fingerprints = *provenance.mutable_sample_fingerprints();
-  for (const std::vector<int>* split : {&data.train, &data.validation}) {
-    for (const int sample : *split) {
-      ForEachFeatureRow(data, sample, [&](Doubles values) {
-        for (int f = 0; f < values.size(); ++f) {
-          lows[f] = std::min(lows[f], values[f]);
-          highs[f] = std::max(highs[f], values[f]);
-        }
-      });
-      // Synthetic samples never come back in a table.
-      if (!data.file_name.empty()) fingerprints.Add(FingerprintOf(data, sample));
-    }
+  const std::vector<int> samples = data.Fitted();
+  RecordFeatureRanges(data, samples, *provenance.mutable_feature_ranges());
+  provenance.set_fitted_samples(static_cast<int>(samples.size()));
+  // Synthetic samples never come back in a table.
+  if (data.file_name.empty()) return;
+  const Doubles times = data.timeline.times();
+  const bool times_differ =
+      !times.empty() &&
+      absl::flat_hash_set<double>(times.begin(), times.end()).size() == times.size();
+  for (const int sample : samples) {
+    const Fingerprints prints = FingerprintsOf(data, sample);
+    provenance.add_sample_fingerprints(prints.whole);
+    for (const std::uint64_t key : KeysOf(data, sample, prints)) provenance.add_sample_keys(key);
+    // A later table need not have the ids.
+    if (times_differ) provenance.add_sample_keys(KeyAt(times[sample], 0));
   }
-  std::ranges::sort(fingerprints);
-  fingerprints.erase(std::ranges::unique(fingerprints).begin(), fingerprints.end());
+  SortDistinct(*provenance.mutable_sample_fingerprints());
+  SortDistinct(*provenance.mutable_sample_keys());
+}
+
+bool HasSeenExactly(const v1::Provenance& provenance, const Dataset& data, int sample) {
+  return std::ranges::binary_search(provenance.sample_fingerprints(),
+                                    FingerprintsOf(data, sample).whole);
 }
 
 bool HasSeen(const v1::Provenance& provenance, const Dataset& data, int sample) {
-  return std::ranges::binary_search(provenance.sample_fingerprints(), FingerprintOf(data, sample));
-}
-
-RangeCheck::RangeCheck(const v1::Provenance& provenance, const Dataset& data)
-    : ranges_(provenance.feature_ranges()), data_(data) {
-  absl::flat_hash_set<std::string_view> numeric;
-  for (const v1::FeatureColumn& column : data.schema.columns()) {
-    if (column.kind() == v1::COLUMN_KIND_UNSPECIFIED) numeric.insert(column.name());
-  }
-  for (int f = 0; f < ranges_.lows_size(); ++f) {
-    if (numeric.contains(data.feature_names[f])) numeric_features_.push_back(f);
-    if (!data.feature_roles.empty() && data.feature_roles[f].kind == FeatureRole::Kind::kLag)
-      lags_.push_back(f);
-  }
-}
-
-std::optional<Extrapolation> RangeCheck::Check(int sample) const {
-  return CheckAmong(numeric_features_, sample);
-}
-
-std::optional<std::string> RangeCheck::FarLag(int sample) const {
-  std::optional<Extrapolation> found = CheckAmong(lags_, sample);
-  if (!found || found->widths < kFarWidthsOfLags) return std::nullopt;
-  return std::move(found->description);
-}
-
-std::optional<Extrapolation> RangeCheck::CheckAmong(std::span<const int> features,
-                                                    int sample) const {
-  Excess worst;
-  absl::flat_hash_set<int> outside;
-  ForEachFeatureRow(data_, sample, [&](Doubles values) {
-    for (const int f : features) {
-      const Excess excess = ExcessOf(ranges_, f, values[f]);
-      if (excess.widths > 0) outside.insert(f);
-      if (std::tie(excess.far, excess.widths) > std::tie(worst.far, worst.widths)) worst = excess;
-    }
-  });
-  if (outside.empty()) return std::nullopt;
-  std::string text = absl::StrFormat("%s is %.7g, %soutside its training range of %.7g to %.7g",
-                                     Quote(data_.feature_names[worst.feature]), worst.value,
-                                     worst.far ? "far " : "", ranges_.lows(worst.feature),
-                                     ranges_.highs(worst.feature));
-  if (outside.size() > 1)
-    absl::StrAppend(&text, " (", outside.size(), " features are out of range)");
-  return Extrapolation{worst.far, worst.widths, std::move(text)};
+  const Fingerprints prints = FingerprintsOf(data, sample);
+  return std::ranges::binary_search(provenance.sample_fingerprints(), prints.whole) ||
+         std::ranges::any_of(KeysOf(data, sample, prints), [&](std::uint64_t key) {
+           return std::ranges::binary_search(provenance.sample_keys(), key);
+         });
 }
 
 }  // namespace solvent

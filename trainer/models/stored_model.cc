@@ -44,14 +44,19 @@ absl::Status CheckTaskSample(const v1::TaskSample& sample) {
 absl::Status CheckFeatureRanges(const v1::FeatureRanges& ranges, int features) {
   SOLVENT_RETURN_IF_ERROR(CheckNumbers("lows", View(ranges.lows()), features, false));
   SOLVENT_RETURN_IF_ERROR(CheckNumbers("highs", View(ranges.highs()), features, false));
+  for (const auto* sizes : {&ranges.sizes(), &ranges.small_sizes()}) {
+    SOLVENT_RETURN_IF_ERROR(
+        CheckNumbers("sizes", View(*sizes), ranges.sizes().empty() ? 0 : features, false));
+  }
   if (std::ranges::equal(ranges.lows(), ranges.highs(), std::less_equal())) return absl::OkStatus();
   return BadInput("a low is above its high");
 }
 
 absl::Status CheckProvenance(const v1::Provenance& provenance, int features) {
   SOLVENT_RETURN_IF_ERROR(Within("training_tasks", CheckTaskSample(provenance.training_tasks())));
-  if (!std::ranges::is_sorted(provenance.sample_fingerprints()))
-    return BadInput("sample_fingerprints must rise");
+  if (!std::ranges::is_sorted(provenance.sample_fingerprints()) ||
+      !std::ranges::is_sorted(provenance.sample_keys()))
+    return BadInput("sample_fingerprints and sample_keys must rise");
   if (!provenance.has_feature_ranges()) return absl::OkStatus();
   return Within("feature_ranges", CheckFeatureRanges(provenance.feature_ranges(), features));
 }

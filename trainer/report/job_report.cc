@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "trainer/report/chart.h"
+#include "trainer/report/live_text.h"
 #include "trainer/report/outcome_sections.h"
 #include "trainer/report/page.h"
 #include "trainer/report/period_text.h"
@@ -238,19 +239,28 @@ std::string WorstSamples(const v1::JobReport& report, bool by_distance) {
   return Element("h2", "The worst samples") + Table(table);
 }
 
+std::string Staleness(const v1::JobResult& result) {
+  if (result.staleness().measures().empty()) return "";
+  return Element("h2", result.has_retraining() ? "The model that was live"
+                                               : "The test against the held-out samples") +
+         List(StalenessSentences(result.staleness())) + Table(StalenessTable(result.staleness()));
+}
+
 std::string CostSections(const v1::JobResult& result, const v1::JobReport& report) {
   // Where the data holds decisions, the distance from them takes the place of the regret.
   const bool by_distance = result.regrets().has_decision_error();
   return absl::StrCat(Verdict(result, report), Periods(result), CumulativeGain(result, report),
                       OutcomeSections(result, report), CarriedState(result, report),
-                      FeatureImportances(result), LearningCurves(result, report),
+                      Staleness(result), FeatureImportances(result), LearningCurves(result, report),
                       RegretByTask(result, report, by_distance), RegretByDistance(result),
                       WorstSamples(report, by_distance));
 }
 
 std::string UntestedSections(const v1::JobResult& result, const v1::JobReport& report) {
   std::string html =
-      Element("h2", "Verdict") + Element("p", kNothingWasTested) + List(Caveats(result));
+      Element("h2", "Verdict") +
+      Element("p", result.has_retraining() ? result.retraining().summary() : kNothingWasTested) +
+      List(Caveats(result)) + Staleness(result);
   if (!result.candidates().empty())
     html += Element("h2", "Candidates") + Table(CandidateTable(result));
   return html + LearningCurves(result, report);

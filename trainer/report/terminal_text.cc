@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "common/process.h"
+#include "trainer/report/live_text.h"
 #include "trainer/report/period_text.h"
 #include "trainer/report/result_text.h"
 
@@ -59,7 +60,16 @@ std::string DescribeEvaluation(const v1::JobResult& result, int new_samples) {
     absl::StrAppend(&text, " that are new to the model, and ", result.trained_on().samples(),
                     " that it was trained on");
   }
-  return absl::StrCat(text, "\n", DescribeRegrets(result));
+  return absl::StrCat(text, "\n", DescribeRegrets(result), DescribeStaleness(result));
+}
+
+std::string DescribeStaleness(const v1::JobResult& result) {
+  if (!result.has_staleness()) return "";
+  const TextTable table = StalenessTable(result.staleness());
+  std::string text = absl::StrCat(table.size() > 1 ? Aligned(table) : "", "\n");
+  for (const std::string& sentence : StalenessSentences(result.staleness()))
+    absl::StrAppend(&text, Printable(sentence), "\n");
+  return text;
 }
 
 }  // namespace solvent

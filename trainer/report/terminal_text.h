@@ -15,6 +15,9 @@ std::string DescribeRegrets(const v1::JobResult& result);
 // not trained on.
 std::string DescribeEvaluation(const v1::JobResult& result, int new_samples);
 
+// The figures and sentences on whether the model is stale. It is empty if the result has none.
+std::string DescribeStaleness(const v1::JobResult& result);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_REPORT_TERMINAL_TEXT_H_

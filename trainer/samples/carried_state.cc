@@ -59,7 +59,7 @@ absl::Status CheckSamplesFollow(const Dataset& data) {
                   "program with `bindings`, or train on each apart");
 }
 
-absl::Status CheckStateColumns(Carried carried, const v1::Milp& milp, const TableSamples& samples) {
+absl::Status CheckStateColumns(Carried carried, const v1::Milp& milp, TableSamples& samples) {
   const EntryFinder finder(milp);
   std::map<Place, const EntryColumn*> columns;
   for (const EntryColumn& column : samples.entries) {
@@ -74,8 +74,11 @@ absl::Status CheckStateColumns(Carried carried, const v1::Milp& milp, const Tabl
     }
     for (const int sample : samples.data.test) {
       if (!std::isnan(found->second->values[sample])) continue;
-      return BadInput(samples.data.Describe(sample), " has no ", Quote(amount.entry_name),
-                      ", and needs the state that it starts from");
+      samples.data.remarks.push_back(
+          {.sample = sample,
+           .refuses = true,
+           .text = absl::StrCat("it has no ", Quote(amount.entry_name),
+                                ", and needs the state that it starts from")});
     }
   }
   if (lacking.empty()) return absl::OkStatus();

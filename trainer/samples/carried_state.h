@@ -16,7 +16,7 @@ absl::Status FindCarriedState(const v1::ModelFiles& models, ProblemData& problem
 absl::Status CheckSamplesFollow(const Dataset& data);
 
 // Refuses samples that do not each give the whole state.
-absl::Status CheckStateColumns(Carried carried, const v1::Milp& milp, const TableSamples& samples);
+absl::Status CheckStateColumns(Carried carried, const v1::Milp& milp, TableSamples& samples);
 
 // A sample on the task that its table gives it, or else on the model file's.
 Case GivenCase(const ProblemData& problem, int sample);

@@ -1,6 +1,7 @@
 #ifndef SOLVENT_TRAINER_SAMPLES_DATASET_H_
 #define SOLVENT_TRAINER_SAMPLES_DATASET_H_
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -22,6 +23,16 @@ struct FeatureRole {
   Kind kind = Kind::kColumn;
   // In a wide table, the cost whose values they are. In a long one it is the row's own, and this 0.
   int cost = 0;
+};
+
+// Something about one sample's input that whoever asks for its decision should know.
+struct Remark {
+  int sample = 0;
+  // Whether the sample is not to be decided, unless the user insists.
+  bool refuses = false;
+  std::string text;
+  // Whether an earlier sample will have been warned of the same, so that a note is enough.
+  bool is_old = false;
 };
 
 // Samples of features and true costs, split three ways.
@@ -51,6 +62,16 @@ struct Dataset {
   }
   bool Has(size_t sample, size_t cost) const {
     return absent.empty() || !absent[sample * cost_names.size() + cost];
+  }
+
+  bool IsCertain(size_t sample, size_t cost) const {
+    return !certain.empty() && !std::isnan(certain[sample * cost_names.size() + cost]);
+  }
+  // The training and validation samples.
+  std::vector<int> Fitted() const {
+    std::vector<int> samples = train;
+    samples.insert(samples.end(), validation.begin(), validation.end());
+    return samples;
   }
 
   // Whether all that the sample's task needs is known, so that a decision for it can be scored.
@@ -100,6 +121,13 @@ struct Dataset {
   std::vector<std::string> bound_columns;
   // The user's own predictions, laid out like `costs`. May be empty.
   std::vector<double> forecasts;
+  // The costs that were certain before the decision, laid out like `costs`, with NaN for the
+  // others. It is empty if the table has no column known:NAME.
+  std::vector<double> certain;
+  // Marks the cells that a fill stands in for: one for each of the schema's columns, in each row of
+  // features. This is empty if there are none.
+  std::vector<bool> missing_cells;
+  std::vector<Remark> remarks;
   Timeline timeline;
   // The columns that are carried to the output, and each sample's text in them, sample by sample.
   std::vector<std::string> id_names;

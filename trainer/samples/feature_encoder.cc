@@ -482,6 +482,35 @@ absl::StatusOr<std::vector<double>> EncodeFeatures(const RawSamples& raw,
   return features;
 }
 
+std::vector<bool> FindMissingCells(const RawSamples& raw, const FeatureEncoder& encoder) {
+  const std::vector<int>& rows = raw.feature_rows();
+  const size_t width = encoder.schema.columns_size();
+  std::vector<bool> missing;
+  for (int i = 0; i < width; ++i) {
+    const v1::FeatureColumn& fitted = encoder.schema.columns(i);
+    if (fitted.has_flag_value() || fitted.blank_is_none()) continue;
+    const Column& cells = raw.table.columns[encoder.layout.features[i]];
+    for (size_t at = 0; at < rows.size(); ++at) {
+      if (rows[at] == kNoRow || !(cells.has_labels() ? cells.Label(rows[at]).empty()
+                                                     : std::isnan(cells.numbers[rows[at]])))
+        continue;
+      missing.resize(rows.size() * width);
+      missing[at * width + i] = true;
+    }
+  }
+  return missing;
+}
+
+std::vector<int> NumericFeatures(const v1::TableSchema& schema) {
+  std::vector<int> features;
+  int first = 0;
+  for (const v1::FeatureColumn& column : schema.columns()) {
+    if (column.kind() == v1::COLUMN_KIND_UNSPECIFIED) features.push_back(first);
+    first += static_cast<int>(NamesOf(column).size());
+  }
+  return features;
+}
+
 std::vector<std::string> NamesOf(const v1::FeatureColumn& column) {
   if (column.kind() == v1::COLUMN_KIND_UNSPECIFIED) return {column.name()};
   std::vector<std::string> names;

@@ -36,6 +36,12 @@ absl::StatusOr<std::vector<double>> EncodeFeatures(const RawSamples& raw,
                                                    const FeatureEncoder& encoder,
                                                    std::int64_t max_values, Diagnostics& notes);
 
+// Returns what Dataset::missing_cells holds. A label that training did not see is not missing.
+std::vector<bool> FindMissingCells(const RawSamples& raw, const FeatureEncoder& encoder);
+
+// The features that are columns of numbers as the table gives them.
+std::vector<int> NumericFeatures(const v1::TableSchema& schema);
+
 // The features that one column gives, and those of all the columns in turn.
 std::vector<std::string> NamesOf(const v1::FeatureColumn& column);
 std::vector<std::string> FeatureNames(const v1::TableSchema& schema);

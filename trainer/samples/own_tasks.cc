@@ -20,27 +20,28 @@ constexpr int kValuesOfOverhead = 100;
 // A listed task, with the places of the table's entries in it.
 struct Source {
   v1::Task task;
-  // For each entry: its place and the file's value or, if there is none, why.
+  TaskPtr named;
+  // For each entry: its place, if it has one, and the file's value.
   std::vector<std::optional<Place>> places;
   std::vector<double> values;
-  std::vector<std::string> lacks;
   // The tasks made so far, by the values of their entries and the variables that are held at zero.
   absl::flat_hash_map<std::pair<std::vector<double>, std::vector<int>>, TaskPtr> made;
 };
 
 absl::StatusOr<Source> MakeSource(const TaskPtr& task, const std::vector<EntryColumn>& entries) {
   const EntryFinder finder(task->milp());
-  Source source{WithoutNames(task->task())};
+  Source source{WithoutNames(task->task()), task};
   std::map<Place, std::string_view> names;
   for (const EntryColumn& column : entries) {
-    const std::string where = absl::StrCat("column ", Quote(column.name));
+    const auto where = [&] { return absl::StrCat("column ", Quote(column.name)); };
     if (absl::StrContains(column.name, '*'))
-      return BadInput(where, ": a column sets one entry; only a long table's may end in ':*'");
+      return BadInput(where(), ": a column sets one entry; only a long table's may end in ':*'");
     const Entry entry = *Entry::Parse(column.name);
-    SOLVENT_ASSIGN_OR_RETURN(const std::vector<Place> places, Within(where, finder.Find(entry)));
+    const absl::StatusOr<std::vector<Place>> found = finder.Find(entry);
+    if (!found.ok()) return Within(where(), found.status());
+    const std::vector<Place>& places = *found;
     source.places.push_back(places.empty() ? std::nullopt : std::optional(places[0]));
     source.values.push_back(places.empty() ? 0 : places[0].Get(task->milp()));
-    source.lacks.push_back(places.empty() ? finder.Lacks(entry) : "");
     if (places.empty() || names.emplace(places[0], column.name).second) continue;
     return BadInput("columns ", Quote(names[places[0]]), " and ", Quote(column.name),
                     " set the same entry");
@@ -62,7 +63,9 @@ absl::StatusOr<std::vector<double>> ValuesOf(const TableSamples& samples, int sa
                                            ", column ", Quote(samples.entries[i].name), ": ");
     if (source.places[i])
       return BadInput(where, value, " is too large in magnitude for this entry");
-    return BadInput(where, model, " has ", source.lacks[i]);
+    return BadInput(
+        where, model, " has ",
+        EntryFinder(source.named->milp()).Lacks(*Entry::Parse(samples.entries[i].name)));
   }
   return values;
 }
@@ -87,24 +90,45 @@ bool HasUnpricedVariables(const std::vector<NamedTask>& listed, const Dataset& d
   return false;
 }
 
-void NoteEmptyTaskCells(const std::map<int, Source>& sources, const SampleTasks& own,
-                        TableSamples& samples) {
+// Notes the empty cells, and refuses a sample for one in a column that the schema has as full. Any
+// other column that has none is then added to those.
+void CheckEmptyTaskCells(const std::map<int, Source>& sources, const SampleTasks& own,
+                         TableSamples& samples) {
+  Dataset& data = samples.data;
+  auto& full = *data.schema.mutable_full_task_columns();
+  const NameIndex were_full({full.begin(), full.end()});
+  std::map<std::string, bool> has_gaps;
   std::vector<std::string> columns;
   std::int64_t total = 0;
   for (int i = 0; i < samples.entries.size(); ++i) {
+    const EntryColumn& entry = samples.entries[i];
+    bool& source_has_gaps = has_gaps[entry.source];
+    const bool was_full = were_full.Knows(entry.source);
     int count = 0;
     int first = 0;
-    for (int sample = 0; sample < samples.data.sample_count(); ++sample) {
+    for (int sample = 0; sample < data.sample_count(); ++sample) {
       // A task that lacks the entry needs no value for it.
-      if (std::isnan(samples.entries[i].values[sample]) &&
-          sources.at(own.origins[sample]).places[i] && ++count == 1) {
-        first = samples.data.lines[sample];
+      if (!std::isnan(entry.values[sample]) || !sources.at(own.origins[sample]).places[i]) continue;
+      const bool is_gap = entry.has_no_series.empty() || !entry.has_no_series[sample];
+      source_has_gaps |= is_gap;
+      if (is_gap && was_full) {
+        data.remarks.push_back(
+            {.sample = sample,
+             .refuses = true,
+             .text = absl::StrCat(Quote(entry.name),
+                                  " is empty, as it never was in training, and "
+                                  "the model file's number may not be today's")});
+      } else if (++count == 1) {
+        first = data.lines[sample];
       }
     }
     if (count == 0) continue;
     total += count;
-    columns.push_back(absl::StrCat(samples.entries[i].name, " (", count, ", from ",
-                                   samples.data.line_word, " ", first, ")"));
+    columns.push_back(
+        absl::StrCat(entry.name, " (", count, ", from ", data.line_word, " ", first, ")"));
+  }
+  for (const auto& [source, has_some] : has_gaps) {
+    if (!has_some && !were_full.Knows(source) && !KnownName(source)) *full.Add() = source;
   }
   if (total == 0) return;
   samples.notes.Note(
@@ -209,7 +233,7 @@ absl::StatusOr<SampleTasks> MakeOwnTasks(std::int64_t max_values,
     }
     own.tasks.push_back(made);
   }
-  NoteEmptyTaskCells(sources, own, samples);
+  CheckEmptyTaskCells(sources, own, samples);
   return own;
 }
 

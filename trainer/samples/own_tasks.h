@@ -12,7 +12,7 @@ namespace solvent {
 
 // Gives each sample its own task if the table names model files, sets entries or has series of
 // costs that start or end, and otherwise returns no tasks. Samples whose tasks are equal share one.
-// It adds to the samples' notes.
+// It adds to the samples' notes and remarks, and to their schema's `full_task_columns`.
 absl::StatusOr<SampleTasks> MakeOwnTasks(std::int64_t max_values,
                                          const std::vector<NamedTask>& listed,
                                          TableSamples& samples);

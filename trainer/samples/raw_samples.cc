@@ -14,6 +14,7 @@
 #include "trainer/samples/infeasible_rows.h"
 #include "trainer/samples/leaks.h"
 #include "trainer/samples/table_layout.h"
+#include "trainer/samples/table_notes.h"
 #include "trainer/samples/table_rows.h"
 #include "trainer/samples/time/time_order.h"
 #include "trainer/tasks/task_entries.h"
@@ -110,6 +111,8 @@ class SampleGatherer {
       SOLVENT_RETURN_IF_ERROR(CheckForScaledLeaks(table_, layout_, samples_.notes));
     }
     std::vector<double> known_costs = KnownCosts();
+    ReadCertainValues();
+    if (!with_costs() && !is_bound()) NoteUnusedCosts();
     // The costs have been copied, and the features will need their memory.
     for (const auto& [cost, column] : layout_.costs)
       table_.columns[column].numbers = std::vector<double>();
@@ -377,6 +380,31 @@ class SampleGatherer {
     return known;
   }
 
+  void ReadCertainValues() {
+    if (!layout_.certain && layout_.certain_costs.empty()) return;
+    const std::vector<std::optional<int>> columns =
+        ColumnsOf(layout_.certain, layout_.certain_costs);
+    data_.certain.reserve(data_.costs.size());
+    for (int sample = 0; sample < sample_count(); ++sample) {
+      for (int cost = 0; cost < columns.size(); ++cost) {
+        data_.certain.push_back(
+            data_.Has(sample, cost) ? NumberAt(RowOf(sample, cost), columns[cost]) : kMissing);
+      }
+    }
+  }
+
+  // Without lags these columns are not read, so that an empty one cannot be told from any other.
+  void NoteUnusedCosts() {
+    for (const int column : layout_.CostColumns()) {
+      const std::vector<double>& numbers = table_.columns[column].numbers;
+      if (!numbers.empty() &&
+          std::ranges::all_of(numbers, [](double one) { return std::isnan(one); }))
+        continue;
+      NoteOwnValues(table_.header[column], samples_.notes);
+      return;
+    }
+  }
+
   absl::Status ReadForecasts() {
     if ((!with_costs() && !request_.wants_forecasts) ||
         (!layout_.forecast && layout_.forecasts.empty()))
@@ -403,10 +431,12 @@ class SampleGatherer {
 
   // In a long table, a '*' at the end stands for each row's variable.
   absl::Status ReadEntry(int column) {
-    const std::string_view name = table_.header[column];
+    const std::string& source = table_.header[column];
+    const std::string_view name = KnownName(source).value_or(source);
     const bool per_variable = layout_.is_long() && name.ends_with(":*");
     for (int cost = 0; cost < (per_variable ? data_.cost_count() : 1); ++cost) {
       EntryColumn& entry = samples_.entries.emplace_back(std::string(name));
+      entry.source = source;
       if (per_variable) entry.name.replace(name.size() - 1, 1, data_.cost_names[cost]);
       for (int sample = 0; sample < sample_count(); ++sample)
         entry.values.push_back(
@@ -451,7 +481,11 @@ void AddKnownEntries(const KnownEntries& known, RawSamples& raw) {
     periods.push_back(known.periods.at(raw.table.columns[*raw.layout.sample].Label(row)));
   for (const EntryColumn& column : known.columns) {
     EntryColumn& entry = raw.samples.entries.emplace_back(column.name);
-    for (const int period : periods) entry.values.push_back(column.values[period]);
+    entry.source = column.source;
+    for (const int period : periods) {
+      entry.values.push_back(column.values[period]);
+      entry.has_no_series.push_back(column.has_no_series[period]);
+    }
   }
 }
 

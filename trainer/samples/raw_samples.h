@@ -78,6 +78,10 @@ struct EntryColumn {
   std::string name;
   // There is a value for each sample. NaN keeps the number in the model file.
   std::vector<double> values;
+  // The table's column that they come from, which may give many entries.
+  std::string source;
+  // In a bound table, marks the samples before the series' first row and after its last.
+  std::vector<bool> has_no_series;
 };
 
 // A data set, and what else its table said about the samples.

@@ -64,9 +64,10 @@ std::map<int, Doubles> ObjectiveColumns(const v1::Milp& milp,
   std::map<int, Doubles> found;
   std::optional<EntryFinder> finder;
   for (const EntryColumn& column : columns) {
-    if (Entry::Parse(column.name)->kind != Entry::Kind::kObjective) continue;
+    const std::optional<Entry> entry = Entry::Parse(column.name);
+    if (!entry || entry->kind != Entry::Kind::kObjective) continue;
     if (!finder) finder.emplace(milp);
-    for (const Place& place : PlacesOfColumn(*finder, column.name))
+    for (const Place& place : finder->Find(*entry).value_or(std::vector<Place>()))
       found[place.variable] = column.values;
   }
   return found;

@@ -8,12 +8,14 @@
 
 #include "common/status_macros.h"
 #include "trainer/samples/binding/absences.h"
+#include "trainer/samples/earlier_columns.h"
 #include "trainer/samples/feature_encoder.h"
 #include "trainer/samples/forecast_gaps.h"
 #include "trainer/samples/label_effects.h"
 #include "trainer/samples/splits.h"
 #include "trainer/samples/table_notes.h"
 #include "trainer/samples/time/lags.h"
+#include "trainer/samples/value_ranges.h"
 
 namespace solvent {
 namespace {
@@ -70,6 +72,18 @@ void AddLabelEffects(const Layout& layout, bool learns, RawSamples& raw) {
   }
 }
 
+// Training finds what is usual for the costs, and new samples go by what it found.
+void SettleUsualValues(const TableRequest& request, std::vector<int> fitted, Dataset& data) {
+  if (request.use != TableRequest::Use::kTraining && request.schema != nullptr) {
+    *data.schema.mutable_cost_ranges() = request.schema->cost_ranges();
+    *data.schema.mutable_earlier_columns() = request.schema->earlier_columns();
+  } else if (!data.holds_decisions) {
+    fitted = data.timeline.InOrder(std::move(fitted));
+    FitCostRanges(fitted, data);
+    FindEarlierColumns(fitted, data);
+  }
+}
+
 absl::StatusOr<TableSamples> SplitAndEncode(RawSamples raw, const TableRequest& request) {
   TableSamples& samples = raw.samples;
   Dataset& data = samples.data;
@@ -94,9 +108,12 @@ absl::StatusOr<TableSamples> SplitAndEncode(RawSamples raw, const TableRequest& 
                                                      : FitEncoder(raw, fitted, request.max_values));
   SOLVENT_ASSIGN_OR_RETURN(data.features,
                            EncodeFeatures(raw, encoder, request.max_values, samples.notes));
+  data.missing_cells = FindMissingCells(raw, encoder);
   data.feature_names = FeatureNames(encoder.schema);
   data.schema = std::move(encoder.schema);
   AddLabelEffects(encoder.layout, /*learns=*/request.schema == nullptr, raw);
+  SettleUsualValues(request, fitted, data);
+  DampEarlierColumns(data);
   if (!request.options.lags().empty()) SOLVENT_RETURN_IF_ERROR(AddLags(request, fitted, raw));
   SOLVENT_RETURN_IF_ERROR(TestOnCompleteSamples(data));
 
@@ -146,6 +163,8 @@ absl::StatusOr<Dataset> PeriodOf(const History& history, int index, const v1::Ta
   schema.mutable_columns()->Swap(own.mutable_columns());
   schema.mutable_fills()->Swap(own.mutable_fills());
   schema.mutable_options()->Swap(own.mutable_options());
+  schema.mutable_cost_ranges()->Swap(own.mutable_cost_ranges());
+  schema.mutable_earlier_columns()->Swap(own.mutable_earlier_columns());
   CopyFittedLags(own, schema);
   return std::move(period.data);
 }

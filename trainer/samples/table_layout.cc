@@ -36,6 +36,11 @@ bool IsIdByName(std::string_view folded, int column) {
 
 }  // namespace
 
+std::optional<std::string_view> KnownName(std::string_view column) {
+  if (!absl::StartsWithIgnoreCase(column, kKnownPrefix)) return std::nullopt;
+  return absl::StripAsciiWhitespace(column.substr(kKnownPrefix.size()));
+}
+
 std::vector<int> Layout::CostColumns() const {
   if (cost) return {*cost};
   if (!bound_values.empty()) return {bound_values.begin(), bound_values.end()};
@@ -201,6 +206,38 @@ class LayoutFinder::Search {
                     ListSome(names));
   }
 
+  absl::Status AssignKnown(int column, std::string_view name) {
+    const auto refuse = [&](const auto&... others) {
+      return BadInput("column ", Quote(header_[column]), " gives nothing that is predicted; ",
+                      others...);
+    };
+    layout_.cells[column] = Cells::kNumbers;
+    if (bindings_ != nullptr) {
+      if (std::ranges::count(bindings_->columns, column, &BoundColumn::certain) > 0)
+        return absl::OkStatus();
+      return refuse("name it after a bound column, as in ", kKnownPrefix,
+                    bindings_->columns.front().name);
+    }
+    if (is_long_) {
+      if (absl::EqualsIgnoreCase(name, "cost"))
+        return Take(layout_.certain, column, Cells::kNumbers);
+      return refuse("a table with a column 'variable' takes ", kKnownPrefix, "cost");
+    }
+    SOLVENT_ASSIGN_OR_RETURN(
+        const std::optional<int> cost,
+        Within(absl::StrCat("column ", column + 1), finder_.costs_.Find(name)));
+    if (cost) {
+      const auto [taken, is_new] = layout_.certain_costs.emplace(*cost, column);
+      return is_new ? absl::OkStatus()
+                    : Collision(taken->second, column, finder_.costs_.names()[*cost]);
+    }
+    if (!Entry::Parse(name)) return refuse("those are ", ListSome(finder_.costs_.names()));
+    // An entry that the model cannot predict is then an ordinary task column.
+    layout_.entries.push_back(column);
+    layout_.cells[column] = Cells::kBounds;
+    return absl::OkStatus();
+  }
+
   absl::Status Assign(int column) {
     if (layout_.bound_values.contains(column)) return absl::OkStatus();
     const std::string& name = header_[column];
@@ -217,6 +254,8 @@ class LayoutFinder::Search {
     if (const auto feature = finder_.known_features_.FindExactly(name))
       return TakeKnownFeature(*feature, column);
     if (declared_[column] == Declared::kNothing && column != layout_.time) {
+      if (const std::optional<std::string_view> known = KnownName(name))
+        return AssignKnown(column, *known);
       SOLVENT_ASSIGN_OR_RETURN(const bool taken, bindings_ != nullptr ? AssignByBindings(column)
                                                                       : AssignByModel(column));
       if (taken) return absl::OkStatus();

@@ -17,6 +17,11 @@ namespace solvent {
 
 struct Bindings;
 
+inline constexpr std::string_view kKnownPrefix = "known:";
+
+// Returns the NAME of a column known:NAME.
+std::optional<std::string_view> KnownName(std::string_view column);
+
 // Which column of a table of samples plays which part.
 struct Layout {
   bool is_long() const { return variable.has_value(); }
@@ -48,6 +53,10 @@ struct Layout {
   // A wide table's columns of costs and of forecasts, by the index of the possible cost.
   std::map<int, int> costs;
   std::map<int, int> forecasts;
+  // The columns known:NAME, which give values that are certain before the decision. A wide table's
+  // are by the index of the possible cost, and a long table has one.
+  std::map<int, int> certain_costs;
+  std::optional<int> certain;
   // Whether the forecasts are features that only look like forecasts.
   bool forecasts_are_features = false;
   // The features are in the schema's order if there is one, and otherwise in order of name.

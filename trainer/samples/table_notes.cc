@@ -1,6 +1,7 @@
 #include "trainer/samples/table_notes.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/str_join.h"
 #include "trainer/tasks/task_entries.h"
@@ -37,6 +38,14 @@ std::vector<std::string> DatesAsNumbers(const Dataset& data) {
 }
 
 }  // namespace
+
+void NoteOwnValues(std::string_view column, Diagnostics& notes) {
+  notes.Note(
+      "own-values",
+      absl::StrCat("a sample's own values of what is predicted, as in column ", Quote(column),
+                   ", never reach its decision. Give any that is already certain as ",
+                   Quote(absl::StrCat(kKnownPrefix, column))));
+}
 
 Diagnostics DescribeColumns(const std::vector<std::string>& header, const Layout& layout,
                             const TableRequest& request, const TableSamples& samples) {
@@ -80,6 +89,12 @@ Diagnostics DescribeColumns(const std::vector<std::string>& header, const Layout
   list("ignored-columns", "these columns are ignored", samples.ignored);
   list("unused-costs", "no variable uses these costs of the data, so they are left out",
        samples.unused_costs);
+  if (const auto count =
+          std::ranges::count_if(data.certain, [](double one) { return !std::isnan(one); });
+      count > 0) {
+    notes.Note("known-values", absl::StrCat(count, count == 1 ? " value is" : " values are",
+                                            " known, and used in place of any forecast"));
+  }
   if (!for_training) return notes;
 
   list("costs", data.holds_decisions ? "decisions" : "costs", costs);

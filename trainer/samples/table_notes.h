@@ -13,6 +13,9 @@ namespace solvent {
 Diagnostics DescribeColumns(const std::vector<std::string>& header, const Layout& layout,
                             const TableRequest& request, const TableSamples& samples);
 
+// Says that the true values in a column of samples to decide, and in any like it, are not used.
+void NoteOwnValues(std::string_view column, Diagnostics& notes);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_SAMPLES_TABLE_NOTES_H_

@@ -39,7 +39,8 @@ void RecordTaskColumns(int model_files, TableSamples& samples) {
   v1::TableSchema& schema = samples.data.schema;
   if (!samples.models.empty() && model_files > 1) schema.add_task_columns(kModelFileColumn);
   for (const EntryColumn& column : samples.entries) {
-    if (!std::ranges::all_of(column.values, [](double value) { return std::isnan(value); }))
+    if (!KnownName(column.source) &&
+        !std::ranges::all_of(column.values, [](double value) { return std::isnan(value); }))
       schema.add_task_columns(column.name);
   }
 }

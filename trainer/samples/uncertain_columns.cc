@@ -80,7 +80,11 @@ absl::Status AddUncertainColumns(const std::vector<std::string>& header, TableRe
   if (request.schema != nullptr)
     entries.assign(request.schema->uncertain_entries().begin(),
                    request.schema->uncertain_entries().end());
-  if (request.use == TableRequest::Use::kTraining && !request.options.uncertain_columns().empty()) {
+  const bool may_have_new =
+      request.schema != nullptr && !request.options.bindings().empty() &&
+      (request.use != TableRequest::Use::kTraining || !request.keep_unused_costs);
+  if (request.use == TableRequest::Use::kTraining && !may_have_new &&
+      !request.options.uncertain_columns().empty()) {
     if (request.models.empty()) return BadInput("`uncertain_columns` needs model files");
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<std::string> names,
                              MatchingColumns(header, request.options));
@@ -95,7 +99,7 @@ absl::Status AddUncertainColumns(const std::vector<std::string>& header, TableRe
                       Quote(name), "; start afresh");
     }
   }
-  if (request.use != TableRequest::Use::kTraining && !request.options.bindings().empty()) {
+  if (may_have_new) {
     SOLVENT_ASSIGN_OR_RETURN(const std::vector<std::string> added, NewEntries(header, request));
     entries.insert(entries.end(), added.begin(), added.end());
     request.possible_costs.insert(request.possible_costs.end(), added.begin(), added.end());

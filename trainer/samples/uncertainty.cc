@@ -108,6 +108,22 @@ absl::Status FindServed(std::span<const Aims::Service> service, const v1::Milp& 
   return absl::OkStatus();
 }
 
+// The entry of a series that has not started, or has ended, is zero.
+std::vector<double> WithoutAbsentSeries(const Dataset& data, int sample, Doubles predicted) {
+  std::vector<double> costs(predicted.begin(), predicted.end());
+  for (int k = 0; k < data.cost_count() && !data.bound_columns.empty(); ++k) {
+    if (!data.Has(sample, k)) costs[k] = 0;
+  }
+  return costs;
+}
+
+Program ProgramUnder(const ProblemData& problem, const Case& where,
+                     std::span<const Doubles> scenarios) {
+  if (!HasUncertainEntries(problem))
+    return {where.task, DecisionObjectiveFor(where.task->task(), scenarios.front())};
+  return ScenarioProgram(BareTaskOf(problem, where), StagesOf(problem, where), scenarios);
+}
+
 }  // namespace
 
 Uncertainty::Uncertainty(std::vector<Origin> origins) : origins_(std::move(origins)) {
@@ -163,10 +179,10 @@ const v1::Task& BareTaskOf(const ProblemData& problem, const Case& where) {
 }
 
 std::vector<double> AsKnown(const Dataset& data, int sample, Doubles predicted) {
-  std::vector<double> costs(predicted.begin(), predicted.end());
-  // The entry of a series that has not started, or has ended, is zero.
-  for (int k = 0; k < data.cost_count() && !data.bound_columns.empty(); ++k) {
-    if (!data.Has(sample, k)) costs[k] = 0;
+  std::vector<double> costs = WithoutAbsentSeries(data, sample, predicted);
+  for (size_t k = 0; k < data.cost_names.size() && !data.certain.empty(); ++k) {
+    if (data.Has(sample, k) && data.IsCertain(sample, k))
+      costs[k] = data.certain[sample * data.cost_names.size() + k];
   }
   return costs;
 }
@@ -179,13 +195,17 @@ Program TrueProgram(const ProblemData& problem, const Case& where) {
 
 Program ProgramToDecide(const ProblemData& problem, const Case& where,
                         std::span<const Doubles> scenarios) {
-  if (!HasUncertainEntries(problem))
-    return {where.task, DecisionObjectiveFor(where.task->task(), scenarios.front())};
+  if (!HasUncertainEntries(problem) && problem.data.certain.empty())
+    return ProgramUnder(problem, where, scenarios);
   std::vector<std::vector<double>> known;
   known.reserve(scenarios.size());
   for (const Doubles costs : scenarios) known.push_back(AsKnown(problem.data, where.sample, costs));
-  return ScenarioProgram(BareTaskOf(problem, where), StagesOf(problem, where),
-                         std::vector<Doubles>(known.begin(), known.end()));
+  return ProgramUnder(problem, where, std::vector<Doubles>(known.begin(), known.end()));
+}
+
+Program ProgramOfLaterPeriod(const ProblemData& problem, const Case& where, Doubles predicted) {
+  const std::vector<double> costs = WithoutAbsentSeries(problem.data, where.sample, predicted);
+  return ProgramUnder(problem, where, std::vector<Doubles>{costs});
 }
 
 }  // namespace solvent

@@ -68,6 +68,9 @@ inline Program ProgramToDecide(const ProblemData& problem, const Case& where, Do
   return ProgramToDecide(problem, where, std::span<const Doubles>(&predicted, 1));
 }
 
+// The same for a period after a case's own, of which nothing is certain yet.
+Program ProgramOfLaterPeriod(const ProblemData& problem, const Case& where, Doubles predicted);
+
 // Ends a message about a conflict that the truth caused.
 inline constexpr std::string_view kHowToAddSlack =
     "Let it be missed at a price: add a slack variable to the row, as in 'made + short >= demand', "

@@ -89,7 +89,15 @@ struct Judgement {
   bool in_time = true;
   // Whether the best network went back to its start.
   bool is_undone = false;
+  // Those of the chosen policy. It is empty unless they are of real decisions.
+  CaseScores regrets;
 };
+
+CaseScores RegretsOfChoice(const Trials& trials, const Choice& choice) {
+  if (choice.policy == Choice::Policy::kNetwork) return trials.network.value_or(CaseScores());
+  if (choice.policy == Choice::Policy::kScenarios) return trials.scenarios.value_or(CaseScores());
+  return trials.point;
+}
 
 // Scores every candidate on the judged samples, and chooses among them.
 absl::StatusOr<Judgement> Judge(const RecipeContext& job, const HeldOut& samples,
@@ -128,6 +136,7 @@ absl::StatusOr<Judgement> Judge(const RecipeContext& job, const HeldOut& samples
   if (!of_networks.empty()) trials.network = of_networks[networks.best];
   judgement.choice = Choose(trials);
   if (trials.network && job.space.must_be_tuned) judgement.choice = {Choice::Policy::kNetwork, 1};
+  if (!job.strategy().relaxed()) judgement.regrets = RegretsOfChoice(trials, judgement.choice);
   const std::span<const int> checked = CheckedExactly(samples, job.strategy());
   if (judgement.choice.policy != Choice::Policy::kNetwork || job.space.must_be_tuned ||
       checked.empty() || trainer.tunes_scenarios())
@@ -236,6 +245,7 @@ absl::StatusOr<Selection> RunRecipe(const RecipeContext& job) {
       !judgement.is_undone)
     SOLVENT_RETURN_IF_ERROR(trainer.Finish(candidates.networks));
   Selection selection = Select(std::move(candidates), samples, judgement.choice);
+  selection.held_out_regrets = judgement.regrets;
   selection.effort = trainer.effort();
   selection.out_of_time = out_of_time || !judgement.in_time;
   return selection;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "solvent/v1/stored_model.pb.h"
+#include "trainer/evaluation/regret.h"
 #include "trainer/selection/scenarios/rival.h"
 #include "trainer/training/training_loop.h"
 
@@ -54,6 +55,8 @@ struct Selection {
   // error.
   std::optional<BaselineForecasts> held_out;
   std::shared_ptr<const ForecastTable> held_out_forecast;
+  // The chosen policy's on the latest of them. It is empty unless they were decided exactly.
+  std::vector<CaseRegret> held_out_regrets;
 };
 
 }  // namespace solvent

@@ -9,8 +9,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
-#include "trainer/evaluation/seen_samples.h"
+#include "trainer/evaluation/live/sample_checks.h"
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/models/policies/policy.h"
 #include "trainer/samples/case_conflicts.h"
@@ -54,17 +55,17 @@ DistanceByTask MeasureTasks(const ModelAndSamples& loaded, Diagnostics& notes) {
 // Keeps the pool supplied with the samples' solves, and gives their decisions in order.
 class Decider {
  public:
-  Decider(const ModelAndSamples& loaded, DistanceByTask distances, const v1::SolveOptions& options,
-          bool explains, PoolLane& lane)
+  Decider(const ModelAndSamples& loaded, std::vector<SampleCheck> checks, DistanceByTask distances,
+          const v1::PredictRequest& request, const v1::SolveOptions& options, PoolLane& lane)
       : loaded_(loaded),
         model_(*loaded.model),
         problem_(loaded.problem),
         distances_(std::move(distances)),
         tasks_(*loaded.problem.tasks),
         data_(loaded.problem.data),
-        ranges_(model_.stored.provenance(), data_),
+        checks_(std::move(checks)),
+        request_(request),
         options_(options),
-        explains_(explains),
         lane_(lane),
         part_size_(std::clamp(
             kValuesInPart / (VariableCount(tasks_.base()->milp()) + data_.cost_count()), 1,
@@ -93,23 +94,29 @@ class Decider {
       v1::Decision& decision = decisions[i];
       const std::vector<Doubles> scenarios = part.foreseen.outlook.Of(i);
       AddCosts(cases[i], scenarios, decision);
-      if (const auto outside = ranges_.Check(cases[i].sample))
-        decision.add_notes(outside->description);
       if (decision.result().status() == v1::SOLVE_STATUS_INFEASIBLE)
         NoteConflict(cases[i], scenarios, decision);
-      AddNames(cases[i].sample, decision);
       if (const auto found = distances_.find(cases[i].task.get());
           found != distances_.end() && found->second)
         *decision.mutable_task_distance() = *found->second;
     }
-    if (explains_)
+    if (request_.explain())
       SOLVENT_RETURN_IF_ERROR(Explain(loaded_, part.foreseen, futures_ ? &*futures_ : nullptr,
                                       options_, lane_, abandoned, decisions));
-    return decisions;
+    std::vector<v1::Decision> all(part.samples.size());
+    for (size_t i = 0, next = 0; i < all.size(); ++i) {
+      const bool is_decided = next < cases.size() && cases[next].sample == part.samples[i];
+      if (is_decided) all[i] = std::move(decisions[next++]);
+      AddCheck(checks_[part.samples[i]], is_decided, all[i]);
+      AddNames(part.samples[i], all[i]);
+    }
+    return all;
   }
 
  private:
   struct Part {
+    // With those that are refused, which are not among the cases.
+    std::vector<int> samples;
     ForeseenCases foreseen;
     Plans plans;
   };
@@ -118,24 +125,46 @@ class Decider {
     ForeseenCases foreseen;
     auto& [cases, outlook, forecast, distribution] = foreseen;
     if (model_.stored.has_distribution()) distribution = &model_.stored.distribution();
-    for (; submitted_ < data_.test.size() && cases.size() < part_size_; ++submitted_) {
-      const int sample = data_.test[submitted_];
-      cases.push_back({sample, TaskToDecide(tasks_, sample)});
+    std::vector<int> samples;
+    while (submitted_ < data_.test.size() && samples.size() < part_size_) {
+      const int sample = samples.emplace_back(data_.test[submitted_++]);
+      if (checks_[sample].faults.empty() || request_.allow_extrapolation())
+        cases.push_back({sample, TaskToDecide(tasks_, sample)});
     }
     outlook = model_.policy->Foresee(data_, cases);
+    if (RefuseOverflows(outlook, cases)) outlook = model_.policy->Foresee(data_, cases);
     if (model_.forecast != nullptr) forecast = model_.forecast->Foresee(data_, cases);
-    for (int i = 0; i < cases.size(); ++i) {
-      if (!std::ranges::all_of(outlook.Of(i) | std::views::join,
-                               [](double c) { return std::isfinite(c); })) {
-        return BadInput(data_.Describe(cases[i].sample),
-                        ": the predictions overflow; a feature is far from those in training");
-      }
-    }
     const std::unique_ptr<Future> future =
         futures_ ? futures_->Of(model_.stored.carrying().rule()) : nullptr;
     Plans plans(problem_, cases, {&outlook, 1}, options_, lane_, Urgency::kNow, {}, future.get());
-    parts_.push_back({std::move(foreseen), std::move(plans)});
+    parts_.push_back({std::move(samples), std::move(foreseen), std::move(plans)});
     return absl::OkStatus();
+  }
+
+  // Takes out the cases whose predictions no solver would accept, and returns whether it found any.
+  bool RefuseOverflows(const Outlook& outlook, std::vector<Case>& cases) {
+    constexpr double kLargestPrediction = 1e15;
+    std::vector<Case> kept;
+    for (size_t i = 0; i < cases.size(); ++i) {
+      if (std::ranges::all_of(outlook.Of(i) | std::views::join,
+                              [](double c) { return std::abs(c) < kLargestPrediction; })) {
+        kept.push_back(cases[i]);
+      } else {
+        checks_[cases[i].sample].faults.emplace_back(
+            "the predictions overflow; a feature is far from those in training");
+      }
+    }
+    return std::exchange(cases, kept).size() > kept.size();
+  }
+
+  static void AddCheck(const SampleCheck& check, bool is_decided, v1::Decision& decision) {
+    if (!is_decided) decision.set_refusal(absl::StrJoin(check.faults, "; "));
+    // What is wrong with the input comes before what came of it.
+    const std::vector<std::string> of_solve(decision.notes().begin(), decision.notes().end());
+    decision.clear_notes();
+    for (const auto* texts : {&check.faults, &check.warnings, &check.notes, &of_solve})
+      decision.mutable_notes()->Add(texts->begin(), texts->end());
+    decision.set_unusual(!check.faults.empty() || !check.warnings.empty() || !of_solve.empty());
   }
 
   void AddCosts(const Case& one, std::span<const Doubles> scenarios, v1::Decision& decision) const {
@@ -145,6 +174,10 @@ class Decider {
     const int first_entry = width - data_.schema.uncertain_entries_size();
     for (int k = 0; k < width; ++k) {
       if (!data_.Has(one.sample, k)) continue;
+      if (data_.IsCertain(one.sample, k)) {
+        decision.add_costs(data_.certain[static_cast<size_t>(one.sample) * width + k]);
+        continue;
+      }
       double sum = 0;
       for (const Doubles costs : scenarios)
         sum += k < first_entry ? std::max(costs[k], floor) : costs[k];
@@ -188,9 +221,9 @@ class Decider {
   const DistanceByTask distances_;
   const TaskSource& tasks_;
   const Dataset& data_;
-  const RangeCheck ranges_;
+  std::vector<SampleCheck> checks_;
+  const v1::PredictRequest& request_;
   const v1::SolveOptions& options_;
-  const bool explains_;
   PoolLane& lane_;
   const int part_size_;
   std::optional<Foresight> foresight_;
@@ -217,12 +250,6 @@ absl::StatusOr<v1::PredictResponse> Decide(TrainerResources& resources, ModelCac
     return BadInput("there are ", request.samples().models_size(), " model files, and ",
                     problem.data.file_name, " has no column `model` to name each sample's");
   }
-  const Outliers outliers = FindOutliers(loaded.model->stored, problem.data);
-  if (outliers.far_count > 0 && !request.allow_extrapolation()) {
-    return BadInput(outliers.example, ". Is it in another unit? This concerns ", outliers.far_count,
-                    " of ", problem.data.test.size(),
-                    " samples; `allow_extrapolation` decides them all the same");
-  }
   v1::SolveOptions options =
       loaded.model->stored.provenance().spec().cost_prediction().evaluation().decisions();
   SOLVENT_RETURN_IF_ERROR(ApplyOverrides(request.solves(), options));
@@ -230,14 +257,16 @@ absl::StatusOr<v1::PredictResponse> Decide(TrainerResources& resources, ModelCac
 
   v1::PredictResponse response;
   Diagnostics notes = problem.notes;
-  NoteOutliers(outliers, problem.data, notes);
+  std::vector<SampleCheck> checks =
+      CheckSamples(loaded.model->stored, problem.data, /*with_costs=*/false);
+  NoteChecks(checks, problem.data, /*refuses=*/!request.allow_extrapolation(), notes);
   response.mutable_id_columns()->Assign(problem.data.id_names.begin(), problem.data.id_names.end());
   DistanceByTask distances;
   if (loaded.has_new_tasks && problem.carried.empty()) distances = MeasureTasks(loaded, notes);
   notes.AddTo(response);
   PoolLane lane(*resources.pool, "a prediction", {});
   size_t bytes = 0;
-  for (Decider decider(loaded, std::move(distances), options, request.explain(), lane);
+  for (Decider decider(loaded, std::move(checks), std::move(distances), request, options, lane);
        !decider.done();) {
     SOLVENT_ASSIGN_OR_RETURN(std::vector<v1::Decision> decisions, decider.NextPart(abandoned));
     for (v1::Decision& decision : decisions) {

@@ -3,12 +3,15 @@
 #include <utility>
 #include <vector>
 
+#include "trainer/evaluation/live/sample_checks.h"
+#include "trainer/evaluation/live/staleness.h"
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/kinds/cost/settings.h"
 #include "trainer/models/policies/description.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/report/terminal_text.h"
+#include "trainer/service/expectations.h"
 #include "trainer/service/model_requests.h"
 
 namespace solvent {
@@ -54,7 +57,8 @@ absl::StatusOr<v1::EvaluateResponse> EvaluateModel(TrainerResources& resources, 
   ProblemData& problem = loaded.problem;
   Dataset& data = problem.data;
   std::vector<int> seen = TakeSeenSamples(model, data);
-  NoteOutliers(FindOutliers(model, data), data, problem.notes);
+  NoteChecks(CheckSamples(model, data, /*with_costs=*/true), data, /*refuses=*/false,
+             problem.notes);
   NoteSeenSamples(model, seen.size(), data.test.size(), problem.notes);
   v1::EvaluateResponse response;
   problem.notes.AddTo(response);
@@ -69,6 +73,15 @@ absl::StatusOr<v1::EvaluateResponse> EvaluateModel(TrainerResources& resources, 
                              Evaluate(problem, settings, {{&model}}, device, solves));
     if (loaded.has_new_tasks && problem.carried.empty()) AddTaskDistances(problem, model, scored);
     result = std::move(scored.result);
+    // Regrets on another program are no measure of the model.
+    const bool is_own_task =
+        request.samples().models().empty() || !problem.tasks->own_tasks().empty();
+    JudgeStaleness(
+        model, data, data.test,
+        is_own_task ? RegretsBySample(scored.scores.front().by_sample) : std::vector<double>(),
+        result);
+    SOLVENT_RETURN_IF_ERROR(CompareExpectations(loaded, scored, settings.solves.decisions, lane,
+                                                abandoned, *result.mutable_staleness()));
   }
   if (!seen.empty()) {
     data.test = std::move(seen);

@@ -5,7 +5,6 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "common/validation.h"
-#include "trainer/evaluation/seen_samples.h"
 #include "trainer/kinds/cost/new_samples.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/samples/infeasible_rows.h"
@@ -68,37 +67,6 @@ absl::Status ApplyOverrides(const v1::SolveOverrides& overrides, v1::SolveOption
   if (overrides.has_time_limit_seconds())
     options.set_time_limit_seconds(overrides.time_limit_seconds());
   return ValidateSolveOptions(options);
-}
-
-Outliers FindOutliers(const v1::StoredModel& model, const Dataset& data) {
-  const RangeCheck ranges(model.provenance(), data);
-  Outliers outliers;
-  for (const int sample : data.test) {
-    if (const std::optional<std::string> lag = ranges.FarLag(sample);
-        lag && ++outliers.far_lag_count == 1)
-      outliers.far_lag = absl::StrCat(data.Describe(sample), ": ", *lag);
-    const std::optional<Extrapolation> found = ranges.Check(sample);
-    if (!found) continue;
-    const bool is_first = ++outliers.count == 1;
-    const bool is_first_far = found->far && ++outliers.far_count == 1;
-    if (is_first || is_first_far)
-      outliers.example = absl::StrCat(data.Describe(sample), ": ", found->description);
-  }
-  return outliers;
-}
-
-void NoteOutliers(const Outliers& outliers, const Dataset& data, Diagnostics& notes) {
-  if (outliers.far_lag_count > 0) {
-    notes.Warn(
-        "lag-outside-training-range",
-        absl::StrCat("a lag is far out of range in ", outliers.far_lag_count, " of ",
-                     data.test.size(), " samples, whose forecasts are not to be trusted, such as ",
-                     outliers.far_lag, ". If that value is a mistake, empty its cell"));
-  }
-  if (outliers.count == 0) return;
-  notes.Note("outside-training-range",
-             absl::StrCat("a feature is outside its training range in ", outliers.count, " of ",
-                          data.test.size(), " samples, such as ", outliers.example));
 }
 
 }  // namespace solvent

@@ -28,21 +28,6 @@ absl::StatusOr<ModelAndSamples> LoadModelAndSamples(const TrainerResources& reso
 // Applies a request's changes to the options that a model was tested with, and checks the result.
 absl::Status ApplyOverrides(const v1::SolveOverrides& overrides, v1::SolveOptions& options);
 
-// The samples with a feature outside its training range.
-struct Outliers {
-  int count = 0;
-  int far_count = 0;
-  // This describes the first far one or, if there is none, the first.
-  std::string example;
-  // The samples with a lag that is far out of range, and the first of them.
-  int far_lag_count = 0;
-  std::string far_lag;
-};
-
-Outliers FindOutliers(const v1::StoredModel& model, const Dataset& data);
-// Adds a note on the outliers among the data's test samples, if there are any.
-void NoteOutliers(const Outliers& outliers, const Dataset& data, Diagnostics& notes);
-
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_SERVICE_MODEL_REQUESTS_H_

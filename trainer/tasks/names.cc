@@ -50,6 +50,9 @@ std::string PulpTupleName(std::string_view name, size_t open) {
 
 // The tools' own rules tell apart names with the same words, such as x[1] and x[-1].
 std::vector<std::string> Rewritings(std::string_view name) {
+  // With a model file for each day, most names are looked for in vain in most files.
+  if (std::ranges::all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; }))
+    return {std::string(name)};
   const std::string tight = absl::StrReplaceAll(Composed(name), {{", ", ","}});
   std::vector<std::string> all = {tight, PyomoName(tight), PulpName(tight)};
   if (const size_t open = tight.find('['); open != std::string::npos && tight.ends_with(']')) {
@@ -155,6 +158,7 @@ std::optional<NameIndex::Fits> NameIndex::LookupSpelling(std::string_view name) 
 
 // Two times that both have offsets are compared as instants, and any others by the local clock.
 std::optional<NameIndex::Fits> NameIndex::LookupDates(std::string_view name) const {
+  if (dated_.empty() && by_local_time_.empty()) return std::nullopt;
   std::optional<Fits> fits;
   const auto look = [&fits](const Map& map, std::string_view key) {
     const auto found = map.find(FoldName(key));

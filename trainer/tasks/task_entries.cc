@@ -7,7 +7,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
 #include "common/milp.h"
 #include "common/status_macros.h"
 
@@ -67,15 +66,16 @@ std::optional<Entry> Entry::Parse(std::string_view text) {
       {"coef", Kind::kCoefficient},
       {"objective", Kind::kObjective},
   });
-  if (!absl::StrContains(text, ':')) return std::nullopt;
-  using Halves = std::pair<std::string_view, std::string_view>;
-  const Halves halves = absl::StrSplit(text, absl::MaxSplits(':', 1));
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  const std::string_view word = absl::StripAsciiWhitespace(text.substr(0, colon));
+  text.remove_prefix(colon + 1);
   for (const auto& [prefix, kind] : kPrefixes) {
-    if (!absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(halves.first), prefix)) continue;
-    const Halves names =
-        absl::StrSplit(halves.second, absl::MaxSplits(':', kind == Kind::kCoefficient ? 1 : 0));
-    return Entry{kind, std::string(absl::StripAsciiWhitespace(names.first)),
-                 std::string(absl::StripAsciiWhitespace(names.second))};
+    if (!absl::EqualsIgnoreCase(word, prefix)) continue;
+    const size_t end = kind == Kind::kCoefficient ? text.find(':') : std::string_view::npos;
+    const std::string_view variable = end == std::string_view::npos ? "" : text.substr(end + 1);
+    return Entry{kind, std::string(absl::StripAsciiWhitespace(text.substr(0, end))),
+                 std::string(absl::StripAsciiWhitespace(variable))};
   }
   return std::nullopt;
 }

@@ -6,6 +6,7 @@
 #include "trainer/kinds/cost/advice.h"
 #include "trainer/kinds/cost/backtest.h"
 #include "trainer/kinds/cost/plan.h"
+#include "trainer/kinds/cost/retrain.h"
 #include "trainer/kinds/cost/run.h"
 #include "trainer/models/device_choice.h"
 #include "trainer/solving/infeasible_samples.h"
@@ -93,6 +94,19 @@ class ResolvedBacktest : public ResolvedCostJob {
   const ResourceLimits limits_;
 };
 
+class ResolvedRetraining : public ResolvedCostJob {
+ public:
+  ResolvedRetraining(CostJob job, const ResourceLimits& limits)
+      : ResolvedCostJob(std::move(job)), limits_(limits) {}
+
+  absl::StatusOr<FinishedJob> Run(PoolLane& lane, const JobContext& context) const override {
+    return Retrain(job(), limits_, lane, context);
+  }
+
+ private:
+  const ResourceLimits limits_;
+};
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<ResolvedJob>> ResolveCostKind(v1::JobSpec spec,
@@ -101,6 +115,10 @@ absl::StatusOr<std::unique_ptr<ResolvedJob>> ResolveCostKind(v1::JobSpec spec,
                                                              LoadFor purpose) {
   SOLVENT_ASSIGN_OR_RETURN(CostJob job, LoadCostJob(std::move(spec), files, limits,
                                                     /*is_accepted=*/purpose == LoadFor::kRunning));
+  if (job.spec.cost_prediction().retrain()) {
+    SOLVENT_RETURN_IF_ERROR(CheckRetraining(job));
+    return std::make_unique<ResolvedRetraining>(std::move(job), limits);
+  }
   if (!job.spec.cost_prediction().has_backtest())
     return std::make_unique<ResolvedCostJob>(std::move(job));
   SOLVENT_RETURN_IF_ERROR(CheckBacktest(job));

@@ -6,6 +6,7 @@
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/evaluation/verdicts.h"
+#include "trainer/kinds/cost/monitoring.h"
 #include "trainer/kinds/cost/report_figures.h"
 #include "trainer/models/policies/description.h"
 #include "trainer/models/stored_model.h"
@@ -178,6 +179,7 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
         Evaluate(*job.larger, with_check(job.settings.evaluation), {{&grown}}, device, solves));
     *result.mutable_larger_tasks() = larger.result.regrets();
   }
+  SOLVENT_RETURN_IF_ERROR(AddMonitoring(problem, selection, evaluation, context, finished));
   finished.report = ReportFigures(problem, selection, evaluation);
   std::move(evaluation.tested).MoveTo(problem, finished.report);
   return finished;

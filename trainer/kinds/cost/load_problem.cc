@@ -59,6 +59,13 @@ SenseRequest SenseRequestOf(const v1::ModelFiles& models, const LoadingContext& 
   return request;
 }
 
+// A stored base task has had its sense settled.
+void KeepSense(const v1::TableSchema& stored, v1::TableSchema& schema) {
+  schema.set_sense(stored.sense());
+  schema.set_turns_sense(stored.turns_sense());
+  schema.set_negates_objective(stored.negates_objective());
+}
+
 absl::Status CheckDecisions(const v1::ModelFiles& models, const Pricing& pricing,
                             const TableSamples& samples, bool starts_from_model) {
   if (pricing.has_cost_map)
@@ -148,16 +155,19 @@ absl::StatusOr<LoadedFiles> LoadUserProblem(v1::CostPrediction& job,
     *models.mutable_recourse() = earlier->provenance().spec().cost_prediction().models().recourse();
   if (models.carry().empty() && earlier != nullptr)
     *models.mutable_carry() = earlier->provenance().spec().cost_prediction().models().carry();
-  if (models.files().empty()) return BadInput("models.files is empty");
+  if (models.files().empty() && !job.retrain()) return BadInput("models.files is empty");
   SOLVENT_ASSIGN_OR_RETURN(PricedPrograms priced,
-                           ReadPrograms(models.files(), known, files, limits));
+                           models.files().empty()
+                               ? StoredProgram(earlier->inputs(), known, models.has_cost_map())
+                               : ReadPrograms(models.files(), known, files, limits));
   Pricing& pricing = priced.pricing;
   if (models.has_cost_map()) {
     SOLVENT_ASSIGN_OR_RETURN(pricing,
                              WithCostMap(std::move(pricing), models.cost_map(), files, limits));
   }
   if (earlier != nullptr) {
-    SOLVENT_RETURN_IF_ERROR(CheckKnowsCosts(*earlier, pricing));
+    SOLVENT_RETURN_IF_ERROR(job.retrain() ? AdmitNewCosts(*earlier, pricing)
+                                          : CheckKnowsCosts(*earlier, pricing));
   } else if (!pricing.has_cost_map) {
     pricing.AddOwnCosts();
   }
@@ -169,8 +179,12 @@ absl::StatusOr<LoadedFiles> LoadUserProblem(v1::CostPrediction& job,
   }
   if (samples.data.holds_decisions)
     SOLVENT_RETURN_IF_ERROR(CheckDecisions(models, pricing, samples, earlier != nullptr));
-  SOLVENT_RETURN_IF_ERROR(
-      SettleSense(SenseRequestOf(models, context), pricing, priced.programs, samples));
+  if (models.files().empty()) {
+    KeepSense(earlier->inputs().schema(), samples.data.schema);
+  } else {
+    SOLVENT_RETURN_IF_ERROR(
+        SettleSense(SenseRequestOf(models, context), pricing, priced.programs, samples));
+  }
   SOLVENT_ASSIGN_OR_RETURN(UserTasks tasks, MakeTasks(priced, models.known_costs(),
                                                       /*say_unpriced=*/true, limits, samples));
   if (job.has_table()) {
@@ -251,13 +265,20 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
     context.known = stored.pricing;
     context.request = stored.Request();
     context.request.keep_unused_costs = true;
+    if (job.retrain()) AdmitNewSeries(earlier->inputs(), context.request);
   }
   // The spec keeps the answer, so a job that was accepted without one is from an earlier release,
   // and its checkpoints have that release's features.
   if (!job.table_options().lags().empty() && !job.table_options().has_lags_count_samples())
     job.mutable_table_options()->set_lags_count_samples(is_accepted);
-  if (!job.table_options().bindings().empty()) context.request.options.clear_bindings();
-  context.request.options.MergeFrom(job.table_options());
+  if (job.retrain()) {
+    // The model has all the other options already.
+    context.request.options.set_no_test(true);
+    context.request.options.set_skip_incomplete(job.table_options().skip_incomplete());
+  } else {
+    if (!job.table_options().bindings().empty()) context.request.options.clear_bindings();
+    context.request.options.MergeFrom(job.table_options());
+  }
   context.request.is_accepted = is_accepted;
   context.request.infeasible_lines.assign(job.infeasible_lines().begin(),
                                           job.infeasible_lines().end());

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "trainer/kinds/cost/stored_inputs.h"
+#include "trainer/models/checks.h"
 #include "trainer/samples/binding/proposal.h"
 #include "trainer/samples/own_tasks.h"
 #include "trainer/tasks/cost_map_table.h"
@@ -14,6 +15,15 @@
 
 namespace solvent {
 namespace {
+
+// New costs come after a stored model's uncertain entries, which start at `first` and must be last.
+void MoveEntriesLast(int first, int count, Pricing& pricing) {
+  const auto start = pricing.costs.begin() + first;
+  std::rotate(start, start + count, pricing.costs.end());
+  for (Pricing::Variable& variable : pricing.variables) {
+    for (Term& term : variable.terms) term.column -= term.column >= first + count ? count : 0;
+  }
+}
 
 void SayUnpriced(const PricedPrograms& priced, Diagnostics& notes) {
   const Pricing& pricing = priced.pricing;
@@ -88,6 +98,15 @@ absl::StatusOr<PricedPrograms> ReadPrograms(const FileSources& sources, Pricing 
   return priced;
 }
 
+absl::StatusOr<PricedPrograms> StoredProgram(const v1::Inputs& inputs, const Pricing& stored,
+                                             bool is_repriced) {
+  PricedPrograms priced{.pricing = stored};
+  SOLVENT_ASSIGN_OR_RETURN(priced.programs.emplace_back(), BaseProgramOf(inputs, stored));
+  priced.programs[0].keeps_objective =
+      !is_repriced && (!TakesAnyCosts(inputs) || stored.has_cost_map);
+  return priced;
+}
+
 absl::StatusOr<Pricing> WithCostMap(Pricing pricing, const v1::FileSource& map,
                                     const FileReader& files, const ResourceLimits& limits) {
   SOLVENT_ASSIGN_OR_RETURN(TableFile table, files.ReadTable(map));
@@ -155,6 +174,22 @@ absl::Status CheckKnowsCosts(const v1::StoredModel& model, const Pricing& pricin
   if (pricing.costs.size() == model.inputs().cost_names_size()) return absl::OkStatus();
   return BadInput("the cost map names costs that the model does not predict: ",
                   ListSome(std::span(pricing.costs).subspan(model.inputs().cost_names_size())));
+}
+
+absl::Status AdmitNewCosts(const v1::StoredModel& model, Pricing& pricing) {
+  const v1::Inputs& inputs = model.inputs();
+  if (!TakesAnyCosts(inputs)) return CheckKnowsCosts(model, pricing);
+  if (!pricing.has_cost_map) pricing.AddOwnCosts();
+  const int entries = inputs.schema().uncertain_entries_size();
+  MoveEntriesLast(inputs.cost_names_size() - entries, entries, pricing);
+  return absl::OkStatus();
+}
+
+void AdmitNewSeries(const v1::Inputs& inputs, TableRequest& request) {
+  request.keep_unused_costs = !TakesAnyCosts(inputs);
+  // New costs may now stand before the entries, all of which a bound table is taken to need.
+  if (!request.options.bindings().empty())
+    request.needed_costs -= inputs.schema().uncertain_entries_size();
 }
 
 absl::Status CheckTableShape(const v1::StoredModel& model, const Dataset& data) {

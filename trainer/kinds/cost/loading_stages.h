@@ -48,6 +48,10 @@ absl::StatusOr<ModelInputs> InputsOf(const v1::StoredModel& model);
 absl::StatusOr<PricedPrograms> ReadPrograms(const FileSources& sources, Pricing known,
                                             const FileReader& files, const ResourceLimits& limits);
 
+// Returns a stored model's base task. `is_repriced` says that a new cost map will follow.
+absl::StatusOr<PricedPrograms> StoredProgram(const v1::Inputs& inputs, const Pricing& stored,
+                                             bool is_repriced);
+
 // Returns the pricing with the multipliers of a cost map in place of its own.
 absl::StatusOr<Pricing> WithCostMap(Pricing pricing, const v1::FileSource& map,
                                     const FileReader& files, const ResourceLimits& limits);
@@ -65,6 +69,10 @@ absl::StatusOr<UserTasks> MakeTasks(PricedPrograms& priced, v1::KnownCosts known
 
 // Refuses a pricing with costs that the model does not predict.
 absl::Status CheckKnowsCosts(const v1::StoredModel& model, const Pricing& pricing);
+// These let a model that takes any costs have those of new variables, and new series of a bound
+// table. For any other model, the first does as CheckKnowsCosts.
+absl::Status AdmitNewCosts(const v1::StoredModel& model, Pricing& pricing);
+void AdmitNewSeries(const v1::Inputs& inputs, TableRequest& request);
 // Refuses a wide table for a model of long ones, and the other way round.
 absl::Status CheckTableShape(const v1::StoredModel& model, const Dataset& data);
 

@@ -15,46 +15,26 @@
 #include "trainer/samples/task_columns.h"
 #include "trainer/samples/time/cost_history.h"
 #include "trainer/samples/uncertainty.h"
+#include "trainer/samples/unpredicted_entries.h"
 
 namespace solvent {
 namespace {
-
-// New costs come after a stored model's uncertain entries, which start at `first` and must be last.
-void MoveEntriesLast(int first, int count, Pricing& pricing) {
-  const auto start = pricing.costs.begin() + first;
-  std::rotate(start, start + count, pricing.costs.end());
-  for (Pricing::Variable& variable : pricing.variables) {
-    for (Term& term : variable.terms) term.column -= term.column >= first + count ? count : 0;
-  }
-}
 
 // Returns the programs that the request gives or else the model's base task, with their pricing.
 absl::StatusOr<PricedPrograms> ProgramsToDecide(const v1::StoredModel& model,
                                                 const v1::NewSamples& request,
                                                 const Pricing& stored, const FileReader& files,
                                                 const ResourceLimits& limits) {
-  PricedPrograms priced;
-  if (request.models().empty()) {
-    priced.pricing = stored;
-    SOLVENT_ASSIGN_OR_RETURN(priced.programs.emplace_back(), BaseProgramOf(model.inputs(), stored));
-    priced.programs[0].keeps_objective =
-        !request.has_cost_map() && (!TakesAnyCosts(model.inputs()) || stored.has_cost_map);
-  } else {
-    SOLVENT_ASSIGN_OR_RETURN(priced, ReadPrograms(request.models(), stored, files, limits));
-  }
+  SOLVENT_ASSIGN_OR_RETURN(PricedPrograms priced,
+                           request.models().empty()
+                               ? StoredProgram(model.inputs(), stored, request.has_cost_map())
+                               : ReadPrograms(request.models(), stored, files, limits));
   Pricing& pricing = priced.pricing;
-  const int entries = model.inputs().schema().uncertain_entries_size();
-  const auto stored_costs = std::ssize(pricing.costs);
   if (request.has_cost_map()) {
     SOLVENT_ASSIGN_OR_RETURN(pricing,
                              WithCostMap(std::move(pricing), request.cost_map(), files, limits));
   }
-  if (!TakesAnyCosts(model.inputs())) {
-    SOLVENT_RETURN_IF_ERROR(CheckKnowsCosts(model, pricing));
-  } else if (!pricing.has_cost_map) {
-    pricing.AddOwnCosts();
-  }
-  MoveEntriesLast(static_cast<int>(stored_costs) - entries, entries, pricing);
+  SOLVENT_RETURN_IF_ERROR(AdmitNewCosts(model, pricing));
   return priced;
 }
 
@@ -97,7 +77,7 @@ void StandInForBlanks(const v1::StoredModel& model, TableSamples& samples) {
 
 // A placeholder in the stored model file is never today's state.
 absl::Status CheckStateIsGiven(const v1::StoredModel& model, const v1::Milp& milp,
-                               const TableSamples& samples) {
+                               TableSamples& samples) {
   if (!model.has_carrying()) return absl::OkStatus();
   SOLVENT_ASSIGN_OR_RETURN(
       const std::vector<CarriedAmount> carried,
@@ -130,9 +110,7 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
                            ProgramsToDecide(model, request, stored.pricing, files, limits));
 
   TableRequest table = stored.Request();
-  // New costs may now stand before the entries, all of which a bound table is taken to need.
-  if (!table.options.bindings().empty())
-    table.needed_costs -= stored.columns.uncertain_entries_size();
+  AdmitNewSeries(model.inputs(), table);
   table.options.set_skip_incomplete(request.skip_incomplete());
   table.use =
       use == SampleUse::kScoring ? TableRequest::Use::kScoring : TableRequest::Use::kDeciding;
@@ -144,7 +122,6 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
                              HistoryFor(request.history(), table, priced.pricing, files, limits));
     table.history = &history;
   }
-  table.keep_unused_costs = !TakesAnyCosts(model.inputs());
   SOLVENT_ASSIGN_OR_RETURN(TableSamples samples,
                            ReadSamples(request.table(), std::move(table), priced, files, limits));
   SOLVENT_RETURN_IF_ERROR(Within(request.table().name(), CheckTableShape(model, samples.data)));
@@ -175,6 +152,12 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
   } else if (request.sense() != v1::SENSE_UNSPECIFIED) {
     return BadInput("`sense` is for the files of `models`, and none is given");
   }
+  if (const std::optional<Remark> refusal =
+          RefuseUnpredictedEntries(model.inputs(), priced.programs, samples);
+      refusal && use == SampleUse::kScoring)
+    return BadInput(samples.data.Describe(refusal->sample), ": ", refusal->text);
+  if (use != SampleUse::kScoring)
+    *samples.data.schema.mutable_full_task_columns() = model.inputs().schema().full_task_columns();
   SOLVENT_ASSIGN_OR_RETURN(
       UserTasks tasks, MakeTasks(priced, known_costs, /*say_unpriced=*/has_files, limits, samples));
   if (!has_files && use != SampleUse::kScoring) {

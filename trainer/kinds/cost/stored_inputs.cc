@@ -7,6 +7,7 @@
 #include "common/validation.h"
 #include "trainer/samples/feature_encoder.h"
 #include "trainer/samples/time/lags.h"
+#include "trainer/samples/value_ranges.h"
 #include "trainer/tasks/names.h"
 #include "trainer/tasks/task_entries.h"
 
@@ -64,7 +65,15 @@ absl::StatusOr<v1::TableSchema> ColumnsOf(const v1::Inputs& inputs) {
   }
   schema.set_date_column(inputs.schema().date_column());
   CopyFittedLags(inputs.schema(), schema);
+  *schema.mutable_cost_ranges() = inputs.schema().cost_ranges();
+  *schema.mutable_earlier_columns() = inputs.schema().earlier_columns();
   const std::vector<std::string> names = FeatureNames(schema);
+  const auto is_in_table = [&](const v1::EarlierColumn& column) {
+    return column.feature() >= 0 && column.feature() < names.size() && column.cost() >= 0;
+  };
+  if (!std::ranges::all_of(schema.cost_ranges(), IsValidRange) ||
+      !std::ranges::all_of(schema.earlier_columns(), is_in_table))
+    return BadInput("the model's schema does not describe its costs' earlier values");
   const std::int64_t lags =
       LagFeatureCount(schema, inputs.cost_names_size(), inputs.features_per_cost());
   if (std::ranges::all_of(schema.columns(), IsValidColumn) && HasValidLags(schema) &&

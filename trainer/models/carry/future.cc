@@ -42,7 +42,8 @@ class Lookahead : public Future {
 
   void AddTo(const Case& where, OpenProgram& program) const override {
     for (int period = 1; period < foresight_.periods(); ++period)
-      program.AddPeriod(ProgramToDecide(problem_, where, foresight_.Costs(where.sample, period)));
+      program.AddPeriod(
+          ProgramOfLaterPeriod(problem_, where, foresight_.Costs(where.sample, period)));
   }
 
  private:

@@ -109,6 +109,8 @@ absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const D
     SOLVENT_ASSIGN_OR_RETURN(*forecaster.mutable_row_for_each_sample()->mutable_for_other_costs(),
                              FitForOtherCosts(data, request));
   }
+  if (spec.recent_level && spec.is_relative)
+    FitRecentLevel(*spec.recent_level, data, bounded.samples, /*always=*/true, forecaster);
   SOLVENT_RETURN_IF_ERROR(FitScaling(spec, data, bounded.samples, request.check, forecaster));
   SOLVENT_RETURN_IF_ERROR(FitKind(spec, data, bounded, tuning, forecaster));
   if (spec.transform != v1::TRANSFORM_UNSPECIFIED && !spec.is_plain) {
@@ -117,7 +119,31 @@ absl::StatusOr<v1::Forecaster> FitForecaster(const ForecasterSpec& spec, const D
         FitSmearing(forecaster, data, bounded.samples, spec.favours_recent, request.check));
     *forecaster.mutable_smearing() = std::move(smearing);
   }
+  // The fit has had every sample as it is.
+  if (spec.recent_level && !spec.is_relative)
+    FitRecentLevel(*spec.recent_level, data, bounded.samples, /*always=*/false, forecaster);
   return forecaster;
+}
+
+v1::ForecasterTuning StoredTuning(const Tuning& tuning) {
+  v1::ForecasterTuning stored;
+  stored.set_penalty(tuning.penalty);
+  stored.set_cost_penalty(tuning.cost_penalty);
+  stored.set_steps(tuning.steps);
+  stored.mutable_rounds()->Assign(tuning.rounds.begin(), tuning.rounds.end());
+  return stored;
+}
+
+std::optional<Tuning> RecordedTuning(const v1::Forecaster& forecaster) {
+  const v1::ForecasterTuning& stored = forecaster.tuning();
+  const auto is_count = [](int count) { return count >= 0 && count <= 100'000; };
+  if (!forecaster.has_tuning() || !(stored.penalty() >= 0 && stored.cost_penalty() >= 0) ||
+      !is_count(stored.steps()) || !std::ranges::all_of(stored.rounds(), is_count))
+    return std::nullopt;
+  return Tuning{stored.penalty(),
+                stored.cost_penalty(),
+                stored.steps(),
+                {stored.rounds().begin(), stored.rounds().end()}};
 }
 
 absl::StatusOr<v1::Forecaster> FitLeastSquares(const Dataset& data, bool logarithm,

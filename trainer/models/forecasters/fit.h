@@ -3,6 +3,7 @@
 #define SOLVENT_TRAINER_MODELS_FORECASTERS_FIT_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -47,6 +48,10 @@ struct ForecasterSpec {
   bool in_level_units = false;
   // Whether the sample's time is an input.
   bool has_trend = false;
+  // With this, from FindRecentLevel, it follows the costs to a level that it was not fitted at.
+  std::optional<v1::RecentLevel> recent_level;
+  // Whether it takes every sample relative to that level, and not only the unusual ones.
+  bool is_relative = false;
 };
 
 // How strongly a forecaster is regularized. Each kind has fields of its own.
@@ -59,6 +64,10 @@ struct Tuning {
   // The number of trees for each principal component. Components past its end get none.
   std::vector<int> rounds = {20};
 };
+
+v1::ForecasterTuning StoredTuning(const Tuning& tuning);
+// Returns nothing unless the forecaster holds a tuning that is within its ranges.
+std::optional<Tuning> RecordedTuning(const v1::Forecaster& forecaster);
 
 struct FitRequest {
   // The samples to fit to, oldest first. At least one.

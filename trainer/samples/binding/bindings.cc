@@ -5,6 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "common/status_macros.h"
+#include "trainer/samples/table_layout.h"
 #include "trainer/tasks/names.h"
 #include "trainer/tasks/task_entries.h"
 
@@ -35,7 +36,9 @@ class BindingFinder {
     }
     for (BoundColumn& bound : found_.columns) {
       // Only its colon tells forecast:price from the feature forecast_price.
-      SOLVENT_ASSIGN_OR_RETURN(bound.forecasts, FindForecasts(bound.name));
+      SOLVENT_ASSIGN_OR_RETURN(bound.forecasts, FindPrefixed("forecast:", bound.name, "forecast"));
+      SOLVENT_ASSIGN_OR_RETURN(bound.certain,
+                               FindPrefixed(kKnownPrefix, bound.name, "give known values of"));
     }
     found_.added.bound_column = AddColumn(kBoundColumnFeature);
     return std::move(found_);
@@ -72,16 +75,16 @@ class BindingFinder {
     return *added;
   }
 
-  absl::StatusOr<std::optional<int>> FindForecasts(const std::string& name) const {
-    constexpr std::string_view kPrefix = "forecast:";
+  absl::StatusOr<std::optional<int>> FindPrefixed(std::string_view prefix, const std::string& name,
+                                                  std::string_view verb) const {
     std::optional<int> found;
     for (int column = 0; column < columns_.names().size(); ++column) {
       const std::string& header = columns_.names()[column];
-      if (!absl::StartsWithIgnoreCase(header, kPrefix) ||
-          FoldName(header.substr(kPrefix.size())) != FoldName(name)) {
+      if (!absl::StartsWithIgnoreCase(header, prefix) ||
+          FoldName(header.substr(prefix.size())) != FoldName(name)) {
         continue;
       }
-      if (found) return BadInput("two columns forecast ", Quote(name));
+      if (found) return BadInput("two columns ", verb, " ", Quote(name));
       found = column;
     }
     return found;

@@ -26,6 +26,8 @@ struct BoundColumn {
   // New samples need not have a column of values.
   std::optional<int> values;
   std::optional<int> forecasts;
+  // The column known:NAME.
+  std::optional<int> certain;
   // The column of each of the template's fields.
   std::vector<int> fields;
 };

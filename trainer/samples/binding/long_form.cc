@@ -10,6 +10,7 @@
 #include "common/status_macros.h"
 #include "trainer/samples/binding/bound_cells.h"
 #include "trainer/samples/labels.h"
+#include "trainer/samples/table_notes.h"
 #include "trainer/samples/time/time_columns.h"
 
 namespace solvent {
@@ -86,8 +87,9 @@ void AddEndedEntries(const NamedRows& source, const v1::TableSchema& schema, Kno
          trained.FindAll(bound.name_template.Pattern()).value_or(std::vector<int>())) {
       if (is_given[i]) continue;
       is_given[i] = true;
-      known.columns.push_back(
-          {trained.names()[i], std::vector<double>(source.times.periods.size(), kMissing)});
+      const size_t periods = source.times.periods.size();
+      known.columns.push_back({trained.names()[i], std::vector<double>(periods, kMissing),
+                               bound.name, std::vector<bool>(periods, true)});
     }
   }
 }
@@ -101,11 +103,15 @@ KnownEntries TakeKnownEntries(const NamedRows& source, const TableRequest& reque
   for (int name = 0; name < names.size(); ++name) {
     if (names[name].is_predicted || !source.bindings.columns[names[name].column].values) continue;
     place_of[name] = static_cast<int>(known.columns.size());
-    known.columns.push_back({names[name].text, std::vector<double>(periods, kMissing)});
+    known.columns.push_back({names[name].text, std::vector<double>(periods, kMissing),
+                             source.bindings.columns[names[name].column].name,
+                             std::vector<bool>(periods, true)});
   }
   for (const BoundCell& cell : found.cells) {
-    if (place_of[cell.name] != BoundNames::kNone)
-      known.columns[place_of[cell.name]].values[cell.period] = cell.value;
+    if (place_of[cell.name] == BoundNames::kNone) continue;
+    EntryColumn& column = known.columns[place_of[cell.name]];
+    column.values[cell.period] = cell.value;
+    column.has_no_series[cell.period] = false;
   }
   std::erase_if(found.cells, [&](const BoundCell& cell) { return !names[cell.name].is_predicted; });
   for (int period = 0; period < periods; ++period)
@@ -177,6 +183,13 @@ class LongWriter {
     });
   }
 
+  Column Certain() const {
+    return Numbers([&](const BoundCell& cell) {
+      const std::optional<int> column = ColumnOf(cell).certain;
+      return column ? MeanOfRows(source_.table.columns[*column], found_.RowsOf(cell)) : kMissing;
+    });
+  }
+
   std::vector<int> Lines() const {
     std::vector<int> lines;
     lines.reserve(found_.cells.size());
@@ -241,6 +254,7 @@ class LongTable {
     }
     WriteNames();
     WriteValues();
+    WriteCertain();
     WriteForecasts(notes);
     return std::move(table_);
   }
@@ -289,6 +303,12 @@ class LongTable {
     layout_.cost = Append(absl::StrJoin(predicted_, " and ", name),
                           writer_.Numbers([](const BoundCell& cell) { return cell.value; }));
     layout_.bound_values.clear();
+  }
+
+  void WriteCertain() {
+    if (std::ranges::any_of(predicted_,
+                            [](const BoundColumn* one) { return one->certain.has_value(); }))
+      layout_.certain = Append("known", writer_.Certain());
   }
 
   bool HasForecasts(const BoundColumn* bound) const {
@@ -353,6 +373,19 @@ class LongTable {
   std::set<const BoundColumn*> predicted_;
 };
 
+// The costs of a model without lags are not read, so that only their column shows.
+void NoteOwnBoundValues(const NamedRows& source, const BoundCells& found, Diagnostics& notes) {
+  for (const BoundCell& cell : found.cells) {
+    const BoundName& name = source.names.names[cell.name];
+    const BoundColumn& bound = source.bindings.columns[name.column];
+    if (name.is_predicted && bound.values &&
+        (source.table.columns[*bound.values].numbers.empty() || !std::isnan(cell.value))) {
+      NoteOwnValues(bound.name, notes);
+      return;
+    }
+  }
+}
+
 void NoteBindings(const NamedRows& source, const Layout& layout, const TableRequest& request,
                   Diagnostics& notes) {
   std::vector<int> counts(source.bindings.columns.size());
@@ -386,6 +419,7 @@ absl::Status RewriteAsLong(const Bindings& bindings, TableRequest& request, Tabl
   SOLVENT_RETURN_IF_ERROR(CheckValueColumns(source, request));
   if (request.use == TableRequest::Use::kTraining) NoteBindings(source, layout, request, notes);
   SOLVENT_ASSIGN_OR_RETURN(BoundCells found, GatherCells(source, request, notes));
+  if (request.use == TableRequest::Use::kDeciding) NoteOwnBoundValues(source, found, notes);
   known = TakeKnownEntries(source, request, found);
   table = LongTable(source, found, request.schema != nullptr, layout).Make(notes);
   return absl::OkStatus();

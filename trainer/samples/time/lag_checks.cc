@@ -21,6 +21,7 @@ class HistoryCheck {
       : earlier_(earlier),
         raw_(raw),
         trains_(request.use == TableRequest::Use::kTraining),
+        decides_(request.use == TableRequest::Use::kDeciding),
         last_known_(earlier.series_count(), INT64_MIN),
         is_given_(data_.cost_count()) {
     for (const Moment& moment : earlier.moments()) {
@@ -35,12 +36,18 @@ class HistoryCheck {
 
   absl::Status Run() {
     size_t left_out = 0;
+    const bool can_decide_some = decides_ && std::ranges::any_of(data_.test, [&](int sample) {
+                                   return !HasOwnValues(sample) && !Lack(sample);
+                                 });
     for (std::vector<int>* split : {&data_.train, &data_.validation, &data_.test}) {
       std::vector<int> kept;
       for (const int sample : *split) {
         const std::optional<std::string> lack = Lack(sample);
         if (!lack) {
           kept.push_back(sample);
+        } else if (can_decide_some && !HasOwnValues(sample)) {
+          kept.push_back(sample);
+          data_.remarks.push_back({.sample = sample, .refuses = true, .text = *lack});
         } else if ((!trains_ && !HasOwnValues(sample)) ||
                    (kept.empty() && sample == split->back() && split != &data_.validation)) {
           return BadInput(raw_.table.Where(raw_.first_rows[sample]), ": ", *lack);
@@ -211,6 +218,7 @@ class HistoryCheck {
   Diagnostics& notes_ = raw_.samples.notes;
   const google::protobuf::RepeatedField<int>& lags_ = data_.schema.options().lags();
   const bool trains_;
+  const bool decides_;
   // The moments of all series, oldest first.
   std::vector<const Moment*> by_place_;
   // For each series, the number of its last period that has values.

@@ -17,6 +17,8 @@
 #include "trainer/samples/time/earlier_values.h"
 #include "trainer/samples/time/lag_checks.h"
 #include "trainer/samples/time/series_columns.h"
+#include "trainer/samples/time/spikes.h"
+#include "trainer/samples/value_ranges.h"
 
 namespace solvent {
 namespace {
@@ -99,11 +101,14 @@ absl::Status FitPeriods(std::span<const int> fitted, const Zone& zone, RawSample
 // Makes the blocks of features of one sample at a time.
 class LagWriter {
  public:
-  LagWriter(const EarlierValues& earlier, const v1::TableSchema& schema, std::vector<int> delays)
+  // It adds to the data's remarks.
+  LagWriter(const EarlierValues& earlier, std::vector<int> delays, Dataset& data)
       : earlier_(earlier),
-        schema_(schema),
+        data_(data),
+        schema_(data.schema),
+        spikes_(earlier, data),
         delays_(std::move(delays)),
-        values_(delays_.size() * (schema.options().lags_size() + schema.recent_means_size())),
+        values_(delays_.size() * (schema_.options().lags_size() + schema_.recent_means_size())),
         counts_(delays_.size()) {}
 
   // Returns a value for each block and cost, which is NaN if nothing stands in for it. It adds the
@@ -122,6 +127,8 @@ class LagWriter {
       for (size_t cost = 0; cost < delays_.size(); ++cost) {
         const Moment* const own = BackBy(sample, FirstKnown(lag, delays_[cost]));
         missing += wanted(cost) && (own == nullptr || std::isnan(earlier_.Values(*own)[cost]));
+        if (own != nullptr && wanted(cost) && Block(i)[cost] != earlier_.Values(*own)[cost])
+          RemarkOnSpike(sample, *own, cost, lag);
       }
     }
     for (size_t i = 0; has_level && i < values_.size(); ++i) {
@@ -151,6 +158,29 @@ class LagWriter {
     return last_found_;
   }
 
+  void RemarkOnSpike(int sample, const Moment& moment, size_t cost, int lag) {
+    const bool is_old = std::ranges::any_of(schema_.options().lags(), [&](int other) {
+      return FirstKnown(other, delays_[cost]) < FirstKnown(lag, delays_[cost]);
+    });
+    for (const Spikes::Spike& spike : spikes_.SeenBy(sample, moment, delays_)) {
+      if (spike.cost != cost) continue;
+      const std::string name = Quote(absl::StrCat(data_.cost_names[cost], ", ", lag, " before"));
+      data_.remarks.push_back({.sample = sample,
+                               .text = DescribeSpike(name, spike.value, spike.damped),
+                               .is_old = is_old});
+    }
+  }
+
+  // Returns a moment's values as a sample takes them. They last until the next call.
+  Doubles DampedValues(int sample, const Moment& moment) {
+    const Doubles values = earlier_.Values(moment);
+    const std::vector<Spikes::Spike> spikes = spikes_.SeenBy(sample, moment, delays_);
+    if (spikes.empty()) return values;
+    damped_.assign(values.begin(), values.end());
+    for (const Spikes::Spike& spike : spikes) damped_[spike.cost] = spike.damped;
+    return damped_;
+  }
+
   // Gives each cost the mean of its `count` latest known values, among `reach` that are a step
   // apart.
   void Average(int sample, int step, int count, int reach, std::span<double> means) {
@@ -174,25 +204,28 @@ class LagWriter {
 
   // Visits earlier values, the latest first, while `visit` returns true. Steps of one period pass
   // over any gap, so that a series keeps its level through a closure.
-  void ForEachSource(int sample, int step, int delay, int reach, const auto& visit) const {
+  void ForEachSource(int sample, int step, int delay, int reach, const auto& visit) {
     if (step > 1) {
       for (std::int64_t i = 0; i < reach; ++i) {
         const Moment* const source = earlier_.Back(sample, FirstKnown(step, delay) + i * step);
-        if (source != nullptr && !visit(earlier_.Values(*source))) return;
+        if (source != nullptr && !visit(DampedValues(sample, *source))) return;
       }
       return;
     }
     const std::int64_t latest = earlier_.Of(sample).period.place - delay;
     for (const Moment& source : std::views::reverse(earlier_.Before(sample))) {
       if (source.period.place > latest || !source.period.is_open) continue;
-      if (reach-- == 0 || !visit(earlier_.Values(source))) return;
+      if (reach-- == 0 || !visit(DampedValues(sample, source))) return;
     }
   }
 
   const EarlierValues& earlier_;
+  Dataset& data_;
   const v1::TableSchema& schema_;
+  const Spikes spikes_;
   const std::vector<int> delays_;
   std::vector<double> values_;
+  std::vector<double> damped_;
   std::vector<int> counts_;
   std::pair<int, std::int64_t> last_asked_ = {-1, 0};
   const Moment* last_found_ = nullptr;
@@ -326,7 +359,7 @@ absl::Status AddLags(const TableRequest& request, std::span<const int> fitted, R
   SOLVENT_RETURN_IF_ERROR(CheckHistory(earlier, request, raw));
 
   AddLagFeatures(raw.feature_rows().size(), data);
-  LagWriter writer(earlier, schema, std::move(delays));
+  LagWriter writer(earlier, std::move(delays), data);
   std::vector<int> kept = data.train;
   kept.insert(kept.end(), data.validation.begin(), data.validation.end());
   std::vector<int> kept_fitted;

@@ -27,7 +27,7 @@ std::int64_t LagFeatureCount(const v1::TableSchema& schema, int costs, bool is_l
 // Adds those features to samples that have been split and encoded, as far as CheckHistory lets them
 // stay. The calendar is that of the samples in `fitted`. No other lag slides into the place of one
 // that is missing: for lag 7 the value of 14, 21 or 28 before stands in, then the series' level,
-// and at last the mean over `fitted`.
+// and at last the mean over `fitted`. Isolated spikes are damped.
 absl::Status AddLags(const TableRequest& request, std::span<const int> fitted, RawSamples& raw);
 
 }  // namespace solvent

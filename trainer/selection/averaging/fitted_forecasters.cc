@@ -16,9 +16,6 @@
 namespace solvent {
 namespace {
 
-// An MLP owes much to its first weights, so the one that is kept is a mean of several.
-constexpr int kNetworksInWhole = 3;
-
 // Without `every_fold`, only the whole is kept.
 absl::StatusOr<v1::FittedForecasters> Fit(const Dataset& data, const TimeFolds& folds,
                                           const ForecasterSpec& spec, FitRequest request,
@@ -38,6 +35,7 @@ absl::StatusOr<v1::FittedForecasters> Fit(const Dataset& data, const TimeFolds& 
   request.samples = folds.samples;
   request.networks = kNetworksInWhole;
   SOLVENT_ASSIGN_OR_RETURN(*fitted.mutable_whole(), FitForecaster(spec, data, request, tuning));
+  *fitted.mutable_whole()->mutable_tuning() = StoredTuning(tuning);
   return fitted;
 }
 
@@ -174,9 +172,13 @@ absl::StatusOr<v1::StoredBaselines> FitBaselines(const Dataset& data, const Fitt
 v1::StoredBaselines BaselinesAmong(std::span<const FittedForecaster> forecasters) {
   v1::StoredBaselines baselines;
   for (const FittedForecaster& one : forecasters) {
-    if (one.place == kMeanForecaster) *baselines.mutable_mean() = one.whole;
-    if (one.place == kRidgeForecaster) *baselines.mutable_ridge() = one.whole;
-    if (one.place == kTreesForecaster) *baselines.mutable_boosted_trees() = one.whole;
+    if (one.place > kTreesForecaster) continue;
+    v1::Forecaster& baseline = one.place == kMeanForecaster    ? *baselines.mutable_mean()
+                               : one.place == kRidgeForecaster ? *baselines.mutable_ridge()
+                                                               : *baselines.mutable_boosted_trees();
+    baseline = one.whole;
+    // A baseline is the plain method that a planner would try.
+    baseline.clear_recent_level();
   }
   return baselines;
 }

@@ -13,6 +13,9 @@
 
 namespace solvent {
 
+// An MLP owes much to its first weights, so the one that is kept is a mean of several.
+inline constexpr int kNetworksInWhole = 3;
+
 struct FittedForecaster {
   // Fitted to all the training and validation samples.
   v1::Forecaster whole;

@@ -8,6 +8,7 @@
 
 #include "trainer/models/forecasters/rows/arrangement.h"
 #include "trainer/models/forecasters/rows/indexed_columns.h"
+#include "trainer/models/forecasters/rows/recent_level.h"
 
 namespace solvent {
 namespace {
@@ -15,17 +16,11 @@ namespace {
 using Rows = ForecasterSpec::Rows;
 using Specs = std::vector<ForecasterSpec>;
 
-std::vector<int> FittedSamples(const Dataset& data) {
-  std::vector<int> samples = data.train;
-  samples.insert(samples.end(), data.validation.begin(), data.validation.end());
-  return samples;
-}
-
 // Whether the costs are positive, but for the rare zero that a count of demand has.
 bool SuitsLogarithms(const Dataset& data) {
   std::int64_t zeros = 0;
   std::int64_t count = 0;
-  for (const int sample : FittedSamples(data)) {
+  for (const int sample : data.Fitted()) {
     for (int k = 0; k < data.cost_count(); ++k) {
       if (!data.Has(sample, k)) continue;
       if (data.Costs(sample)[k] < 0) return false;
@@ -67,7 +62,7 @@ bool ShowsTrend(const Dataset& data) {
   const Doubles times = data.timeline.times();
   if (times.empty()) return false;
   std::vector<TrendSums> costs(data.cost_count());
-  for (const int sample : FittedSamples(data)) {
+  for (const int sample : data.Fitted()) {
     for (int k = 0; k < data.cost_count(); ++k) {
       if (data.Has(sample, k)) costs[k].Add(times[sample], data.Costs(sample)[k]);
     }
@@ -93,7 +88,7 @@ bool HasManyRows(const Dataset& data) {
 bool SuitsWholeSamples(const Dataset& data) {
   constexpr int kMostInputs = 400;
   if (data.cost_count() < 2 || data.cost_count() > kMostInputs) return false;
-  const v1::RowForEachSample layout = FeaturesOfWholeSamples(data, FittedSamples(data));
+  const v1::RowForEachSample layout = FeaturesOfWholeSamples(data, data.Fitted());
   return layout.own_features_size() * data.cost_count() <= kMostInputs;
 }
 
@@ -175,6 +170,31 @@ void AddTrends(const Dataset& data, bool across_series, Specs& specs) {
   }
 }
 
+// Trees cannot extrapolate, and the others take a high level for a wide spread. So all are moved
+// with a level that training never saw, and two more never see the level at all.
+void FollowRecentLevel(const v1::RecentLevel& level, Rows rows, bool adds_relative, Specs& specs) {
+  for (ForecasterSpec& spec : specs) {
+    if (spec.corrects_forecast && spec.kind == kConstantKind) continue;
+    v1::RecentLevel& own = spec.recent_level.emplace(level);
+    // These take the costs to be in proportion to their level, and go on doing so.
+    if (spec.transform == v1::TRANSFORM_LOG || spec.in_level_units)
+      own.set_scales_up(level.scales_down());
+  }
+  if (!adds_relative) return;
+  specs.push_back({.name = "robust ridge, relative to the recent level",
+                   .transform = v1::TRANSFORM_ASINH,
+                   .favours_recent = true,
+                   .rows = rows,
+                   .recent_level = level,
+                   .is_relative = true});
+  specs.push_back({.name = std::string(kRecentMeanForecaster),
+                   .kind = kConstantKind,
+                   .favours_recent = true,
+                   .rows = rows,
+                   .recent_level = level,
+                   .is_relative = true});
+}
+
 }  // namespace
 
 std::vector<ForecasterSpec> BaselineSpecs(const Dataset& data) {
@@ -202,6 +222,10 @@ std::vector<ForecasterSpec> ForecasterSpecs(const Dataset& data) {
     specs.emplace_back(AcrossSeries("robust ridge", kRidgeKind)).transform = v1::TRANSFORM_ASINH;
   if (is_long_series && SuitsWholeSamples(data)) AddOnWholeSamples(data, specs);
   if (ShowsTrend(data)) AddTrends(data, is_long_series || only_across, specs);
+  if (const std::optional<v1::RecentLevel> level = FindRecentLevel(data)) {
+    // Series of many sizes each have a level of their own, which those across series go by.
+    FollowRecentLevel(*level, rows, /*adds_relative=*/!only_across || !level->scales_up(), specs);
+  }
   return specs;
 }
 

@@ -13,6 +13,9 @@ inline constexpr int kMeanForecaster = 0;
 inline constexpr int kRidgeForecaster = 1;
 inline constexpr int kTreesForecaster = 2;
 
+// The name of the one that forecasts each cost's usual distance from the recent level.
+inline constexpr std::string_view kRecentMeanForecaster = "recent mean";
+
 // Returns the three baselines, in that order.
 std::vector<ForecasterSpec> BaselineSpecs(const Dataset& data);
 

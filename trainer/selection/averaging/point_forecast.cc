@@ -1,22 +1,46 @@
 #include "trainer/selection/averaging/point_forecast.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <optional>
 #include <utility>
 
 #include "common/status_macros.h"
 #include "trainer/selection/averaging/forecaster_specs.h"
 #include "trainer/selection/averaging/mixtures.h"
+#include "trainer/selection/choose.h"
 #include "trainer/training/checkpoint.h"
 
 namespace solvent {
 namespace {
 
+// The shares of the way to the recent mean that are tried. A flatter forecast makes bolder plans
+// look worse, which pays where they mostly follow its errors.
+constexpr std::array kShrinkages = {0.2, 0.5};
+
+// `scored` has a mixture, and then any that shrink it by each of those shares.
+double SupportedShrinkage(std::span<const ScoredMixture> scored, std::span<const int> blocks) {
+  const auto best = std::ranges::min_element(
+      scored, {}, [](const ScoredMixture& one) { return ScoreOver(one.regrets); });
+  if (best == scored.begin()) return 0;
+  return kShrinkages[best - scored.begin() - 1] *
+         SupportedShare(Evidence(best->regrets, scored.front().regrets, blocks));
+}
+
 class Weigher {
  public:
   Weigher(const RecipeContext& job, const HeldOut& samples,
           std::span<const FittedForecaster> forecasters, absl::Time deadline)
-      : job_(job), samples_(samples), forecasters_(forecasters), deadline_(deadline) {}
+      : job_(job),
+        samples_(samples),
+        forecasters_(forecasters),
+        deadline_(deadline),
+        recent_mean_(std::ranges::find_if(forecasters,
+                                          [](const FittedForecaster& one) {
+                                            return one.whole.name() == kRecentMeanForecaster;
+                                          }) -
+                     forecasters.begin()) {}
 
   // Gives `choices` the forecasters' summaries and trial weights, even if the time runs out.
   absl::Status Run(v1::JobChoices& choices) const {
@@ -54,6 +78,12 @@ class Weigher {
   }
 
  private:
+  Mixture Shrunk(Mixture weights, double share) const {
+    for (double& weight : weights) weight *= 1 - share;
+    weights[recent_mean_] += share;
+    return weights;
+  }
+
   // `samples` are the first of those that the single forecasters were scored on.
   absl::StatusOr<Mixture> Weigh(std::vector<ScoredMixture> singles, std::span<const int> samples,
                                 const MixtureErrors& errors) const {
@@ -65,16 +95,23 @@ class Weigher {
       if (!users && forecasters_[i].whole.corrects_forecast()) users = singles[i];
     }
     singles = Ranked(std::move(singles));
+    const std::vector<int> blocks = job_.problem.data.timeline.Blocks(samples);
     std::vector<ScoredMixture> scored;
+    double shrinkage = 0;
     if (job_.space.averages) {
       std::vector<Mixture> mixtures = MixturesOfTheBest(singles);
       mixtures.push_back(errors.Least(/*may_mix=*/true));
+      const size_t count = mixtures.size();
+      for (size_t i = 0; recent_mean_ < forecasters_.size() && i < kShrinkages.size(); ++i)
+        mixtures.push_back(Shrunk(mixtures[count - 1], kShrinkages[i]));
       SOLVENT_ASSIGN_OR_RETURN(scored, Score(mixtures, samples, errors));
+      shrinkage = SupportedShrinkage(std::span(scored).subspan(count - 1), blocks);
+      scored.resize(count);
     }
     scored.push_back(singles.front());
     scored = Ranked(std::move(scored));
-    const std::vector<int> blocks = job_.problem.data.timeline.Blocks(samples);
     Mixture weights = WeighByEvidence(scored, blocks);
+    if (shrinkage > 0) weights = Shrunk(weights, shrinkage);
     if (users) weights = FavourIncumbent(weights, scored.front(), *users, blocks);
     if (job_.space.averages) return weights;
     return Alone(std::ranges::max_element(weights) - weights.begin(), weights.size());
@@ -102,6 +139,8 @@ class Weigher {
   const HeldOut& samples_;
   const std::span<const FittedForecaster> forecasters_;
   const absl::Time deadline_;
+  // Its place among the forecasters, or their count.
+  const size_t recent_mean_;
 };
 
 // Under a time limit, two starts of a job may have fitted different forecasters.
@@ -170,8 +209,10 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const 
 double WeighingSolves(const Dataset& data, const HeldOut& samples, bool averages) {
   // Each pass also solves its optima. The forecasters take one pass, and four mixtures take two.
   const size_t scored = samples.weighed.size() + samples.judged.size();
-  return static_cast<double>(scored * (ForecasterSpecs(data).size() + 1) +
-                             (averages ? 5 : 0) * (samples.weighed.size() + scored));
+  const std::vector<ForecasterSpec> specs = ForecasterSpecs(data);
+  const size_t shrunk = specs.back().name == kRecentMeanForecaster ? kShrinkages.size() : 0;
+  return static_cast<double>(scored * (specs.size() + 1) +
+                             (averages ? 5 + shrunk : 0) * (samples.weighed.size() + scored));
 }
 
 }  // namespace solvent

@@ -150,7 +150,8 @@ class CarryRecipe {
     Selection selection{.out_of_time = out_of_time,
                         .baselines = std::move(point_.baselines),
                         .held_out = {{held_out_.all, std::move(point_.held_out_baselines)}},
-                        .held_out_forecast = point_.by_error.kept};
+                        .held_out_forecast = point_.by_error.kept,
+                        .held_out_regrets = entrants_[Best()].regrets};
     for (v1::Candidate& forecaster : point_.forecasters) selection.Add({std::move(forecaster)});
     for (size_t i = 0; i < entrants_.size(); ++i) {
       const auto& [kind, has_scenarios, regrets] = entrants_[i];

@@ -83,7 +83,7 @@ std::vector<int> ContextFeatures(const FeatureRows& rows, const Dataset& data,
     for (int k = 0; k < data.cost_count(); ++k) {
       if (!data.Has(sample, k)) continue;
       values.clear();
-      rows.AppendCost(sample, k, values);
+      rows.AppendCost(data.Features(sample), k, values);
       if (first.empty()) first = values;
       MarkDifferences(first, values, differs);
       for (int f = 0; f < values.size(); ++f) {

@@ -95,8 +95,13 @@ FeatureRows::FeatureRows(const v1::Forecaster& forecaster, const Dataset& data)
   }
 }
 
-void FeatureRows::AppendCost(int sample, int cost, std::vector<double>& row) const {
-  const Doubles features = data_.FeaturesOfCost(sample, cost);
+Doubles FeatureRows::RowOf(Doubles all, size_t cost) const {
+  const size_t width = data_.feature_count();
+  return all.subspan(data_.features_per_cost ? cost * width : 0, width);
+}
+
+void FeatureRows::AppendCost(Doubles all, int cost, std::vector<double>& row) const {
+  const Doubles features = RowOf(all, cost);
   if (data_.features_per_cost) {
     row.insert(row.end(), features.begin(), features.end());
     return;
@@ -107,21 +112,20 @@ void FeatureRows::AppendCost(int sample, int cost, std::vector<double>& row) con
     row.push_back(features[f]);
 }
 
-void FeatureRows::AppendSample(int sample, std::vector<double>& row) const {
+void FeatureRows::AppendSample(int sample, Doubles all, std::vector<double>& row) const {
   if (!data_.features_per_cost) {
-    const Doubles features = data_.Features(sample);
-    row.insert(row.end(), features.begin(), features.end());
+    row.insert(row.end(), all.begin(), all.end());
     return;
   }
   // A cost that the sample lacks takes the features of the one before it, or else of the first that
   // is there. Costs that are neighbours, as hours are, are most alike.
   const auto is_there = [&](int cost) { return cost != kNoCost && data_.Has(sample, cost); };
   const auto first = std::ranges::find_if(outputs_, is_there);
-  Doubles features = data_.FeaturesOfCost(sample, first == outputs_.end() ? 0 : *first);
+  Doubles features = RowOf(all, first == outputs_.end() ? 0 : *first);
   const v1::RowForEachSample& layout = forecaster_.row_for_each_sample();
   for (const int f : layout.shared_features()) row.push_back(features[f]);
   for (const int cost : outputs_) {
-    if (is_there(cost)) features = data_.FeaturesOfCost(sample, cost);
+    if (is_there(cost)) features = RowOf(all, cost);
     for (const int f : layout.own_features()) row.push_back(features[f]);
   }
 }

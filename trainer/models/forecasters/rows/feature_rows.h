@@ -57,11 +57,14 @@ class FeatureRows {
   // these are all the costs in order.
   std::span<const int> outputs() const { return outputs_; }
 
-  // These append `width` features to `row`. The first is for a cost that the sample has.
-  void AppendCost(int sample, int cost, std::vector<double>& row) const;
-  void AppendSample(int sample, std::vector<double>& row) const;
+  // These append `width` of `all` a sample's features to `row`. The first is for a cost that the
+  // sample has.
+  void AppendCost(Doubles all, int cost, std::vector<double>& row) const;
+  void AppendSample(int sample, Doubles all, std::vector<double>& row) const;
 
  private:
+  Doubles RowOf(Doubles all, size_t cost) const;
+
   const v1::Forecaster& forecaster_;
   const Dataset& data_;
   const bool is_per_cost_;

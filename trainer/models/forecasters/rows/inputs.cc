@@ -73,6 +73,10 @@ absl::Status CheckArrangement(const v1::Forecaster& forecaster, const v1::Inputs
   }
   if (forecaster.has_level_units())
     SOLVENT_RETURN_IF_ERROR(Within("level_units", CheckLevelUnits(forecaster, table)));
+  if (forecaster.has_recent_level()) {
+    SOLVENT_RETURN_IF_ERROR(
+        Within("recent_level", CheckRecentLevel(forecaster.recent_level(), table.features)));
+  }
   if (const v1::Trend& trend = forecaster.trend();
       forecaster.has_trend() &&
       !(std::isfinite(trend.latest()) && std::isfinite(trend.span()) && trend.span() > 0))
@@ -156,7 +160,8 @@ InputRows::InputRows(const v1::Forecaster& forecaster, const Dataset& data)
     : forecaster_(forecaster),
       data_(data),
       features_(forecaster, data),
-      shape_(RowShapeOf(forecaster, TableShape::Of(data))) {
+      shape_(RowShapeOf(forecaster, TableShape::Of(data))),
+      levels_(forecaster, data) {
   for (const double level : forecaster.cost_levels())
     mean_level_ += level / forecaster.known_costs_size();
   const auto& floors = forecaster.level_units().floors();
@@ -193,8 +198,10 @@ RowUnits InputRows::ToLevelUnits(std::optional<int> known_cost, std::span<double
 }
 
 const InputRow& InputRows::Finish(int sample, Doubles forecast, InputRow& row) {
+  // A level that has been moved back to the latest one has had the trend taken out of it.
   if (forecaster_.has_trend())
-    row_.push_back(TrendAt(forecaster_.trend(), data_.timeline.times(), sample));
+    row_.push_back((1 - recentred_.share) *
+                   TrendAt(forecaster_.trend(), data_.timeline.times(), sample));
   for (size_t k = 0; k < row.costs.size() && forecaster_.corrects_forecast(); ++k)
     row_.push_back(row.costs[k] == kNoCost ? 0 : row.units.FromCost(forecast[row.costs[k]]));
   row.inputs = row_;
@@ -218,6 +225,10 @@ std::vector<double> InputRows::ContextMeans() const {
   return means;
 }
 
+Doubles InputRows::FeaturesOf(int sample) const {
+  return recentred_.features.empty() ? data_.Features(sample) : Doubles(recentred_.features);
+}
+
 void InputRows::VisitCosts(int sample, Doubles forecast,
                            absl::FunctionRef<void(const InputRow&)> visit) {
   const size_t width = features_.width();
@@ -227,9 +238,9 @@ void InputRows::VisitCosts(int sample, Doubles forecast,
   for (int k = 0; k < data_.cost_count(); ++k) {
     if (!data_.Has(sample, k)) continue;
     costs_.push_back(k);
-    features_.AppendCost(sample, k, all_features_);
+    features_.AppendCost(FeaturesOf(sample), k, all_features_);
     const std::span<double> features = std::span(all_features_).last(width);
-    units_.push_back(ToLevelUnits(features_.KnownCost(k), features));
+    units_.push_back(recentred_.units.Then(ToLevelUnits(features_.KnownCost(k), features)));
   }
   const std::vector<double> means = ContextMeans();
   for (size_t n = 0; n < costs_.size(); ++n) {
@@ -246,6 +257,7 @@ void InputRows::VisitCosts(int sample, Doubles forecast,
 void InputRows::ForEach(int sample, Doubles forecast,
                         absl::FunctionRef<void(const InputRow&)> visit) {
   costs_.clear();
+  recentred_ = levels_.Recentre(sample);
   if (features_.is_per_cost()) {
     VisitCosts(sample, forecast, visit);
     return;
@@ -253,8 +265,8 @@ void InputRows::ForEach(int sample, Doubles forecast,
   for (const int cost : features_.outputs())
     costs_.push_back(cost != kNoCost && data_.Has(sample, cost) ? cost : kNoCost);
   row_.clear();
-  features_.AppendSample(sample, row_);
-  InputRow row{costs_};
+  features_.AppendSample(sample, FeaturesOf(sample), row_);
+  InputRow row{.costs = costs_, .units = recentred_.units};
   visit(Finish(sample, forecast, row));
 }
 

@@ -10,6 +10,7 @@
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/models/cost_model.h"
 #include "trainer/models/forecasters/rows/feature_rows.h"
+#include "trainer/models/forecasters/rows/recent_level.h"
 
 namespace solvent {
 
@@ -23,15 +24,6 @@ struct RowShape {
 
 // Returns the inputs that hold `cost_labels`.
 std::vector<int> LabelInputs(const v1::Forecaster& forecaster, const Dataset& data);
-
-// The units of a row's costs, as v1::LevelUnits describes them. By default they are the table's.
-struct RowUnits {
-  double FromCost(double cost) const { return (cost - level) / size; }
-  double ToCost(double value) const { return level + value * size; }
-
-  double level = 0;
-  double size = 1;
-};
 
 // One row of a sample, before any scaling.
 struct InputRow {
@@ -64,6 +56,8 @@ class InputRows {
   void AddKnownCost(std::optional<int> known_cost);
   // Puts the features of a cost's row into its units, and returns those.
   RowUnits ToLevelUnits(std::optional<int> known_cost, std::span<double> features) const;
+  // The features of the sample at hand, at the level at which the forecaster takes them.
+  Doubles FeaturesOf(int sample) const;
   void VisitCosts(int sample, Doubles forecast, absl::FunctionRef<void(const InputRow&)> visit);
   // Ends `row_` with the trend and the forecasts of `row.costs`, and gives it to `row`.
   const InputRow& Finish(int sample, Doubles forecast, InputRow& row);
@@ -72,9 +66,11 @@ class InputRows {
   const Dataset& data_;
   const FeatureRows features_;
   const RowShape shape_;
+  const LevelMeter levels_;
   double mean_level_ = 0;
   double usual_log_size_ = 0;
   // The rest is kept only so that it need not be allocated for each sample.
+  Recentred recentred_;
   std::vector<int> costs_;
   std::vector<RowUnits> units_;
   std::vector<double> all_features_;
