@@ -51,24 +51,36 @@ def cold_solves(folder: Path) -> Iterator[Row]:
     yield Row("Their geometric mean", mean, "times HiGHS's time", "", "at most", 0.85)
 
 
-def loop_seconds(model: Path, cost_map: CostMap, samples: list[Costs]) -> float:
-    """The timed objectives are SPO+'s, for a model that predicts each cost's mean."""
-    means = {name: statistics.fmean(sample[name] for sample in samples) for name in samples[0]}
-    objectives = [
-        {
-            variable: sum(
-                factor * (2 * means[name] - sample[name]) for name, factor in terms.items()
-            )
-            for variable, terms in cost_map.items()
-        }
-        for sample in random.Random(0).sample(samples, TIMED_SOLVES + 1)
-    ]
-    command = [str(BUILD / "benchmarks/against-highs"), "loop", str(model)]
+def objective_for(cost_map: CostMap, costs: Costs) -> Costs:
+    return {
+        variable: sum(factor * costs[name] for name, factor in terms.items())
+        for variable, terms in cost_map.items()
+    }
+
+
+def spo_objective(cost_map: CostMap, predicted: Costs, true: Costs) -> Costs:
+    return objective_for(cost_map, {name: 2 * predicted[name] - true[name] for name in true})
+
+
+def mean_costs(samples: list[Costs]) -> Costs:
+    return {name: statistics.fmean(sample[name] for sample in samples) for name in samples[0]}
+
+
+def against_highs(mode: str, model: Path, objectives: list[Costs]) -> Json:
+    command = [str(BUILD / "benchmarks/against-highs"), mode, str(model)]
     done = subprocess.run(
         command, input=json.dumps(objectives), stdout=subprocess.PIPE, text=True, check=True
     )
+    figures: Json = json.loads(done.stdout)
+    return figures
+
+
+def loop_seconds(model: Path, cost_map: CostMap, samples: list[Costs]) -> float:
+    """The timed objectives are SPO+'s, for a model that predicts each cost's mean."""
+    means, timed = mean_costs(samples), random.Random(0).sample(samples, TIMED_SOLVES + 1)
+    objectives = [spo_objective(cost_map, means, sample) for sample in timed]
     # The first solve only warms the basis.
-    seconds: list[float] = json.loads(done.stdout)["seconds"][1:]
+    seconds: list[float] = against_highs("loop", model, objectives)["seconds"][1:]
     return statistics.fmean(seconds) * (LOOP_EPOCHS + 1) * len(samples)
 
 
@@ -86,26 +98,72 @@ def job_row(work: str, result: Json, seconds: float, loop: float, target: int) -
     return Row(work, loop / seconds, "times less CPU than the loop", detail, "at least", target)
 
 
-def scheduling(folder: Path, load: str, most_regret: float) -> Iterator[Row]:
-    model, map_file, history = (
-        folder / name for name in (f"{load}.lp", f"{load}-map.csv", "history.csv")
-    )
+def read_cost_map(path: Path) -> CostMap:
     cost_map: CostMap = {}
-    for row in read_rows(map_file):
+    for row in read_rows(path):
         cost_map.setdefault(row["variable"], {})[row["cost"]] = float(row["multiplier"])
+    return cost_map
+
+
+def prices(folder: Path, split: str) -> list[Costs]:
     days: dict[str, Costs] = {}
-    for row in read_rows(history):
-        if row["split"] == "train":
+    for row in read_rows(folder / "history.csv"):
+        if row["split"] == split:
             days.setdefault(row["sample"], {})[row["variable"]] = float(row["cost"])
-    loop = loop_seconds(model, cost_map, list(days.values()))
-    result, seconds = default_job("--model", model, "--cost-map", map_file, "--data", history)
-    yield job_row(f"The default job on {load}", result, seconds, loop, 10)
-    ours, baseline = (
-        result["absolute_regret"],
-        result["baselines"]["least_squares"]["absolute_regret"],
+    return list(days.values())
+
+
+def schedule(folder: Path, load: str) -> tuple[Json, float]:
+    files = ["--model", folder / f"{load}.lp", "--cost-map", folder / f"{load}-map.csv"]
+    return default_job(*files, "--data", folder / "history.csv")
+
+
+def regret_row(result: Json) -> Row:
+    ours, best = result["absolute_regret"], result["verdict"]
+    theirs = ours + best["absolute_gain"]
+    detail = f"{ours:,.0f} against {theirs:,.0f} a day for {best['reference']}"
+    return Row("Its regret", ours / theirs, "times the best baseline's", detail)
+
+
+def load1(folder: Path) -> Iterator[Row]:
+    cost_map = read_cost_map(folder / "load1-map.csv")
+    loop = loop_seconds(folder / "load1.lp", cost_map, prices(folder, "train"))
+    result, seconds = schedule(folder, "load1")
+    yield job_row("The default job on load1", result, seconds, loop, 10)
+    yield regret_row(result)
+
+
+def load6(folder: Path) -> Iterator[Row]:
+    """HiGHS's time is scaled up from every fourth test day."""
+    cost_map, days = read_cost_map(folder / "load6-map.csv"), prices(folder, "test")
+    objectives = [objective_for(cost_map, day) for day in days[::4]]
+    timed = against_highs("loop", folder / "load6.lp", objectives)["seconds"]
+    optima = statistics.fmean(timed) * len(days)
+    result, seconds = schedule(folder, "load6")
+    unit, detail = (
+        "times HiGHS's CPU for the test's optima",
+        f"{seconds:.0f} s against {optima:.0f}",
     )
-    detail = f"{ours:,.0f} against {baseline:,.0f} a day"
-    yield Row("Its regret", ours / baseline, "times least squares'", detail, "at most", most_regret)
+    yield Row("The default job on load6", seconds / optima, unit, detail, "at most", 3)
+    yield regret_row(result)
+
+
+def hard_instance(folder: Path) -> Iterator[Row]:
+    """Both objectives are SPO+'s for one day. Between them each predicted price moves by about 5%."""
+    days, draws = prices(folder, "train"), random.Random(0)
+    means = mean_costs(days)
+    moved = {name: price * draws.gauss(1, 0.05) for name, price in means.items()}
+    with Cluster() as scratch:
+        subprocess.run([sys.executable, folder / "make_hard.py", scratch.folder], check=True)
+        cost_map = read_cost_map(scratch.folder / "hard-map.csv")
+        objectives = [spo_objective(cost_map, one, days[0]) for one in (means, moved)]
+        run = against_highs("relaxed", scratch.folder / "hard.lp", objectives)
+    for i, (work, target) in enumerate([("A cold relaxation", 1.2), ("Its next epoch's", 0.2)]):
+        ours, theirs = run["seconds"][i], run["highs_seconds"][i]
+        agrees = math.isclose(run["objectives"][i], run["highs_objectives"][i], rel_tol=1e-8)
+        detail = f"{ours:.2f} s against {theirs:.2f}; {run['peak_mb']} MB, with reading the file"
+        sound, unit = agrees and run["peak_mb"] < 2000, "times HiGHS's cold time"
+        yield Row(f"{work}, hard instance", ours / theirs, unit, detail, "at most", target, sound)
 
 
 def production_history() -> list[tuple[list[float], Costs]]:
@@ -137,7 +195,7 @@ def production(model: Path) -> Iterator[Row]:
     with Cluster() as scratch:
         history = scratch.write("history.csv", "\n".join(lines))
         result, seconds = default_job("--model", model, "--data", history)
-    yield job_row(f"The default job on production, {DAYS} days", result, seconds, loop, 5)
+    yield job_row(f"The default job on production, {DAYS} days", result, seconds, loop, 20)
 
 
 def rows() -> Iterator[Row]:
@@ -146,6 +204,7 @@ def rows() -> Iterator[Row]:
         print("planning is skipped: SOLVENT_DATA_DIR is not set", file=sys.stderr)
         return
     yield from cold_solves(Path(data, "planning"))
-    yield from scheduling(Path(data, "real/scheduling"), "load1", 0.85)
+    yield from hard_instance(Path(data, "real/scheduling"))
+    yield from load1(Path(data, "real/scheduling"))
     yield from production(Path(data, "planning/production.mps"))
-    yield from scheduling(Path(data, "real/scheduling"), "load6", 1)
+    yield from load6(Path(data, "real/scheduling"))

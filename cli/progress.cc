@@ -20,6 +20,8 @@ namespace solvent {
 namespace {
 
 constexpr std::int64_t kWidth = 20;
+// The trainer is heard from every ten seconds, which keeps the gap under a minute.
+constexpr absl::Duration kLongestSilence = absl::Seconds(45);
 
 // Names what the job is doing, or returns nothing while it trains.
 std::string_view Phase(const v1::Job& job) {
@@ -66,7 +68,7 @@ std::string Milestone(const v1::Job& job, std::int64_t filled) {
 
 ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
 
-void ProgressBar::Update(const v1::Job& job) {
+void ProgressBar::Update(const v1::Job& job, absl::Time now) {
   for (; notes_shown_ < job.notes_size(); ++notes_shown_) {
     EndLine();
     std::cerr << "note: " << Printable(InFlags(job.notes(notes_shown_))) << '\n';
@@ -90,8 +92,11 @@ void ProgressBar::Update(const v1::Job& job) {
     return;
   }
   const std::string milestone = Milestone(job, filled);
-  if (std::exchange(last_milestone_, milestone) != milestone && !line.empty())
-    std::cerr << line << '\n';
+  const bool is_due =
+      std::exchange(last_milestone_, milestone) != milestone || now - last_line_ >= kLongestSilence;
+  if (!is_due || line.empty()) return;
+  std::cerr << line << '\n';
+  last_line_ = now;
 }
 
 void ProgressBar::EndLine() {

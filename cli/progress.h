@@ -3,18 +3,19 @@
 
 #include <string>
 
+#include "absl/time/clock.h"
 #include "solvent/v1/job.pb.h"
 
 namespace solvent {
 
 // Shows a job's notes and progress on standard error: a bar that redraws itself on a terminal, and
-// a line for each tenth elsewhere.
+// elsewhere a line for each tenth, and at least one a minute.
 class ProgressBar {
  public:
   ProgressBar();
   ~ProgressBar() { EndLine(); }
 
-  void Update(const v1::Job& job);
+  void Update(const v1::Job& job, absl::Time now = absl::Now());
 
  private:
   void EndLine();
@@ -23,6 +24,7 @@ class ProgressBar {
   bool line_open_ = false;
   int notes_shown_ = 0;
   std::string last_milestone_;
+  absl::Time last_line_;
 };
 
 }  // namespace solvent

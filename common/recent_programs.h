@@ -15,16 +15,25 @@ namespace solvent {
 template <typename Value>
 class RecentPrograms {
  public:
-  explicit RecentPrograms(std::int64_t capacity_bytes) : room_(capacity_bytes) {}
+  explicit RecentPrograms(std::int64_t capacity_bytes)
+      : capacity_(capacity_bytes), room_(capacity_bytes) {}
 
   const Value* Find(const std::string& hash) const {
     const auto found = values_.find(hash);
     return found == values_.end() ? nullptr : &found->second;
   }
 
-  // The oldest go first. The newest always stays, however large.
+  // The oldest go first. Those that are larger than the whole capacity take long to send, so the
+  // latest two of them stay whatever else comes.
   void Add(const std::string& hash, std::int64_t bytes, Value value) {
     if (!values_.insert_or_assign(hash, std::move(value)).second) return;
+    if (bytes > capacity_) {
+      constexpr size_t kMostOversized = 2;
+      oversized_.push_back(hash);
+      for (; oversized_.size() > kMostOversized; oversized_.pop_front())
+        values_.erase(oversized_.front());
+      return;
+    }
     // An entry takes memory even where its program is tiny.
     constexpr std::int64_t kOverhead = 512;
     order_.emplace_back(hash, bytes + kOverhead);
@@ -36,7 +45,9 @@ class RecentPrograms {
   }
 
  private:
+  std::int64_t capacity_;
   std::int64_t room_;
+  std::deque<std::string> oversized_;
   absl::flat_hash_map<std::string, Value> values_;
   std::deque<std::pair<std::string, std::int64_t>> order_;
 };

@@ -26,6 +26,23 @@ class SharedTask {
     return milp_hash_;
   }
 
+  // The same of the program and the cost map together.
+  const std::string& task_hash() const {
+    std::call_once(task_hashed_, [this] {
+      task_hash_ = Sha256(milp_hash() + task_.cost_map().SerializeAsString());
+    });
+    return task_hash_;
+  }
+
+  // Whether its objectives and points are so long that only a few should be held at once.
+  bool has_many_variables() const { return milp().objective_size() >= 20'000; }
+
+  // Whether its objectives are better sent as their costs, to a worker that holds the cost map.
+  bool travels_as_costs() const {
+    const int costs = task_.cost_map().cost_count();
+    return has_many_variables() && costs > 0 && costs <= milp().objective_size() / 20;
+  }
+
   // Close to the size of the serialized program without names, and far cheaper to work out.
   std::int64_t approximate_bytes() const {
     return 11LL * milp().matrix().values_size() + 25LL * milp().objective_size() +
@@ -36,6 +53,8 @@ class SharedTask {
   const v1::Task task_;
   mutable std::once_flag hashed_;
   mutable std::string milp_hash_;
+  mutable std::once_flag task_hashed_;
+  mutable std::string task_hash_;
 };
 
 using TaskPtr = std::shared_ptr<const SharedTask>;

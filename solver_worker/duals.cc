@@ -38,7 +38,8 @@ DualSolution SolveForDuals(const PreparedMilp& program, Doubles coefficients,
     lp.setColumnBounds(j, lower <= -kInfiniteBound ? -COIN_DBL_MAX : lower,
                        upper >= kInfiniteBound ? COIN_DBL_MAX : upper);
   }
-  Supervise(program, limits, budget, lp);
+  Supervise(program.iteration_work(), limits, budget, lp);
+  if (!basis.empty()) SetBasis(basis, lp);
   lp.dual();
   // The dual method may end on artificial bounds of its own, which the primal one does not have.
   if (!budget.spent) lp.primal();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 
 #include "common/validation.h"
 #include "solver_worker/checked_solve.h"
@@ -21,7 +22,8 @@ v1::ItemResult ItemSolver::Solve(const std::shared_ptr<const v1::Milp>& milp,
   absl::Status item_status = milp_status_;
   item_status.Update(ValidateSolveOptions(options));
   if (item_status.ok() && (!prepared_ || prepared_->relax != options.relax())) {
-    prepared_.emplace(*milp, options.relax());
+    prepared_.reset();
+    prepared_ = shared_->Of(*milp, options.relax());
   }
 
   v1::ItemResult item;
@@ -33,7 +35,13 @@ v1::ItemResult ItemSolver::Solve(const std::shared_ptr<const v1::Milp>& milp,
     if (status.ok() && prepared_) {
       if (!objective.starts_from_previous() || basis.empty())
         basis = UnpackBasis(objective.basis(), prepared_->variables(), prepared_->rows());
-      result = CheckedSolve(*prepared_, objective, options, basis, cancelled);
+      std::optional<v1::Objective> with_point;
+      if (objective.starts_from_previous() && objective.incumbent().empty() &&
+          !prepared_->integers.empty() && item.results_size() > 1) {
+        *with_point.emplace(objective).mutable_incumbent() = item.results().rbegin()[1].values();
+      }
+      result =
+          CheckedSolve(*prepared_, with_point ? *with_point : objective, options, basis, cancelled);
       // A start would save such a program less than it takes to send one.
       if (FitsTableau(*prepared_)) basis.clear();
       if (options.return_basis() && !basis.empty()) result.set_basis(PackBasis(basis));

@@ -3,11 +3,12 @@
 
 #include <atomic>
 #include <memory>
-#include <optional>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "solvent/v1/solver_service.pb.h"
 #include "solver_worker/prepared_milp.h"
+#include "solver_worker/shared_preparations.h"
 
 namespace solvent {
 
@@ -21,6 +22,8 @@ class ItemSolver {
   virtual v1::ItemResult Solve(const std::shared_ptr<const v1::Milp>& milp,
                                const v1::SolveOptions& options, const Objectives& objectives,
                                const std::atomic<bool>& cancelled);
+  void ShareWithOthers(std::shared_ptr<SharedPreparations> shared) { shared_ = std::move(shared); }
+
   // Must be called once the latest program has been changed in place, to these numbers.
   void NoteChanges(Doubles new_numbers);
   // Must be called after an exception, which may have left the latest program half prepared.
@@ -30,7 +33,8 @@ class ItemSolver {
   // The latest program, since items over one task tend to come together.
   std::shared_ptr<const v1::Milp> milp_;
   absl::Status milp_status_;
-  std::optional<PreparedMilp> prepared_;
+  std::shared_ptr<const PreparedMilp> prepared_;
+  std::shared_ptr<SharedPreparations> shared_ = std::make_shared<SharedPreparations>();
 };
 
 }  // namespace solvent

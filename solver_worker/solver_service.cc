@@ -7,12 +7,14 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/log/absl_log.h"
+#include "common/cost_map.h"
 #include "common/exceptions.h"
 #include "common/milp_changes.h"
 #include "common/recent_programs.h"
 #include "common/rpc.h"
 #include "common/sha256.h"
 #include "common/solver_version.h"
+#include "common/validation.h"
 
 namespace solvent {
 namespace {
@@ -22,6 +24,22 @@ constexpr size_t kFirstArenaBlockBytes = 16 << 10;
 constexpr int kLongestHash = 64;
 // A client that ignores its credit is left unread, rather than queued without end.
 constexpr int kOpenBatchesPerThread = 8;
+
+// Returns the item's objectives with the coefficients that its costs give, or none if it has no
+// costs. One whose costs do not fit the map gets no coefficients, and so is invalid.
+Objectives FromCosts(const v1::Task& task, const v1::SolveItem& item) {
+  if (item.costs().empty()) return {};
+  Objectives objectives = item.objectives();
+  for (int i = 0; i < objectives.size(); ++i) {
+    objectives[i].clear_coefficients();
+    if (i >= item.costs_size() || !task.has_cost_map() ||
+        item.costs(i).values_size() != task.cost_map().cost_count())
+      continue;
+    const std::vector<double> coefficients = ObjectiveFor(task, View(item.costs(i).values()));
+    objectives[i].mutable_coefficients()->Assign(coefficients.begin(), coefficients.end());
+  }
+  return objectives;
+}
 
 }  // namespace
 
@@ -34,7 +52,7 @@ struct SolverService::Batch {
   std::unique_ptr<google::protobuf::Arena> arena;
   v1::SolveBatch& request;
   // One for each item; null where it comes as changes, or the stream does not hold it.
-  std::vector<std::shared_ptr<const v1::Milp>> programs;
+  std::vector<std::shared_ptr<const v1::Task>> programs;
   std::atomic<bool> cancelled = false;
 };
 
@@ -54,17 +72,22 @@ class SolverService::Stream {
   }
 
   // Called by the reading thread alone, so that the cache follows the order of the wire.
-  std::shared_ptr<const v1::Milp> ProgramOf(const v1::SolveItem& item) {
+  std::shared_ptr<const v1::Task> ProgramOf(const v1::SolveItem& item) {
     if (item.has_changes()) return nullptr;
     if (!item.has_milp()) {
       const auto* held = programs_.Find(item.milp_hash());
       return held == nullptr ? nullptr : *held;
     }
-    auto milp = std::make_shared<const v1::Milp>(item.milp());
-    if (!item.milp_hash().empty() && item.milp_hash().size() <= kLongestHash) {
-      programs_.Add(item.milp_hash(), static_cast<std::int64_t>(milp->ByteSizeLong()), milp);
+    auto task = std::make_shared<v1::Task>();
+    *task->mutable_milp() = item.milp();
+    if (item.has_cost_map()) {
+      *task->mutable_cost_map() = item.cost_map();
+      if (!ValidateTask(*task).ok()) task->clear_cost_map();
     }
-    return milp;
+    if (!item.milp_hash().empty() && item.milp_hash().size() <= kLongestHash) {
+      programs_.Add(item.milp_hash(), static_cast<std::int64_t>(item.milp().ByteSizeLong()), task);
+    }
+    return task;
   }
 
   void Open(Batch& batch) {
@@ -118,7 +141,7 @@ class SolverService::Stream {
  private:
   absl::Mutex write_mutex_;
   Wire* wire_ ABSL_GUARDED_BY(write_mutex_);
-  RecentPrograms<std::shared_ptr<const v1::Milp>> programs_{kProgramCacheBytes};
+  RecentPrograms<std::shared_ptr<const v1::Task>> programs_{kProgramCacheBytes};
   absl::Mutex mutex_;
   std::list<Batch*> open_ ABSL_GUARDED_BY(mutex_);
   absl::Status status_ ABSL_GUARDED_BY(mutex_);
@@ -128,8 +151,11 @@ SolverService::Batch::~Batch() { stream.Release(*this); }
 
 SolverService::SolverService(int threads, Metrics& metrics, const SolverFactory& make_solver)
     : capacity_(threads), worker_id_(RandomHex(16)), metrics_(metrics) {
+  const auto shared = std::make_shared<SharedPreparations>();
   for (int i = 0; i < threads; ++i) {
-    threads_.emplace_back([this, solver = make_solver()] { Work(*solver); });
+    std::unique_ptr<ItemSolver> solver = make_solver();
+    solver->ShareWithOthers(shared);
+    threads_.emplace_back([this, own = std::move(solver)] { Work(*own); });
   }
 }
 
@@ -247,7 +273,8 @@ v1::BatchResult SolverService::Answer(const Batch& batch, ItemSolver& solver) {
       Reply(*overtaker, Answer(*overtaker, solver));
     const v1::SolveItem& item = batch.request.items(i);
     const v1::MilpChanges& changes = item.changes();
-    if (!item.has_changes()) program = batch.programs[i];
+    const std::shared_ptr<const v1::Task>& task = batch.programs[i];
+    if (!item.has_changes()) program = {task, task == nullptr ? nullptr : &task->milp()};
     if (program != nullptr && !(changes.positions().empty() && changes.values().empty())) {
       if (program != copy) copy = std::make_shared<v1::Milp>(*program);
       program = ApplyChanges(changes, *copy) ? copy : nullptr;
@@ -259,7 +286,9 @@ v1::BatchResult SolverService::Answer(const Batch& batch, ItemSolver& solver) {
       metrics_.RecordRetries(1);
       continue;
     }
-    result = solver.Solve(program, item.options(), item.objectives(), batch.cancelled);
+    const Objectives mapped = task == nullptr ? Objectives() : FromCosts(*task, item);
+    result = solver.Solve(program, item.options(), mapped.empty() ? item.objectives() : mapped,
+                          batch.cancelled);
     metrics_.RecordItem(result);
   }
   return answer;

@@ -2,6 +2,7 @@
 
 import html
 import sys
+import time
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -55,9 +56,14 @@ def _describe(job: job_pb2.Job) -> str:
 
 
 class _ProgressPrinter:
-    """A line on standard error for each note, each stage and each tenth of the training."""
+    """A line on standard error for each note, stage and tenth of the training, and one a minute."""
 
-    def __init__(self) -> None:
+    # The trainer is heard from every ten seconds, which keeps the gap under a minute.
+    _LONGEST_SILENCE = 45
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._last_line = clock()
         self._notes_shown = 0
         self._milestone: tuple[int, str] | None = None
 
@@ -67,7 +73,9 @@ class _ProgressPrinter:
             print("note:", note, file=sys.stderr)
         self._notes_shown = len(notes)
         tenths = int(10 * _share_done(job))
-        if (tenths, _stage_of(job)) != self._milestone:
+        is_overdue = self._clock() - self._last_line >= self._LONGEST_SILENCE
+        if is_overdue or (tenths, _stage_of(job)) != self._milestone:
+            self._last_line = self._clock()
             self._milestone = (tenths, _stage_of(job))
             print(f"job {job.id} [{'#' * tenths:.<10}] {_describe(job)}", file=sys.stderr)
 

@@ -46,6 +46,10 @@ def verdict_of(result: job_pb2.JobResult) -> str:
         for one in result.service
     ]
     sentences += [*result.carrying, result.uncertainty]
+    if untested := [one.name for one in result.relaxed_regrets if not one.tested_exactly]:
+        sentences.append(
+            f"These did worse on the relaxation, and were left there: {', '.join(untested)}."
+        )
     regrets = result.regrets
     if regrets.HasField("absolute_regret"):
         sentences.insert(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "ClpDualRowDantzig.hpp"
@@ -40,23 +41,25 @@ class IterationCounter : public ClpEventHandler {
 void SetStatus(int index, BasisStatus status, double lower, double upper, double& value,
                ClpSimplex& lp) {
   if (status == BasisStatus::kBasic) return lp.setStatus(index, ClpSimplex::basic);
-  const bool at_upper =
-      std::isfinite(upper) && (status == BasisStatus::kAtUpper || std::isinf(lower));
-  if (!at_upper && std::isinf(lower)) return lp.setStatus(index, ClpSimplex::isFree);
+  const bool has_lower = lower > -kInfiniteBound;
+  const bool at_upper = upper < kInfiniteBound && (status == BasisStatus::kAtUpper || !has_lower);
+  if (!at_upper && !has_lower) return lp.setStatus(index, ClpSimplex::isFree);
   lp.setStatus(index, at_upper ? ClpSimplex::atUpperBound : ClpSimplex::atLowerBound);
   value = at_upper ? upper : lower;
 }
 
-void SetBasis(const PreparedMilp& p, const Basis& basis, ClpSimplex& lp) {
-  lp.createStatus();
-  const int n = p.variables();
-  for (int j = 0; j < n; ++j)
-    SetStatus(j, basis[j], p.lower[j], p.upper[j], lp.primalColumnSolution()[j], lp);
-  for (int i = 0; i < p.rows(); ++i)
-    SetStatus(n + i, basis[n + i], p.row_lower[i], p.row_upper[i], lp.primalRowSolution()[i], lp);
-}
-
 }  // namespace
+
+void SetBasis(const Basis& basis, ClpSimplex& lp) {
+  lp.createStatus();
+  const int n = lp.numberColumns();
+  for (int j = 0; j < n; ++j)
+    SetStatus(j, basis[j], lp.columnLower()[j], lp.columnUpper()[j], lp.primalColumnSolution()[j],
+              lp);
+  for (int i = 0; i < lp.numberRows(); ++i)
+    SetStatus(n + i, basis[n + i], lp.rowLower()[i], lp.rowUpper()[i], lp.primalRowSolution()[i],
+              lp);
+}
 
 Basis BasisOf(const ClpSimplex& lp) {
   Basis basis(lp.numberColumns() + lp.numberRows());
@@ -77,10 +80,10 @@ void LoadProgram(const PreparedMilp& p, Search& search, IterationBudget& budget,
   lp.loadProblem(p.variables(), p.rows(), p.column_starts.data(), p.entry_rows.data(),
                  p.entry_values.data(), p.lower.data(), p.upper.data(), search.cost().data(),
                  p.row_lower.data(), p.row_upper.data());
-  Supervise(p, search.limits(), budget, lp);
+  Supervise(p.iteration_work(), search.limits(), budget, lp);
 }
 
-void Supervise(const PreparedMilp& program, Limits& limits, IterationBudget& budget,
+void Supervise(std::int64_t iteration_work, Limits& limits, IterationBudget& budget,
                ClpSimplex& lp) {
   lp.setLogLevel(0);
   // Dense factorization goes through BLAS, whose rounding differs between processors.
@@ -89,7 +92,7 @@ void Supervise(const PreparedMilp& program, Limits& limits, IterationBudget& bud
   lp.passInEventHandler(&counter);
   // Loading and the first factorization take about as long as this many iterations.
   constexpr int kIterationsToStart = 40;
-  limits.CountWork(kIterationsToStart * program.iteration_work());
+  limits.CountWork(kIterationsToStart * iteration_work);
 }
 
 SafeBound SafeBoundOf(const ClpSimplex& lp, const PreparedMilp& program, const Domain& domain,
@@ -105,7 +108,7 @@ SafeBound SafeBoundOf(const ClpSimplex& lp, const PreparedMilp& program, const D
 
 void LoadRelaxation(Search& search, IterationBudget& budget, ClpSimplex& lp) {
   LoadProgram(search.program(), search, budget, lp);
-  if (!search.basis().empty()) SetBasis(search.program(), search.basis(), lp);
+  if (!search.basis().empty()) SetBasis(search.basis(), lp);
 }
 
 void TuneForSmallPrograms(ClpSimplex& lp) {
@@ -141,10 +144,13 @@ std::optional<Verdict> SolveRelaxation(const PreparedMilp& program, const Search
 }
 
 bool RootSettles(const ClpSimplex& lp, Search& search) {
-  const Doubles point = PrimalPoint(lp);
+  return RootSettles(PrimalPoint(lp), BasisOf(lp), search);
+}
+
+bool RootSettles(Doubles point, Basis basis, Search& search) {
   const double value = Dot(search.cost(), point);
   search.RaiseBound(value);
-  search.set_basis(BasisOf(lp));
+  search.set_basis(std::move(basis));
   if (value >= search.cutoff()) return true;
   if (IsIntegral(search.program(), point) && search.Offer(point) && search.Matches(value))
     return true;

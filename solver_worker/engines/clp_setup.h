@@ -38,9 +38,12 @@ void LoadRelaxation(Search& search, IterationBudget& budget, ClpSimplex& lp);
 // The same for any program over the search's variables, with no basis.
 void LoadProgram(const PreparedMilp& program, Search& search, IterationBudget& budget,
                  ClpSimplex& lp);
-// Does the same to an `lp` that holds some form of the program already.
-void Supervise(const PreparedMilp& program, Limits& limits, IterationBudget& budget,
+// Does the same to an `lp` that is loaded already, and on which an iteration takes that much work.
+void Supervise(std::int64_t iteration_work, Limits& limits, IterationBudget& budget,
                ClpSimplex& lp);
+
+// Gives a loaded `lp` a basis. It may come from a program with other bounds.
+void SetBasis(const Basis& basis, ClpSimplex& lp);
 
 // The bound on a domain that the last solve's multipliers prove, however it ended. It is infinite
 // if they prove that no point is feasible.
@@ -58,6 +61,7 @@ std::optional<Verdict> SolveRelaxation(const PreparedMilp& program, const Search
 // Takes the bound, the basis and any integer point from the relaxation's optimum. Returns whether
 // that leaves nothing to search for.
 bool RootSettles(const ClpSimplex& lp, Search& search);
+bool RootSettles(Doubles point, Basis basis, Search& search);
 
 Basis BasisOf(const ClpSimplex& lp);
 

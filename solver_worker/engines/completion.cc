@@ -105,7 +105,7 @@ Completion Complete(const Domain& domain, Search& search,
     IterationBudget budget = IterationBudget::AgainstCycling(program);
     ClpSimplex lp;
     remainder.Load(search.cost(), lp);
-    Supervise(program, search.limits(), budget, lp);
+    Supervise(program.iteration_work(), search.limits(), budget, lp);
     lp.setPrimalTolerance(tolerance);
     lp.setDualTolerance(1e-9);
     if (!scale) lp.scaling(0);

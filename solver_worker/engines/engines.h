@@ -29,6 +29,13 @@ inline bool FitsTableau(const PreparedMilp& program) {
   return std::int64_t{program.variables()} * program.rows() <= 20'000;
 }
 
+// Whether a program is large, and has so many more variables than rows that few of them ever
+// matter.
+inline bool IsWide(const PreparedMilp& program) {
+  return program.variables() >= 5 * std::int64_t{program.rows()} &&
+         program.entry_values.size() >= 200'000;
+}
+
 // For one row, bounded on one side, over binary variables or their relaxation.
 Verdict SolveKnapsack(Search& search);
 
@@ -38,6 +45,9 @@ Verdict SolveNetworkFlow(Search& search);
 // Solves the relaxation of a program that is too large for a tableau, from the search's basis if it
 // has one. That settles a linear program, and gives the later engines their root.
 Verdict SolveWithSimplex(Search& search);
+
+// The same for a wide program, by solves over a few of its variables at a time.
+Verdict SolveBySifting(Search& search);
 
 // Branch and bound on the dual simplex method, for well-scaled programs that cannot be unbounded.
 Verdict SolveDepthFirst(Search& search);
@@ -52,8 +62,8 @@ Verdict SolveWithFullCbc(Search& search);
 
 // HiGHS, with no budget for the whole search. A linear program gets its simplex method.
 Verdict SolveWithHighs(Search& search);
-// The same, but a linear program gets the interior point method, since Clp's simplex was slow on
-// it.
+// The same, but a linear program that is not wide gets the interior point method, since Clp's
+// simplex was slow on it.
 Verdict SolveWithHighsAfterSimplex(Search& search);
 // Takes the best point of a short search by HiGHS and none of its claims, for numbers on which it
 // may prune in error.

@@ -289,7 +289,7 @@ Verdict RunHighs(Search& search, LpMethod method) {
 Verdict SolveWithHighs(Search& search) { return RunHighs(search, LpMethod::kSimplex); }
 
 Verdict SolveWithHighsAfterSimplex(Search& search) {
-  return RunHighs(search, LpMethod::kInteriorPoint);
+  return RunHighs(search, IsWide(search.program()) ? LpMethod::kSimplex : LpMethod::kInteriorPoint);
 }
 
 void AskHighsForPoint(Search& search) {

@@ -19,6 +19,7 @@ IterationBudget BudgetFor(const PreparedMilp& program, bool warm) {
 Verdict SolveWithSimplex(Search& search) {
   const PreparedMilp& program = search.program();
   if (FitsTableau(program)) return Verdict::kUndecided;
+  if (IsWide(program)) return SolveBySifting(search);
   const bool warm = !search.basis().empty();
   IterationBudget budget = BudgetFor(program, warm);
   ClpSimplex lp;

@@ -33,7 +33,12 @@ def test_the_example_does_as_well_as_its_best_baseline():
     result = solvent_json("train", "examples/scheduling.txtpb")
     assert result["strategy"]["relaxed"]
     # The prices are linear in the features, so nothing should do much better than ridge.
-    assert result["absolute_regret"] < 1.1 * result["baselines"]["ridge"]["absolute_regret"]
+    (best,) = (one for one in result["baselines"].values() if one is not None)
+    assert result["absolute_regret"] < 1.1 * best["absolute_regret"]
+    relaxed = {one["name"]: one["absolute_regret"] for one in result["relaxed_regrets"][1:]}
+    assert {"ridge", "boosted trees", "least squares"} < set(relaxed)
+    assert result["verdict"]["reference"] == min(relaxed, key=relaxed.get)
+    assert result["decision_focus"]["verdict"].endswith("That is on the relaxation.")
 
 
 @pytest.mark.release
@@ -44,7 +49,7 @@ def test_real_schedules_train_to_the_same_weights_locally_and_through_workers(
     local = solvent_json("train", *flags)
     assert any("no variable uses" in note and "price00" in note for note in local["notes"])
     assert local["strategy"]["relaxed"]
-    assert local["absolute_regret"] < local["baselines"]["least_squares"]["absolute_regret"]
+    assert local["verdict"]["absolute_gain"] > 0
     trainer = cluster.trainer([cluster.worker().address, cluster.worker().address])
     remote = solvent_json("train", *flags, "--trainer", trainer.address)
     assert remote["weights_sha256"] == local["weights_sha256"]

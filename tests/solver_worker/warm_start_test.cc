@@ -80,6 +80,24 @@ TEST(WarmStartTest, StartingFromThePreviousObjectiveEqualsSendingItsBasis) {
             SolveAll(milp, {sent}).results(0).SerializeAsString());
 }
 
+TEST(WarmStartTest, ASearchKeepsThePreviousPointWhereABoundProvesItOptimal) {
+  KeyedRandom random(0, Purpose::kTestTask);
+  v1::Milp milp;
+  for (int j = 0; j < 12; ++j) AddVariable(0, 1, /*integer=*/true, 0, milp);
+  AddDenseRow({3, std::vector(12, 1.0), 3}, milp);
+  v1::Objective first;
+  v1::Objective tied;
+  for (int j = 0; j < 12; ++j) {
+    first.add_coefficients(random.Uniform(1, 2));
+    tied.add_coefficients(1);
+  }
+  const v1::ItemResult apart = SolveAll(milp, {first, tied});
+  EXPECT_THAT(apart.results(1).values(), Not(testing::ElementsAreArray(apart.results(0).values())));
+  tied.set_starts_from_previous(true);
+  const v1::ItemResult chained = SolveAll(milp, {first, tied});
+  EXPECT_THAT(chained.results(1).values(), testing::ElementsAreArray(apart.results(0).values()));
+}
+
 TEST(WarmStartTest, AnyBytesAsABasisGiveTheOptimum) {
   ForSeeds(12, [](KeyedRandom& random) {
     const v1::Milp milp = Production(random, 50);

@@ -76,8 +76,7 @@ absl::StatusOr<std::vector<v1::Decision>> CollectDecisions(const ProblemData& pr
                                                            const v1::SolveOptions& options,
                                                            PoolLane& lane, Abandoned abandoned) {
   const auto await = [&](Ticket& ticket) { return AwaitAnswers(lane, ticket, abandoned); };
-  SOLVENT_RETURN_IF_ERROR(await(plans.ticket()));
-  SOLVENT_RETURN_IF_ERROR(plans.DecideAloneWhereInfeasible(lane, await));
+  SOLVENT_RETURN_IF_ERROR(plans.Await(lane, await));
   const auto& [cases, outlook, forecast, distribution] = foreseen;
   const bool has_stages = problem.uncertainty != nullptr;
   std::vector<v1::Decision> decisions(cases.size());

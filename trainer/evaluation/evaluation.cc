@@ -1,6 +1,7 @@
 #include "trainer/evaluation/evaluation.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "common/status_macros.h"
@@ -16,17 +17,30 @@
 namespace solvent {
 namespace {
 
-struct Baseline {
+struct Predictor {
   std::string name;
+  // Where a baseline's regrets go. It is null for a model.
   v1::Regrets* (v1::Baselines::*field)();
-  std::unique_ptr<Policy> model;
+  std::shared_ptr<const Policy> policy;
 };
 
-absl::StatusOr<std::vector<Baseline>> BaselinesOf(const ProblemData& problem,
-                                                  const v1::StoredModel& model,
-                                                  const StopCheck& check) {
+class SharedPolicy : public Policy {
+ public:
+  explicit SharedPolicy(std::shared_ptr<const Policy> policy) : policy_(std::move(policy)) {}
+
+  Outlook Foresee(const Dataset& data, std::span<const Case> cases) const override {
+    return policy_->Foresee(data, cases);
+  }
+
+ private:
+  const std::shared_ptr<const Policy> policy_;
+};
+
+absl::StatusOr<std::vector<Predictor>> BaselinesOf(const ProblemData& problem,
+                                                   const v1::StoredModel& model,
+                                                   const StopCheck& check) {
   const Dataset& data = problem.data;
-  std::vector<Baseline> baselines;
+  std::vector<Predictor> baselines;
   if (!SupervisionOf(problem)->has_costs()) return baselines;
   // No baseline sees the task, so one forecast of a sample serves all its test tasks.
   const auto add = [&](std::string name, v1::Regrets* (v1::Baselines::*field)(),
@@ -155,6 +169,53 @@ class Examiner {
   Evaluation& evaluation_;
 };
 
+absl::StatusOr<Evaluation> Examine(const ProblemData& problem, const EvaluationSettings& settings,
+                                   const ScoringSolves& options,
+                                   std::span<const Predictor> predictors, JobSolves& solves) {
+  const Dataset& data = problem.data;
+  Evaluation evaluation{
+      .design = {.blocks = data.timeline.Blocks(data.test), .measure = TailMeasure::Of(problem)}};
+  std::vector<std::unique_ptr<Policy>> policies;
+  for (const Predictor& predictor : predictors) {
+    policies.push_back(std::make_unique<SharedPolicy>(predictor.policy));
+    evaluation.scores.push_back(
+        {.name = predictor.name, .by_sample = std::vector<MeanRegret>(data.test.size())});
+  }
+  Scoreboard board(problem, options, std::move(policies), solves);
+  SOLVENT_RETURN_IF_ERROR(Examiner(problem, board, evaluation).Run(settings));
+  return evaluation;
+}
+
+// Leaves the first model and the baselines that a verdict can be about, and returns the figures of
+// that model and of every baseline.
+std::vector<v1::RelaxedRegret> Screen(const ProblemData& problem, const Evaluation& relaxed,
+                                      std::vector<Predictor>& predictors) {
+  std::vector<std::tuple<std::int64_t, double, size_t>> ranks;
+  for (size_t i = 0; i < predictors.size(); ++i) {
+    if (predictors[i].field == nullptr) continue;
+    const v1::Comparison lead = Compare(relaxed.scores.front(), relaxed.scores[i], relaxed.design);
+    ranks.emplace_back(lead.reference_failures(), lead.absolute_gain(), i);
+  }
+  const size_t best = ranks.empty() ? 0 : std::get<2>(std::ranges::min(ranks));
+  std::vector<v1::RelaxedRegret> figures;
+  std::vector<Predictor> kept;
+  for (size_t i = 0; i < predictors.size(); ++i) {
+    const auto field = predictors[i].field;
+    if (i > 0 && field == nullptr) continue;
+    v1::RelaxedRegret& figure = figures.emplace_back();
+    figure.set_name(predictors[i].name);
+    if (const v1::Regrets regrets = RegretsOf(problem, relaxed.scores[i]);
+        regrets.has_absolute_regret())
+      figure.set_absolute_regret(regrets.absolute_regret());
+    figure.set_tested_exactly(
+        i == 0 || i == best || field == &v1::Baselines::mutable_forecast ||
+        (field == &v1::Baselines::mutable_with_scenarios && problem.aims.mind_risk()));
+    if (figure.tested_exactly()) kept.push_back(predictors[i]);
+  }
+  predictors = std::move(kept);
+  return figures;
+}
+
 }  // namespace
 
 v1::Regrets RegretsOf(const ProblemData& problem, const TestScores& scores) {
@@ -180,27 +241,32 @@ absl::StatusOr<Evaluation> Evaluate(const ProblemData& problem, const Evaluation
                                     JobSolves& solves) {
   if (!problem.carried.empty())
     return EvaluateRuns(problem, settings.solves, *models.front(), device, solves);
-  const Dataset& data = problem.data;
-  Evaluation evaluation{
-      .design = {.blocks = data.timeline.Blocks(data.test), .measure = TailMeasure::Of(problem)}};
-  std::vector<std::unique_ptr<Policy>> predictors;
-  const auto add = [&](const std::string& name, std::unique_ptr<Policy> predictor) {
-    predictors.push_back(std::move(predictor));
-    evaluation.scores.push_back(
-        {.name = name, .by_sample = std::vector<MeanRegret>(data.test.size())});
-  };
-  for (const v1::StoredModel* model : models) add("the model", MakePolicy(*model, device));
-  SOLVENT_ASSIGN_OR_RETURN(std::vector<Baseline> baselines,
+  std::vector<Predictor> predictors;
+  for (const v1::StoredModel* model : models)
+    predictors.push_back({"the model", nullptr, MakePolicy(*model, device)});
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Predictor> baselines,
                            BaselinesOf(problem, *models.front(), settings.baseline_check));
-  for (Baseline& baseline : baselines) add(baseline.name, std::move(baseline.model));
-  Scoreboard board(problem, settings.solves, std::move(predictors), solves);
-  SOLVENT_RETURN_IF_ERROR(Examiner(problem, board, evaluation).Run(settings));
+  predictors.insert(predictors.end(), baselines.begin(), baselines.end());
+
+  Evaluation relaxed;
+  std::vector<v1::RelaxedRegret> figures;
+  if (settings.screening) {
+    SOLVENT_ASSIGN_OR_RETURN(relaxed,
+                             Examine(problem, settings, *settings.screening, predictors, solves));
+    figures = Screen(problem, relaxed, predictors);
+    relaxed.scores.resize(models.size());
+  }
+  SOLVENT_ASSIGN_OR_RETURN(Evaluation evaluation,
+                           Examine(problem, settings, settings.solves, predictors, solves));
+  evaluation.screened = std::move(relaxed.scores);
 
   v1::JobResult& result = evaluation.result;
+  result.mutable_relaxed_regrets()->Assign(figures.begin(), figures.end());
   *result.mutable_regrets() = RegretsOf(problem, evaluation.scores.front());
-  for (size_t i = 0; i < baselines.size(); ++i) {
-    const TestScores& scores = evaluation.scores[models.size() + i];
-    *(result.mutable_baselines()->*baselines[i].field)() = RegretsOf(problem, scores);
+  for (size_t i = 0; i < predictors.size(); ++i) {
+    if (predictors[i].field == nullptr) continue;
+    const TestScores& scores = evaluation.scores[i];
+    *(result.mutable_baselines()->*predictors[i].field)() = RegretsOf(problem, scores);
     *result.add_comparisons() = Compare(evaluation.scores.front(), scores, evaluation.design);
   }
   SOLVENT_RETURN_IF_ERROR(

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_EVALUATION_EVALUATION_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,13 +26,18 @@ struct EvaluationSettings {
   ScoringSolves solves;
   // For the baselines that are fitted here. One that runs out of time is left out.
   StopCheck baseline_check = NeverStop;
+  // With these, which are on the relaxation, every predictor is first scored so. Only the first
+  // model, the best baseline and the user's forecast are then tested by real decisions.
+  std::optional<ScoringSolves> screening;
 };
 
 struct Evaluation {
   // It has the first model's regrets, the baselines' regrets, and the comparisons between them.
   v1::JobResult result;
-  // The models' scores in order, and then the baselines'.
+  // The scores of the models that were tested, in order, and then those of the baselines.
   std::vector<TestScores> scores;
+  // With a screening, every model's scores on the relaxation.
+  std::vector<TestScores> screened;
   // The names of the tasks in each `by_task`. Both are empty where each sample has its own task.
   std::vector<std::string> task_names;
   // The first kMostMeasuredTasks of those tasks.

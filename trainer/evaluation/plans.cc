@@ -11,9 +11,30 @@
 
 namespace solvent {
 
+namespace {
+
+// Returns the first policy that would decide a case as policy `k` does, which may be that itself.
+size_t FirstAlike(std::span<const Outlook> outlooks, size_t k, size_t index) {
+  for (size_t other = 0; other < k && !outlooks[k].stance; ++other) {
+    if (!outlooks[other].stance &&
+        std::ranges::equal(outlooks[other].Of(index), outlooks[k].Of(index), std::ranges::equal))
+      return other;
+  }
+  return k;
+}
+
+// A limit is on one solve, and would mean little to a part.
+bool MaySplit(const Outlook& outlook, const v1::SolveOptions& options) {
+  return outlook.stance && outlook.stance->planning->splits() && options.node_limit() == 0 &&
+         options.time_limit_seconds() == 0;
+}
+
+}  // namespace
+
 Plans::Plans(const ProblemData& problem, std::span<const Case> cases,
              std::span<const Outlook> outlooks, v1::SolveOptions options, PoolLane& lane,
-             Urgency urgency, std::span<const WarmStarts::Start> starts, const Future* future)
+             Urgency urgency, std::span<const WarmStarts::Start> starts, const Future* future,
+             bool chains_searches)
     : policies_(outlooks.size()) {
   options.set_return_basis(!starts.empty());
   // A future needs to know where each scenario's recourse is.
@@ -27,12 +48,24 @@ Plans::Plans(const ProblemData& problem, std::span<const Case> cases,
     variable_counts_.push_back(VariableCount(cases[i].task->milp()));
     if (problem.uncertainty != nullptr) stages_.push_back(&StagesOf(problem, cases[i]));
     // Policies mostly agree, so on a linear program each starts where the one before it ended.
-    // Searches gain little from that, and more from going to different threads.
-    const bool chained =
-        policies_ > 1 && !own_programs && !HasIntegers(cases[i].task->milp(), options);
+    // Quick searches gain little from that, and more from going to different threads.
+    const bool chained = policies_ > 1 && !own_programs &&
+                         (chains_searches || !HasIntegers(cases[i].task->milp(), options));
     for (size_t k = 0; k < policies_; ++k) {
+      if (const size_t alike = FirstAlike(outlooks, k, i); alike < k) {
+        places_.push_back(places_[i * policies_ + alike]);
+        continue;
+      }
       Program program = is_weighted_[k] ? ProgramToDecide(problem, cases[i], outlooks[k], i)
                                         : ProgramToDecide(problem, cases[i], outlooks[k].Of(i));
+      if (const Outlook& outlook = outlooks[k]; future == nullptr && MaySplit(outlook, options)) {
+        std::optional<SplitProgram> split =
+            SplitProgram::Of(program, variable_counts_.back(), options.relax());
+        if (split && outlook.stance) {
+          split_.emplace_back(items.size(), *std::move(split));
+          program = ProgramToDecide(problem, cases[i], outlook.stance->spread.centres[i]);
+        }
+      }
       if (future != nullptr) {
         OpenProgram open =
             OpenProgram::OfDecision(alone_.emplace_back(std::move(program)), problem.carried,
@@ -41,7 +74,7 @@ Plans::Plans(const ProblemData& problem, std::span<const Case> cases,
         program = std::move(open).Close();
       }
       if (k == 0 || !chained) items.emplace_back(program.task, options);
-      places_.emplace_back(items.size() - 1, chained ? k : 0);
+      places_.emplace_back(items.size() - 1, items.back().objectives.size());
       // The true optimum is never the start, since it would break ties in the policy's favour.
       const v1::WarmStart* start =
           (k == 0 || own_programs) && !starts.empty() ? starts[i].get() : nullptr;
@@ -49,13 +82,41 @@ Plans::Plans(const ProblemData& problem, std::span<const Case> cases,
           program.objective, start != nullptr ? View(start->incumbent()) : Doubles(), items.back());
       if (start != nullptr) objective.set_basis(start->basis());
       objective.set_starts_from_previous(chained && k > 0);
+      OfferCosts(outlooks[k].scenarios.front()[i], items.back());
     }
   }
   ticket_ = lane.Submit(std::move(items), urgency);
 }
 
-absl::Status Plans::DecideAloneWhereInfeasible(PoolLane& lane,
-                                               absl::FunctionRef<absl::Status(Ticket&)> await) {
+absl::Status Plans::Await(PoolLane& lane, AwaitTicket await) {
+  SOLVENT_RETURN_IF_ERROR(await(*ticket_));
+  SOLVENT_RETURN_IF_ERROR(SolveSplitPrograms(lane, await));
+  return DecideAloneWhereInfeasible(lane, await);
+}
+
+absl::Status Plans::Collect(JobSolves& solves, bool may_be_infeasible) {
+  SOLVENT_RETURN_IF_ERROR(
+      Await(solves.lane(), [&](Ticket& ticket) { return solves.lane().Wait(ticket); }));
+  return solves.CollectDecisions(*ticket_, may_be_infeasible);
+}
+
+absl::Status Plans::SolveSplitPrograms(PoolLane& lane, AwaitTicket await) {
+  if (split_.empty()) return absl::OkStatus();
+  std::vector<SplitRequest> requests;
+  std::vector<v1::SolveResult*> places;
+  for (auto& [item, program] : std::exchange(split_, {})) {
+    places.push_back(ticket_->entries[item].result.mutable_results(0));
+    const auto& start = places.back()->values();
+    requests.push_back({std::move(program), {start.begin(), start.end()}});
+  }
+  SOLVENT_ASSIGN_OR_RETURN(
+      std::vector<v1::SolveResult> results,
+      SolveInParts(std::move(requests), ticket_->entries.front().item.options, lane, await));
+  for (size_t i = 0; i < results.size(); ++i) *places[i] = std::move(results[i]);
+  return absl::OkStatus();
+}
+
+absl::Status Plans::DecideAloneWhereInfeasible(PoolLane& lane, AwaitTicket await) {
   for (size_t i = 0; i < alone_.size(); ++i) {
     if (SolveOf(i).status() != v1::SOLVE_STATUS_INFEASIBLE) continue;
     Ticket::Entry& entry = ticket_->entries[i];

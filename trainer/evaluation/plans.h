@@ -13,6 +13,8 @@
 #include "trainer/models/cost_model.h"
 #include "trainer/pool/solver_pool.h"
 #include "trainer/samples/problem_data.h"
+#include "trainer/solving/job_solves.h"
+#include "trainer/solving/split_solves.h"
 #include "trainer/solving/warm_starts.h"
 #include "trainer/tasks/stages.h"
 
@@ -22,20 +24,21 @@ namespace solvent {
 class Plans {
  public:
   // `outlooks` has that of each policy. `starts` is empty or has, for each case, the first policy's
-  // earlier decision or null. A `future` takes one policy, and may be null. The problem must
-  // outlive this.
+  // earlier decision or null. A `future` takes one policy, and may be null. With `chains_searches`,
+  // each policy's search has the decision of the one before it to beat. The problem must outlive
+  // this.
   Plans(const ProblemData& problem, std::span<const Case> cases, std::span<const Outlook> outlooks,
         v1::SolveOptions options, PoolLane& lane, Urgency urgency = Urgency::kNow,
-        std::span<const WarmStarts::Start> starts = {}, const Future* future = nullptr);
+        std::span<const WarmStarts::Start> starts = {}, const Future* future = nullptr,
+        bool chains_searches = false);
 
   size_t policies() const { return policies_; }
-  // The caller waits for this before it asks for any plan.
-  Ticket& ticket() const { return *ticket_; }
+  // Whether the first round of solves is over. Most plans need no other.
+  bool HasEnded(PoolLane& lane) const { return lane.HasEnded(*ticket_); }
 
-  // A forecast of later periods may admit no plan where the case itself has one. This decides those
-  // cases again with no future, once the ticket has ended.
-  absl::Status DecideAloneWhereInfeasible(PoolLane& lane,
-                                          absl::FunctionRef<absl::Status(Ticket&)> await);
+  // The caller does one of these before it asks for any plan. The second is as CollectDecisions.
+  absl::Status Await(PoolLane& lane, AwaitTicket await);
+  absl::Status Collect(JobSolves& solves, bool may_be_infeasible);
 
   // The solve of the program that decided a case.
   const v1::SolveResult& SolveOf(size_t index, size_t policy = 0) const;
@@ -46,6 +49,11 @@ class Plans {
   double ObjectiveOf(size_t index) const;
 
  private:
+  absl::Status SolveSplitPrograms(PoolLane& lane, AwaitTicket await);
+  // A forecast of later periods may admit no plan where the case itself has one. This decides those
+  // cases again with no future.
+  absl::Status DecideAloneWhereInfeasible(PoolLane& lane, AwaitTicket await);
+
   size_t policies_;
   std::shared_ptr<Ticket> ticket_;
   // The item and the objective of each solve, by case and then by policy.
@@ -58,6 +66,9 @@ class Plans {
   std::vector<const Stages*> stages_;
   // Each case's program before its future was added, if there is one.
   std::vector<Program> alone_;
+  // The programs that are solved in parts, each with the item that plans for its point forecast.
+  // That plan is their start, and their own then takes its place.
+  std::vector<std::pair<size_t, SplitProgram>> split_;
 };
 
 }  // namespace solvent

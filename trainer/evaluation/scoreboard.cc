@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/status_macros.h"
+#include "trainer/solving/optima_ahead.h"
 
 namespace solvent {
 
@@ -15,9 +16,11 @@ Scoreboard::Scoreboard(const ProblemData& problem, const ScoringSolves& options,
       scorer_(problem, options, solves, /*remember=*/false) {}
 
 absl::Status Scoreboard::Add(std::span<const Case> cases, const Listener& listener) {
-  constexpr size_t kCasesAtOnce = 128;
-  for (size_t start = 0; start < cases.size(); start += kCasesAtOnce) {
-    const auto part = cases.subspan(start, std::min(kCasesAtOnce, cases.size() - start));
+  if (cases.empty()) return absl::OkStatus();
+  const size_t at_once =
+      CasesAtOnce(*cases.front().task, 2 * (1 + models_.size()), solves_.lane().pool_threads());
+  for (size_t start = 0; start < cases.size(); start += at_once) {
+    const auto part = cases.subspan(start, std::min(at_once, cases.size() - start));
     std::vector<Outlook> outlooks;
     for (const std::unique_ptr<Policy>& model : models_)
       SOLVENT_RETURN_IF_ERROR(CheckFinite(outlooks.emplace_back(model->Foresee(data_, part))));

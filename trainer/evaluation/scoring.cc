@@ -12,6 +12,14 @@
 namespace solvent {
 namespace {
 
+// Policies that foresee the same share one solve. This returns the first that shares that of
+// `policy`.
+size_t FirstWithSolve(const Plans& plans, size_t index, size_t policy) {
+  size_t first = 0;
+  while (&plans.SolveOf(index, first) != &plans.SolveOf(index, policy)) ++first;
+  return first;
+}
+
 void CountService(const Stages& stages, Doubles decision, CaseRegret& regret) {
   regret.served = static_cast<int>(stages.served.size());
   for (const Served& served : stages.served)
@@ -63,18 +71,17 @@ PolicyRun::Batch PolicyRun::Start(std::vector<Case> cases, std::span<const Outlo
                                   Urgency urgency, std::span<const WarmStarts::Start> starts) {
   ReferenceRequest references = references_->Start(std::move(cases), urgency);
   Plans plans(problem_, references.cases, outlooks, options_.decisions, solves_.lane(), urgency,
-              starts);
+              starts, /*future=*/nullptr, options_.chains_searches);
   return {std::move(references), std::move(plans)};
 }
 
 bool PolicyRun::HasEnded(const Batch& batch) {
-  return references_->HasEnded(batch.references) && solves_.lane().HasEnded(batch.plans.ticket());
+  return references_->HasEnded(batch.references) && batch.plans.HasEnded(solves_.lane());
 }
 
 absl::StatusOr<std::vector<CaseRegret>> PolicyRun::Collect(Batch& batch, Irreparable irreparable) {
   SOLVENT_RETURN_IF_ERROR(references_->Await(batch.references));
-  SOLVENT_RETURN_IF_ERROR(
-      solves_.CollectDecisions(batch.plans.ticket(), HasUncertainEntries(problem_)));
+  SOLVENT_RETURN_IF_ERROR(batch.plans.Collect(solves_, HasUncertainEntries(problem_)));
   batch.completed.resize(batch.references.cases.size());
   if (problem_.uncertainty != nullptr) return ScoreAfterRecourse(batch, irreparable);
   std::vector<CaseRegret> regrets;
@@ -100,7 +107,8 @@ absl::StatusOr<std::vector<CaseRegret>> PolicyRun::ScoreAfterRecourse(Batch& bat
   for (size_t i = 0; i < cases.size(); ++i) {
     const Program truth = TrueProgram(problem_, cases[i]);
     for (size_t k = 0; k < plans.policies(); ++k) {
-      if (std::vector<double> values = plans.ValuesOf(i, k); !values.empty())
+      if (std::vector<double> values = plans.ValuesOf(i, k);
+          !values.empty() && FirstWithSolve(plans, i, k) == k)
         recourse.Add(truth, StagesOf(problem_, cases[i]), std::move(values));
     }
   }
@@ -113,6 +121,10 @@ absl::StatusOr<std::vector<CaseRegret>> PolicyRun::ScoreAfterRecourse(Batch& bat
     const Supervision::Scorer score =
         supervision_->ScorerFor(cases[i], *batch.references.optima[i]);
     for (size_t k = 0; k < plans.policies(); ++k) {
+      if (const size_t first = FirstWithSolve(plans, i, k); first < k) {
+        regrets.push_back(regrets[i * plans.policies() + first]);
+        continue;
+      }
       const v1::SolveResult& solve = plans.SolveOf(i, k);
       regrets.push_back(
           {.failed = true, .infeasible = solve.status() != v1::SOLVE_STATUS_UNBOUNDED});

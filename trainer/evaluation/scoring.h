@@ -16,6 +16,8 @@ struct ScoringSolves {
   v1::SolveOptions optima;
   // These are for the decisions that the predictions lead to.
   v1::SolveOptions decisions;
+  // As in Plans.
+  bool chains_searches = false;
 };
 
 // Fails if training has diverged.

@@ -15,7 +15,7 @@ struct ResourceLimits {
   // The memory that a file may take once it is read, however small it is. See MemoryBudget.
   std::int64_t max_expanded_mb = 640;
   // This counts the nonzeros of one task's constraints.
-  std::int64_t max_nonzeros = 10'000'000;
+  std::int64_t max_nonzeros = 20'000'000;
   std::int64_t max_parameters = 20'000'000;
   // This counts the numbers in a data set, or in the steps that are in flight at once.
   std::int64_t max_data_values = 500'000'000;

@@ -29,11 +29,16 @@ struct LossOutput {
 struct Question {
   std::span<const std::vector<double>> objectives;
   bool wants_solution_pool = false;
+  // The costs that a single objective was made from, which may be far shorter to send. May be
+  // empty.
+  Doubles costs;
 };
 
 // Gives an optimum of the sample's task for each objective, in order.
 inline Question Solve(const ObjectiveList& objectives) { return {objectives}; }
-inline Question Solve(const std::vector<double>& objective) { return {{&objective, 1}}; }
+inline Question Solve(const std::vector<double>& objective, Doubles costs = {}) {
+  return {.objectives = {&objective, 1}, .costs = costs};
+}
 // Gives distinct feasible points of the task: the true solution first, then the objectives' optima
 // and, where the task never changes, the latest solutions that training has seen.
 inline Question SolutionPool(const ObjectiveList& objectives) { return {objectives, true}; }

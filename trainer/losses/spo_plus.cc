@@ -12,7 +12,7 @@ LossRun Run(LossInput input, const v1::LossOptions&) {
   for (int k = 0; k < costs.size(); ++k)
     costs[k] = 2 * input.predicted_costs[k] - input.true_costs[k];
   const std::vector<double> objective = ObjectiveFor(input.task, costs);
-  const SolutionList z = co_await Solve(objective);
+  const SolutionList z = co_await Solve(objective, costs);
   const std::vector<double> slope = Difference(2 * input.sign(), input.true_solution, z[0]);
   co_return {.value = Dot(objective, slope) / 2, .gradient = PullBack(input.task, slope)};
 }

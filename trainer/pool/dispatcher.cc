@@ -73,6 +73,12 @@ Lane& Dispatcher::OpenLane(std::string name, Lane* parent) {
   return lane;
 }
 
+void Dispatcher::SetSpare(Lane& lane, bool is_spare) {
+  const absl::MutexLock lock(mutex_);
+  lane.is_spare = is_spare;
+  lane.charge = lane.parent->charge;
+}
+
 void Dispatcher::CancelLane(Lane& lane) {
   {
     const absl::MutexLock lock(mutex_);
@@ -120,7 +126,8 @@ std::shared_ptr<Ticket> Dispatcher::Submit(Lane& lane, std::vector<WorkItem> ite
   if (!HasWork(lane)) {
     double lowest = -1;
     for (Lane& other : lanes_) {
-      if (HasWork(other) && (lowest < 0 || other.charge < lowest)) lowest = other.charge;
+      if (!other.is_spare && HasWork(other) && (lowest < 0 || other.charge < lowest))
+        lowest = other.charge;
     }
     lane.charge = std::max(lane.charge, lowest);
   }
@@ -230,7 +237,8 @@ void Dispatcher::Deliver(Worker& worker, Batch& batch, v1::BatchResult result) {
     if (slot.settled()) continue;
     if (IsAnswered(result.items(i))) {
       worker.status.solves += result.items(i).results_size();
-      for (Lane* lane = slot.ticket->lane; lane != nullptr; lane = lane->parent)
+      for (Lane* lane = slot.ticket->lane; lane != nullptr;
+           lane = lane->is_spare ? nullptr : lane->parent)
         lane->solves += result.items(i).results_size();
       slot.ticket->lane->charge += result.items(i).seconds();
       Accept(slot, std::move(*result.mutable_items(i)));

@@ -84,6 +84,8 @@ class Dispatcher {
 
   // Jobs call the methods from here to SolvesDone. A lane's `parent` must outlive it.
   Lane& OpenLane(std::string name, Lane* parent = nullptr);
+  // For a lane with a parent. One that ceases to be spare goes on level with that.
+  void SetSpare(Lane& lane, bool is_spare);
   // Fails the lane's open tickets and stops their solves. The lane may submit more afterwards.
   void DropWork(Lane& lane);
   // Fails the lane's tickets, now and later, and stops their solves.

@@ -31,9 +31,12 @@ v1::ItemResult SolveOrFail(ItemSolver& solver, const WorkItem& item,
 
 }  // namespace
 
-std::jthread StartLocalWorker(Dispatcher& dispatcher, int index) {
+std::jthread StartLocalWorker(Dispatcher& dispatcher, int index,
+                              std::shared_ptr<SharedPreparations> shared) {
   // A local worker has one batch at a time, so two threads never share its solver at once.
-  const auto solve = [solver = std::make_shared<ItemSolver>()](const Batch& batch) {
+  const auto solver = std::make_shared<ItemSolver>();
+  solver->ShareWithOthers(std::move(shared));
+  const auto solve = [solver](const Batch& batch) {
     v1::BatchResult result;
     for (const Slot& slot : batch.slots)
       *result.add_items() = SolveOrFail(*solver, slot.entry().item, batch.cancelled);

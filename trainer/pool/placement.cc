@@ -108,7 +108,9 @@ void Dispatcher::Dispatch() {
   while (true) {
     Lane* next = nullptr;
     for (Lane& lane : lanes_) {
-      if (HasWork(lane) && (next == nullptr || lane.charge < next->charge)) next = &lane;
+      if (HasWork(lane) && (next == nullptr || std::pair(lane.is_spare, lane.charge) <
+                                                   std::pair(next->is_spare, next->charge)))
+        next = &lane;
     }
     if (next == nullptr) return;
     const Claim claim = NextClaimOf(*next);

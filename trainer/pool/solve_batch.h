@@ -22,6 +22,9 @@ struct WorkItem {
   TaskPtr task;
   v1::SolveOptions options;
   google::protobuf::RepeatedPtrField<v1::Objective> objectives;
+  // The costs from which the task's map gives each objective. They travel in its place if there are
+  // as many, and the task `travels_as_costs`.
+  std::vector<v1::MappedCosts> costs;
 };
 
 enum class Urgency : std::uint8_t {
@@ -82,6 +85,8 @@ struct Lane {
   // The worker time that this lane has had. The lane with the lowest charge is served next. A lane
   // that was idle starts level with the busy ones.
   double charge = 0;
+  // Whether it is served only when no other lane has work. Its solves are then not its parent's.
+  bool is_spare = false;
   bool cancelled = false;
   absl::CondVar ticket_ended;
 };

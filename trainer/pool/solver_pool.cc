@@ -6,6 +6,7 @@
 #include "absl/strings/cord.h"
 #include "absl/strings/str_join.h"
 #include "common/status_macros.h"
+#include "solver_worker/shared_preparations.h"
 #include "trainer/pool/local_workers.h"
 #include "trainer/pool/remote_workers.h"
 
@@ -20,8 +21,9 @@ absl::StatusOr<std::unique_ptr<SolverPool>> SolverPool::Create(const PoolOptions
                                                                Metrics& metrics) {
   std::unique_ptr<SolverPool> pool(new SolverPool(options, metrics));
   if (options.workers.empty()) {
+    const auto shared = std::make_shared<SharedPreparations>();
     for (int i = 0; i < options.local_threads; ++i) {
-      pool->local_workers_.push_back(StartLocalWorker(pool->dispatcher_, i));
+      pool->local_workers_.push_back(StartLocalWorker(pool->dispatcher_, i, shared));
     }
     return pool;
   }

@@ -68,6 +68,9 @@ class PoolLane {
   absl::Status Wait(Ticket& ticket, absl::Time deadline = absl::InfiniteFuture());
   // From then on, every wait for solves that are not done ends with DEADLINE_EXCEEDED.
   void set_deadline(absl::Time deadline) { deadline_ = deadline; }
+  // A lane beside another may be spare: its solves then take only threads that no job has a use
+  // for.
+  void set_spare(bool is_spare) { dispatcher_.SetSpare(lane_, is_spare); }
   // Gives up all that was submitted, so that it does not hold up what comes next.
   void DropWork() { dispatcher_.DropWork(lane_); }
 

@@ -42,6 +42,7 @@ bool IsLarge(const SharedTask& task) { return task.approximate_bytes() >= 16 << 
 
 // A large program goes by its hash, so that later jobs find it too, and a small one by its address.
 std::string WireKey(const SharedTask& task) {
+  if (task.travels_as_costs()) return task.task_hash();
   return IsLarge(task) ? task.milp_hash() : absl::StrCat(absl::Hex(&task));
 }
 
@@ -123,20 +124,40 @@ class Conversation {
       const WorkItem& work = slot.entry().item;
       v1::SolveItem& item = *packed.add_items();
       item.unsafe_arena_set_allocated_options(const_cast<v1::SolveOptions*>(&work.options));
-      for (const v1::Objective& objective : work.objectives) {
+      PackProgram(work.task, std::exchange(latest, work.task.get()), held, packed);
+      PackObjectives(work, item);
+    }
+  }
+
+  // It is for the batch's last item. `previous` is the task of the one before that, or null.
+  void PackProgram(const TaskPtr& task, const SharedTask* previous, HeldPrograms& held,
+                   v1::SolveBatch& packed) {
+    v1::SolveItem& item = *packed.mutable_items()->rbegin();
+    if (previous != nullptr && PackAsChanges(*previous, *task, item)) return;
+    item.set_milp_hash(WireKey(*task));
+    if (cache_bytes_ > 0 && held.Find(item.milp_hash()) != nullptr) return;
+    if (IsLarge(*task) && cache_bytes_ > 0) {
+      if (previous == nullptr && PackAfterAnchor(*task, held, packed)) return;
+      anchors_.push_front(task);
+      if (anchors_.size() > kMostAnchors) anchors_.pop_back();
+    }
+    item.unsafe_arena_set_allocated_milp(const_cast<v1::Milp*>(&task->milp()));
+    if (task->travels_as_costs())
+      item.unsafe_arena_set_allocated_cost_map(const_cast<v1::CostMap*>(&task->task().cost_map()));
+    held.Add(item.milp_hash(), static_cast<std::int64_t>(item.milp().ByteSizeLong()), task);
+  }
+
+  static void PackObjectives(const WorkItem& work, v1::SolveItem& item) {
+    const bool as_costs = work.task->travels_as_costs() && !item.has_changes() &&
+                          work.costs.size() == work.objectives.size();
+    for (int i = 0; i < work.objectives.size(); ++i) {
+      const v1::Objective& objective = work.objectives[i];
+      if (!as_costs) {
         item.mutable_objectives()->UnsafeArenaAddAllocated(const_cast<v1::Objective*>(&objective));
+        continue;
       }
-      const SharedTask* previous = std::exchange(latest, work.task.get());
-      if (previous != nullptr && PackAsChanges(*previous, *work.task, item)) continue;
-      item.set_milp_hash(WireKey(*work.task));
-      if (cache_bytes_ > 0 && held.Find(item.milp_hash()) != nullptr) continue;
-      if (IsLarge(*work.task) && cache_bytes_ > 0) {
-        if (previous == nullptr && PackAfterAnchor(*work.task, held, packed)) continue;
-        anchors_.push_front(work.task);
-        if (anchors_.size() > kMostAnchors) anchors_.pop_back();
-      }
-      item.unsafe_arena_set_allocated_milp(const_cast<v1::Milp*>(&work.task->milp()));
-      held.Add(item.milp_hash(), static_cast<std::int64_t>(item.milp().ByteSizeLong()), work.task);
+      (*item.add_objectives() = objective).clear_coefficients();
+      *item.add_costs() = work.costs[i];
     }
   }
 
@@ -146,10 +167,9 @@ class Conversation {
   bool PackAfterAnchor(const SharedTask& task, HeldPrograms& held, v1::SolveBatch& packed) const {
     v1::SolveItem& first = *packed.mutable_items(0);
     for (const TaskPtr& anchor : anchors_) {
-      if (held.Find(anchor->milp_hash()) == nullptr || !PackAsChanges(*anchor, task, first))
-        continue;
+      if (held.Find(WireKey(*anchor)) == nullptr || !PackAsChanges(*anchor, task, first)) continue;
       first.clear_milp_hash();
-      packed.add_items()->set_milp_hash(anchor->milp_hash());
+      packed.add_items()->set_milp_hash(WireKey(*anchor));
       packed.mutable_items()->SwapElements(0, 1);
       return true;
     }

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 
 namespace solvent {
 namespace {
@@ -119,6 +120,18 @@ std::string DescribeService(const v1::ServiceReached& service) {
   return text;
 }
 
+std::string DescribeScreening(const v1::JobResult& result) {
+  std::vector<std::string> figures;
+  for (const v1::RelaxedRegret& one : result.relaxed_regrets()) {
+    figures.push_back(absl::StrCat(
+        one.name(), " ", one.has_absolute_regret() ? Amount(one.absolute_regret()) : "failed"));
+  }
+  return absl::StrCat(
+      "Only the baselines in the table were tested by real decisions. They were chosen by their "
+      "mean regret on the test samples' relaxations: ",
+      absl::StrJoin(figures, "; "), ".");
+}
+
 TextTable GraphTable(const v1::GraphScores& scores) {
   const std::string where = absl::StrCat("on ", scores.graphs(), " graphs");
   if (scores.has_set_ratio()) {
@@ -211,7 +224,8 @@ std::vector<std::string> Verdicts(const v1::JobResult& result) {
   std::vector<std::string> verdicts;
   for (const v1::ServiceReached& service : result.service())
     verdicts.push_back(DescribeService(service));
-  const bool has_rivals = result.has_verdict() && result.comparisons_size() > 1;
+  const bool has_rivals =
+      result.has_verdict() && (result.comparisons_size() > 1 || !result.relaxed_regrets().empty());
   if (has_rivals) {
     verdicts.push_back(absl::StrCat("The best baseline is ", result.verdict().reference(), ". ",
                                     result.verdict().verdict()));
@@ -241,6 +255,7 @@ std::vector<std::string> Caveats(const v1::JobResult& result) {
                         100 * result.calibration().coverage(), result.calibration().samples()));
   }
   if (!result.strategy().summary().empty()) caveats.push_back(result.strategy().summary());
+  if (!result.relaxed_regrets().empty()) caveats.push_back(DescribeScreening(result));
   const v1::SolveCounts& solves = result.solves();
   // Where the optima are known to be near zero, no relative regret is shown.
   if (!result.regrets().optima_near_zero()) {

@@ -7,7 +7,8 @@ namespace solvent {
 struct ExpectedWork {
   ExpectedWork operator+(const ExpectedWork& other) const {
     return {training_solves + other.training_solves, choice_solves + other.choice_solves,
-            test_solves + other.test_solves, steps + other.steps};
+            test_solves + other.test_solves, steps + other.steps,
+            screening_solves + other.screening_solves};
   }
 
   // The solves that the strategy may put on the relaxation.
@@ -17,6 +18,8 @@ struct ExpectedWork {
   double test_solves = 0;
   // Gradient steps.
   double steps = 0;
+  // Those on the relaxation that choose which baselines are tested.
+  double screening_solves = 0;
 };
 
 }  // namespace solvent

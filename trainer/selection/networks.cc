@@ -9,6 +9,7 @@
 #include "trainer/models/policies/scenarios.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/samples/uncertainty.h"
+#include "trainer/selection/case_scores.h"
 
 namespace solvent {
 namespace {
@@ -103,6 +104,23 @@ TrainedCandidate NetworkTrainer::Untrained(const NetworkPlan& plan) const {
   return candidate;
 }
 
+absl::StatusOr<std::optional<ValidationScore>> NetworkTrainer::ScoreToBeat() const {
+  if (training_.start == nullptr || job_.space.must_be_tuned || job_.space.earlier != nullptr ||
+      training_.validation.empty() || training_.loop.patience == 0)
+    return std::nullopt;
+  SOLVENT_ASSIGN_OR_RETURN(
+      const std::vector<Case> cases,
+      ValidationCases(*job_.problem.tasks, training_.validation, training_.seed, /*round=*/0));
+  std::vector<std::unique_ptr<Policy>> start;
+  start.push_back(std::make_unique<ForecastTable>(*point_->by_regret.on_trial));
+  const absl::StatusOr<std::vector<CaseScores>> scores =
+      ScoreCases(job_.problem, training_.validation_solves, std::move(start), cases,
+                 job_.budget.Deadline(kTrainingShare), job_.solves);
+  if (absl::IsDeadlineExceeded(scores.status())) return std::nullopt;
+  SOLVENT_RETURN_IF_ERROR(scores.status());
+  return ScoreOver(scores->front());
+}
+
 absl::StatusOr<TrainedNetworks> NetworkTrainer::TrainAll() {
   TrainedNetworks networks;
   std::vector<TrainedCandidate>& candidates = networks.candidates;
@@ -113,12 +131,16 @@ absl::StatusOr<TrainedNetworks> NetworkTrainer::TrainAll() {
     trainees.push_back({job_.problem, training_, candidates.emplace_back(Untrained(plan))});
     trainees.back().training.loop.learning_rate = plan.learning_rate;
   }
-  const std::optional<Race> race = RaceOf(job_.strategy());
-  const bool relaxed = job_.strategy().relaxed();
+  std::optional<Race> race = RaceOf(job_.strategy());
+  const std::string stage =
+      !race ? "" : (job_.strategy().relaxed() ? "fine-tuning on the relaxation" : "fine-tuning");
+  SOLVENT_ASSIGN_OR_RETURN(const std::optional<ValidationScore> to_beat, ScoreToBeat());
+  if (to_beat) {
+    if (!race) race = RaceWithoutLosers();
+    race->start = to_beat;
+  }
   SOLVENT_RETURN_IF_ERROR(trainer_.Train(
-      trainees, {.stage = !race ? "" : (relaxed ? "fine-tuning on the relaxation" : "fine-tuning"),
-                 .deadline = job_.budget.Deadline(kTrainingShare),
-                 .race = race}));
+      trainees, {.stage = stage, .deadline = job_.budget.Deadline(kTrainingShare), .race = race}));
   for (TrainedCandidate& candidate : candidates) candidate.RecordKeptEpoch();
   const auto rank = [](const TrainedCandidate& one) {
     return std::pair(one.summary.dropped_after_epoch() > 0, one.stopping_score());

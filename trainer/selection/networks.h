@@ -41,6 +41,8 @@ class NetworkTrainer {
   const v1::Timing& effort() const { return trainer_.effort(); }
 
  private:
+  // Returns nothing if the networks need not beat their start, or there is no time to score it.
+  absl::StatusOr<std::optional<ValidationScore>> ScoreToBeat() const;
   TrainedCandidate Untrained(const NetworkPlan& plan) const;
   TrainedCandidate Untuned(const NetworkPlan& plan) const;
 

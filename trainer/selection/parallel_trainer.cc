@@ -1,12 +1,12 @@
 #include "trainer/selection/parallel_trainer.h"
 
 #include <algorithm>
-#include <atomic>
 #include <deque>
-#include <future>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "common/parallel.h"
+#include "common/process.h"
 #include "common/status_macros.h"
 
 namespace solvent {
@@ -21,7 +21,9 @@ void ThinOut(const Race& race, int epoch, std::vector<CandidateRun*>& field) {
     field.back()->candidate().summary.set_dropped_after_epoch(epoch);
   }
   for (CandidateRun* run : field) {
-    if (run->previous_score() && race.Stops(*run->previous_score(), run->score())) run->Conclude();
+    const std::optional<ValidationScore>& before = run->previous_score();
+    if ((before && race.Stops(*before, run->score())) || race.CannotBeKept(epoch, run->score()))
+      run->Conclude();
   }
 }
 
@@ -57,7 +59,8 @@ absl::Status ParallelTrainer::Train(std::span<const Trainee> group, const Rules&
     if (running.empty()) break;
     const double epochs_ahead = static_cast<double>(running.size()) * (next - done);
     context_.observer.OnStage(
-        {.name = races ? absl::StrCat(rules.stage, ", to epoch ", next) : rules.stage,
+        {.name = races && !rules.stage.empty() ? absl::StrCat(rules.stage, ", to epoch ", next)
+                                               : rules.stage,
          .solves = epochs_ahead * training.SolvesInEpoch(),
          .steps = epochs_ahead * static_cast<double>(progress_.steps_each) / epochs,
          .deadline = rules.deadline});
@@ -71,28 +74,18 @@ absl::Status ParallelTrainer::Train(std::span<const Trainee> group, const Rules&
 
 absl::Status ParallelTrainer::TrainThrough(int epoch, std::span<CandidateRun* const> runs,
                                            std::stop_source& stop, absl::Time deadline) {
-  std::atomic<int> next = 0;
-  const auto work = [&] {
+  // A candidate waits for solves as well as computing, so there is room for as many as either could
+  // serve. Under a deadline all start at once, so that each gets its share of the time.
+  const int room = deadline == absl::InfiniteFuture()
+                       ? std::max(AvailableCpus(), progress_.solves.lane().pool_threads())
+                       : INT32_MAX;
+  return ForEachInParallel(runs.size(), room, [&](size_t i) {
     // A failure, be it a status or LibTorch's exception, stops the others.
     absl::Cleanup stop_the_others = [&] { stop.request_stop(); };
-    for (int i = next++; i < runs.size(); i = next++)
-      SOLVENT_RETURN_IF_ERROR(runs[i]->TrainThrough(epoch));
+    SOLVENT_RETURN_IF_ERROR(runs[i]->TrainThrough(epoch));
     std::move(stop_the_others).Cancel();
     return absl::OkStatus();
-  };
-  // Under a deadline all start at once, so that each gets its share of the time.
-  const int room = deadline == absl::InfiniteFuture()
-                       ? std::max(1, progress_.solves.lane().pool_threads())
-                       : INT32_MAX;
-  std::vector<std::future<absl::Status>> threads;
-  while (threads.size() < std::min<size_t>(room, runs.size()))
-    threads.push_back(std::async(std::launch::async, work));
-  absl::Status status;
-  for (std::future<absl::Status>& thread : threads) {
-    const absl::Status ended = thread.get();
-    if (!ended.ok() && (status.ok() || absl::IsCancelled(status))) status = ended;
-  }
-  return status;
+  });
 }
 
 ExpectedWork WorkOfTraining(const CostTraining& training, int candidates,

@@ -17,7 +17,12 @@ struct Race {
   // How many of `candidates` go on after a comparison.
   size_t Survivors(size_t candidates) const;
   // Whether the remaining candidates can run to their end, with nothing more to be decided.
-  bool IsSettled(size_t candidates) const { return candidates <= finalists && !needs_gains; }
+  bool IsSettled(size_t candidates) const {
+    return candidates <= finalists && !needs_gains && !start;
+  }
+  // Whether a correction with this best score after that epoch gains too little on its start for
+  // the evidence ever to keep it.
+  bool CannotBeKept(int epoch, const ValidationScore& best) const;
   // Whether a candidate stops because the epochs since the last comparison gained too little.
   bool Stops(const ValidationScore& before, const ValidationScore& after) const;
 
@@ -26,7 +31,12 @@ struct Race {
   int finalists = 0;
   // Whether a candidate also has to gain each time that its epochs double.
   bool needs_gains = false;
+  // The score of the forecast that the candidates correct, if they are kept only by beating it.
+  std::optional<ValidationScore> start;
 };
+
+// Returns a race that drops no candidate for trailing another.
+Race RaceWithoutLosers();
 
 // Returns nothing where solves are cheap, and every candidate runs to its end.
 std::optional<Race> RaceOf(const v1::SolveStrategy& strategy);

@@ -23,35 +23,26 @@ TrainingOptima::TrainingOptima(const RecipeContext& job)
       // Under a time limit, training had better start as soon as the first optima are back.
       wanted_(job.solves.caches().shared != nullptr && tuning_.tasks->repeats() &&
               tuning_.SolvesPerSample() > 0 && !job.space.timed),
-      optima_(job.problem, tuning_.solves, job.solves, /*remember=*/false) {}
+      optima_(job.problem, tuning_.solves, job.solves) {}
 
 absl::Status TrainingOptima::Start(std::span<const int> samples) {
-  // Each part is stored once it has been awaited, so that a stop loses little.
-  constexpr size_t kPart = 128;
-  for (size_t first = 0; wanted_ && first < samples.size(); first += kPart) {
-    std::vector<Case> cases;
-    for (const int sample : samples.subspan(first, std::min(kPart, samples.size() - first))) {
-      SOLVENT_ASSIGN_OR_RETURN(
-          TaskPtr task, tuning_.tasks->ForTraining(sample, {tuning_.seed, Purpose::kTrainingTask}));
-      cases.push_back({sample, std::move(task)});
-    }
-    started_.push_back(optima_.Start(std::move(cases), Urgency::kAhead));
+  if (!wanted_) return absl::OkStatus();
+  std::vector<Case> cases;
+  for (const int sample : samples) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        TaskPtr task, tuning_.tasks->ForTraining(sample, {tuning_.seed, Purpose::kTrainingTask}));
+    cases.push_back({sample, std::move(task)});
   }
+  optima_.Add(cases);
   return absl::OkStatus();
 }
 
 absl::Status TrainingOptima::Complete(std::span<const int> samples) {
   if (!wanted_) return absl::OkStatus();
   job_.context.observer.OnStage({"solving true optima", static_cast<double>(samples.size())});
-  SOLVENT_RETURN_IF_ERROR(AwaitStarted());
+  SOLVENT_RETURN_IF_ERROR(optima_.Await());
   SOLVENT_RETURN_IF_ERROR(Start(samples));
-  return AwaitStarted();
-}
-
-absl::Status TrainingOptima::AwaitStarted() {
-  for (; !started_.empty(); started_.pop_front())
-    SOLVENT_RETURN_IF_ERROR(optima_.Await(started_.front()));
-  return absl::OkStatus();
+  return optima_.Await();
 }
 
 }  // namespace solvent

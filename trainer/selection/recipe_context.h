@@ -1,13 +1,12 @@
 #ifndef SOLVENT_TRAINER_SELECTION_RECIPE_CONTEXT_H_
 #define SOLVENT_TRAINER_SELECTION_RECIPE_CONTEXT_H_
 
-#include <deque>
 #include <span>
 
 #include "solvent/v1/storage.pb.h"
 #include "trainer/selection/search_space.h"
+#include "trainer/solving/optima_ahead.h"
 #include "trainer/solving/solve_strategy.h"
-#include "trainer/solving/true_optima.h"
 #include "trainer/training/job_context.h"
 #include "trainer/training/time_budget.h"
 
@@ -43,13 +42,10 @@ class TrainingOptima {
   absl::Status Complete(std::span<const int> samples);
 
  private:
-  absl::Status AwaitStarted();
-
   const RecipeContext& job_;
   const CostTraining tuning_;
   const bool wanted_;
-  TrueOptima optima_;
-  std::deque<ReferenceRequest> started_;
+  OptimaAhead optima_;
 };
 
 }  // namespace solvent

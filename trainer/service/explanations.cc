@@ -119,7 +119,8 @@ absl::Status Explain(const ModelAndSamples& loaded, const ForeseenCases& foresee
   if (baseline) {
     SOLVENT_RETURN_IF_ERROR(CheckFinite(baseline->outlook));
     plans.emplace(problem, cases, std::span(&baseline->outlook, 1), options, lane);
-    SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, plans->ticket(), abandoned));
+    SOLVENT_RETURN_IF_ERROR(
+        plans->Await(lane, [&](Ticket& ticket) { return AwaitAnswers(lane, ticket, abandoned); }));
   }
   const bool may_have_margin =
       HasUncertainEntries(problem) && PartsOf(loaded.model->stored).network != nullptr;

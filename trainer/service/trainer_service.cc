@@ -27,6 +27,8 @@ constexpr int kLargestPage = 1000;
 constexpr int kLongestKey = 200;
 constexpr int kLongestLabel = 200;
 constexpr absl::Duration kWatchInterval = absl::Milliseconds(100);
+// A watcher hears of a job this often even if nothing has changed, so that its log can say so.
+constexpr absl::Duration kHeartbeat = absl::Seconds(10);
 
 // Refuses a spec with fields of a newer version, which would otherwise be ignored in silence.
 absl::StatusOr<v1::JobSpec> Understood(v1::JobSpec spec) {
@@ -158,6 +160,7 @@ absl::Status TrainerService::Watch(Context* context, const v1::WatchJobRequest& 
   int offset = request.epoch_offset();
   if (offset < 0) return BadInput("epoch_offset is ", offset, "; it must not be negative");
   std::string last_sent;
+  absl::Time next_heartbeat;
   for (absl::Duration patience; !context->IsCancelled(); patience = kWatchInterval) {
     SOLVENT_ASSIGN_OR_RETURN(const v1::JobRecord record,
                              scheduler_.Get(request.job_id(), patience));
@@ -165,7 +168,10 @@ absl::Status TrainerService::Watch(Context* context, const v1::WatchJobRequest& 
     *response.mutable_job() = Present(record.job());
     for (; offset < record.epochs_size(); ++offset) *response.add_epochs() = record.epochs(offset);
     const std::string before = std::exchange(last_sent, response.job().SerializeAsString());
-    if ((before != last_sent || !response.epochs().empty()) && !writer.Write(response)) break;
+    if (before != last_sent || !response.epochs().empty() || absl::Now() >= next_heartbeat) {
+      if (!writer.Write(response)) break;
+      next_heartbeat = absl::Now() + kHeartbeat;
+    }
     if (HasEnded(response.job())) return absl::OkStatus();
   }
   return absl::CancelledError("");

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/cost_map.h"
 #include "common/status_macros.h"
 
 namespace solvent {
@@ -14,6 +15,13 @@ v1::Objective& AddObjective(Doubles coefficients, Doubles incumbent, WorkItem& i
   objective.mutable_coefficients()->Assign(coefficients.begin(), coefficients.end());
   objective.mutable_incumbent()->Assign(incumbent.begin(), incumbent.end());
   return objective;
+}
+
+void OfferCosts(Doubles costs, WorkItem& item) {
+  const v1::Task& task = item.task->task();
+  if (item.task->travels_as_costs() && costs.size() == task.cost_map().cost_count() &&
+      std::ranges::equal(ObjectiveFor(task, costs), item.objectives.rbegin()->coefficients()))
+    item.costs.emplace_back().mutable_values()->Assign(costs.begin(), costs.end());
 }
 
 bool HasIntegers(const v1::Milp& milp, const v1::SolveOptions& options) {

@@ -14,6 +14,9 @@ namespace solvent {
 
 v1::Objective& AddObjective(Doubles coefficients, Doubles incumbent, WorkItem& item);
 
+// Lets the item's latest objective travel as these costs, if they give it and that is shorter.
+void OfferCosts(Doubles costs, WorkItem& item);
+
 // Whether solves of the program under these options have to branch.
 bool HasIntegers(const v1::Milp& milp, const v1::SolveOptions& options);
 

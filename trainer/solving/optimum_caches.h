@@ -42,9 +42,15 @@ class SharedOptima {
             std::shared_ptr<v1::SolveResult> optimum);
 
  private:
+  struct Held {
+    std::shared_ptr<v1::SolveResult> result;
+    // Of a task with many variables only the values that are not zero are held. These are their
+    // places.
+    std::optional<std::vector<int>> places;
+  };
+
   absl::Mutex mutex_;
-  absl::flat_hash_map<std::tuple<TaskPtr, int, std::string>, std::shared_ptr<v1::SolveResult>>
-      optima_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<std::tuple<TaskPtr, int, std::string>, Held> optima_ ABSL_GUARDED_BY(mutex_);
   double values_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 

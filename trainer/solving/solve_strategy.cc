@@ -14,9 +14,6 @@
 namespace solvent {
 namespace {
 
-// The relaxation only stands in for the task, so it has to be this many times cheaper.
-constexpr int kLeastGainOfRelaxing = 3;
-
 struct Measurement {
   std::int64_t work = 0;
   double seconds = 0;
@@ -46,6 +43,7 @@ absl::StatusOr<Measurement> Measure(const ProblemData& problem, const std::vecto
   for (const Case& one : cases) {
     const Program truth = TrueProgram(problem, one);
     AddObjective(truth.objective, {}, items.emplace_back(truth.task, options));
+    OfferCosts(problem.data.Costs(one.sample), items.back());
   }
   const auto count = static_cast<double>(cases.size());
   const absl::Time start = absl::Now();
@@ -112,8 +110,11 @@ absl::StatusOr<Probe> ProbeSolves(const ProblemData& problem, const ProbeSetting
                                   absl::FunctionRef<absl::Status(double)> on_delay) {
   Probe probe;
   if (problem.data.holds_decisions) return probe;
+  // Solves of so large a program are expensive whatever their costs, so fewer tell as much.
+  constexpr int kHugeNonzeros = 1'000'000;
+  const bool is_huge = problem.tasks->base()->milp().matrix().values_size() >= kHugeNonzeros;
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases,
-                           SpreadCases(problem, settings.seed, kProbedCases));
+                           SpreadCases(problem, settings.seed, is_huge ? 2 : kProbedCases));
   const v1::SolveOptions& exact_options = settings.exact;
   SOLVENT_ASSIGN_OR_RETURN(const Measurement exact,
                            Measure(problem, cases, exact_options, lane, deadline, on_delay));
@@ -135,10 +136,9 @@ absl::StatusOr<Probe> ProbeSolves(const ProblemData& problem, const ProbeSetting
       SOLVENT_ASSIGN_OR_RETURN(relaxed, Measure(problem, cases, options, lane, deadline,
                                                 [&](double) { return on_delay(0); }));
     }
-    strategy.set_relaxed_work(relaxed.work);
+    strategy.set_relaxed_work(std::max<std::int64_t>(relaxed.work, 1));
     strategy.set_relaxed_first_tier(relaxed.first_tier);
-    strategy.set_relaxed(strategy.dear() &&
-                         (given.relax() || kLeastGainOfRelaxing * relaxed.work <= exact.work));
+    strategy.set_relaxed(strategy.dear() && (given.relax() || RelaxingPays(strategy)));
     if (strategy.relaxed() || given.relax()) probe.training_seconds = relaxed.seconds;
   }
   strategy.set_summary(Summary(strategy));

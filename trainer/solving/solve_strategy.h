@@ -54,6 +54,11 @@ void SetFirstTier(const v1::SolveStrategy& strategy, v1::Engine probed, v1::Solv
 // Puts solves on the relaxation, from the tier that the strategy chose for that.
 void Relax(const v1::SolveStrategy& strategy, v1::SolveOptions& options);
 
+// The relaxation only stands in for the task, so it has to be several times cheaper.
+inline bool RelaxingPays(const v1::SolveStrategy& strategy) {
+  return strategy.relaxed_work() > 0 && 3 * strategy.relaxed_work() <= strategy.work();
+}
+
 // The counted work of one of the solves that training makes.
 inline std::int64_t TrainingWork(const v1::SolveStrategy& strategy) {
   return strategy.relaxed() ? strategy.relaxed_work() : strategy.work();

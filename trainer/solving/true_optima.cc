@@ -12,6 +12,10 @@ namespace {
 // Quicker solves cost less than a look-up and their share of a write.
 constexpr double kQuickestStoredSeconds = 5e-3;
 
+bool HasLongOptima(const ProblemData& problem) {
+  return problem.tasks->base()->has_many_variables();
+}
+
 std::string KeyOf(const WorkItem& item) {
   return Sha256(absl::StrCat(item.task->milp_hash(), Sha256(item.options.SerializeAsString()),
                              item.objectives[0].SerializeAsString()));
@@ -50,8 +54,10 @@ TrueOptima::TrueOptima(const ProblemData& problem, v1::SolveOptions options, Job
       options_(std::move(options)),
       solves_(solves),
       store_(solves.caches().stored),
-      shared_(solves.caches().shared),
-      remember_(remember) {
+      shared_(solves.caches().shared == nullptr && remember && HasLongOptima(problem)
+                  ? &own_
+                  : solves.caches().shared),
+      remember_(remember && !HasLongOptima(problem)) {
   options_.set_return_basis(true);
 }
 
@@ -80,10 +86,12 @@ ReferenceRequest TrueOptima::Start(std::vector<Case> cases, Urgency urgency) {
     std::optional<v1::SolveResult> stored = use_store ? store_->Find(KeyOf(item)) : std::nullopt;
     if (stored && IsFeasible(truth.task->milp(), View(stored->values()), options_.relax())) {
       *optimum = *std::move(stored);
+      if (shared_ != nullptr) shared_->Keep(request.cases[i], options_, optimum);
       solves_.counts().set_from_stored_optima(solves_.counts().from_stored_optima() + 1);
       continue;
     }
     request.asked.push_back(i);
+    OfferCosts(problem_.data.Costs(sample), item);
     items.push_back(std::move(item));
   }
   request.ticket = solves_.lane().Submit(std::move(items), urgency);

@@ -36,6 +36,8 @@ class TrueOptima : public ReferenceSolutions {
   v1::SolveOptions options_;
   JobSolves& solves_;
   OptimumStore* const store_;
+  // Long optima are remembered here, where they take less room, if the job shares none.
+  SharedOptima own_;
   SharedOptima* const shared_;
   const bool remember_;
   absl::flat_hash_map<std::pair<const SharedTask*, int>, std::shared_ptr<v1::SolveResult>> known_;

@@ -54,7 +54,9 @@ absl::Status BatchSource::LookAheadOf(std::int64_t step) {
   const int spare =
       SpareSteps(solves_.lane().mean_solve_seconds() * batch_size, task_bytes_ * batch_size);
   // An optimum needs as long to come back as a step in flight does.
-  const std::int64_t horizon = std::min(step + training_.loop.staleness + 4 + spare, steps_);
+  constexpr std::int64_t kHugeTaskBytes = 16 << 20;
+  const int lead = task_bytes_ < kHugeTaskBytes ? 4 : 2;
+  const std::int64_t horizon = std::min(step + training_.loop.staleness + lead + spare, steps_);
   while (next_step_ < horizon) SOLVENT_RETURN_IF_ERROR(StartGroup());
   return absl::OkStatus();
 }

@@ -25,7 +25,12 @@ void AddWarmObjective(Doubles objective, const LossBatch::Sample& sample, WorkIt
   }
   const std::string_view basis =
       sample.start != nullptr ? sample.start->basis() : sample.true_basis;
+  // A linear program with a basis gains nothing by it that would pay for sending and checking it.
+  if (sample.task->has_many_variables() && !basis.empty() &&
+      !HasIntegers(sample.task->milp(), item.options))
+    incumbent = {};
   v1::Objective& added = AddObjective(objective, incumbent, item);
+  OfferCosts(sample.run.question().costs, item);
   if (!basis.empty()) added.set_basis(basis);
 }
 

@@ -146,8 +146,7 @@ class RecourseLearner : public Learner {
   };
 
   absl::StatusOr<Slopes> SolveForSlopes(Step& step, std::int64_t number) {
-    SOLVENT_RETURN_IF_ERROR(
-        solves_.CollectDecisions(step.plans.ticket(), /*may_be_infeasible=*/true));
+    SOLVENT_RETURN_IF_ERROR(step.plans.Collect(solves_, /*may_be_infeasible=*/true));
     // Each plan meets the truth, and then each of its drawn scenarios.
     RecourseBatch recourse(ForDuals(training_.solves));
     std::vector<size_t> planned;

@@ -245,6 +245,23 @@ TEST_F(DispatcherTest, UrgentWorkPassesWorkAhead) {
   EXPECT_EQ(Take(Join())->slots[0].ticket, urgent);
 }
 
+TEST_F(DispatcherTest, ASpareLaneWaitsForAllOthersAndCountsForItsParentOnlyOnceItIsNeeded) {
+  Lane& spare = pool_.OpenLane("spare", &lane_);
+  pool_.SetSpare(spare, true);
+  Submit(2, Urgency::kNow, &spare);
+  Submit(2, Urgency::kAhead);
+  const WorkerPtr worker = Join();
+  for (const Lane* lane : {&lane_, &lane_, &spare}) {
+    const std::shared_ptr<Batch> batch = Take(worker);
+    EXPECT_EQ(batch->lane_id, lane->id);
+    Answer(worker, batch);
+  }
+  EXPECT_EQ(pool_.SolvesDone(lane_), 2);
+  pool_.SetSpare(spare, false);
+  Answer(worker, Take(worker));
+  EXPECT_EQ(pool_.SolvesDone(lane_), 3);
+}
+
 TEST_F(DispatcherTest, JobsGetEqualTimeWhateverTheirSolvesTake) {
   Lane& slow = pool_.OpenLane("slow");
   Submit(100);

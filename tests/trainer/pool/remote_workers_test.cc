@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "absl/strings/str_cat.h"
+#include "common/cost_map.h"
 #include "common/milp_changes.h"
 #include "common/rpc.h"
 #include "common/solver_version.h"
@@ -115,6 +116,62 @@ TEST_F(RemoteWorkersTest, LaterProgramsOfABatchGoAsChanges) {
   });
   ExpectRightAnswers({worker.address()});
   EXPECT_GT(as_changes, 0);
+}
+
+// Each of 20,000 variables has one of two costs.
+TaskPtr TaskOfTwoCosts() {
+  v1::Task task;
+  task.mutable_cost_map()->set_cost_count(2);
+  for (int j = 0; j < 20'000; ++j) {
+    AddVariable(0, 1, false, 0.5, *task.mutable_milp());
+    AppendRow({{{j % 2, 1}}}, *task.mutable_cost_map()->mutable_multipliers());
+  }
+  return Share(std::move(task));
+}
+
+WorkItem UnderCosts(const TaskPtr& task, const std::vector<double>& costs) {
+  WorkItem item{task};
+  const std::vector<double> objective = ObjectiveFor(task->task(), costs);
+  item.objectives.Add()->mutable_coefficients()->Assign(objective.begin(), objective.end());
+  item.costs.emplace_back().mutable_values()->Assign(costs.begin(), costs.end());
+  return item;
+}
+
+TEST_F(RemoteWorkersTest, AHugeProgramGoesOnceAmongSmallOnesAndItsObjectivesAsCosts) {
+  const TaskPtr huge = TaskOfTwoCosts();
+  std::atomic<int> maps = 0;
+  std::atomic<int> as_costs = 0;
+  const ScriptedWorker worker([&](const v1::SolveItem& item, v1::ItemResult& result) {
+    maps += item.has_cost_map() ? 1 : 0;
+    if (item.costs().empty()) return;
+    as_costs += item.objectives(0).coefficients().empty() ? 1 : 0;
+    result = Parse<v1::ItemResult>("results { status: SOLVE_STATUS_UNBOUNDED }");
+  });
+  const std::unique_ptr<SolverPool> pool = *SolverPool::Create({{worker.address()}}, metrics_);
+  PoolLane lane(*pool, "test", {});
+  for (int round = 0; round < 3; ++round) {
+    WorkItem small{Share(TaskOf(TinyKnapsack()))};
+    *small.objectives.Add()->mutable_coefficients() = TinyKnapsack().objective();
+    for (const WorkItem& item : {UnderCosts(huge, {1, 2}), small})
+      ASSERT_THAT(lane.Wait(*lane.Submit({item}, Urgency::kNow)), IsOk());
+  }
+  EXPECT_EQ(maps, 1);
+  EXPECT_EQ(as_costs, 3);
+}
+
+TEST_F(RemoteWorkersTest, AWorkerMakesObjectivesFromCostsAndRefusesThoseThatDoNotFit) {
+  const ShortOfMemory worker(/*failures=*/0, metrics_);
+  const std::unique_ptr<SolverPool> pool = *SolverPool::Create({{worker.address()}}, metrics_);
+  PoolLane lane(*pool, "test", {});
+  const TaskPtr task = TaskOfTwoCosts();
+  std::vector<WorkItem> items = {UnderCosts(task, {-1, 2}), UnderCosts(task, {-3, -1}),
+                                 UnderCosts(task, {1, 1})};
+  items.back().costs[0].add_values(1);
+  const auto ticket = lane.Submit(items, Urgency::kNow);
+  ASSERT_THAT(lane.Wait(*ticket), IsOk());
+  EXPECT_EQ(ticket->entries[0].result.results(0).objective(), -5000);
+  EXPECT_EQ(ticket->entries[1].result.results(0).objective(), -30'000);
+  EXPECT_EQ(ticket->entries[2].result.results(0).status(), v1::SOLVE_STATUS_INVALID);
 }
 
 TEST_F(RemoteWorkersTest, ALargeProgramGoesOnceAndItsVariantsAsChanges) {

@@ -8,7 +8,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "tests/support/cost_jobs.h"
+#include "trainer/evaluation/plans.h"
 #include "trainer/kinds/cost/job_size.h"
+#include "trainer/kinds/cost/test_plan.h"
+#include "trainer/selection/race.h"
 #include "trainer/solving/warm_starts.h"
 #include "trainer/training/checkpoint.h"
 #include "trainer/training/stage_tracker.h"
@@ -164,6 +167,82 @@ TEST(ExpensiveSolvesTest, AutoTrainsOnTheRelaxationAndTestsByRealDecisions) {
   EXPECT_EQ(stopper.Finish(loaded, folder.path(), 5)->result.weights_sha256(),
             result.weights_sha256());
   EXPECT_GT(stopper.starts(), 5);
+}
+
+TEST(ExpensiveSolvesTest, ALongTestRanksTheBaselinesOnTheRelaxationAndSolvesTheBestExactly) {
+  const CostJob loaded = *Load(HardJob());
+  const auto strategy = [](int work) {
+    return Parse<v1::SolveStrategy>(absl::StrCat("relaxed_work: 10000 work: ", work));
+  };
+  EXPECT_FALSE(TestSettings(loaded.problem, loaded.settings, strategy(100'000)).screening);
+  const v1::StoredModel model = RunLocally(loaded)->model;
+  const auto test = [&](const EvaluationSettings& settings) {
+    Metrics metrics;
+    const auto pool = *SolverPool::Create({}, metrics);
+    PoolLane lane(*pool, "test", {});
+    JobSolves solves(lane);
+    return Evaluate(loaded.problem, settings, {{&model}}, Device::kCpu, solves)->result;
+  };
+  const v1::JobResult full = test(loaded.settings.evaluation);
+  const v1::JobResult screened =
+      test(TestSettings(loaded.problem, loaded.settings, strategy(1'000'000)));
+  EXPECT_EQ(screened.regrets().SerializeAsString(), full.regrets().SerializeAsString());
+  ASSERT_EQ(screened.comparisons_size(), 1);
+  ASSERT_EQ(screened.relaxed_regrets_size(), 1 + full.comparisons_size());
+  const v1::RelaxedRegret best = *std::ranges::min_element(screened.relaxed_regrets().begin() + 1,
+                                                           screened.relaxed_regrets().end(), {},
+                                                           &v1::RelaxedRegret::absolute_regret);
+  EXPECT_TRUE(best.tested_exactly());
+  EXPECT_EQ(screened.verdict().reference(), best.name());
+  const auto same = std::ranges::find(full.comparisons(), best.name(), &v1::Comparison::reference);
+  EXPECT_NEAR(screened.verdict().absolute_gain(), same->absolute_gain(), 1e-6);
+}
+
+TEST(ExpensiveSolvesTest, PoliciesThatForeseeTheSameShareASolve) {
+  const CostJob loaded = *Load("knapsack { items: 3 }");
+  Metrics metrics;
+  const auto pool = *SolverPool::Create({}, metrics);
+  PoolLane lane(*pool, "test", {});
+  JobSolves solves(lane);
+  const std::vector<Case> cases = {{0, loaded.problem.tasks->base()},
+                                   {1, loaded.problem.tasks->base()}};
+  const std::vector<Outlook> outlooks = {Outlook::Certain({3, {1, 2, 3, 1, 2, 3}}),
+                                         Outlook::Certain({3, {3, 2, 1, 1, 2, 3}}),
+                                         Outlook::Certain({3, {3, 2, 1, 2, 2, 2}})};
+  Plans plans(loaded.problem, cases, outlooks, {}, lane);
+  ASSERT_THAT(plans.Collect(solves, /*may_be_infeasible=*/false), IsOk());
+  EXPECT_EQ(solves.counts().solved(), 4);
+  EXPECT_EQ(&plans.SolveOf(0, 2), &plans.SolveOf(0, 1));
+  EXPECT_EQ(&plans.SolveOf(1, 1), &plans.SolveOf(1, 0));
+}
+
+TEST(RaceTest, ACorrectionHasToGainMoreOnItsStartAsItGoesOn) {
+  Race race = RaceWithoutLosers();
+  EXPECT_FALSE(race.CannotBeKept(64, {0, 200}));
+  race.start = {0, 100};
+  EXPECT_FALSE(race.CannotBeKept(2, {0, 200}));
+  EXPECT_FALSE(race.CannotBeKept(4, {0, 101}));
+  EXPECT_TRUE(race.CannotBeKept(4, {0, 103}));
+  EXPECT_TRUE(race.CannotBeKept(8, {0, 99.5}));
+  EXPECT_FALSE(race.CannotBeKept(8, {0, 98.5}));
+  EXPECT_TRUE(race.CannotBeKept(16, {0, 98.5}));
+  EXPECT_TRUE(race.CannotBeKept(8, {1, 50}));
+}
+
+TEST(SharedOptimaTest, ALongOptimumComesBackAsItWas) {
+  v1::Task task;
+  v1::SolveResult optimum = WithBasis("basis");
+  AddVariable(0, 1, false, 0, *task.mutable_milp());
+  for (int j = 1; j < 30'000; ++j) {
+    AddVariable(0, 1, false, 0, *task.mutable_milp());
+    optimum.add_values(j % 1000 == 0 ? 1.0 / j : 0);
+  }
+  const Case where{0, Share(task)};
+  SharedOptima optima;
+  const auto dense = std::make_shared<v1::SolveResult>(optimum);
+  optima.Keep(where, {}, dense);
+  EXPECT_EQ(dense.use_count(), 1);
+  EXPECT_EQ(optima.Find(where, {})->SerializeAsString(), optimum.SerializeAsString());
 }
 
 TEST(ExpensiveSolvesTest, StalenessGrowsWithTheWorkOfASolveUpToHalfAnEpoch) {

@@ -75,6 +75,25 @@ TEST_F(ForecastersInTimeTest, OnlyCompleteOnesAreKeptAndAResumedJobTakesThoseHow
   EXPECT_THAT(warnings_.texts, IsEmpty());
 }
 
+TEST_F(ForecastersInTimeTest, ALastFitThatWaitsForAWeightIsTheOneThatWouldHaveBeenMade) {
+  const Dataset& data = job_.problem.data;
+  const TimeFolds folds = MakeTimeFolds(data);
+  const std::vector<ForecasterSpec> specs = ForecasterSpecs(data);
+  const JobContext context{warnings_};
+  const auto at_once =
+      *FitForecasters(data, folds, specs, {.deadline = absl::Now() + absl::Hours(1)}, context);
+  const auto later = *FitForecasters(data, folds, specs, {}, context);
+  v1::Forecast forecast;
+  for (const FittedForecaster& one : later) {
+    EXPECT_EQ(one.is_pending, one.place > kTreesForecaster);
+    EXPECT_EQ(one.held_out.costs, at_once[one.place].held_out.costs);
+    *forecast.add_forecasters() = one.whole;
+  }
+  ASSERT_THAT(CompleteForecast(data, folds, specs, later, 0, context, forecast), IsOk());
+  for (const FittedForecaster& one : at_once)
+    EXPECT_EQ(forecast.forecasters(one.place).SerializeAsString(), one.whole.SerializeAsString());
+}
+
 TEST(JobOutOfTimeTest, NoRecipeStoresOrReportsABaselineThatItHadNoTimeFor) {
   for (const char* recipe :
        {"recipe: RECIPE_AUTO", "recipe: RECIPE_LINEAR",

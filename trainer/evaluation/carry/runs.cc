@@ -50,9 +50,8 @@ class Runner {
   }
 
   absl::Status MeetTruth() {
-    SOLVENT_RETURN_IF_ERROR(Await(plans_->ticket()));
-    SOLVENT_RETURN_IF_ERROR(plans_->DecideAloneWhereInfeasible(
-        context_.solves.lane(), [&](Ticket& ticket) { return Await(ticket); }));
+    SOLVENT_RETURN_IF_ERROR(
+        plans_->Await(context_.solves.lane(), [&](Ticket& ticket) { return Await(ticket); }));
     const auto start = std::make_shared<v1::WarmStart>();
     start->set_basis(plans_->SolveOf(0).basis());
     start_ = start;

@@ -41,7 +41,8 @@ double EstimatedSeconds(const ProblemData& problem, const CostSettings& settings
   const double training = work.training_solves * probe.training_seconds / busy_threads +
                           work.choice_solves * probe.exact_seconds / threads;
   return (settings.max_seconds > 0 ? std::min(settings.max_seconds, training) : training) +
-         work.test_solves * probe.exact_seconds / threads;
+         (work.test_solves * probe.exact_seconds + work.screening_solves * probe.training_seconds) /
+             threads;
 }
 
 v1::Timing TrainingTiming(const v1::Timing& effort, PoolLane& lane, double seconds) {

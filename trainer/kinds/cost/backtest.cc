@@ -1,13 +1,13 @@
 #include "trainer/kinds/cost/backtest.h"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "common/parallel.h"
+#include "common/process.h"
 #include "common/status_macros.h"
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/files/tables/dates.h"
@@ -47,8 +47,8 @@ int PeriodsAtOnce(const CostJob& first, const ResourceLimits& limits, int pool_t
   const Dataset& data = first.problem.data;
   const std::int64_t copies =
       limits.max_data_values / (std::ssize(data.features) + std::ssize(data.costs));
-  return static_cast<int>(
-      std::clamp<std::int64_t>(copies, 1, std::clamp(pool_threads, 1, FoldCount(first))));
+  return static_cast<int>(std::clamp<std::int64_t>(
+      copies, 1, std::min(std::max(pool_threads, AvailableCpus()), FoldCount(first))));
 }
 
 class Backtest {
@@ -66,26 +66,16 @@ class Backtest {
   absl::StatusOr<FinishedJob> Run() && {
     const absl::Time start = absl::Now();
     const std::stop_callback pass_on(context_.stop, [&] { stop_.request_stop(); });
-    // The latest period takes longest, so it starts first.
-    std::atomic<int> next = FoldCount(first_) - 1;
-    const auto work = [&] {
+    SOLVENT_RETURN_IF_ERROR(ForEachInParallel(periods_.size(), at_once_, [&](size_t place) {
+      // The latest period takes longest, so it starts first.
+      const auto index = static_cast<int>(periods_.size() - 1 - place);
       // A failure, be it a status or LibTorch's exception, stops the others.
       absl::Cleanup stop_the_others = [&] { stop_.request_stop(); };
-      for (int index = next--; index >= 0; index = next--) {
-        SOLVENT_RETURN_IF_ERROR(Restore(index) ? absl::OkStatus() : RunPeriod(index));
-        progress_.End(index);
-      }
+      SOLVENT_RETURN_IF_ERROR(Restore(index) ? absl::OkStatus() : RunPeriod(index));
+      progress_.End(index);
       std::move(stop_the_others).Cancel();
       return absl::OkStatus();
-    };
-    std::vector<std::future<absl::Status>> threads;
-    while (threads.size() < at_once_) threads.push_back(std::async(std::launch::async, work));
-    absl::Status status;
-    for (std::future<absl::Status>& thread : threads) {
-      const absl::Status ended = thread.get();
-      if (!ended.ok() && (status.ok() || absl::IsCancelled(status))) status = ended;
-    }
-    SOLVENT_RETURN_IF_ERROR(status);
+    }));
 
     FinishedJob finished{.model = std::move(last_model_)};
     PoolPeriods(first_.problem, periods_, finished.result, finished.report);

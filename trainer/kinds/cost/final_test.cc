@@ -8,6 +8,7 @@
 #include "trainer/evaluation/verdicts.h"
 #include "trainer/kinds/cost/monitoring.h"
 #include "trainer/kinds/cost/report_figures.h"
+#include "trainer/kinds/cost/test_plan.h"
 #include "trainer/models/policies/description.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/samples/uncertainty.h"
@@ -108,8 +109,8 @@ absl::StatusOr<v1::StoredModel> CompleteModel(const TrainedCandidate& chosen, co
 
 absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec& spec,
                                           const CostSettings& settings, const Selection& selection,
-                                          std::int64_t work, const JobContext& context,
-                                          JobSolves& solves) {
+                                          const v1::SolveStrategy& strategy,
+                                          const JobContext& context, JobSolves& solves) {
   const ProblemData& problem = job.problem;
   const Device device = context.device;
   const std::vector<size_t> tested = TestedCandidates(selection);
@@ -117,8 +118,8 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
   SOLVENT_ASSIGN_OR_RETURN(finished.model, CompleteModel(selection.candidates[selection.chosen],
                                                          job, selection, context));
   if (finished.model.has_forecast()) {
-    absl::Status added =
-        AddDistributions(job, settings, selection, work, context, solves, finished.model);
+    absl::Status added = AddDistributions(job, settings, selection, strategy.work(), context,
+                                          solves, finished.model);
     if (!added.ok() && !absl::IsDeadlineExceeded(added)) return added;
   }
   // A model that a user could not load must fail its job now.
@@ -134,7 +135,8 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
   };
   if (!problem.data.test.empty()) {
     SOLVENT_ASSIGN_OR_RETURN(
-        evaluation, Evaluate(problem, with_check(settings.evaluation), models, device, solves));
+        evaluation, Evaluate(problem, with_check(TestSettings(problem, settings, strategy)), models,
+                             device, solves));
     if (problem.tasks->varies() && problem.carried.empty())
       AddTaskDistances(problem, finished.model, evaluation);
   }
@@ -145,21 +147,28 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
   const auto place_of = [&](size_t candidate) -> size_t {
     return std::ranges::find(tested, candidate) - tested.begin();
   };
-  for (size_t i = 1; i < tested.size() && !evaluation.scores.empty(); ++i)
+  const bool is_screened = !evaluation.screened.empty();
+  // How many of those were tested by real decisions.
+  const size_t exact = evaluation.scores.empty() ? 0 : (is_screened ? 1 : tested.size());
+  for (size_t i = 1; i < exact; ++i)
     evaluation.scores[i].name = selection.candidates[tested[i]].summary.name();
-  if (selection.contest && !evaluation.scores.empty()) {
+  const auto judge = [&](Refinement refinement, size_t with, size_t without) {
+    const std::vector<TestScores>& scores = is_screened ? evaluation.screened : evaluation.scores;
+    v1::Comparison comparison = JudgeRefinement(refinement, scores[place_of(with)],
+                                                scores[place_of(without)], evaluation.design);
+    if (is_screened) comparison.mutable_verdict()->append(" That is on the relaxation.");
+    return comparison;
+  };
+  if (selection.contest && exact > 0) {
     const auto [plain, refined] = *selection.contest;
     const bool is_uncertain =
         HasUncertainEntries(problem) || selection.candidates[refined].model.has_scenarios();
     *result.mutable_decision_focus() =
-        JudgeRefinement(is_uncertain ? Refinement::kUncertainty : Refinement::kDecisionFocus,
-                        evaluation.scores[place_of(refined)], evaluation.scores[place_of(plain)],
-                        evaluation.design);
+        judge(is_uncertain ? Refinement::kUncertainty : Refinement::kDecisionFocus, refined, plain);
   }
-  if (selection.tuning && !evaluation.scores.empty()) {
+  if (selection.tuning && exact > 0) {
     *result.mutable_tuning() =
-        JudgeRefinement(Refinement::kTuning, evaluation.scores[place_of(selection.tuning->second)],
-                        evaluation.scores[place_of(selection.tuning->first)], evaluation.design);
+        judge(Refinement::kTuning, selection.tuning->second, selection.tuning->first);
   }
   result.set_out_of_time(selection.out_of_time);
   for (const TrainedCandidate& candidate : selection.candidates) {
@@ -168,8 +177,7 @@ absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec&
     v1::Candidate& summary = *result.add_candidates() = candidate.summary;
     const size_t place = place_of(&candidate - selection.candidates.data());
     summary.set_chosen(place == 0);
-    if (place < tested.size() && !evaluation.scores.empty())
-      *summary.mutable_regrets() = RegretsOf(problem, evaluation.scores[place]);
+    if (place < exact) *summary.mutable_regrets() = RegretsOf(problem, evaluation.scores[place]);
   }
   if (job.larger) {
     const v1::StoredModel grown = WithCosts(finished.model, job.larger->data.cost_names);

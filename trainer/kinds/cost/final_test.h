@@ -12,8 +12,8 @@ namespace solvent {
 // and `settings` are those of that spec. With no test samples, the result has only the candidates.
 absl::StatusOr<FinishedJob> TestSelection(const CostJob& job, const v1::JobSpec& spec,
                                           const CostSettings& settings, const Selection& selection,
-                                          std::int64_t work, const JobContext& context,
-                                          JobSolves& solves);
+                                          const v1::SolveStrategy& strategy,
+                                          const JobContext& context, JobSolves& solves);
 
 }  // namespace solvent
 

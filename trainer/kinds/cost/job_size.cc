@@ -1,7 +1,9 @@
 #include "trainer/kinds/cost/job_size.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "trainer/kinds/cost/test_plan.h"
 #include "trainer/models/forecasters/fit.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/selection/parallel_trainer.h"
@@ -60,7 +62,7 @@ int StalenessFor(const ProblemData& problem, const CostSettings& settings,
   // with four solves in flight for each. A unit of work is about a microsecond.
   constexpr double kSolvesInFlightPerWork = 4 * 3000 * 1e-6;
   // The steps in flight may add this many numbers to what the job was admitted with.
-  constexpr double kMostAddedValues = 1e8;
+  constexpr double kMostAddedValues = 3e7;
   CostTraining training = settings.training;
   if (!strategy.dear() || training.SolvesPerSample() == 0) return 0;
   const auto work = static_cast<double>(TrainingWork(strategy));
@@ -79,7 +81,6 @@ int StalenessFor(const ProblemData& problem, const CostSettings& settings,
 
 ExpectedWork ExpectedWorkOf(const ProblemData& problem, const CostSettings& settings,
                             const v1::SolveStrategy& strategy) {
-  const TaskSource& tasks = *problem.tasks;
   const Dataset& data = problem.data;
   ExpectedWork work = settings.search ? RecipeWork(problem, *settings.search, strategy)
                                       : WorkOfTraining(settings.training);
@@ -90,9 +91,11 @@ ExpectedWork ExpectedWorkOf(const ProblemData& problem, const CostSettings& sett
   const double test_solves = (data.holds_decisions ? 3 : 6) + (has_contest ? 1 : 0) +
                              (AllTrainingCostsArePositive(data) ? 1 : 0) +
                              (data.forecasts.empty() ? 0 : 1);
-  const double test_tasks =
-      1 + (tasks.own_tasks().empty() ? tasks.TestTaskCount(settings.evaluation.test_tasks) : 1);
-  work.test_solves = test_solves * test_tasks * static_cast<double>(data.test.size());
+  const double cases = TestCaseCount(problem, settings);
+  work.test_solves = test_solves * cases;
+  if (TestSettings(problem, settings, strategy).screening)
+    work.screening_solves =
+        std::exchange(work.test_solves, (data.forecasts.empty() ? 3 : 4) * cases);
   return work;
 }
 

@@ -134,14 +134,15 @@ absl::StatusOr<v1::JobPlan> PlanCostJob(const CostJob& job, PoolLane& lane, Devi
   const ExpectedWork work = ExpectedWorkOf(job.problem, job.settings, probe.strategy);
   v1::WorkEstimate& estimate = *plan.mutable_estimate();
   const double exact_solves = work.choice_solves + work.test_solves;
-  estimate.set_solves(work.training_solves + exact_solves);
+  const double other_solves = work.training_solves + work.screening_solves;
+  estimate.set_solves(other_solves + exact_solves);
   estimate.set_steps(work.steps);
   estimate.set_seconds_a_step(seconds_a_step);
   estimate.set_worker_threads(lane.pool_threads());
   const double timed = estimate.seconds_a_solve();
   const bool relaxes = probe.strategy.relaxed_work() > 0 &&
                        (probe.strategy.relaxed() || job.settings.training.solves.relax());
-  const double solving = (work.training_solves * (relaxes ? probe.training_seconds : timed) +
+  const double solving = (other_solves * (relaxes ? probe.training_seconds : timed) +
                           exact_solves * (relaxes ? std::max(timed, probe.exact_seconds) : timed)) /
                          kSecondsInHour;
   const double stepping = estimate.steps() * seconds_a_step / kSecondsInHour;

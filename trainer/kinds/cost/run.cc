@@ -8,6 +8,7 @@
 #include "trainer/kinds/cost/advice.h"
 #include "trainer/kinds/cost/final_test.h"
 #include "trainer/kinds/cost/job_size.h"
+#include "trainer/kinds/cost/test_plan.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/models/stored_model.h"
 #include "trainer/selection/averaging/fitted_forecasters.h"
@@ -155,6 +156,7 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   SharedOptima& shared = of_periods != nullptr ? *of_periods : own;
   const bool shares_optima = choices.strategy().dear() && !problem.tasks->draws();
   JobSolves solves(lane, {context.stored_optima, shares_optima ? &shared : nullptr});
+  TestOptima test_optima(problem, settings, solves, context.stop);
   const auto run_recipe = [&] {
     if (!settings.search) return TrainOneModel(job, settings, work, solves, tracked);
     return RunRecipe({problem, *settings.search, choices, *budget, solves, tracked});
@@ -171,10 +173,12 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   const double waited = lane.waiting_seconds();
   const double solved = lane.solving_seconds();
 
-  tracker.OnStage({"testing", work.test_solves});
+  tracker.OnStage({"testing", work.test_solves + work.screening_solves -
+                                  static_cast<double>(test_optima.solved())});
+  SOLVENT_RETURN_IF_ERROR(test_optima.Complete());
   SOLVENT_ASSIGN_OR_RETURN(
       FinishedJob finished,
-      TestSelection(job, spec, settings, selection, choices.strategy().work(), tracked, solves));
+      TestSelection(job, spec, settings, selection, choices.strategy(), tracked, solves));
   if (settings.search) {
     SOLVENT_RETURN_IF_ERROR(
         AddImportances(problem, settings, choices.strategy(), context.device, solves, finished));

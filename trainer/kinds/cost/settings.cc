@@ -48,7 +48,8 @@ CostSettings SettingsOf(const v1::JobSpec& spec, const ProblemData& problem,
   const bool any_method = job.method() == v1::METHOD_UNSPECIFIED;
   const bool as_in_paper = job.recipe() == v1::RECIPE_PAPER;
   CostSettings settings{.evaluation = EvaluationSettingsOf(spec),
-                        .max_seconds = training.max_seconds()};
+                        .max_seconds = training.max_seconds(),
+                        .tests_every_baseline = job.has_backtest()};
   settings.model = {.network = job.network(),
                     .sees_task = any_method || job.method() == v1::METHOD_EXPLICIT,
                     .rescales = !as_in_paper,

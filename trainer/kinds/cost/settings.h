@@ -21,6 +21,8 @@ struct CostSettings {
   EvaluationSettings evaluation;
   // The limit on the time of training, or 0 for none.
   double max_seconds = 0;
+  // A backtest pools each baseline over all its periods, so none may be left out of one.
+  bool tests_every_baseline = false;
   // This is set under the auto recipe, which then chooses what `model` and `training` leave open,
   // and for any job that starts from forecasters, which have to be fitted again.
   std::optional<SearchSpace> search;

@@ -17,6 +17,8 @@
 #include "ATen/ops/sum.h"
 #include "ATen/ops/zeros.h"
 #include "common/keyed_random.h"
+#include "common/parallel.h"
+#include "common/process.h"
 #include "common/status_macros.h"
 #include "trainer/models/forecasters/design.h"
 #include "trainer/models/forecasters/matrices.h"
@@ -248,12 +250,17 @@ absl::Status FitMlp(const FitRows& fit, Tuning& tuning, v1::Forecaster& forecast
     SOLVENT_ASSIGN_OR_RETURN(const Weights best, Tune(rows, held_out, request, tuning));
     networks.push_back(best);
   }
-  for (std::uint64_t network = 0; held_out.rows() == 0 && network < request.networks; ++network) {
-    Descent descent(rows, design.shape, tuning.penalty,
-                    {request.seed, Purpose::kForecaster, network});
-    while (descent.steps() < tuning.steps)
-      SOLVENT_RETURN_IF_ERROR(descent.Advance(kStepsBetweenChecks, request.check));
-    networks.push_back(descent.result());
+  if (held_out.rows() == 0) {
+    networks.assign(request.networks, Weights(design.shape));
+    SOLVENT_RETURN_IF_ERROR(
+        ForEachInParallel(networks.size(), AvailableCpus(), [&](size_t network) {
+          Descent descent(rows, fit.design.shape, tuning.penalty,
+                          {fit.request.seed, Purpose::kForecaster, network});
+          while (descent.steps() < tuning.steps)
+            SOLVENT_RETURN_IF_ERROR(descent.Advance(kStepsBetweenChecks, fit.request.check));
+          networks[network] = descent.result();
+          return absl::OkStatus();
+        }));
   }
   *forecaster.mutable_perceptron() = MeanOfNetworks(networks);
   return absl::OkStatus();

@@ -2,41 +2,49 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
+#include <deque>
 #include <optional>
-#include <thread>
 #include <utility>
 
 #include "absl/strings/str_join.h"
 #include "absl/synchronization/mutex.h"
+#include "common/parallel.h"
+#include "common/process.h"
 #include "common/status_macros.h"
 #include "trainer/selection/averaging/forecaster_specs.h"
+#include "trainer/selection/averaging/refit.h"
 #include "trainer/training/checkpoint.h"
 
 namespace solvent {
 namespace {
 
-// Without `every_fold`, only the whole is kept.
-absl::StatusOr<v1::FittedForecasters> Fit(const Dataset& data, const TimeFolds& folds,
-                                          const ForecasterSpec& spec, FitRequest request,
-                                          bool every_fold) {
-  v1::FittedForecasters fitted;
-  Tuning tuning;
+absl::StatusOr<v1::Forecaster> FitTuned(const Dataset& data, const TimeFolds& folds,
+                                        const ForecasterSpec& spec, FitRequest request,
+                                        Tuning& tuning) {
   request.samples = folds.FitOf(folds.tuning);
   request.held_out = folds.HeldOutOf(folds.tuning);
-  SOLVENT_ASSIGN_OR_RETURN(const v1::Forecaster tuned, FitForecaster(spec, data, request, tuning));
-  request.held_out = {};
-  for (size_t i = 0; every_fold && i < folds.folds.size(); ++i) {
-    request.samples = folds.FitOf(folds.folds[i]);
-    const bool is_tuned = folds.folds[i].first == folds.tuning.first;
-    SOLVENT_ASSIGN_OR_RETURN(*fitted.add_by_fold(),
-                             is_tuned ? tuned : FitForecaster(spec, data, request, tuning));
-  }
+  return FitForecaster(spec, data, request, tuning);
+}
+
+absl::StatusOr<v1::Forecaster> FitWhole(const Dataset& data, const TimeFolds& folds,
+                                        const ForecasterSpec& spec, FitRequest request,
+                                        Tuning tuning) {
   request.samples = folds.samples;
   request.networks = kNetworksInWhole;
-  SOLVENT_ASSIGN_OR_RETURN(*fitted.mutable_whole(), FitForecaster(spec, data, request, tuning));
-  *fitted.mutable_whole()->mutable_tuning() = StoredTuning(tuning);
-  return fitted;
+  SOLVENT_ASSIGN_OR_RETURN(v1::Forecaster whole, FitForecaster(spec, data, request, tuning));
+  *whole.mutable_tuning() = StoredTuning(tuning);
+  return whole;
+}
+
+// Each fit holds its own copy of the samples' numbers.
+int FitsAtOnce(const Dataset& data) {
+  constexpr size_t kMostValues = 200'000'000;
+  const size_t fit = kMostValues / (1 + data.features.size() + data.costs.size());
+  return static_cast<int>(std::min<size_t>(AvailableCpus(), std::max<size_t>(fit, 2)));
+}
+
+Path SideFileOf(const JobContext& context, int place, std::string_view suffix = "") {
+  return context.directory / kCandidatesFolder / absl::StrCat("forecaster-", place, suffix);
 }
 
 // The mean has to be there, or the job would have no model. It takes one pass over the costs.
@@ -78,41 +86,115 @@ void WarnOfLeftOut(std::span<const ForecasterSpec> specs, std::span<const Fitted
                                  "max_seconds"));
 }
 
-// Fits forecasters, or takes them from the job's folder, on any number of threads.
+// One forecaster on its way through a queue. Its tuning comes first, and its other fits then go
+// side by side.
 class Fitter {
  public:
-  Fitter(const Dataset& data, const TimeFolds& folds, const Fitting& fitting,
-         const JobContext& context)
-      : data_(data), folds_(folds), fitting_(fitting), context_(context) {}
+  // What the fitters of a job have in common.
+  struct Workshop {
+    const Dataset& data;
+    const TimeFolds& folds;
+    const Fitting& fitting;
+    const JobContext& context;
+    StepQueue queue;
+    absl::Mutex observer_mutex;
+  };
 
-  absl::StatusOr<FittedForecaster> Complete(const ForecasterSpec& spec, int place) {
-    const bool saves = !context_.directory.empty();
-    const Path path = context_.directory / kCandidatesFolder / absl::StrCat("forecaster-", place);
-    v1::FittedForecasters fitted;
-    // Another release may have had another forecaster in this place.
-    const bool is_new = !saves || !LoadSideFile(path, fitted) || fitted.whole().name() != spec.name;
-    const StopCheck check =
-        is_new ? CheckFor(spec, context_, fitting_.deadline) : StopAt(context_.stop);
-    if (is_new) {
-      SOLVENT_ASSIGN_OR_RETURN(fitted,
-                               Fit(data_, folds_, spec, {.seed = fitting_.seed, .check = check},
-                                   /*every_fold=*/true));
-    }
-    SOLVENT_ASSIGN_OR_RETURN(Predictions held_out, HeldOutForecasts(fitted, data_, folds_, check));
-    if (is_new) {
-      if (saves) SOLVENT_RETURN_IF_ERROR(SaveSideFile(path, fitted));
-      const absl::MutexLock lock(observer_mutex_);
-      context_.observer.OnCheckpoint();
-    }
-    return FittedForecaster{std::move(*fitted.mutable_whole()), std::move(held_out), place};
+  Fitter(Workshop& shop, const ForecasterSpec& spec, int place)
+      : shop_(shop),
+        spec_(spec),
+        place_(place),
+        request_{.seed = shop.fitting.seed,
+                 .check = CheckFor(spec, shop.context, shop.fitting.deadline)} {
+    Queue([this] { return Begin(); });
   }
 
+  // It is empty if the time ran out.
+  std::optional<FittedForecaster>& result() { return result_; }
+
  private:
-  const Dataset& data_;
-  const TimeFolds& folds_;
-  const Fitting& fitting_;
-  const JobContext& context_;
-  absl::Mutex observer_mutex_;
+  bool saves() const { return !shop_.context.directory.empty(); }
+
+  // Whichever step ends last completes the forecaster.
+  void Queue(StepQueue::Step step) {
+    ++open_steps_;
+    shop_.queue.Add(place_, [this, own = std::move(step)]() mutable {
+      absl::Status status = own();
+      if (status.ok() && --open_steps_ == 0) status = Complete();
+      return absl::IsDeadlineExceeded(status) ? absl::OkStatus() : status;
+    });
+  }
+
+  absl::Status Begin() {
+    // Another release may have had another forecaster in this place.
+    is_new_ = !saves() || !LoadSideFile(SideFileOf(shop_.context, place_), fitted_) ||
+              fitted_.whole().name() != spec_.name;
+    if (!is_new_) return absl::OkStatus();
+    const TimeFolds& folds = shop_.folds;
+    SOLVENT_ASSIGN_OR_RETURN(const v1::Forecaster tuned,
+                             FitTuned(shop_.data, folds, spec_, request_, tuning_));
+    fitted_.Clear();
+    fitted_.set_whole_is_pending(place_ > kTreesForecaster &&
+                                 shop_.fitting.deadline == absl::InfiniteFuture());
+    // The longest fits start first.
+    if (!fitted_.whole_is_pending()) {
+      Queue([this, whole = fitted_.mutable_whole()]() -> absl::Status {
+        SOLVENT_ASSIGN_OR_RETURN(*whole,
+                                 FitWhole(shop_.data, shop_.folds, spec_, request_, tuning_));
+        return absl::OkStatus();
+      });
+    }
+    while (fitted_.by_fold_size() < folds.folds.size()) fitted_.add_by_fold();
+    for (int i = fitted_.by_fold_size() - 1; i >= 0; --i) {
+      v1::Forecaster& own = *fitted_.mutable_by_fold(i);
+      const TimeFolds::Fold& fold = folds.folds[i];
+      if (fold.first == folds.tuning.first) {
+        own = tuned;
+      } else {
+        Queue([this, &fold, &own] { return FitFold(fold, own); });
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status FitFold(const TimeFolds::Fold& fold, v1::Forecaster& fitted) const {
+    FitRequest request = request_;
+    request.samples = shop_.folds.FitOf(fold);
+    Tuning tuning = tuning_;
+    SOLVENT_ASSIGN_OR_RETURN(fitted, FitForecaster(spec_, shop_.data, request, tuning));
+    return absl::OkStatus();
+  }
+
+  absl::Status Complete() {
+    SOLVENT_ASSIGN_OR_RETURN(
+        Predictions held_out,
+        HeldOutForecasts(fitted_, shop_.data, shop_.folds,
+                         is_new_ ? request_.check : StopAt(shop_.context.stop)));
+    if (is_new_ && fitted_.whole_is_pending()) {
+      *fitted_.mutable_whole() = *fitted_.by_fold().rbegin();
+      *fitted_.mutable_whole()->mutable_tuning() = StoredTuning(tuning_);
+    }
+    if (is_new_) {
+      if (saves())
+        SOLVENT_RETURN_IF_ERROR(SaveSideFile(SideFileOf(shop_.context, place_), fitted_));
+      const absl::MutexLock lock(shop_.observer_mutex);
+      shop_.context.observer.OnCheckpoint();
+    }
+    result_ = {std::move(*fitted_.mutable_whole()), std::move(held_out), place_,
+               fitted_.whole_is_pending()};
+    fitted_ = {};
+    return absl::OkStatus();
+  }
+
+  Workshop& shop_;
+  const ForecasterSpec& spec_;
+  const int place_;
+  const FitRequest request_;
+  std::atomic<int> open_steps_ = 0;
+  bool is_new_ = true;
+  Tuning tuning_;
+  v1::FittedForecasters fitted_;
+  std::optional<FittedForecaster> result_;
 };
 
 }  // namespace
@@ -124,31 +206,46 @@ absl::StatusOr<std::vector<FittedForecaster>> FitForecasters(const Dataset& data
                                                              const JobContext& context) {
   if (!context.directory.empty())
     SOLVENT_RETURN_IF_ERROR(MakeDirectories(context.directory / kCandidatesFolder));
-  Fitter fitter(data, folds, fitting, context);
-  std::vector<std::optional<FittedForecaster>> all(specs.size());
-  std::atomic<int> next = 0;
-  const auto work = [&]() -> absl::Status {
-    for (int i = next++; i < specs.size(); i = next++) {
-      absl::StatusOr<FittedForecaster> one = fitter.Complete(specs[i], i);
-      if (absl::IsDeadlineExceeded(one.status())) continue;
-      SOLVENT_ASSIGN_OR_RETURN(all[i], std::move(one));
-    }
-    return absl::OkStatus();
-  };
-  // These threads are the trainer's own, however many workers there are.
-  const int cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-  std::vector<std::future<absl::Status>> running(
-      std::min<size_t>(std::clamp(fitting.threads, 1, cores), specs.size()));
-  for (std::future<absl::Status>& thread : running) thread = std::async(std::launch::async, work);
-  absl::Status status;
-  for (std::future<absl::Status>& thread : running) status.Update(thread.get());
-  SOLVENT_RETURN_IF_ERROR(status);
+  Fitter::Workshop shop{data, folds, fitting, context};
+  std::deque<Fitter> fitters;
+  for (int place = 0; place < specs.size(); ++place)
+    fitters.emplace_back(shop, specs[place], place);
+  SOLVENT_RETURN_IF_ERROR(shop.queue.Run(FitsAtOnce(data)));
+
   std::vector<FittedForecaster> complete;
-  for (std::optional<FittedForecaster>& one : all) {
-    if (one) complete.push_back(*std::move(one));
+  for (Fitter& fitter : fitters) {
+    if (std::optional<FittedForecaster>& one = fitter.result()) complete.push_back(*std::move(one));
   }
   WarnOfLeftOut(specs, complete, context.observer);
   return complete;
+}
+
+absl::Status CompleteForecast(const Dataset& data, const TimeFolds& folds,
+                              std::span<const ForecasterSpec> specs,
+                              std::span<const FittedForecaster> forecasters, std::uint64_t seed,
+                              const JobContext& context, v1::Forecast& forecast) {
+  // Each pending forecaster that is needed, with its places in the forecast.
+  std::vector<std::pair<const FittedForecaster*, std::vector<v1::Forecaster*>>> needed;
+  for (const FittedForecaster& one : forecasters) {
+    std::vector<v1::Forecaster*> places = ForecastersIn(forecast);
+    std::erase_if(places,
+                  [&](const v1::Forecaster* held) { return held->name() != one.whole.name(); });
+    if (one.is_pending && !places.empty()) needed.emplace_back(&one, std::move(places));
+  }
+  const FitRequest request{.seed = seed, .check = StopAt(context.stop)};
+  const bool saves = !context.directory.empty();
+  return ForEachInParallel(needed.size(), FitsAtOnce(data), [&](size_t i) {
+    const auto& [pending, places] = needed[i];
+    const Path path = SideFileOf(context, pending->place, "-whole");
+    v1::Forecaster whole;
+    if (!saves || !LoadSideFile(path, whole) || whole.name() != pending->whole.name()) {
+      SOLVENT_ASSIGN_OR_RETURN(whole, FitWhole(data, folds, specs[pending->place], request,
+                                               RecordedTuning(pending->whole).value_or(Tuning())));
+      if (saves) SOLVENT_RETURN_IF_ERROR(SaveSideFile(path, whole));
+    }
+    for (v1::Forecaster* place : places) *place = whole;
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<v1::StoredBaselines> FitBaselines(const Dataset& data, const Fitting& fitting,
@@ -159,11 +256,12 @@ absl::StatusOr<v1::StoredBaselines> FitBaselines(const Dataset& data, const Fitt
   for (int place = 0; place < specs.size(); ++place) {
     const FitRequest request{.seed = fitting.seed,
                              .check = CheckFor(specs[place], context, fitting.deadline)};
-    absl::StatusOr<v1::FittedForecasters> fitted =
-        Fit(data, folds, specs[place], request, /*every_fold=*/false);
+    Tuning tuning;
+    absl::StatusOr<v1::Forecaster> fitted = FitTuned(data, folds, specs[place], request, tuning);
+    if (fitted.ok()) fitted = FitWhole(data, folds, specs[place], request, tuning);
     if (absl::IsDeadlineExceeded(fitted.status())) continue;
     SOLVENT_RETURN_IF_ERROR(fitted.status());
-    complete.push_back({.whole = std::move(*fitted->mutable_whole()), .place = place});
+    complete.push_back({.whole = *std::move(fitted), .place = place});
   }
   WarnOfLeftOut(specs, complete, context.observer);
   return BaselinesAmong(complete);

@@ -23,23 +23,30 @@ struct FittedForecaster {
   Predictions held_out;
   // Its place among the specs, of which some may have been left out.
   int place = 0;
+  // Whether `whole` is only the last fold's as yet, with the tuning that it is to be fitted by.
+  bool is_pending = false;
 };
 
 struct Fitting {
   std::uint64_t seed = 0;
-  // How many forecasters may be fitted at once.
-  int threads = 1;
   // One that is not complete by then is left out, with a warning. The constant ones never are.
   absl::Time deadline = absl::InfiniteFuture();
 };
 
-// Tunes each forecaster, and fits it for every fold and then to all the samples.
+// Tunes each forecaster, and fits it for every fold and then to all the samples, on all the cores.
+// Without a deadline that last fit is left pending, unless the forecaster is a baseline.
 // Each is kept in the job's folder once it is complete.
 absl::StatusOr<std::vector<FittedForecaster>> FitForecasters(const Dataset& data,
                                                              const TimeFolds& folds,
                                                              std::span<const ForecasterSpec> specs,
                                                              const Fitting& fitting,
                                                              const JobContext& context);
+
+// Makes the last fit of those pending forecasters that the forecast holds.
+absl::Status CompleteForecast(const Dataset& data, const TimeFolds& folds,
+                              std::span<const ForecasterSpec> specs,
+                              std::span<const FittedForecaster> forecasters, std::uint64_t seed,
+                              const JobContext& context, v1::Forecast& forecast);
 
 // Fits the baselines alone, one by one, to what FitForecasters would give for them.
 absl::StatusOr<v1::StoredBaselines> FitBaselines(const Dataset& data, const Fitting& fitting,

@@ -156,11 +156,11 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const 
   const Dataset& data = job.problem.data;
   const std::vector<ForecasterSpec> specs = ForecasterSpecs(data);
   const Fitting fitting{.seed = job.space.training.seed,
-                        .threads = job.solves.lane().pool_threads(),
                         .deadline = job.budget.Deadline(0.7 * share)};
   job.context.observer.OnStage({.name = "fitting the forecasters", .deadline = fitting.deadline});
+  const TimeFolds folds = MakeTimeFolds(data);
   SOLVENT_ASSIGN_OR_RETURN(std::vector<FittedForecaster> forecasters,
-                           FitForecasters(data, MakeTimeFolds(data), specs, fitting, job.context));
+                           FitForecasters(data, folds, specs, fitting, job.context));
   PointForecast point{.baselines = BaselinesAmong(forecasters),
                       .out_of_time = forecasters.size() < specs.size()};
   for (const FittedForecaster& one : forecasters) {
@@ -203,6 +203,9 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const 
   const v1::Heads heads = HeadsToTry(data, job.space.model.network.heads()).front();
   point.mixture.model = EmptyModel(job.problem, heads == v1::HEADS_SHARED);
   SetAverage(by_error, weights, forecasters, point.mixture.model);
+  job.context.observer.OnStage({.name = "fitting the average to all the samples"});
+  SOLVENT_RETURN_IF_ERROR(CompleteForecast(data, folds, specs, forecasters, fitting.seed,
+                                           job.context, *point.mixture.model.mutable_forecast()));
   return point;
 }
 

@@ -13,15 +13,7 @@
 namespace solvent {
 namespace {
 
-std::vector<v1::Forecaster*> ForecastersIn(v1::Forecast& forecast) {
-  std::vector<v1::Forecaster*> all(forecast.mutable_forecasters()->pointer_begin(),
-                                   forecast.mutable_forecasters()->pointer_end());
-  if (forecast.has_stand_in()) all.push_back(forecast.mutable_stand_in());
-  if (forecast.has_for_new_series()) all.push_back(forecast.mutable_for_new_series());
-  return all;
-}
-
-std::vector<v1::Forecaster*> ForecastersIn(v1::StoredBaselines& baselines) {
+std::vector<v1::Forecaster*> BaselinesIn(v1::StoredBaselines& baselines) {
   std::vector<v1::Forecaster*> all = {baselines.mutable_mean()};
   if (baselines.has_ridge()) all.push_back(baselines.mutable_ridge());
   if (baselines.has_boosted_trees()) all.push_back(baselines.mutable_boosted_trees());
@@ -60,6 +52,14 @@ class Refitter {
 
 }  // namespace
 
+std::vector<v1::Forecaster*> ForecastersIn(v1::Forecast& forecast) {
+  std::vector<v1::Forecaster*> all(forecast.mutable_forecasters()->pointer_begin(),
+                                   forecast.mutable_forecasters()->pointer_end());
+  if (forecast.has_stand_in()) all.push_back(forecast.mutable_stand_in());
+  if (forecast.has_for_new_series()) all.push_back(forecast.mutable_for_new_series());
+  return all;
+}
+
 bool CanRefit(const v1::StoredModel& model, const Dataset& data) {
   // Scenarios and corrections go by the place of each cost.
   if (PartsOf(model).mixture == nullptr ||
@@ -70,7 +70,7 @@ bool CanRefit(const v1::StoredModel& model, const Dataset& data) {
   v1::Forecast forecast = model.forecast();
   v1::StoredBaselines baselines = model.baselines();
   return std::ranges::all_of(ForecastersIn(forecast), knows) &&
-         std::ranges::all_of(ForecastersIn(baselines), knows);
+         std::ranges::all_of(BaselinesIn(baselines), knows);
 }
 
 absl::Status Refit(const Dataset& data, FitRequest request, bool baselines,
@@ -84,7 +84,7 @@ absl::Status Refit(const Dataset& data, FitRequest request, bool baselines,
     model.clear_rival();
     return absl::OkStatus();
   }
-  for (v1::Forecaster* one : ForecastersIn(*model.mutable_baselines())) {
+  for (v1::Forecaster* one : BaselinesIn(*model.mutable_baselines())) {
     SOLVENT_RETURN_IF_ERROR(refitter.Fit(*one));
     one->clear_recent_level();
   }

@@ -2,13 +2,16 @@
 #ifndef SOLVENT_TRAINER_SELECTION_AVERAGING_REFIT_H_
 #define SOLVENT_TRAINER_SELECTION_AVERAGING_REFIT_H_
 
-#include <span>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "solvent/v1/stored_model.pb.h"
 #include "trainer/models/forecasters/fit.h"
 
 namespace solvent {
+
+// Returns all that a forecast holds, with any that stand in for the others.
+std::vector<v1::Forecaster*> ForecastersIn(v1::Forecast& forecast);
 
 // Whether the model decides by forecasters whose settings it holds, and that all suit the data.
 bool CanRefit(const v1::StoredModel& model, const Dataset& data);

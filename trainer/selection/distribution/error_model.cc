@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "common/parallel.h"
+#include "common/process.h"
 #include "common/status_macros.h"
 #include "trainer/models/distribution/like_samples.h"
 #include "trainer/models/forecasters/rows/indexed_columns.h"
@@ -109,12 +111,13 @@ absl::Status ErrorModel::FitShapes() {
   if (errors.width > 1 && !data_.features_per_cost && !FindIndexedColumns(as_costs))
     return absl::OkStatus();
   std::array<Predictions, 2> quantiles;
-  FitRequest request = request_;
-  for (size_t i = 0; i < quantiles.size(); ++i) {
+  SOLVENT_RETURN_IF_ERROR(ForEachInParallel(quantiles.size(), AvailableCpus(), [&](size_t i) {
+    FitRequest request = request_;
     request.quantile = kQuantiles[i];
     SOLVENT_ASSIGN_OR_RETURN(quantiles[i], CrossFit(QuantileSpec(), as_costs, parts, request,
                                                     tunings_[i], MostSamplesForTrees(data_)));
-  }
+    return absl::OkStatus();
+  }));
   shapes_.push_back(
       {Member::Kind::kQuantiles, Shape::Between(std::move(quantiles[0]), std::move(quantiles[1]))});
   return absl::OkStatus();

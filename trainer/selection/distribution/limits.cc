@@ -8,12 +8,6 @@
 namespace solvent {
 namespace {
 
-std::vector<int> PastSamples(const Dataset& data) {
-  std::vector<int> samples = data.train;
-  samples.insert(samples.end(), data.validation.begin(), data.validation.end());
-  return samples;
-}
-
 struct Gaps {
   double least = kInfinity;
   double mean = 0;
@@ -51,7 +45,7 @@ std::optional<Gaps> GapsBetween(const Dataset& data, std::span<const int> sample
 void SetLimits(const Dataset& data, v1::Distribution& distribution) {
   std::vector<double> lows(data.cost_count());
   std::vector<double> highs(data.cost_count());
-  for (const int sample : PastSamples(data)) {
+  for (const int sample : data.Fitted()) {
     for (int k = 0; k < data.cost_count(); ++k) {
       if (data.Costs(sample)[k] < 0) lows[k] = -kInfinity;
       if (data.Costs(sample)[k] > 0) highs[k] = kInfinity;
@@ -90,7 +84,7 @@ std::vector<v1::CostOrder> SetOrders(const Dataset& data, const Predictions& spr
     double distance;
     double level;
   };
-  const std::vector<int> samples = PastSamples(data);
+  const std::vector<int> samples = data.Fitted();
   std::vector<Found> found;
   for (const int lower : costs) {
     for (const int upper : costs) {

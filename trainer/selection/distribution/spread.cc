@@ -5,6 +5,8 @@
 #include <iterator>
 #include <utility>
 
+#include "common/parallel.h"
+#include "common/process.h"
 #include "common/status_macros.h"
 #include "trainer/models/distribution/distribution.h"
 #include "trainer/models/forecasters/forecaster.h"
@@ -163,9 +165,10 @@ absl::StatusOr<Predictions> FitSpread(const Dataset& data, std::span<const int> 
   const std::vector<ForecasterSpec> specs = SpreadSpecs(errors, effort);
   std::vector<Tuning> tunings(specs.size());
   std::vector<Predictions> spreads(specs.size());
-  for (size_t i = 0; i < specs.size(); ++i) {
+  SOLVENT_RETURN_IF_ERROR(ForEachInParallel(specs.size(), AvailableCpus(), [&](size_t i) {
     SOLVENT_ASSIGN_OR_RETURN(spreads[i], CrossFit(specs[i], errors, parts, request, tunings[i]));
-  }
+    return absl::OkStatus();
+  }));
   const std::vector<double> least = LeastSpreads(errors);
   const std::vector<double> weights = MixByLikelihood(errors, spreads, least, early);
 

@@ -16,8 +16,8 @@ absl::Status PlaySome(const ScenarioSolves& job, const Policy& policy, std::span
   const ProblemData& problem = job.problem;
   const Outlook outlook = policy.Foresee(problem.data, cases);
   SOLVENT_RETURN_IF_ERROR(CheckFinite(outlook));
-  const Plans plans(problem, cases, {&outlook, 1}, job.options.decisions, job.solves.lane());
-  SOLVENT_RETURN_IF_ERROR(job.solves.CollectDecisions(plans.ticket(), /*may_be_infeasible=*/true));
+  Plans plans(problem, cases, {&outlook, 1}, job.options.decisions, job.solves.lane());
+  SOLVENT_RETURN_IF_ERROR(plans.Collect(job.solves, /*may_be_infeasible=*/true));
   const bool has_stages = problem.uncertainty != nullptr;
   RecourseBatch recourse(job.options.optima);
   std::vector<std::pair<size_t, std::vector<double>>> objectives;

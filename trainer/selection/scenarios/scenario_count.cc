@@ -12,6 +12,9 @@ namespace {
 // What all the scenarios together may add: variables, rows and nonzeros, and integer variables.
 constexpr std::int64_t kMostNumbers = 40'000;
 constexpr std::int64_t kMostIntegers = 256;
+// A program that can be solved in parts may be larger, to have this many scenarios.
+constexpr std::int64_t kFewestInParts = 16;
+constexpr std::int64_t kMostNumbersInParts = 640'000;
 // Where the task alone is slow to solve, each scenario is taken to cost as much again.
 constexpr std::int64_t kMostWork = 1'000'000;
 constexpr std::int64_t kFewestForWork = 8;
@@ -27,8 +30,11 @@ size_t CopiesUpTo(std::int64_t most, const ProblemData& problem, std::int64_t wo
   if (problem.uncertainty == nullptr) return std::min(count, ShareOf(kMostNumbers, more));
   for (const Uncertainty::Origin& origin : problem.uncertainty->origins()) {
     const ScenarioSize size = SizeOfScenario(origin.bare.milp(), origin.stages);
-    count = std::min(
-        {count, ShareOf(kMostNumbers, size.numbers + more), ShareOf(kMostIntegers, size.integers)});
+    std::int64_t fit = ShareOf(kMostNumbers, size.numbers + more);
+    if (size.integers == 0 && problem.carried.empty())
+      fit = std::max(fit,
+                     std::min(kFewestInParts, ShareOf(kMostNumbersInParts, size.numbers + more)));
+    count = std::min({count, fit, ShareOf(kMostIntegers, size.integers)});
   }
   return count;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -83,12 +84,35 @@ absl::StatusOr<Spending> Spending::Find(const ScenarioSolves& job,
        KeyedRandom(job.seed, Purpose::kScenarios).Permutation(static_cast<int>(all.size()))) {
     if (pilots.size() < kPilots) pilots.push_back(all[place]);
   }
-  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Played> plans,
-                           Play(job, spending.Plan(scenarios), pilots));
+  SOLVENT_ASSIGN_OR_RETURN(const std::vector<Played> plans, spending.Pilot(job, scenarios, pilots));
   for (const Played& plan : plans) spending.work_ += plan.work / std::ssize(plans);
   if (job.problem.uncertainty != nullptr)
     SOLVENT_RETURN_IF_ERROR(spending.Climb(job, held_out, plans));
   return spending;
+}
+
+absl::StatusOr<std::vector<Played>> Spending::Pilot(const ScenarioSolves& job,
+                                                    const HeldOutScenarios& scenarios,
+                                                    std::span<const int> pilots) {
+  // A quicker solve would be over before a few rounds of messages are.
+  constexpr std::int64_t kLeastWorkToSplit = 200'000;
+  const auto work_of = [](const std::vector<Played>& plans) {
+    std::int64_t work = 0;
+    for (const Played& plan : plans) work += plan.work;
+    return work;
+  };
+  const std::span<const int> first = pilots.first(std::min<size_t>(2, pilots.size()));
+  SOLVENT_ASSIGN_OR_RETURN(std::vector<Played> plans, Play(job, Plan(scenarios), first));
+  if (work_of(plans) > kLeastWorkToSplit * std::ssize(plans)) {
+    splits_ = true;
+    SOLVENT_ASSIGN_OR_RETURN(std::vector<Played> in_parts, Play(job, Plan(scenarios), first));
+    splits_ = in_parts.size() == plans.size() && work_of(in_parts) < work_of(plans);
+    if (splits_) plans = std::move(in_parts);
+  }
+  SOLVENT_ASSIGN_OR_RETURN(std::vector<Played> rest,
+                           Play(job, Plan(scenarios), pilots.subspan(first.size())));
+  std::ranges::move(rest, std::back_inserter(plans));
+  return plans;
 }
 
 // Each plan meets a ladder of scenarios, on each rung of which all errors are at one quantile.
@@ -178,6 +202,7 @@ HeldOutScenarios Spending::Plan(const HeldOutScenarios& scenarios) const {
   const Predictions& errors = scenarios.held_out().errors;
   const size_t width = errors.width;
   v1::Planning planning;
+  planning.set_splits(splits_);
   Predictions thinned{width, std::vector<double>(count_ * width)};
   planning.mutable_chances()->Resize(static_cast<int>(thinned.costs.size()), 0);
   planning.mutable_blocks()->Resize(static_cast<int>(width), 0);

@@ -32,6 +32,11 @@ class Spending {
   Spending(const ProblemData& problem, const v1::Distribution& distribution,
            std::span<const v1::CostOrder> close_orders, size_t count);
 
+  // Returns the pilots' plans, and finds on the way whether it pays to solve such programs in
+  // parts.
+  absl::StatusOr<std::vector<Played>> Pilot(const ScenarioSolves& job,
+                                            const HeldOutScenarios& scenarios,
+                                            std::span<const int> pilots);
   absl::Status Climb(const ScenarioSolves& job, const HeldOutDistribution& held_out,
                      std::span<const Played> plans);
   std::vector<double> ChancesFor(std::span<const int> columns, size_t rows) const;
@@ -44,6 +49,7 @@ class Spending {
   // For each column, how much the recourse's marginal cost changes over each step.
   std::vector<Profile> profiles_;
   std::int64_t work_ = 1;
+  bool splits_ = false;
 };
 
 }  // namespace solvent
