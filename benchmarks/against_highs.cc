@@ -112,7 +112,7 @@ nlohmann::json Relaxed(const std::string& file) {
 
   Highs highs;
   Load(file, highs);
-  highs.setOptionValue("solve_relaxation", true);
+  highs.clearIntegrality();
   for (const nlohmann::json& objective : both) {
     highs.clearSolver();
     SetObjective(objective, highs);

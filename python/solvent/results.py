@@ -40,6 +40,11 @@ def verdict_of(result: job_pb2.JobResult) -> str:
     sentences = [one.verdict for one in (*comparisons, result.decision_focus, result.tuning)]
     if result.HasField("verdict"):
         sentences[0] = f"The best baseline is {result.verdict.reference}. {sentences[0]}"
+    sentences += [
+        f"{one.verdict} Both follow the same rule."
+        for one in result.comparisons
+        if result.carrying and one.reference.endswith("with scenarios")
+    ]
     sentences[:0] = [
         f"The service level of {one.variables} is {one.level:.1%} ({one.level_interval.low:.1%} to "
         f"{one.level_interval.high:.1%}), where {100 * one.asked:g}% was asked for."

@@ -70,8 +70,11 @@ class Sifter {
     return false;
   }
 
-  Verdict Conclude() && {
-    return RootSettles(point_, std::move(basis_), search_) ? Verdict::kProven : Verdict::kUndecided;
+  Verdict Conclude() {
+    if (RootSettles(point_, basis_, search_)) return Verdict::kProven;
+    if (program_.integers.empty()) return Verdict::kUndecided;
+    SearchWorkingSet();
+    return search_.bound() >= search_.cutoff() ? Verdict::kProven : Verdict::kUndecided;
   }
 
  private:
@@ -201,6 +204,46 @@ class Sifter {
     return true;
   }
 
+  // A good integer point mostly lies among the columns that the relaxation nearly takes. A short
+  // search of those can close a gap that would take minutes on the whole program.
+  void SearchWorkingSet() {
+    v1::Milp part;
+    std::vector<int> working;
+    std::vector<int> places(variables_);
+    double resting_cost = search_.constant();
+    for (int j = 0; j < variables_; ++j) {
+      if (!is_working_[j]) {
+        resting_cost += search_.cost()[j] * point_[j];
+        continue;
+      }
+      working.push_back(j);
+      places[j] = AddVariable(program_.lower[j], program_.upper[j], program_.milp.integer(j),
+                              search_.cost()[j], part);
+    }
+    part.set_objective_constant(resting_cost);
+    const std::vector<double> resting = RestingActivities();
+    std::vector<Term> terms;
+    for (int row = 0; row < rows_; ++row) {
+      terms.clear();
+      ForEachEntry(program_.milp.matrix(), row, [&](int j, double value) {
+        if (is_working_[j]) terms.push_back({places[j], value});
+      });
+      if (terms.empty()) continue;
+      AddConstraint(program_.row_lower[row] - resting[row], terms,
+                    program_.row_upper[row] - resting[row], part);
+    }
+    // The rest of the gap is for what the working set lacks.
+    v1::SolveOptions options;
+    options.set_relative_gap(search_.relative_gap() / 2);
+    options.set_absolute_gap(search_.absolute_gap() / 2);
+    const PreparedMilp prepared(part, /*relax=*/false);
+    Search near(prepared, View(part.objective()), options, search_.limits());
+    if (!prepared.infeasible) AskHighsForPoint(near);
+    if (!near.has_incumbent()) return;
+    for (size_t at = 0; at < working.size(); ++at) point_[working[at]] = near.incumbent()[at];
+    search_.Offer(point_);
+  }
+
   // A column's reduced cost here is of a step away from its bound, so a negative one would improve.
   void Price() {
     for (int j = 0; j < variables_; ++j) {
@@ -270,11 +313,11 @@ Verdict SolveBySifting(Search& search) {
   // The columns of another program's basis may hold no feasible point of this one.
   if (!search.basis().empty()) {
     Sifter warm(search, search.basis());
-    if (warm.Run()) return std::move(warm).Conclude();
+    if (warm.Run()) return warm.Conclude();
   }
   if (search.limits().Interrupted()) return Verdict::kUndecided;
   Sifter cold(search, {});
-  return cold.Run() ? std::move(cold).Conclude() : Verdict::kUndecided;
+  return cold.Run() ? cold.Conclude() : Verdict::kUndecided;
 }
 
 }  // namespace solvent

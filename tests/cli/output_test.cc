@@ -59,10 +59,11 @@ TEST(OutputTest, DecisionsAsCsvCarryTheirNamesOnAndKeepTextAsText) {
   std::string text;
   WriteDecisionsAsCsv(all, [&](std::string_view part) { text += part; });
   EXPECT_THAT(
-      text, testing::StartsWith("day,status,objective,variable,value,cost,expected_objective,note\n"
-                                "\"mon, 1\",OPTIMAL,5,a,2,2.5,,\n"
-                                "\"mon, 1\",OPTIMAL,5,b,0,,,\n"));
-  EXPECT_THAT(text, HasSubstr(",INFEASIBLE,,a,,3,,\n"));
+      text, testing::StartsWith("day,status,objective,variable,value,cost,expected_objective,note,"
+                                "objective_low,objective_high\n"
+                                "\"mon, 1\",OPTIMAL,5,a,2,2.5,,,,\n"
+                                "\"mon, 1\",OPTIMAL,5,b,0,,,,,\n"));
+  EXPECT_THAT(text, HasSubstr(",INFEASIBLE,,a,,3,,,,\n"));
   EXPECT_THAT(text, Not(HasSubstr("\n=")));
 }
 

@@ -67,6 +67,8 @@ def test_the_verdict_is_against_the_best_other_rule(shop):
     assert baselines["ridge"] is None
     assert 0.9 * result["mean_optimum"] < result["mean_objective"] < result["mean_optimum"]
     gains = {one["reference"]: one["absolute_gain"] for one in result["comparisons"]}
+    # That one borrows the model's rule, and so says nothing of it.
+    del gains["a plain forecast with scenarios"]
     assert len(gains) == 3
     assert result["verdict"]["reference"] == min(gains, key=gains.get)
     assert "Carried state" in (shop.out / "report.html").read_text()

@@ -77,6 +77,29 @@ TEST(SiftingTest, ItFindsTheOptimumColdOrFromAnyBasisAndAGoodOneSavesWork) {
   });
 }
 
+TEST(SiftingTest, ASearchOfTheWorkingSetClosesAGap) {
+  // Each of 30 jobs takes one of 300 plans, which draw on 25 resources.
+  KeyedRandom random(0, Purpose::kTestTask);
+  v1::Milp milp;
+  std::vector<std::vector<Term>> resources(25);
+  for (int job = 0; job < 30; ++job) {
+    std::vector<Term> plans;
+    for (int plan = 0; plan < 300; ++plan) {
+      plans.push_back({AddVariable(0, 1, /*integer=*/true, random.Uniform(10, 20), milp), 1});
+      for (std::vector<Term>& uses : resources)
+        uses.push_back({plans.back().column, 1.0 + random.Index(9)});
+    }
+    AddConstraint(1, plans, 1, milp);
+  }
+  for (const std::vector<Term>& uses : resources) AddConstraint(-kInfinity, uses, 145, milp);
+  v1::SolveOptions options;
+  options.set_relative_gap(0.02);
+  const v1::SolveResult result = SolveProgram(milp, options);
+  EXPECT_EQ(result.tier(), v1::TIER_SIMPLEX);
+  EXPECT_TRUE(IsFeasible(milp, View(result.values()), /*relax=*/false));
+  EXPECT_LE(0.98 * result.objective(), SolveWithHighs(milp, /*relax=*/true).objective);
+}
+
 TEST(SiftingTest, AProgramWithNoOptimumIsCalledSo) {
   KeyedRandom random(0, Purpose::kTestTask);
   v1::Milp milp = WideProgram(random);

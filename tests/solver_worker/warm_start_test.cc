@@ -92,7 +92,8 @@ TEST(WarmStartTest, ASearchKeepsThePreviousPointWhereABoundProvesItOptimal) {
     tied.add_coefficients(1);
   }
   const v1::ItemResult apart = SolveAll(milp, {first, tied});
-  EXPECT_THAT(apart.results(1).values(), Not(testing::ElementsAreArray(apart.results(0).values())));
+  EXPECT_THAT(apart.results(1).values(),
+              testing::Not(testing::ElementsAreArray(apart.results(0).values())));
   tied.set_starts_from_previous(true);
   const v1::ItemResult chained = SolveAll(milp, {first, tied});
   EXPECT_THAT(chained.results(1).values(), testing::ElementsAreArray(apart.results(0).values()));

@@ -175,7 +175,10 @@ void SetVerdict(v1::JobResult& result) {
   if (result.comparisons().empty()) return;
   *result.mutable_verdict() =
       std::ranges::min(result.comparisons(), {}, [&](const v1::Comparison& one) {
-        return std::tuple(!result.service().empty() && one.reference() != kRivalName,
+        // Only the rival aims at a service level too. With carried state it borrows the model's
+        // rule.
+        const bool is_rival = one.reference() == kRivalName;
+        return std::tuple(is_rival ? !result.carrying().empty() : !result.service().empty(),
                           one.reference_failures(), one.absolute_gain());
       });
 }

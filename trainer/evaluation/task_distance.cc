@@ -70,6 +70,10 @@ v1::TaskSample SampleTrainingTasks(const TaskSource& tasks, std::span<const int>
   double bytes = 0;
   double work = 0;
   for (const TaskPtr& shared : CandidateTasks(tasks, samples, seed)) {
+    // Its graph would take seconds to make, only to be found too large.
+    if (sample.tasks().empty() &&
+        static_cast<double>(shared->approximate_bytes()) > 2 * kMostSampleBytes)
+      return {};
     v1::Task task = shared->task();
     task.mutable_milp()->clear_variable_names();
     task.mutable_milp()->clear_row_names();

@@ -236,6 +236,8 @@ std::vector<std::string> Verdicts(const v1::JobResult& result) {
                              &comparison == &result.comparisons(0);
     if (!has_rivals || (is_forecast && comparison.reference() != result.verdict().reference()))
       verdicts.push_back(comparison.verdict());
+    else if (!result.carrying().empty() && comparison.reference().ends_with("with scenarios"))
+      verdicts.push_back(comparison.verdict() + " Both follow the same rule.");
   }
   if (result.has_decision_focus()) verdicts.push_back(result.decision_focus().verdict());
   if (result.has_tuning()) verdicts.push_back(result.tuning().verdict());

@@ -133,7 +133,12 @@ absl::StatusOr<Judgement> Judge(const RecipeContext& job, const HeldOut& samples
     judgement.is_undone =
         !of_networks.empty() && networks.candidates[networks.best].outcome.kept_epoch == 0;
   }
-  if (!of_networks.empty()) trials.network = of_networks[networks.best];
+  // A shift of the scenarios gains on all the samples to one side of the plan, so a few that happen
+  // to lie there would pass for evidence.
+  constexpr size_t kFewestToJudgeTuning = 24;
+  if (!of_networks.empty() && (!trainer.tunes_scenarios() || job.space.must_be_tuned ||
+                               samples.judged.size() >= kFewestToJudgeTuning))
+    trials.network = of_networks[networks.best];
   judgement.choice = Choose(trials);
   if (trials.network && job.space.must_be_tuned) judgement.choice = {Choice::Policy::kNetwork, 1};
   if (!job.strategy().relaxed()) judgement.regrets = RegretsOfChoice(trials, judgement.choice);

@@ -53,7 +53,7 @@ class SplitSolve {
       return AddObjective(program.objective, {}, items.emplace_back(program.task, options));
     };
     if (next_ == Next::kWhole) add(program_.whole(), options_);
-    if (next_ == Next::kMaster) add(program_.MasterNear(best_, reaches_, options_.relax()), exact);
+    if (next_ == Next::kMaster) add(program_.MasterNear(best_, reaches_), exact);
     if (next_ == Next::kProof) add(program_.Master(), exact);
     for (size_t part = 0; next_ == Next::kParts && part < bases_.size(); ++part)
       add(program_.PartAt(part, point_), exact).set_basis(bases_[part]);
@@ -128,7 +128,7 @@ class SplitSolve {
 
   bool IsAtReach() const {
     for (size_t j = 0; j < reaches_.size(); ++j) {
-      if (std::abs(std::abs(point_[j] - best_[j]) - reaches_[j]) < 1e-6 * reaches_[j]) return true;
+      if (std::abs(point_[j] - best_[j]) > (1 - 1e-6) * reaches_[j]) return true;
     }
     return false;
   }

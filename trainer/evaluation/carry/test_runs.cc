@@ -96,8 +96,8 @@ absl::StatusOr<Evaluation> EvaluateRuns(const ProblemData& problem, const Scorin
       evaluation.tested.Add(problem, samples[place], regrets[place], step.decision, step.state);
     }
   }
-  SetVerdict(result);
   result.add_carrying(DescribeCarrying(carrying));
+  SetVerdict(result);
   result.add_carrying(DescribeHindsight(hindsight.kind));
   if (!runs.front().first_failure.empty())
     result.add_carrying(absl::StrCat("The first failure is ", runs.front().first_failure, "."));

@@ -30,7 +30,10 @@ double WorkingValues(const ProblemData& problem, const CostTraining& training,
   const double held = 3 * in_flight + static_cast<double>(data.validation.size());
   const double graphs =
       drawn ? in_flight : std::min(in_flight, steps * static_cast<double>(listed.size()));
-  const double optima = training.tasks->draws() ? 0 : static_cast<double>(data.train.size());
+  // Long optima are held without their zeros, and only as far as a fixed memory goes.
+  const bool holds_optima =
+      !training.tasks->draws() && !problem.tasks->base()->has_many_variables();
+  const double optima = holds_optima ? static_cast<double>(data.train.size()) : 0;
   const double activations = in_flight * data.feature_rows() * 4 * model.hidden_units();
   return activations + held * (drawn ? task_size : variables) + optima * variables +
          graphs * task_size * 4 * model.gnn().embedding_size() * model.gnn().layers() +

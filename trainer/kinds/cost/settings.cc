@@ -8,6 +8,14 @@
 namespace solvent {
 namespace {
 
+// A GNN's step takes time and memory by the size of the program. On a task that never changes it
+// has little to tell, and so is given up sooner.
+bool GnnPays(const TaskSource& tasks) {
+  const v1::Milp& milp = tasks.base()->milp();
+  const int size = VariableCount(milp) + milp.matrix().values_size();
+  return size < (tasks.varies() ? 1'000'000 : 20'000);
+}
+
 // A correction is trained for the mean, and a guard takes the place of any tuning.
 SearchSpace::Networks NetworksFor(const ProblemData& problem, bool must_correct) {
   using Networks = SearchSpace::Networks;
@@ -50,10 +58,11 @@ CostSettings SettingsOf(const v1::JobSpec& spec, const ProblemData& problem,
   CostSettings settings{.evaluation = EvaluationSettingsOf(spec),
                         .max_seconds = training.max_seconds(),
                         .tests_every_baseline = job.has_backtest()};
-  settings.model = {.network = job.network(),
-                    .sees_task = any_method || job.method() == v1::METHOD_EXPLICIT,
-                    .rescales = !as_in_paper,
-                    .seed = spec.seed()};
+  settings.model = {
+      .network = job.network(),
+      .sees_task = any_method ? GnnPays(*problem.tasks) : job.method() == v1::METHOD_EXPLICIT,
+      .rescales = !as_in_paper,
+      .seed = spec.seed()};
   settings.training = {.train = problem.data.Scorable(problem.data.train),
                        .validation = problem.data.Scorable(problem.data.validation),
                        .seed = spec.seed(),

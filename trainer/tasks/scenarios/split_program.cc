@@ -138,12 +138,12 @@ void SplitProgram::Learn(size_t part, const v1::SolveResult& optimum, std::span<
 
 Program SplitProgram::Master() const { return UnderOwnObjective(master_); }
 
-Program SplitProgram::MasterNear(Doubles centre, Doubles reaches, bool relax) const {
+Program SplitProgram::MasterNear(Doubles centre, Doubles reaches) const {
   v1::Milp near = master_;
   for (int j = 0; j < commitments_; ++j) {
-    if (near.integer(j) && !relax) continue;
-    near.set_variable_lower(j, std::max(near.variable_lower(j), centre[j] - reaches[j]));
-    near.set_variable_upper(j, std::min(near.variable_upper(j), centre[j] + reaches[j]));
+    const double reach = near.integer(j) ? std::ceil(reaches[j]) : reaches[j];
+    near.set_variable_lower(j, std::max(near.variable_lower(j), centre[j] - reach));
+    near.set_variable_upper(j, std::min(near.variable_upper(j), centre[j] + reach));
   }
   return UnderOwnObjective(std::move(near));
 }

@@ -33,8 +33,8 @@ class SplitProgram {
   // Its optimum bounds that of the whole. Every part must have been learned from.
   Program Master() const;
 
-  // The same, but each continuous commitment stays within its reach of the centre.
-  Program MasterNear(Doubles centre, Doubles reaches, bool relax) const;
+  // The same, but each commitment stays within its reach of the centre. An integer's is rounded up.
+  Program MasterNear(Doubles centre, Doubles reaches) const;
 
  private:
   struct Part {
