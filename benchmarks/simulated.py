@@ -81,18 +81,26 @@ def skewed_pool() -> Row:
     return Row(work, 100 * busy, "% busy", detail, "at least", 70, stale <= 1.1 * fresh)
 
 
-def untuned_pool() -> Row:
-    """A fixed task is the hard case, since its test has the fewest solves to spread."""
-    data = "synthetic { train_samples: 800 validation_samples: 100 test_samples: 100 }"
-    job = f"cost_prediction {{ knapsack {{}} {data} }}"
+def untuned_pool(name: str, job: str) -> Row:
     result = simulate(job, 100, "--seconds", 0.1, "--skew", 20).result
     # This share is over the whole job, and counts no solve that was cancelled or made twice.
     (busy,) = re.findall(r"(\d+)% busy", result["timing"]["advice"])
     detail = (
         f"staleness {result['strategy']['staleness']}; {result['timing']['total_seconds']:.0f} s"
     )
-    work = "The default job on 100 simulated workers, with solves of 0.1 to 2 s"
+    work = f"{name} on 100 simulated workers, with solves of 0.1 to 2 s"
     return Row(work, float(busy), "% busy", detail, "at least", 70)
+
+
+def default_job_on_pool() -> Row:
+    """A fixed task is the hard case, since its test has the fewest solves to spread."""
+    data = "synthetic { train_samples: 800 validation_samples: 100 test_samples: 100 }"
+    return untuned_pool("The default job", f"cost_prediction {{ knapsack {{}} {data} }}")
+
+
+def carry_on_pool() -> Row:
+    job = (ROOT / "examples/depot.txtpb").read_text().replace('"depot/', f'"{ROOT}/examples/depot/')
+    return untuned_pool("The depot example, with carried state,", job)
 
 
 def full_core() -> Row:
@@ -156,5 +164,6 @@ def rows() -> Iterator[Row]:
     work = "8 simulated workers, each 20 ms away in both directions"
     yield Row(work, kept, "% of the throughput with no delay", detail, "at least", 90)
 
-    yield untuned_pool()
+    yield default_job_on_pool()
+    yield carry_on_pool()
     yield full_core()

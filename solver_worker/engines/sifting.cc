@@ -1,4 +1,4 @@
-// Sifting (Bixby, Gregory, Lustig, Marsten and Shanno 1992) solves a linear program over a working
+// Sifting solves a linear program over a working
 // set of its columns, with the others held at a bound. The duals then price all the columns, and
 // the most promising join the set, until none would improve.
 #include <algorithm>
@@ -9,6 +9,8 @@
 
 #include "solver_worker/engines/clp_setup.h"
 #include "solver_worker/engines/engines.h"
+#include "solver_worker/engines/rounder.h"
+#include "solver_worker/engines/rounding.h"
 
 namespace solvent {
 namespace {
@@ -29,6 +31,7 @@ class Sifter {
         rows_(program_.rows()),
         stripes_(std::clamp(rows_ / 4, 200, 2000)),
         budget_(IterationBudget::AgainstCycling(program_)),
+        cost_(search.cost()),
         basis_(std::move(basis)),
         point_(variables_),
         reduced_costs_(variables_),
@@ -73,7 +76,7 @@ class Sifter {
   Verdict Conclude() {
     if (RootSettles(point_, basis_, search_)) return Verdict::kProven;
     if (program_.integers.empty()) return Verdict::kUndecided;
-    SearchWorkingSet();
+    Dive();
     return search_.bound() >= search_.cutoff() ? Verdict::kProven : Verdict::kUndecided;
   }
 
@@ -154,7 +157,7 @@ class Sifter {
       if (!is_working_[j]) continue;
       working.push_back(j);
       program_.ForEachInColumn(j, add_entry);
-      close_column(program_.lower[j], program_.upper[j], search_.cost()[j], basis_[j]);
+      close_column(program_.lower[j], program_.upper[j], cost_[j], basis_[j]);
     }
     for (const Violation& violation : violations_) {
       add_entry(violation.row, violation.sign);
@@ -200,54 +203,35 @@ class Sifter {
     }
     std::copy(basis.end() - rows_, basis.end(), basis_.begin() + variables_);
     duals_.assign(lp.getRowPrice(), lp.getRowPrice() + rows_);
-    value_ = search_.ValueOf(point_) + penalty_ * total_violation_;
+    value_ = Dot(cost_, point_) + penalty_ * total_violation_;
     return true;
   }
 
-  // A good integer point mostly lies among the columns that the relaxation nearly takes. A short
-  // search of those can close a gap that would take minutes on the whole program.
-  void SearchWorkingSet() {
-    v1::Milp part;
-    std::vector<int> working;
-    std::vector<int> places(variables_);
-    double resting_cost = search_.constant();
-    for (int j = 0; j < variables_; ++j) {
-      if (!is_working_[j]) {
-        resting_cost += search_.cost()[j] * point_[j];
-        continue;
+  // Looks for an integer point, on which a search of the whole program could spend minutes.
+  // Binaries are pushed to a bound by their costs, which keeps the basis feasible.
+  void Dive() {
+    constexpr int kMostPushes = 100;
+    Rounder rounder(program_);
+    for (int push = 0; push < kMostPushes && !IsIntegral(program_, point_); ++push) {
+      if (!rounder.Settle(point_)) return;
+      for (const int j : program_.integers)
+        cost_[j] = search_.cost()[j] - penalty_ * rounder.SideOf(j);
+      // A point has only to be good, so it is not worth pricing until none would improve.
+      for (int round = 0; round < 2; ++round) {
+        if (!SolveWorkingSet()) return;
+        Price();
+        Shrink();
+        Grow();
       }
-      working.push_back(j);
-      places[j] = AddVariable(program_.lower[j], program_.upper[j], program_.milp.integer(j),
-                              search_.cost()[j], part);
+      if (!SolveWorkingSet()) return;
     }
-    part.set_objective_constant(resting_cost);
-    const std::vector<double> resting = RestingActivities();
-    std::vector<Term> terms;
-    for (int row = 0; row < rows_; ++row) {
-      terms.clear();
-      ForEachEntry(program_.milp.matrix(), row, [&](int j, double value) {
-        if (is_working_[j]) terms.push_back({places[j], value});
-      });
-      if (terms.empty()) continue;
-      AddConstraint(program_.row_lower[row] - resting[row], terms,
-                    program_.row_upper[row] - resting[row], part);
-    }
-    // The rest of the gap is for what the working set lacks.
-    v1::SolveOptions options;
-    options.set_relative_gap(search_.relative_gap() / 2);
-    options.set_absolute_gap(search_.absolute_gap() / 2);
-    const PreparedMilp prepared(part, /*relax=*/false);
-    Search near(prepared, View(part.objective()), options, search_.limits());
-    if (!prepared.infeasible) AskHighsForPoint(near);
-    if (!near.has_incumbent()) return;
-    for (size_t at = 0; at < working.size(); ++at) point_[working[at]] = near.incumbent()[at];
-    search_.Offer(point_);
+    if (IsIntegral(program_, point_)) search_.Offer(point_);
   }
 
   // A column's reduced cost here is of a step away from its bound, so a negative one would improve.
   void Price() {
     for (int j = 0; j < variables_; ++j) {
-      double reduced = search_.cost()[j];
+      double reduced = cost_[j];
       program_.ForEachInColumn(j, [&](int row, double value) { reduced -= duals_[row] * value; });
       reduced_costs_[j] = basis_[j] == BasisStatus::kAtUpper ? -reduced : reduced;
     }
@@ -294,7 +278,8 @@ class Sifter {
   const int rows_;
   const int stripes_;
   IterationBudget budget_;
-  // These three are of the whole program.
+  // These are of the whole program.
+  std::vector<double> cost_;
   Basis basis_;
   std::vector<double> point_;
   std::vector<double> reduced_costs_;

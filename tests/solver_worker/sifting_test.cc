@@ -77,7 +77,7 @@ TEST(SiftingTest, ItFindsTheOptimumColdOrFromAnyBasisAndAGoodOneSavesWork) {
   });
 }
 
-TEST(SiftingTest, ASearchOfTheWorkingSetClosesAGap) {
+TEST(SiftingTest, ADiveClosesAGap) {
   // Each of 30 jobs takes one of 300 plans, which draw on 25 resources.
   KeyedRandom random(0, Purpose::kTestTask);
   v1::Milp milp;

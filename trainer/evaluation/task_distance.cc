@@ -115,17 +115,41 @@ absl::StatusOr<Forest> TaskDistanceMeter::ForestOf(AttributedGraph graph) const 
   return Forest::Create(std::move(graph), TaskMetric());
 }
 
+std::vector<std::vector<double>> TaskDistanceMeter::DistancesWithinSample() const {
+  std::vector within(sample_.size(), std::vector<double>(sample_.size()));
+  for (size_t i = 0; i < sample_.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) within[i][j] = within[j][i] = sample_[i].DistanceTo(sample_[j]);
+  }
+  return within;
+}
+
 std::vector<double> TaskDistanceMeter::NearestDistances() const {
   if (sample_.size() < 2) return {};
-  std::vector<double> nearest(sample_.size(), kInfinity);
-  for (size_t i = 0; i < sample_.size(); ++i) {
-    for (size_t j = 0; j < i; ++j) {
-      const double distance = sample_[i].DistanceTo(sample_[j]);
-      nearest[i] = std::min(nearest[i], distance);
-      nearest[j] = std::min(nearest[j], distance);
-    }
+  std::vector<double> nearest;
+  for (std::vector<double>& distances : DistancesWithinSample()) {
+    distances[nearest.size()] = kInfinity;
+    nearest.push_back(std::ranges::min(distances));
   }
   std::ranges::sort(nearest);
+  return nearest;
+}
+
+// By the triangle inequality, each distance that is measured rules out others.
+double TaskDistanceMeter::DistanceToNearest(const Forest& forest) {
+  if (within_.empty() && 2 * static_cast<size_t>(measured_) > sample_.size())
+    within_ = DistancesWithinSample();
+  std::vector<double> bounds(sample_.size());
+  double nearest = kInfinity;
+  for (auto next = bounds.begin(); *next < nearest; next = std::ranges::min_element(bounds)) {
+    const size_t i = next - bounds.begin();
+    const double distance = forest.DistanceTo(sample_[i]);
+    nearest = std::min(nearest, distance);
+    *next = kInfinity;
+    for (size_t j = 0; j < within_.size(); ++j) {
+      const double rounding = 1e-9 * (distance + within_[i][j]);
+      bounds[j] = std::max(bounds[j], std::abs(distance - within_[i][j]) - rounding);
+    }
+  }
   return nearest;
 }
 
@@ -142,8 +166,7 @@ std::optional<v1::TaskDistance> TaskDistanceMeter::Measure(const v1::Task& task,
   --skipped_;
   ++measured_;
 
-  double distance = kInfinity;
-  for (const Forest& known : sample_) distance = std::min(distance, forest->DistanceTo(known));
+  const double distance = DistanceToNearest(*forest);
   // A lone training task is at zero from itself.
   const Doubles stored = View(training_tasks_.nearest_distances());
   const std::vector<double> usual =

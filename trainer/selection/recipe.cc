@@ -157,8 +157,9 @@ absl::StatusOr<Judgement> Judge(const RecipeContext& job, const HeldOut& samples
   std::vector<Entrant> pair;
   pair.push_back({&point.mixture.summary, forecast(), &plain});
   pair.push_back({&best.summary, trainer.OnTrial(best), &corrected});
-  SOLVENT_ASSIGN_OR_RETURN(judgement.in_time,
-                           Score(job, job.space.training, checked, std::move(pair)));
+  CostTraining exact = job.space.training;
+  exact.validation_solves.chains_searches = true;
+  SOLVENT_ASSIGN_OR_RETURN(judgement.in_time, Score(job, exact, checked, std::move(pair)));
   if (!judgement.in_time ||
       SupportedShare(Evidence(plain, corrected, timeline.Blocks(checked))) > 0)
     trials.network.reset();

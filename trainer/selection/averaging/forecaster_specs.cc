@@ -84,6 +84,12 @@ bool HasManyRows(const Dataset& data) {
   return (data.train.size() + data.validation.size()) * data.cost_names.size() > kManyRows;
 }
 
+// Trees with a row for each of so many values take minutes, where a wide table's own take seconds.
+bool HasTooManyValuesForTrees(const Dataset& data) {
+  constexpr size_t kMostValues = 250'000;
+  return (data.train.size() + data.validation.size()) * data.cost_names.size() > kMostValues;
+}
+
 // Whether all of a long table's sample is few enough inputs for one row.
 bool SuitsWholeSamples(const Dataset& data) {
   constexpr int kMostInputs = 400;
@@ -216,7 +222,8 @@ std::vector<ForecasterSpec> ForecasterSpecs(const Dataset& data) {
   if (!data.forecasts.empty()) AddCorrections(rows, is_long_series || only_across, specs);
   if (is_long_series || (!data.file_name.empty() && FindIndexedColumns(data))) {
     specs.push_back(AcrossSeries("ridge", kRidgeKind));
-    specs.push_back(AcrossSeries("boosted trees", kTreesKind));
+    if (is_long_series || only_across || !HasTooManyValuesForTrees(data))
+      specs.push_back(AcrossSeries("boosted trees", kTreesKind));
   }
   if (is_long_series || only_across)
     specs.emplace_back(AcrossSeries("robust ridge", kRidgeKind)).transform = v1::TRANSFORM_ASINH;

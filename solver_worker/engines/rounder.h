@@ -1,0 +1,35 @@
+#ifndef SOLVENT_SOLVER_WORKER_ENGINES_ROUNDER_H_
+#define SOLVENT_SOLVER_WORKER_ENGINES_ROUNDER_H_
+
+#include <vector>
+
+#include "solver_worker/prepared_milp.h"
+
+namespace solvent {
+
+// Settles the binaries of a program a few at a time, so that those at 1 never overfill a row.
+class Rounder {
+ public:
+  // The program must outlive this.
+  explicit Rounder(const PreparedMilp& program);
+
+  // Takes to 1 the binaries that are nearest to it in a point of the relaxation, and to 0 all that
+  // then no longer fit. Returns whether any was left to settle.
+  bool Settle(Doubles point);
+
+  // It is 1 or -1 for a variable that is settled at its upper or its lower bound, and else 0.
+  int SideOf(int variable) const { return sides_[variable]; }
+
+ private:
+  bool IsOpen(int j) const { return sides_[j] == 0 && program_.upper[j] - program_.lower[j] == 1; }
+  bool Fits(int j) const;
+
+  const PreparedMilp& program_;
+  std::vector<int> sides_;
+  // How far each row's least activity is from its upper side.
+  std::vector<double> rooms_;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_SOLVER_WORKER_ENGINES_ROUNDER_H_
