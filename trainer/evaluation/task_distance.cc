@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "common/parallel.h"
+#include "common/process.h"
 #include "trainer/graph/task_graph.h"
 #include "trainer/tasks/names.h"
 
@@ -117,9 +119,10 @@ absl::StatusOr<Forest> TaskDistanceMeter::ForestOf(AttributedGraph graph) const 
 
 std::vector<std::vector<double>> TaskDistanceMeter::DistancesWithinSample() const {
   std::vector within(sample_.size(), std::vector<double>(sample_.size()));
-  for (size_t i = 0; i < sample_.size(); ++i) {
+  ForEachInParallel(sample_.size(), AvailableCpus(), [&](size_t i) {
     for (size_t j = 0; j < i; ++j) within[i][j] = within[j][i] = sample_[i].DistanceTo(sample_[j]);
-  }
+    return absl::OkStatus();
+  }).IgnoreError();
   return within;
 }
 

@@ -36,7 +36,8 @@ bool TriesScenarios(const ProblemData& problem, const SearchSpace& space) {
 
 // The samples on which real decisions check a network that was judged on the relaxation.
 std::span<const int> CheckedExactly(const HeldOut& samples, const v1::SolveStrategy& strategy) {
-  const size_t count = AffordableSamples(samples.judged.size(), strategy.work());
+  // Two candidates share what one pass may cost.
+  const size_t count = AffordableSamples(samples.judged.size(), 2 * strategy.work());
   return std::span(samples.judged).last(strategy.relaxed() ? count : 0);
 }
 

@@ -42,6 +42,20 @@ TEST(TaskDistanceTest, WarnsOfWiderWeightsAndSeldomOfTheSame) {
   }
 }
 
+TEST(TaskDistanceTest, ATasksDistanceDoesNotDependOnHowManyCameBeforeIt) {
+  const v1::StoredModel model = ModelWithSample(
+      "knapsack { items: 5 task_relative_capacity { low: 0.2 high: 0.8 } } method: "
+      "METHOD_IMPLICIT");
+  const CostJob loaded =
+      *Load("knapsack { items: 5 task_relative_capacity { low: 0.2 high: 0.8 } }");
+  TaskDistanceMeter meter(model);
+  for (std::uint64_t i = 0; i < 40; ++i) {
+    const TaskPtr task = DrawTask(loaded, {1, Purpose::kTestTask, 0, i});
+    EXPECT_EQ(meter.Measure(task->task(), "a task")->distance(),
+              TaskDistanceMeter(model).Measure(task->task(), "a task")->distance());
+  }
+}
+
 TEST(TaskDistanceTest, ShuffledWeightsAreNewOnlyToSeparateHeads) {
   for (const bool shared : {false, true}) {
     const v1::StoredModel model =

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "tests/support/cost_jobs.h"
@@ -214,6 +215,42 @@ TEST(ExpensiveSolvesTest, PoliciesThatForeseeTheSameShareASolve) {
   EXPECT_EQ(solves.counts().solved(), 4);
   EXPECT_EQ(&plans.SolveOf(0, 2), &plans.SolveOf(0, 1));
   EXPECT_EQ(&plans.SolveOf(1, 1), &plans.SolveOf(1, 0));
+}
+
+TEST(ExpensiveSolvesTest, AModelWhosePlansAreSolvedInPartsDecidesAsWell) {
+  KeyedRandom random(1, Purpose::kSample);
+  std::string table = "x,rhs:north,rhs:south\n";
+  for (int i = 0; i < 60; ++i) {
+    absl::StrAppendFormat(&table, "%g,%g,%g\n", random.Uniform(), random.Uniform(5, 15),
+                          random.Uniform(10, 30));
+  }
+  const CostJob loaded = *Load(absl::StrCat(
+      "recipe: RECIPE_AUTO training { epochs: 1 } models { recourse: 'r_*' files { name: 'm.lp' "
+      "text: "
+      R"('min\n a + 1.2 b + 0.3 r_as + 0.4 r_bn + 7 r_n + 5 r_s\nst\n r_an + r_as - a <= 0\n )"
+      R"(r_bn + r_bs - b <= 0\n north: r_an + r_bn + r_n >= 10\n south: r_as + r_bs + r_s >= 20\nend' } })",
+      "table_options { uncertain_columns: 'rhs:*' } table { name: 't.csv' text: '",
+      absl::CEscape(table), "' }"));
+  v1::StoredModel model = RunLocally(loaded)->model;
+  ASSERT_TRUE(model.scenarios().has_planning());
+  EXPECT_FALSE(model.scenarios().planning().splits());
+  const auto plan = [&] {
+    Metrics metrics;
+    const auto pool = *SolverPool::Create({.local_threads = 2}, metrics);
+    PoolLane lane(*pool, "test", {});
+    JobSolves solves(lane);
+    const std::vector<Case> cases = {{loaded.problem.data.test[0], loaded.problem.tasks->base()}};
+    const Outlook outlook = MakePolicy(model, Device::kCpu)->Foresee(loaded.problem.data, cases);
+    Plans plans(loaded.problem, cases, {&outlook, 1}, {}, lane);
+    EXPECT_THAT(plans.Collect(solves, /*may_be_infeasible=*/false), IsOk());
+    return std::pair(plans.SolveOf(0).objective(), lane.solves_done());
+  };
+  const auto [whole, one] = plan();
+  model.mutable_scenarios()->mutable_planning()->set_splits(true);
+  const auto [in_parts, many] = plan();
+  EXPECT_EQ(one, 1);
+  EXPECT_GT(many, 20);
+  EXPECT_NEAR(in_parts, whole, 1e-6 * whole);
 }
 
 TEST(RaceTest, ACorrectionHasToGainMoreOnItsStartAsItGoesOn) {

@@ -47,6 +47,8 @@ std::string DescribeUncertainty(const v1::StoredModel& model) {
                          DescribeMixture(model.distribution()))
           : absl::StrCat("Each decision is one ordinary solve, under ", parts.source, " of ",
                          entries, ".");
+  if (model.scenarios().planning().splits())
+    text += " Its program is solved in parts, across the pool.";
   return model.has_rival() ? text + DescribeRival(model.rival()) : text;
 }
 

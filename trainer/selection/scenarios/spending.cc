@@ -106,7 +106,8 @@ absl::StatusOr<std::vector<Played>> Spending::Pilot(const ScenarioSolves& job,
   if (work_of(plans) > kLeastWorkToSplit * std::ssize(plans)) {
     splits_ = true;
     SOLVENT_ASSIGN_OR_RETURN(std::vector<Played> in_parts, Play(job, Plan(scenarios), first));
-    splits_ = in_parts.size() == plans.size() && work_of(in_parts) < work_of(plans);
+    // Parts go side by side, which is worth a quarter more work in all.
+    splits_ = in_parts.size() == plans.size() && 4 * work_of(in_parts) < 5 * work_of(plans);
     if (splits_) plans = std::move(in_parts);
   }
   SOLVENT_ASSIGN_OR_RETURN(std::vector<Played> rest,
