@@ -149,7 +149,7 @@ def load6(folder: Path) -> Iterator[Row]:
 
 
 def hard_instance(folder: Path) -> Iterator[Row]:
-    """Both objectives are SPO+'s for one day. Between them each predicted price moves by about 5%."""
+    """Both objectives are SPO+'s for one day, and each predicted price moves 5% between them."""
     days, draws = prices(folder, "train"), random.Random(0)
     means = mean_costs(days)
     moved = {name: price * draws.gauss(1, 0.05) for name, price in means.items()}

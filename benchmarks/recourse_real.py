@@ -144,9 +144,9 @@ def staffing(folder: Path) -> Iterator[Row]:
     yield tuning("Staffing", runs)
 
     runs = train(model, table, *flags, "--service", "short_*=0.95")
-    costs, shortfalls = zip(*(staffing_outcomes(model, one, demands) for one in runs), strict=True)
+    paid, shortfalls = zip(*(staffing_outcomes(model, one, demands) for one in runs), strict=True)
     levels = (np.array(shortfalls) <= 1e-6).mean(axis=(0, 1))
-    detail = f"the worst hour has {levels.min():.1%}; a day costs {statistics.fmean(costs):,.0f}"
+    detail = f"the worst hour has {levels.min():.1%}; a day costs {statistics.fmean(paid):,.0f}"
     yield Row(
         "Staffing at a 95% service level", 100 * levels.mean(), "% of hours", detail, "at least", 93
     )

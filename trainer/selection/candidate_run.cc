@@ -71,7 +71,8 @@ void CandidateRun::OnStep(std::int64_t steps_done, std::int64_t steps) {
   const absl::MutexLock lock(progress_.mutex);
   std::vector<std::int64_t>& all = progress_.steps_done;
   // The run that finishes the best candidate has more samples, and so may have more steps.
-  all[index_] = steps > progress_.steps_each ? steps_done * progress_.steps_each / steps : steps_done;
+  all[index_] =
+      steps > progress_.steps_each ? steps_done * progress_.steps_each / steps : steps_done;
   progress_.observer.OnStep(std::accumulate(all.begin(), all.end(), std::int64_t{0}),
                             progress_.steps_each * std::ssize(all));
 }

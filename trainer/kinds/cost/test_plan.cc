@@ -35,11 +35,15 @@ EvaluationSettings TestSettings(const ProblemData& problem, const CostSettings& 
   // Below about a second of solves for each predictor, the full table is worth its time.
   constexpr double kLeastWorkToScreen = 1e6;
   EvaluationSettings test = settings.evaluation;
-  test.solves.chains_searches = strategy.work() >= kDearWork;
-  const double work = static_cast<double>(strategy.work()) * TestCaseCount(problem, settings);
+  // A chain of all the predictors holds one thread for long, which only many cases make up for.
+  constexpr double kFewestCasesToChainAll = 500;
+  const double cases = TestCaseCount(problem, settings);
+  test.solves.chains_searches = strategy.work() >= kDearWork && cases >= kFewestCasesToChainAll;
+  const double work = static_cast<double>(strategy.work()) * cases;
   if (settings.tests_every_baseline || !problem.carried.empty() || !RelaxingPays(strategy) ||
       work < kLeastWorkToScreen)
     return test;
+  test.solves.chains_searches = true;
   ScoringSolves& screening = test.screening.emplace(test.solves);
   Relax(strategy, screening.optima);
   Relax(strategy, screening.decisions);
