@@ -15,7 +15,7 @@ if [ -f outcomes.csv ]; then
     echo "outcomes.csv must have the header of history.csv" >&2
     exit 2
   fi
-  awk '!seen[$0]++' history.csv outcomes.csv >history.new
+  awk 'NR == FNR { seen[$0]; print; next } !($0 in seen)' history.csv outcomes.csv >history.new
   mv history.new history.csv
 fi
 
