@@ -138,7 +138,10 @@ absl::StatusOr<Probe> ProbeSolves(const ProblemData& problem, const ProbeSetting
     }
     strategy.set_relaxed_work(std::max<std::int64_t>(relaxed.work, 1));
     strategy.set_relaxed_first_tier(relaxed.first_tier);
-    strategy.set_relaxed(strategy.dear() && (given.relax() || RelaxingPays(strategy)));
+    // Warm starts cut a huge relaxation's work several times over, but not that of the search after
+    // it.
+    const bool pays = RelaxingPays(strategy) || (is_huge && relaxed.work < exact.work);
+    strategy.set_relaxed(strategy.dear() && (given.relax() || pays));
     if (strategy.relaxed() || given.relax()) probe.training_seconds = relaxed.seconds;
   }
   strategy.set_summary(Summary(strategy));

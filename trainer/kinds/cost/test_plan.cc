@@ -40,8 +40,8 @@ EvaluationSettings TestSettings(const ProblemData& problem, const CostSettings& 
   const double cases = TestCaseCount(problem, settings);
   test.solves.chains_searches = strategy.work() >= kDearWork && cases >= kFewestCasesToChainAll;
   const double work = static_cast<double>(strategy.work()) * cases;
-  if (settings.tests_every_baseline || !problem.carried.empty() || !RelaxingPays(strategy) ||
-      work < kLeastWorkToScreen)
+  if (settings.tests_every_baseline || !problem.carried.empty() ||
+      !(strategy.relaxed() || RelaxingPays(strategy)) || work < kLeastWorkToScreen)
     return test;
   test.solves.chains_searches = true;
   ScoringSolves& screening = test.screening.emplace(test.solves);
