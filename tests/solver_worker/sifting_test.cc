@@ -78,20 +78,31 @@ TEST(SiftingTest, ItFindsTheOptimumColdOrFromAnyBasisAndAGoodOneSavesWork) {
 }
 
 TEST(SiftingTest, ADiveClosesAGap) {
-  // Each of 30 jobs takes one of 300 plans, which draw on 25 resources.
+  // Each of 40 jobs starts at some time on one of three machines, and pays the prices while it
+  // runs.
+  constexpr int kSlots = 120;
   KeyedRandom random(0, Purpose::kTestTask);
   v1::Milp milp;
-  std::vector<std::vector<Term>> resources(25);
-  for (int job = 0; job < 30; ++job) {
-    std::vector<Term> plans;
-    for (int plan = 0; plan < 300; ++plan) {
-      plans.push_back({AddVariable(0, 1, /*integer=*/true, random.Uniform(10, 20), milp), 1});
-      for (std::vector<Term>& uses : resources)
-        uses.push_back({plans.back().column, 1.0 + random.Index(9)});
+  std::vector<std::vector<std::vector<Term>>> machines(3, std::vector<std::vector<Term>>(kSlots));
+  for (int job = 0; job < 40; ++job) {
+    const int length = 15 + random.Index(20);
+    const double need = 5 + random.Index(20);
+    std::vector<Term> starts;
+    for (std::vector<std::vector<Term>>& slots : machines) {
+      for (int start = 0; start + length <= kSlots; ++start) {
+        const int j = AddVariable(0, 1, /*integer=*/true, 0, milp);
+        starts.push_back({j, 1});
+        for (int slot = start; slot < start + length; ++slot) {
+          slots[slot].push_back({j, need});
+          milp.set_objective(j, milp.objective(j) + need * (5 + std::sin(slot / 15.0)));
+        }
+      }
     }
-    AddConstraint(1, plans, 1, milp);
+    AddConstraint(1, starts, 1, milp);
   }
-  for (const std::vector<Term>& uses : resources) AddConstraint(-kInfinity, uses, 145, milp);
+  for (const std::vector<std::vector<Term>>& slots : machines) {
+    for (const std::vector<Term>& load : slots) AddConstraint(-kInfinity, load, 100, milp);
+  }
   v1::SolveOptions options;
   options.set_relative_gap(0.02);
   const v1::SolveResult result = SolveProgram(milp, options);
