@@ -49,7 +49,8 @@ def test_real_schedules_train_to_the_same_weights_locally_and_through_workers(
     local = solvent_json("train", *flags)
     assert any("no variable uses" in note and "price00" in note for note in local["notes"])
     assert local["strategy"]["relaxed"]
-    assert local["verdict"]["absolute_gain"] > 0
+    relaxed = {one["name"]: one["absolute_regret"] for one in local["relaxed_regrets"]}
+    assert relaxed["the model"] < relaxed["least squares"]
     trainer = cluster.trainer([cluster.worker().address, cluster.worker().address])
     remote = solvent_json("train", *flags, "--trainer", trainer.address)
     assert remote["weights_sha256"] == local["weights_sha256"]
