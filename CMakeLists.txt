@@ -28,6 +28,8 @@ find_library(LIBZIP zip REQUIRED)
 find_package(highs CONFIG REQUIRED)
 # Passed on, -fPIC would keep the users of HiGHS from sharing the precompiled headers.
 set_property(TARGET highs::highs PROPERTY INTERFACE_POSITION_INDEPENDENT_CODE)
+find_library(OSQP osqp REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
 find_library(LIGHTGBM _lightgbm REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Torch CONFIG REQUIRED)

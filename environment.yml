@@ -15,6 +15,8 @@ dependencies:
   - libabseil=20260107.1
   - coin-or-cbc=2.10.13
   - highs=1.15.1
+  - libosqp=1.0.0
+  - eigen=5.0
   - liblightgbm=4.7=cpu*
   - libarrow=24
   - libparquet=24

@@ -54,6 +54,9 @@ class Client {
   absl::StatusOr<v1::Job> Watch(const std::string& job_id,
                                 absl::FunctionRef<void(const v1::Job&)> on_change);
 
+  // It is null unless this process hosts the trainer.
+  Trainer* hosted() const { return hosted_.get(); }
+
   bool interrupted() const { return interrupt_.stop_requested(); }
   // Lets calls go through again, until the next Ctrl-C.
   void ClearInterrupt();

@@ -14,11 +14,12 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "cli/client.h"
 #include "cli/follow.h"
 #include "common/status_macros.h"
+#include "trainer/service/trainer.h"
 
 namespace solvent {
 namespace {
@@ -72,9 +73,10 @@ absl::StatusOr<bool> PutJobsAway(Client& client, const LocalFolder& folder,
   return any_left;
 }
 
-// Returns the lines of standard input. The end of that input is not sign enough that the parent has
-// gone, since a process that the parent forked may hold the pipe open.
-std::set<std::string> AwaitParentsEnd(pid_t parent, const Client& client) {
+// Passes on each line of standard input. The end of that input is not sign enough that the parent
+// has gone, since a process that the parent forked may hold the pipe open.
+void AwaitParentsEnd(pid_t parent, const Client& client,
+                     absl::FunctionRef<void(std::string_view)> hear) {
   std::string input;
   for (bool last_look = false;;) {
     pollfd readable{.fd = STDIN_FILENO, .events = POLLIN};
@@ -83,12 +85,15 @@ std::set<std::string> AwaitParentsEnd(pid_t parent, const Client& client) {
       const ssize_t size = read(STDIN_FILENO, chunk.data(), chunk.size());
       if (size <= 0) break;
       input.append(chunk.data(), size);
+      for (size_t end = input.find('\n'); end != std::string::npos; end = input.find('\n')) {
+        hear(std::string_view(input).substr(0, end));
+        input.erase(0, end + 1);
+      }
     } else if (last_look) {
       break;
     }
     last_look = getppid() != parent || client.interrupted();
   }
-  return absl::StrSplit(input, '\n');
 }
 
 }  // namespace
@@ -117,7 +122,15 @@ absl::Status PrivateTrainerCommand(CommonOptions options, const std::string& key
   std::cout << absl::BytesToHexString(socket_folder.path().string()) << ' '
             << absl::BytesToHexString(models.string()) << '\n'
             << std::flush;
-  const std::set<std::string> saved = AwaitParentsEnd(parent, *client);
+  std::set<std::string> saved;
+  AwaitParentsEnd(parent, *client, [&](std::string_view line) {
+    if (absl::ConsumePrefix(&line, "worker ")) {
+      client->hosted()->AddPrivateWorker(
+          absl::StrCat("unix:/proc/self/fd/", descriptor, "/", line));
+    } else {
+      saved.emplace(line);
+    }
+  });
   client->ClearInterrupt();
   SOLVENT_ASSIGN_OR_RETURN(const bool any_left, PutJobsAway(*client, *folder, saved));
   folder->set_kept(any_left);

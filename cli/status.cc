@@ -29,8 +29,10 @@ absl::Status StatusCommand(const CommonOptions& options) {
     absl::PrintF("%-24s %8s %8s %12s\n", "WORKER", "THREADS", "BATCHES", "SOLVES");
   }
   for (const v1::WorkerStatus& worker : status.workers()) {
-    absl::PrintF("%-24s %8d %8d %12d%s\n", worker.address(), worker.threads(),
-                 worker.open_batches(), worker.solves(), worker.draining() ? "  draining" : "");
+    absl::PrintF("%-24s %8d %8d %12d%s%s\n", worker.address(), worker.threads(),
+                 worker.open_batches(), worker.solves(),
+                 worker.oracle().empty() ? "" : "  oracle " + Printable(worker.oracle()),
+                 worker.draining() ? "  draining" : "");
   }
   absl::PrintF("\n%s", jobs.empty() ? "no job is queued or running\n" : JobTable(jobs));
   return absl::OkStatus();

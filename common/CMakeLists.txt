@@ -5,7 +5,7 @@ set_source_files_properties(process.cc PROPERTIES
 target_link_libraries(solvent_common
   PUBLIC solvent_proto absl::flat_hash_map absl::inlined_vector absl::log absl::log_initialize
          absl::statusor absl::str_format absl::synchronization OpenSSL::Crypto Threads::Threads
-  PRIVATE gRPC::grpc++_reflection prometheus-cpp::pull utf8proc::utf8proc)
+  PRIVATE Eigen3::Eigen gRPC::grpc++_reflection prometheus-cpp::pull utf8proc::utf8proc)
 
 # Solves and steps free many small blocks across threads, which jemalloc does far more cheaply than
 # glibc. AddressSanitizer needs its own allocator.

@@ -75,7 +75,7 @@ bool IsFeasible(const v1::Milp& milp, Doubles point, bool relax) {
   std::int64_t outside = 0;
   for (size_t j = 0; j < point.size(); ++j)
     outside += InRange(lower[j], point[j], upper[j], 0) ? 0 : 1;
-  if (outside > 0) return false;
+  if (outside > 0 || milp.has_oracle()) return outside == 0;
   for (size_t j = 0; j < point.size() && !relax; ++j) {
     if (integer[j] && point[j] != std::rint(point[j])) return false;
   }

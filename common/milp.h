@@ -24,6 +24,11 @@ inline Doubles View(const google::protobuf::RepeatedField<double>& field) {
 inline int VariableCount(const v1::Milp& milp) { return milp.variable_lower_size(); }
 inline int RowCount(const v1::Milp& milp) { return milp.row_lower_size(); }
 
+// The entries of the matrix, and the objective's quadratic terms.
+inline int NonzeroCount(const v1::Milp& milp) {
+  return milp.matrix().values_size() + milp.quadratic().values_size();
+}
+
 // The factor that turns the program's objective into one to minimize.
 inline double MinimizingSign(const v1::Milp& milp) {
   return milp.sense() == v1::SENSE_MAXIMIZE ? -1 : 1;
@@ -55,7 +60,8 @@ std::string VariableName(const v1::Milp& milp, int variable);
 double Dot(Doubles a, Doubles b);
 
 // Whether a point keeps to the bounds, the rows and, unless `relax`, exact integrality. A row may
-// be missed by 1e-6 plus 1e-9 of the magnitude of its continuous terms.
+// be missed by 1e-6 plus 1e-9 of the magnitude of its continuous terms. An oracle's constraints are
+// not known, so any finite point passes for it.
 bool IsFeasible(const v1::Milp& milp, Doubles point, bool relax);
 // The part of that check that is left once a point is rounded and within its bounds.
 bool MeetsRows(const v1::Milp& milp, Doubles point);

@@ -36,6 +36,9 @@ bool SameButForNumbers(const v1::Milp& a, const v1::Milp& b) {
          SameBytes(a.integer(), b.integer()) &&
          SameBytes(a.matrix().row_starts(), b.matrix().row_starts()) &&
          SameBytes(a.matrix().columns(), b.matrix().columns()) &&
+         SameBytes(a.quadratic().firsts(), b.quadratic().firsts()) &&
+         SameBytes(a.quadratic().seconds(), b.quadratic().seconds()) &&
+         SameBytes(a.quadratic().values(), b.quadratic().values()) &&
          std::ranges::equal(a.variable_names(), b.variable_names()) &&
          std::ranges::equal(a.row_names(), b.row_names());
 }

@@ -20,6 +20,9 @@ class SharedTask {
   const v1::Task& task() const { return task_; }
   const v1::Milp& milp() const { return task_.milp(); }
 
+  // The name of the user's solver that it needs. It is empty if Solvent's engines solve it.
+  const std::string& oracle() const { return milp().oracle().name(); }
+
   // The SHA-256 of the serialized program.
   const std::string& milp_hash() const {
     std::call_once(hashed_, [this] { milp_hash_ = Sha256(milp().SerializeAsString()); });
@@ -40,13 +43,14 @@ class SharedTask {
   // Whether its objectives are better sent as their costs, to a worker that holds the cost map.
   bool travels_as_costs() const {
     const int costs = task_.cost_map().cost_count();
-    return has_many_variables() && costs > 0 && costs <= milp().objective_size() / 20;
+    return has_many_variables() && oracle().empty() && costs > 0 &&
+           costs <= milp().objective_size() / 20;
   }
 
   // Close to the size of the serialized program without names, and far cheaper to work out.
   std::int64_t approximate_bytes() const {
     return 11LL * milp().matrix().values_size() + 25LL * milp().objective_size() +
-           19LL * milp().row_lower_size();
+           19LL * milp().row_lower_size() + 12LL * milp().quadratic().values_size();
   }
 
  private:

@@ -5,8 +5,11 @@
 #include <string>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "common/curvature.h"
 #include "common/milp.h"
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 
 namespace solvent {
@@ -112,6 +115,46 @@ absl::Status CheckNames(const v1::Milp& milp) {
   return absl::OkStatus();
 }
 
+absl::Status CheckQuadratic(const v1::Milp& milp) {
+  const v1::QuadraticTerms& terms = milp.quadratic();
+  SOLVENT_RETURN_IF_ERROR(CheckSize("seconds", terms.seconds_size(), terms.firsts_size()));
+  SOLVENT_RETURN_IF_ERROR(CheckSize("values", terms.values_size(), terms.firsts_size()));
+  for (int k = 0; k < terms.values_size(); ++k) {
+    for (const int j : {terms.firsts(k), terms.seconds(k)}) {
+      if (j < 0 || j >= VariableCount(milp))
+        return BadInput("term ", k, " names variable ", j, ", outside [0, ", VariableCount(milp),
+                        ")");
+    }
+    if (!IsValidAnywhere(terms.values(k))) {
+      return BadInput("the product of ", VariableName(milp, terms.firsts(k)), " and ",
+                      VariableName(milp, terms.seconds(k)), " has the coefficient ",
+                      terms.values(k), "; it must be finite and at most 1e15 in magnitude");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckOracle(const v1::Milp& milp) {
+  constexpr size_t kLongestName = 63;
+  const std::string& name = milp.oracle().name();
+  const auto is_plain = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
+  };
+  if (name.empty() || name.size() > kLongestName || !std::ranges::all_of(name, is_plain))
+    return BadInput("an oracle's name has 1 to ", kLongestName,
+                    " letters, digits, '_', '-' and '.'");
+  SOLVENT_RETURN_IF_ERROR(
+      CheckRange("oracle.work", static_cast<double>(milp.oracle().work()), 0, 1e12));
+  const auto is_finite = [](double bound) { return std::abs(bound) < kInfiniteBound; };
+  if (NonzeroCount(milp) == 0 && std::ranges::count(milp.integer(), true) == 0 &&
+      std::ranges::none_of(milp.variable_lower(), is_finite) &&
+      std::ranges::none_of(milp.variable_upper(), is_finite) &&
+      std::ranges::equal(milp.row_lower(), milp.row_upper()))
+    return absl::OkStatus();
+  return BadInput("the oracle '", name, "' alone knows its constraints, so nothing can set its ",
+                  "bounds or coefficients; it takes only costs, and its data as rhs:NAME");
+}
+
 }  // namespace
 
 absl::Status CheckRange(std::string_view field, double value, double low, double high) {
@@ -136,8 +179,10 @@ absl::Status ValidateMilp(const v1::Milp& milp) {
   SOLVENT_RETURN_IF_ERROR(CheckCosts("objective", View(milp.objective()), milp.variable_names()));
   SOLVENT_RETURN_IF_ERROR(
       CheckRange("objective_constant", milp.objective_constant(), -kLargestCost, kLargestCost));
-  return Within("matrix", CheckMatrix(milp.matrix(), RowCount(milp), variables, milp.row_names(),
-                                      milp.variable_names()));
+  SOLVENT_RETURN_IF_ERROR(Within("matrix", CheckMatrix(milp.matrix(), RowCount(milp), variables,
+                                                       milp.row_names(), milp.variable_names())));
+  SOLVENT_RETURN_IF_ERROR(Within("quadratic", CheckQuadratic(milp)));
+  return milp.has_oracle() ? CheckOracle(milp) : CheckCurvature(milp);
 }
 
 // A matrix entry has the narrowest range.
@@ -166,6 +211,15 @@ absl::Status ValidateSolveOptions(const v1::SolveOptions& options) {
   }
   SOLVENT_RETURN_IF_ERROR(CheckRange("absolute_gap", options.absolute_gap(), 0, kLargestCost));
   return CheckRange("time_limit_seconds", options.time_limit_seconds(), 0, 1e9);
+}
+
+absl::Status CheckOptionsSuit(const v1::Milp& milp, const v1::SolveOptions& options) {
+  if (!milp.has_oracle() ||
+      (!options.relax() && options.engine() <= v1::ENGINE_AUTO && options.relative_gap() == 0 &&
+       options.absolute_gap() == 0 && options.node_limit() == 0))
+    return absl::OkStatus();
+  return BadInput("the oracle '", milp.oracle().name(), "' solves in its own way, so it takes no ",
+                  "relaxation, engine, gap or node limit; only a time limit applies");
 }
 
 absl::Status ValidateObjective(const v1::Objective& objective, int variable_count) {

@@ -14,6 +14,8 @@ namespace solvent {
 absl::Status ValidateMilp(const v1::Milp& milp);
 absl::Status ValidateTask(const v1::Task& task);
 absl::Status ValidateSolveOptions(const v1::SolveOptions& options);
+// Refuses options that an oracle cannot follow.
+absl::Status CheckOptionsSuit(const v1::Milp& milp, const v1::SolveOptions& options);
 absl::Status ValidateObjective(const v1::Objective& objective, int variable_count);
 
 // Whether a number is valid as any bound, cost or matrix entry.

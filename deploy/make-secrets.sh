@@ -6,7 +6,7 @@
 set -euo pipefail
 
 folder=${SOLVENT_SECRETS:-$(dirname "${BASH_SOURCE[0]}")/secrets}
-names=DNS:trainer,DNS:worker,DNS:localhost,IP:127.0.0.1
+names=DNS:trainer,DNS:worker,DNS:oracle,DNS:localhost,IP:127.0.0.1
 for name in "$@"; do
   if [[ $name =~ ^[0-9.]+$ ]]; then
     names+=,IP:$name

@@ -4,9 +4,12 @@
 #include <chrono>
 #include <optional>
 
+#include "common/quadratic.h"
+#include "common/status_macros.h"
 #include "common/validation.h"
 #include "solver_worker/checked_solve.h"
 #include "solver_worker/engines/engines.h"
+#include "solver_worker/quadratic/quadratic_solve.h"
 
 namespace solvent {
 
@@ -17,11 +20,13 @@ v1::ItemResult ItemSolver::Solve(const std::shared_ptr<const v1::Milp>& milp,
   if (milp != milp_) {
     prepared_.reset();
     milp_ = milp;
-    milp_status_ = ValidateMilp(*milp);
+    milp_status_ =
+        milp->has_oracle() ? BadInput("this worker runs no oracle") : ValidateMilp(*milp);
   }
   absl::Status item_status = milp_status_;
   item_status.Update(ValidateSolveOptions(options));
-  if (item_status.ok() && (!prepared_ || prepared_->relax != options.relax())) {
+  const bool is_linear = !HasQuadratic(*milp);
+  if (item_status.ok() && is_linear && (!prepared_ || prepared_->relax != options.relax())) {
     prepared_.reset();
     prepared_ = shared_->Of(*milp, options.relax());
   }
@@ -32,7 +37,9 @@ v1::ItemResult ItemSolver::Solve(const std::shared_ptr<const v1::Milp>& milp,
     absl::Status status = item_status;
     status.Update(ValidateObjective(objective, VariableCount(*milp)));
     v1::SolveResult& result = *item.add_results();
-    if (status.ok() && prepared_) {
+    if (status.ok() && !is_linear) {
+      result = SolveQuadratic(*milp, objective, options, cancelled);
+    } else if (status.ok() && prepared_) {
       if (!objective.starts_from_previous() || basis.empty())
         basis = UnpackBasis(objective.basis(), prepared_->variables(), prepared_->rows());
       std::optional<v1::Objective> with_point;

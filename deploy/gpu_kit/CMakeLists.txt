@@ -28,6 +28,8 @@ target_compile_options(models PRIVATE -O3 -fno-trapping-math)
 file(GLOB archives objects/*.a)
 file(GLOB libraries lib/*)
 list(FILTER libraries EXCLUDE REGEX "gmock_main")
+# OSQP must come before HiGHS; solver_worker/CMakeLists.txt says why.
+list(PREPEND libraries ${PROJECT_SOURCE_DIR}/lib/libosqp.so)
 # libtorch has no symbols that Solvent uses, but loading it loads the CUDA kernels.
 link_libraries(-Wl,--start-group models ${archives} -Wl,--end-group -Wl,--as-needed ${libraries}
   -Wl,--no-as-needed ${LIBTORCH}/lib/libtorch.so ${LIBTORCH}/lib/libtorch_cpu.so

@@ -9,6 +9,8 @@ from solvent.job import Job
 from solvent.model import Model
 from solvent.modelling import as_program
 from solvent.options import JobOptions, SolveOptions
+from solvent.oracles.oracle import Oracle
+from solvent.oracles.serving import serve
 from solvent.program import Program
 from solvent.results import scores
 from solvent.scoring import Regret, regret, regret_scorer
@@ -25,6 +27,7 @@ __all__ = [
     "Job",
     "JobOptions",
     "Model",
+    "Oracle",
     "Plan",
     "Program",
     "Regret",
@@ -36,4 +39,5 @@ __all__ = [
     "regret",
     "regret_scorer",
     "scores",
+    "serve",
 ]

@@ -13,8 +13,9 @@ from typing import Any, Self, Unpack
 from numpy.typing import ArrayLike
 
 from solvent import model_folder, solves
+from solvent.access import FilePath
 from solvent.answers import Plan
-from solvent.connection import Connection, FilePath
+from solvent.connection import Connection
 from solvent.errors import BadInput, warn, warn_of
 from solvent.inputs import Data, Task, Tasks, send_data, send_file, send_table, send_tasks
 from solvent.job import Job
@@ -29,6 +30,7 @@ from solvent.options import (
     spec_of,
     with_solve_options,
 )
+from solvent.oracles.oracle import Oracle
 from solvent.private_trainer import PrivateTrainer
 from solvent.program import Program
 from solvent.progress import Progress
@@ -39,6 +41,7 @@ class Client:
     """A connection to the trainer at `address`, or at SOLVENT_TRAINER. Threads may share it.
 
     With neither, it starts a private trainer, which solves on `threads` of its own or on `workers`.
+    An `Oracle` then runs in as many local processes.
     The other arguments are those flags of `solvent`, and play no part with a private trainer.
     """
 
@@ -123,7 +126,10 @@ class Client:
         if not isinstance(model, Model) and not Path(model).is_dir():
             raise BadInput(f"{model} is no folder; give the one that the model was saved in")
         live = model if isinstance(model, Model) else self.load(model)
-        trained = self._wait(self._start(*live.spec_to_retrain(data, task, options)), progress)
+        spec, own_names = live.spec_to_retrain(data, task, options)
+        trained = self._wait(
+            self._start(spec, own_names, live.oracle if task is None else task), progress
+        )
         outcome = trained.result.retraining
         if outcome.replaced and not isinstance(model, Model):
             trained.save(model)
@@ -172,15 +178,18 @@ class Client:
     ) -> Job:
         """Returns once the trainer has accepted the job."""
         own_names: dict[str, str] = {}
-        return self._start(self._spec(task, data, options, own_names), own_names)
+        return self._start(self._spec(task, data, options, own_names), own_names, task)
 
-    def _start(self, spec: job_spec_pb2.JobSpec, own_names: dict[str, str]) -> Job:
+    def _start(
+        self, spec: job_spec_pb2.JobSpec, own_names: dict[str, str], task: Tasks | None
+    ) -> Job:
         if self.connection.private_trainer is None:
             accepted = self._submit(spec, secrets.token_hex(16))
         else:
             accepted = self._submit_or_resume(spec)
         warn_of(accepted.diagnostics)
-        return Job(self.connection, accepted.id, own_names, accepted.diagnostics)
+        oracle = task if isinstance(task, Oracle) else None
+        return Job(self.connection, accepted.id, own_names, accepted.diagnostics, oracle)
 
     def dry_run(
         self, task: Tasks | None = None, data: Data | None = None, **options: Unpack[JobOptions]
@@ -194,14 +203,15 @@ class Client:
     def job(self, job_id: str) -> Job:
         return Job(self.connection, job_id)
 
-    def load(self, path: FilePath) -> Model:
-        """Uploads a model.pb, or the one in a folder."""
-        return Model(self.connection, Path(path))
+    def load(self, path: FilePath, oracle: Oracle | None = None) -> Model:
+        """Uploads a model.pb, or the one in a folder. A private trainer needs any `oracle`."""
+        return Model(self.connection, Path(path), oracle=oracle)
 
     def read_program(self, path: Task) -> Program:
         """The program in an LP or MPS file, or in a modelling tool's model."""
         if isinstance(path, str | os.PathLike):
             return solves.read_program(self.connection, send_file(self.connection, path))
+        self.connection.host(path)
         return as_program(path)
 
     def programs_of(self, tasks: Task | Sequence[Task]) -> Program | list[Program]:
@@ -215,7 +225,16 @@ class Client:
             return self.read_program(given)
         each = list(given)
         keys = [task if isinstance(task, str | os.PathLike) else id(task) for task in each]
-        read = {key: self.read_program(t) for key, t in dict(zip(keys, each, strict=True)).items()}
+        distinct = dict(zip(keys, each, strict=True))
+        # Samples of one oracle differ only in their data, so its function is copied once.
+        oracles = {(t.name, id(t.solve)): t for t in each if isinstance(t, Oracle)}
+        if len({name for name, _ in oracles}) < len(oracles):
+            raise BadInput("two oracles have one name; give each its own `name`, or use with_data")
+        for oracle in oracles.values():
+            self.connection.host(oracle)
+        read = {
+            key: t if isinstance(t, Oracle) else self.read_program(t) for key, t in distinct.items()
+        }
         return [read[key] for key in keys]
 
     def solve(

@@ -1,25 +1,25 @@
 """Calls to a trainer. They outlast its restarts, since every one is safe to repeat."""
 
 import io
-import ipaddress
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import grpc
 from google.protobuf.message import Message
 
+from solvent.access import FilePath, is_loopback, read_token
 from solvent.calls import Call, CallFailed, Channel
 from solvent.errors import BadInput, SolventError
+from solvent.oracles.oracle import Oracle
 from solvent.private_trainer import PrivateTrainer
 from solvent.v1 import file_source_pb2, trainer_service_pb2
 from solvent.wording import in_arguments
 
-FilePath: TypeAlias = str | os.PathLike[str]
 Response = TypeVar("Response", bound=Message)
 Result = TypeVar("Result")
 
@@ -56,17 +56,6 @@ def _is_transport_trouble(error: CallFailed) -> bool:
     return lost and "solvent-error-code" not in error.metadata_keys
 
 
-def _is_this_host(address: str) -> bool:
-    if address.startswith("unix:"):
-        return True
-    host = address.rpartition(":")[0].strip("[]").lower()
-    try:
-        number = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return number.is_loopback or number.is_unspecified
-
-
 class Connection:
     def __init__(
         self,
@@ -82,16 +71,12 @@ class Connection:
         self._last_contact: float | None = None
         self._metadata = []
         if token_file is not None:
-            token = Path(token_file).read_text(encoding="utf-8-sig").strip()
-            # gRPC would log a header that it refuses.
-            if not token or not all("!" <= character <= "~" for character in token):
-                raise BadInput(f"{token_file} must hold one token of printable ASCII characters")
-            self._metadata.append(("authorization", f"Bearer {token}"))
+            self._metadata.append(("authorization", f"Bearer {read_token(token_file)}"))
         pems = [None if path is None else Path(path).read_bytes() for path in tls_files]
         if (pems[1] is None) != (pems[2] is None):
             raise BadInput("tls_cert and tls_key go together")
         options = list(CHANNEL_OPTIONS.items())
-        if _is_this_host(address):
+        if is_loopback(address, or_any_interface=True):
             options.append(("grpc.enable_http_proxy", 0))
         if any(pem is not None for pem in pems):
             self._channel = Channel(
@@ -107,6 +92,23 @@ class Connection:
         self._channel.close()
         if self.private_trainer is not None:
             self.private_trainer.close()
+
+    def host(self, task: object, *, may_have_changed: bool = True) -> None:
+        """Runs an oracle for a private trainer. Any other trainer has workers of its own."""
+        trainer = self.private_trainer
+        if trainer is None or not isinstance(task, Oracle):
+            return
+
+        def has_jobs() -> bool:
+            request, response = (
+                trainer_service_pb2.GetStatusRequest(),
+                trainer_service_pb2.GetStatusResponse,
+            )
+            return bool(self.call("GetStatus", request, response).active_jobs)
+
+        self.check_process()
+        if may_have_changed or not trainer.oracles.runs(task):
+            trainer.oracles.host(task, has_jobs)
 
     def call(self, method: str, request: Message, response: type[Response]) -> Response:
         return self.retrying(lambda: self._answer("unary_unary", method, request, response))

@@ -13,10 +13,12 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from solvent.connection import CHUNK_BYTES, Connection, FilePath, utf8_name
+from solvent.access import FilePath
+from solvent.connection import CHUNK_BYTES, Connection, utf8_name
 from solvent.errors import BadInput
 from solvent.modelling import AnyProgram, as_program, is_program
 from solvent.names import without_spaces
+from solvent.oracles.oracle import Oracle
 from solvent.v1.file_source_pb2 import FileSource
 
 
@@ -124,6 +126,10 @@ def send_tasks(connection: Connection, tasks: Tasks, own_names: dict[str, str]) 
     for name, task in named:
         if isinstance(task, str | os.PathLike):
             files.extend(send_file(connection, path) for path in _model_files(task))
+            continue
+        if isinstance(task, Oracle):
+            connection.host(task)
+            files.append(send_text(connection, f"{task.name}.oracle", task.to_json()))
             continue
         program = as_program(task)
         spellings = {without_spaces(own): own for own in program.variable_names}

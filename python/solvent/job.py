@@ -7,6 +7,7 @@ from solvent import results
 from solvent.connection import Connection, error_of
 from solvent.errors import SolventError, printable, warn_of
 from solvent.model import Model
+from solvent.oracles.oracle import Oracle
 from solvent.progress import Progress, default_display
 from solvent.v1 import diagnostic_pb2, job_pb2, trainer_service_pb2
 
@@ -20,10 +21,12 @@ class Job:
         job_id: str,
         own_names: Mapping[str, str] | None = None,
         known: Iterable[diagnostic_pb2.Diagnostic] = (),
+        oracle: Oracle | None = None,
     ):
-        """`own_names` is for its model. The user has been warned of `known` already."""
+        """`own_names` and `oracle` are for its model. The user has been warned of `known`."""
         self._connection = connection
         self._own_names = own_names
+        self._oracle = oracle
         self._known = list(known)
         self.id = job_id
 
@@ -53,7 +56,7 @@ class Job:
             raise SolventError(f"job {self.id} was cancelled", "CANCELLED")
         if job.HasField("error"):
             raise error_of(job.error.code, f"job {self.id} failed: {job.error.message}")
-        model = Model(self._connection, job, self._own_names)
+        model = Model(self._connection, job, self._own_names, self._oracle)
         if progress is True and (trainer := self._connection.private_trainer):
             folder = printable(trainer.model_folder(self.id))
             print(f"note: unless you save it, the model will be kept in {folder}", file=sys.stderr)

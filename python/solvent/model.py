@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from solvent import decisions, model_folder, results
+from solvent.access import FilePath
 from solvent.answers import Evaluation
-from solvent.connection import Connection, FilePath
+from solvent.connection import Connection
 from solvent.decisions import Decisions
 from solvent.errors import printable, warn, warn_of
 from solvent.inputs import Data, Table, Tasks, send_data, send_table, send_tasks, with_date_named
@@ -25,6 +26,7 @@ from solvent.options import (
     with_retrain_options,
     with_sample_options,
 )
+from solvent.oracles.oracle import Oracle
 from solvent.solves import read_program
 from solvent.v1 import (
     decisions_pb2,
@@ -46,10 +48,13 @@ class Model:
         connection: Connection,
         origin: job_pb2.Job | Path,
         own_names: Mapping[str, str] | None = None,
+        oracle: Oracle | None = None,
     ):
         """`own_names` has the user's spelling of the names that the trainer knows otherwise."""
         self._connection = connection
         self._own_names = dict(own_names or {})
+        # The function that solves its task, which no stored model holds.
+        self.oracle = oracle
         # A loaded model's job has only a result and notes.
         self._job: job_pb2.Job | None = None
         self._files: dict[str, bytes] = {}
@@ -266,6 +271,8 @@ class Model:
         options: TableFormat,
         own_names: dict[str, str],
     ) -> history_pb2.NewSamples:
+        if task is None:
+            self._connection.host(self.oracle)
         files = [] if task is None else send_tasks(self._connection, task, own_names)
 
         def variable_names() -> Sequence[str]:

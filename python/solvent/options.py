@@ -7,7 +7,7 @@ import numpy as np
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from solvent.connection import FilePath
+from solvent.access import FilePath
 from solvent.errors import BadInput
 from solvent.inputs import Table
 from solvent.v1 import job_spec_pb2

@@ -9,8 +9,10 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from solvent.errors import SolventError
+from solvent.oracles.hosting import Hosting
 
 HOW_TO_GET_PROGRAMS = (
     "Install the conda package `solvent`, or put the bin folder of Solvent's archive or of its "
@@ -59,6 +61,8 @@ class PrivateTrainer:
                 stderr=self._errors,
                 start_new_session=True,
             )
+        # Oracles outlast the trainer, which would otherwise take their end for a crash.
+        oracles = self._resources.enter_context(contextlib.ExitStack())
         self._resources.callback(_stop, self.process, self._input)
         assert self.process.stdout is not None
         with self.process.stdout as output:
@@ -75,6 +79,8 @@ class PrivateTrainer:
         descriptor = os.open(socket_folder, os.O_PATH | os.O_DIRECTORY)
         self._resources.callback(os.close, descriptor)
         self.address = f"unix:/proc/self/fd/{descriptor}/socket"
+        self.oracles = Hosting(descriptor, threads, partial(_tell, self._input, "worker "))
+        oracles.callback(self.oracles.close)
 
     def close(self) -> None:
         self._finalizer()
@@ -96,12 +102,16 @@ class PrivateTrainer:
 
     def note_saved(self, job_id: str) -> None:
         """Tells the trainer that it need not keep this job's model."""
-        with contextlib.suppress(OSError):
-            self._input.sendall(f"{job_id}\n".encode(), socket.MSG_NOSIGNAL)
+        _tell(self._input, job_id)
 
     def _last_words(self) -> str:
         self._errors.seek(0)
         return " ".join(self._errors.read()[-1000:].decode(errors="replace").split())
+
+
+def _tell(its_input: socket.socket, *words: str) -> None:
+    with contextlib.suppress(OSError):
+        its_input.sendall(f"{''.join(words)}\n".encode(), socket.MSG_NOSIGNAL)
 
 
 def _stop(process: subprocess.Popen[bytes], its_input: socket.socket) -> None:

@@ -1,10 +1,10 @@
-"""Mixed-integer linear programs from arrays."""
+"""Mixed-integer programs from arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from solvent.errors import BadInput
 from solvent.names import without_spaces
@@ -15,11 +15,13 @@ INFINITE = 1e20
 
 
 class Program:
-    """Optimizes `objective @ z + constant`, subject to `row_lower <= matrix @ z <= row_upper` and
-    `lower <= z <= upper`.
+    """Optimizes `objective @ z + z @ quadratic @ z + constant`, subject to
+    `row_lower <= matrix @ z <= row_upper` and `lower <= z <= upper`.
 
-    `matrix` is a two-dimensional array or a SciPy sparse one. A single number stands for all the
-    rows or variables. Without names, the variables are x0, x1, ... and the rows r0, r1, ...
+    `matrix` and `quadratic` are two-dimensional arrays or SciPy sparse ones. The quadratic term has
+    no half before it, and is convex when minimizing and concave when maximizing. Elsewhere, a
+    single number stands for all the rows or variables. Without names, the variables are x0, x1, ...
+    and the rows r0, r1, ...
     """
 
     milp: task_pb2.Milp
@@ -34,6 +36,7 @@ class Program:
         upper: ArrayLike = np.inf,
         integer: ArrayLike = False,
         objective: ArrayLike = 0,
+        quadratic: Any = None,
         constant: float = 0,
         maximize: bool = False,
         variable_names: Sequence[str] | None = None,
@@ -53,6 +56,8 @@ class Program:
             variable_names=_names("variable_names", variable_names, "x", variables),
             row_names=_names("row_names", row_names, "r", rows),
         )
+        if quadratic is not None:
+            set_products(self.milp, _products_of(quadratic, variables))
 
     @classmethod
     def from_message(cls, milp: task_pb2.Milp) -> Self:
@@ -68,6 +73,11 @@ class Program:
     @property
     def maximize(self) -> bool:
         return self.milp.sense == task_pb2.SENSE_MAXIMIZE
+
+    def quadratic_at(self, point: NDArray[np.float64]) -> float:
+        """The sum of the objective's quadratic terms."""
+        terms = self.milp.quadratic
+        return float(point[list(terms.firsts)] * point[list(terms.seconds)] @ terms.values)
 
     def to_mps(self) -> str:
         """A model file's names have no spaces, so those of a modelling tool lose theirs."""
@@ -108,6 +118,30 @@ def by_rows(matrix: Any, field: str, row: str) -> tuple[task_pb2.SparseMatrix, t
         row_starts=starts.tolist(), columns=columns.tolist(), values=values.tolist()
     )
     return message, (matrix.shape[0], matrix.shape[1])
+
+
+def set_products(milp: task_pb2.Milp, products: Iterable[tuple[int, int, float]]) -> None:
+    """From pairs of variables with their coefficients. A pair may come more than once."""
+    sums: dict[tuple[int, int], float] = {}
+    for i, j, value in products:
+        if not np.isfinite(value):
+            first, second = milp.variable_names[i], milp.variable_names[j]
+            raise BadInput(f"the coefficient of {first} times {second} is {value}")
+        pair = (min(i, j), max(i, j))
+        sums[pair] = sums.get(pair, 0) + float(value)
+    for (i, j), value in sorted(sums.items()):
+        if value:
+            milp.quadratic.firsts.append(i)
+            milp.quadratic.seconds.append(j)
+            milp.quadratic.values.append(value)
+
+
+def _products_of(quadratic: Any, variables: int) -> Iterator[tuple[int, int, float]]:
+    entries, shape = by_rows(quadratic, "quadratic", "variable")
+    if shape != (variables, variables):
+        raise BadInput(f"quadratic has shape {shape}; expected {(variables, variables)}")
+    rows = np.repeat(np.arange(variables), np.diff(entries.row_starts)).tolist()
+    return zip(rows, entries.columns, entries.values, strict=True)
 
 
 def _spread(field: str, values: ArrayLike, count: int) -> list[float]:
@@ -173,4 +207,9 @@ def _mps_lines(milp: task_pb2.Milp) -> Iterator[str]:
     for name, lower, upper in bounds:
         yield f" MI {label} {name}" if lower <= -INFINITE else f" LO {label} {name} {lower!r}"
         yield f" PL {label} {name}" if upper >= INFINITE else f" UP {label} {name} {upper!r}"
+    names, terms = milp.variable_names, milp.quadratic
+    if terms.values:
+        yield "QUADOBJ"
+    for i, j, value in zip(terms.firsts, terms.seconds, terms.values, strict=True):
+        yield f" {names[i]} {names[j]} {2 * value if i == j else value!r}"
     yield "ENDATA\n"

@@ -85,6 +85,14 @@ def _chosen(result: job_pb2.JobResult) -> str | None:
     return next((one.name for one in result.candidates if one.chosen), None)
 
 
+def warn_of_beaten_optima(count: int) -> None:
+    if count:
+        warn(
+            f"{count} times a decision beat the oracle's answer for the true costs, and was taken "
+            "as the optimum. The oracle is a heuristic, so the real regrets may be higher"
+        )
+
+
 def warn_about(result: job_pb2.JobResult) -> None:
     """Warns of all that makes a result's figures mean less than they seem to."""
     infeasible = result.regrets.infeasible_decisions
@@ -97,6 +105,7 @@ def warn_about(result: job_pb2.JobResult) -> None:
                 f"{failed} of the model's decisions failed, because its predictions left the task "
                 f"{cause}. Its means leave them out. {cure} would prevent this"
             )
+    warn_of_beaten_optima(result.solves.beaten_optima)
     if cut_short := result.solves.hit_time_limit:
         warn(f"{cut_short} solves reached the time limit, so another run may give other results")
     if result.out_of_time:

@@ -14,6 +14,7 @@ from solvent.inputs import Task, numbers_of
 from solvent.options import SolveOptions
 from solvent.pricing import Pricing, PricingOptions, objectives_of
 from solvent.program import Program
+from solvent.results import warn_of_beaten_optima
 
 
 class RegretOptions(SolveOptions, PricingOptions, total=False):
@@ -109,6 +110,7 @@ def regret(
         cases.extend((sample, one, pair) for sample, pair in zip(samples, pairs, strict=True))
 
     scores = Regret(np.empty(len(truth)), np.empty(len(truth)), np.empty(len(truth)))
+    beaten = 0
     for cases in by_size.values():
         twice = [one for _, one, _ in cases for _ in range(2)]
         solutions = client.solve(twice, np.concatenate([pair for *_, pair in cases]), **solving)
@@ -119,10 +121,19 @@ def regret(
                 raise BadInput(f"sample {sample} has no solution under its true costs: {status}")
             best, decision = solutions.values[2 * i : 2 * i + 2]
             difference = pair[0] @ (decision - best)
-            scores.values[sample] = 0.0 + (-difference if one.maximize else difference)
-            scores.objectives[sample], scores.optima[sample] = optimum + difference, optimum
+            difference += one.quadratic_at(decision) - one.quadratic_at(best)
+            value, objective = (
+                0.0 + (-difference if one.maximize else difference),
+                optimum + difference,
+            )
+            if value < 0 and one.milp.HasField("oracle"):
+                beaten += value < -1e-9 * abs(optimum)
+                value, optimum = 0.0, objective
+            scores.values[sample] = value
+            scores.objectives[sample], scores.optima[sample] = objective, optimum
         if limited := solutions.statuses.count("LIMIT"):
             warn(f"{limited} solves reached a limit, so these regrets are not exact")
+    warn_of_beaten_optima(beaten)
     if scores.failed:
         warn(
             f"{scores.failed} of {len(truth)} forecasts gave no decision, and are left out of the "

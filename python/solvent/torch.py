@@ -31,19 +31,23 @@ class _WithGradients(torch.autograd.Function):
         values: torch.Tensor,
         gradients: torch.Tensor,
         name: str,
+        is_linear_task: bool,
     ) -> torch.Tensor:
+        # Only then does a constant gradient have the right derivative.
+        context.is_piecewise_linear = is_linear_task and name == "spo-plus"
         context.save_for_backward(gradients)
         # Only its place in the graph is needed. Unlike a saved tensor, it may change in place.
         context.predicted, context.loss_name = predicted, name
         return values.clone()
 
     @staticmethod
-    def backward(context: Any, weights: torch.Tensor) -> tuple[torch.Tensor, None, None, None]:
+    def backward(
+        context: Any, weights: torch.Tensor
+    ) -> tuple[torch.Tensor, None, None, None, None]:
         (gradients,) = context.saved_tensors
-        # SPO+ is piecewise linear, so for it alone a constant gradient has the right derivative.
-        if torch.is_grad_enabled() and context.loss_name != "spo-plus":
+        if torch.is_grad_enabled() and not context.is_piecewise_linear:
             gradients = _WithoutDerivative.apply(context.predicted, gradients, context.loss_name)
-        return weights[:, None] * gradients, None, None, None
+        return weights[:, None] * gradients, None, None, None, None
 
 
 class _WithoutDerivative(torch.autograd.Function):
@@ -167,7 +171,8 @@ class Loss(torch.nn.Module):
 
         gradients = beside_predicted(response.gradients).view(costs.shape)
         values = beside_predicted(response.values)
-        losses = _WithGradients.apply(predicted, values, gradients, self.name)
+        is_linear = not any(task.message.milp.quadratic.values for task in tasks)
+        losses = _WithGradients.apply(predicted, values, gradients, self.name, is_linear)
         if self._reduction == "none":
             return losses
         return losses.mean() if self._reduction == "mean" else losses.sum()
@@ -180,6 +185,7 @@ class Loss(torch.nn.Module):
                 raise BadInput(
                     f"give a program to {type(self).__name__}, or `programs` to this call"
                 )
+            self._client.connection.host(self._program, may_have_changed=False)
             distinct = [self._task]
             tasks = distinct * samples
         else:

@@ -13,6 +13,7 @@ dependencies:
   - mypy=1.20
   - types-protobuf
   # What its users have. PyTorch shares its libraries with the build's LibTorch.
+  - cloudpickle=3.1
   - pandas=3.0
   - pyarrow-core=24
   - libparquet=24

@@ -10,7 +10,9 @@ from scripts.programs import ROOT, solvent, solvent_json
 def decision_focused_losses():
     done = solvent("train", "examples/knapsack.txtpb", "--loss", "huber")
     assert done.returncode == 2
-    return done.stderr.split("the losses are ")[1].strip().split(", ")[1:]
+    names = done.stderr.split("the losses are ")[1].strip().split(", ")
+    # test_quadratic.py has the exact regret, which takes no linear task.
+    return [name for name in names if name not in ("mse", "exact-regret")]
 
 
 def test_all_differ_and_beat_least_squares_but_for_the_pointwise_loss():

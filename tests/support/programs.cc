@@ -4,8 +4,10 @@
 #include <cmath>
 #include <cstdlib>
 #include <memory>
+#include <ranges>
 
 #include "Highs.h"
+#include "common/quadratic.h"
 #include "gtest/gtest.h"
 #include "solver_worker/item_solver.h"
 
@@ -122,6 +124,20 @@ v1::Milp RandomMilp(KeyedRandom& random, bool bounded_integers) {
   return milp;
 }
 
+void AddRandomSquares(KeyedRandom& random, v1::Milp& milp) {
+  const int variables = VariableCount(milp);
+  for (int squares = 1 + random.Index(variables + 2); squares > 0; --squares) {
+    std::vector<Term> terms;
+    const int count = std::min(1 + random.Index(3), variables);
+    for (const int j : random.Permutation(variables) | std::views::take(count))
+      terms.push_back({j, Whole(random, -4, 4) / 2});
+    for (const Term& one : terms) {
+      for (const Term& other : terms)
+        AddProduct(one.column, other.column, MinimizingSign(milp) * one.value * other.value, milp);
+    }
+  }
+}
+
 v1::Milp MarketSplit() {
   constexpr int kRows = 6;
   constexpr int kItems = 50;
@@ -170,7 +186,7 @@ Reference Enumerate(const v1::Milp& milp) {
   Reference best{v1::SOLVE_STATUS_INFEASIBLE};
   std::vector<double> point(milp.variable_lower().begin(), milp.variable_lower().end());
   for (int j = 0; j < point.size();) {
-    const double value = Dot(View(milp.objective()), point) + milp.objective_constant();
+    const double value = ObjectiveAt(milp, View(milp.objective()), point);
     const bool better = best.status != v1::SOLVE_STATUS_OPTIMAL ||
                         MinimizingSign(milp) * (value - best.objective) < 0;
     if (better && MeetsRows(milp, point)) best = {v1::SOLVE_STATUS_OPTIMAL, value};

@@ -30,6 +30,9 @@ void AddDenseRow(const DenseRow& row, v1::Milp& milp);
 // A few rows of every kind, with mixed signs. With `bounded_integers`, it can be enumerated.
 v1::Milp RandomMilp(KeyedRandom& random, bool bounded_integers);
 
+// Adds squares of sparse sums, of any rank, that curve as the program's sense needs.
+void AddRandomSquares(KeyedRandom& random, v1::Milp& milp);
+
 // Equality knapsacks that no engine finishes in minutes, though any point is feasible.
 v1::Milp MarketSplit();
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/cost_map.h"
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 #include "trainer/evaluation/quantiles.h"
 #include "trainer/evaluation/recourse_batch.h"
@@ -20,7 +21,7 @@ namespace {
 Expectation WithoutRecourse(const ProblemData& problem, const Case& where,
                             const std::vector<double>& plan, std::span<const Doubles> scenarios) {
   const v1::Task& task = where.task->task();
-  const double known = task.milp().objective_constant() + Dot(View(task.milp().objective()), plan);
+  const double known = ObjectiveAt(task.milp(), View(task.milp().objective()), plan);
   const std::vector<double> uses = PullBack(task, plan);
   Expectation expectation{.values = plan};
   for (const Doubles predicted : scenarios) {
@@ -39,7 +40,7 @@ Expectation AfterRecourse(const v1::Milp& milp, const Stages& stages, const Reco
   for (size_t s = 0; s < objectives.size(); ++s) {
     const std::optional<std::vector<double>> completed = batch.Completed(first + s);
     if (!completed) continue;
-    expectation.objectives.push_back(milp.objective_constant() + Dot(objectives[s], *completed));
+    expectation.objectives.push_back(ObjectiveAt(milp, objectives[s], *completed));
     if (expectation.values.empty()) expectation.values = *completed;
     const auto count = static_cast<double>(expectation.objectives.size());
     for (const int j : stages.recourse)

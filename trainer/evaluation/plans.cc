@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 #include "trainer/models/distribution/planning.h"
 #include "trainer/samples/carried_state.h"
@@ -145,8 +146,8 @@ std::vector<double> Plans::ValuesOf(size_t index, size_t policy) const {
 double Plans::ObjectiveOf(size_t index) const {
   if (alone_.empty()) return SolveOf(index).objective();
   const auto& [task, objective] = alone_[index];
-  return Dot(objective, View(SolveOf(index).values()).first(objective.size())) +
-         task->milp().objective_constant();
+  return ObjectiveAt(task->milp(), objective,
+                     View(SolveOf(index).values()).first(objective.size()));
 }
 
 }  // namespace solvent

@@ -37,7 +37,7 @@ std::optional<std::string> Violation(const v1::Milp& milp, Doubles point) {
     if (milp.integer(j) && std::abs(point[j] - std::rint(point[j])) > kTolerance)
       return absl::StrCat(VariableName(milp, j), " is ", point[j], ", but must be whole");
   }
-  for (int row = 0; row < RowCount(milp); ++row) {
+  for (int row = 0; row < RowCount(milp) && !milp.has_oracle(); ++row) {
     double activity = 0;
     double magnitude = 0;
     ForEachEntry(milp.matrix(), row, [&](int column, double value) {

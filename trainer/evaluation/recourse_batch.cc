@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "common/quadratic.h"
 #include "trainer/solving/job_solves.h"
 #include "trainer/tasks/recourse_program.h"
 #include "trainer/tasks/scenarios/marginals.h"
@@ -56,7 +57,7 @@ std::optional<RecourseBatch::Sensitivity> RecourseBatch::SensitivityOf(size_t in
     for (size_t i = 0; i < rows.size(); ++i) duals[rows[i]] = own[i];
   }
   return Sensitivity{
-      MinimizingSign(milp) * (Dot(added.outcome.objective, *completed) + milp.objective_constant()),
+      MinimizingSign(milp) * ObjectiveAt(milp, added.outcome.objective, *completed),
       Marginals(added.outcome, added.stages, *completed, duals, /*commitments_were_fixed=*/true)};
 }
 

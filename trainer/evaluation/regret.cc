@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/quadratic.h"
+
 namespace solvent {
 namespace {
 
@@ -14,6 +16,11 @@ bool ObjectiveIsZero(const v1::Milp& milp, Doubles objective, Doubles point) {
   for (const double value : point) dust = std::max(dust, 1e-14 * std::abs(value));
   double sum = milp.objective_constant();
   double magnitude = std::abs(sum);
+  ForEachProduct(milp, [&](int i, int j, double value) {
+    if (std::abs(point[i]) <= dust || std::abs(point[j]) <= dust) return;
+    sum += value * point[i] * point[j];
+    magnitude += std::abs(value * point[i] * point[j]);
+  });
   for (int j = 0; j < point.size(); ++j) {
     if (std::abs(point[j]) <= dust) continue;
     sum += objective[j] * point[j];
@@ -29,15 +36,16 @@ CaseRegret RegretOf(const v1::Milp& milp, Doubles true_objective, const v1::Solv
   const double sign = MinimizingSign(milp);
   const Doubles best_point = View(optimum.values());
   // Summing differences keeps the objective's constant out, even out of the rounding.
-  double shortfall = 0;
+  double shortfall = sign * (QuadraticAt(milp, decision) - QuadraticAt(milp, best_point));
   for (int j = 0; j < decision.size(); ++j)
     shortfall += sign * true_objective[j] * (decision[j] - best_point[j]);
   const bool inexact = optimum.bound() != optimum.objective();
-  const double objective = Dot(true_objective, decision) + milp.objective_constant();
-  CaseRegret regret{.objective = objective,
-                    .optimum = shortfall < 0 ? objective : optimum.objective(),
-                    .absolute = std::max(0.0, shortfall),
-                    .shortfall = inexact ? shortfall : std::max(0.0, shortfall)};
+  const double objective = ObjectiveAt(milp, true_objective, decision);
+  CaseRegret regret{
+      .objective = objective,
+      .optimum = shortfall < 0 ? objective : optimum.objective(),
+      .absolute = std::max(0.0, shortfall),
+      .shortfall = inexact || milp.has_oracle() ? shortfall : std::max(0.0, shortfall)};
   if (ObjectiveIsZero(milp, true_objective, shortfall < 0 ? decision : best_point)) return regret;
   const double relative = regret.absolute / std::abs(regret.optimum);
   regret.relative = regret.low = regret.high = relative;

@@ -24,7 +24,8 @@ struct CaseRegret {
   // The distance between those two.
   double absolute = 0;
   // How much worse the decision is than the solver's optimum. Unlike `absolute`, it is negative
-  // where the decision beats an inexact optimum, so it ranks predictors as their objectives do.
+  // where the decision beats an inexact optimum or an oracle's, so it ranks predictors as their
+  // objectives do.
   double shortfall = 0;
   // `absolute` over the optimum's magnitude. It is absent where the optimum is zero.
   std::optional<double> relative;

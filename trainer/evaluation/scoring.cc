@@ -95,8 +95,29 @@ absl::StatusOr<std::vector<CaseRegret>> PolicyRun::Collect(Batch& batch, Irrepar
                                                                       : score(values));
       if (k == 0) batch.completed[i] = std::move(values);
     }
+    if (!batch.references.cases[i].task->oracle().empty() && supervision_->has_costs())
+      ReplaceBeatenOptimum(batch, i, std::span(regrets).last(batch.plans.policies()));
   }
   return regrets;
+}
+
+void PolicyRun::ReplaceBeatenOptimum(const Batch& batch, size_t index,
+                                     std::span<CaseRegret> regrets) {
+  const auto best = std::ranges::min_element(regrets, {}, &CaseRegret::shortfall);
+  if (best->shortfall >= -1e-9 * std::abs(best->objective)) return;
+  solves_.counts().set_beaten_optima(solves_.counts().beaten_optima() + 1);
+  v1::SolveResult optimum = batch.plans.SolveOf(index, best - regrets.begin());
+  optimum.set_objective(best->objective);
+  optimum.set_bound(best->objective);
+  const Supervision::Scorer score = supervision_->ScorerFor(batch.references.cases[index], optimum);
+  for (size_t k = 0; k < regrets.size(); ++k) {
+    if (regrets[k].failed) continue;
+    // Shortfalls rank the policies of other batches too, so they stay those from the oracle's
+    // answer.
+    const double shortfall = regrets[k].shortfall;
+    regrets[k] = score(batch.plans.ValuesOf(index, k));
+    regrets[k].shortfall = shortfall;
+  }
 }
 
 absl::StatusOr<std::vector<CaseRegret>> PolicyRun::ScoreAfterRecourse(Batch& batch,

@@ -62,6 +62,9 @@ class PolicyRun {
       Batch& batch, Irreparable irreparable = Irreparable::kIsRefused);
 
  private:
+  // An oracle may be a heuristic. Scores a case's policies against the best of them, if that beats
+  // it.
+  void ReplaceBeatenOptimum(const Batch& batch, size_t index, std::span<CaseRegret> regrets);
   absl::StatusOr<std::vector<CaseRegret>> ScoreAfterRecourse(Batch& batch, Irreparable irreparable);
 
   const ProblemData& problem_;

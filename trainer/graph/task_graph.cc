@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/milp.h"
+#include "common/quadratic.h"
 
 namespace solvent {
 namespace {
@@ -45,6 +46,7 @@ class Featurizer {
       if (whole || upper < kInfiniteBound) AddConstraint(row, 1);
       if (!whole && lower > -kInfiniteBound && lower != upper) AddConstraint(row, -1);
     }
+    AddQuadraticTerms();
     for (int j = 0; j < VariableCount(milp_); ++j) AddVariable(j);
   }
 
@@ -55,7 +57,6 @@ class Featurizer {
 
   // `sign` is 1 for the row's upper side, or for the whole row, and -1 for its lower side.
   void AddConstraint(int row, double sign) {
-    const std::int64_t node = graph_.constraints();
     const double lower = milp_.row_lower(row);
     const double upper = milp_.row_upper(row);
     const double bound = sign * (sign > 0 ? upper : lower);
@@ -67,11 +68,7 @@ class Featurizer {
     });
     const double unit = features_ == TaskFeatures::kInvariant && degree > 0 ? length / degree : 1;
     ForEachEntry(milp_.matrix(), row, [&](int column, double value) {
-      if (value == 0) return;
-      ++degrees_[column];
-      graph_.edge_variables.push_back(first_variable_ + column);
-      graph_.edge_constraints.push_back(node);
-      graph_.edge_features.push_back(static_cast<Real>(sign * value / unit));
+      if (value != 0) AddEdge(column, sign * value / unit);
     });
     std::vector<Real>& out = graph_.constraint_features;
     if (features_ == TaskFeatures::kPaper) {
@@ -86,6 +83,41 @@ class Featurizer {
       const BoundFeatures high(upper);
       Append({0, 1, 0, 0, 0, 0, low.finite, low.value, high.finite, high.value}, out);
     }
+  }
+
+  // Each variable with quadratic terms has a node among the constraints, for its row of their
+  // matrix. Its flags tell it from a real one.
+  void AddQuadraticTerms() {
+    if (!HasQuadratic(milp_)) return;
+    std::vector<std::vector<Term>> rows(VariableCount(milp_));
+    ForEachProduct(milp_, [&](int i, int j, double value) {
+      rows[i].push_back({j, MinimizingSign(milp_) * (i == j ? value : value / 2)});
+      if (i != j) rows[j].push_back({i, rows[i].back().value});
+    });
+    for (const std::vector<Term>& row : rows) {
+      double length = 0;
+      for (const Term& term : row) length += std::abs(term.value);
+      if (length == 0) continue;
+      const auto degree = static_cast<double>(row.size());
+      const double unit = features_ == TaskFeatures::kInvariant ? length / degree : 1;
+      for (const Term& term : row) AddEdge(term.column, term.value / unit);
+      std::vector<Real>& out = graph_.constraint_features;
+      if (features_ == TaskFeatures::kPaper) {
+        Append({degree, 0}, out);
+      } else if (features_ == TaskFeatures::kInvariant) {
+        Append({Squash(std::sqrt(degree)), SignedLog(length), Squash(unit), 0, 0}, out);
+      } else {
+        Append({1, 1, 0, 0, 0, 0, 0, 0, 0, 0}, out);
+      }
+    }
+  }
+
+  // Joins a variable to the constraint whose features come next.
+  void AddEdge(int variable, double value) {
+    ++degrees_[variable];
+    graph_.edge_variables.push_back(first_variable_ + variable);
+    graph_.edge_constraints.push_back(graph_.constraints());
+    graph_.edge_features.push_back(static_cast<Real>(value));
   }
 
   void AddVariable(int j) {
@@ -149,12 +181,13 @@ AttributedGraph ProgramGraph(const v1::Task& task, std::span<const int> pins) {
                      variables + static_cast<int>(graph.edge_constraints[i]),
                      graph.edge_features[i]});
   }
+  const std::int64_t constraints = graph.constraints();
   std::vector<double> features = std::move(graph.variable_features);
   features.insert(features.end(), graph.constraint_features.begin(),
                   graph.constraint_features.end());
   std::vector<int> kinds(pins.begin(), pins.end());
   kinds.resize(variables);
-  kinds.resize(variables + RowCount(task.milp()), kRowKind);
+  kinds.resize(variables + constraints, kRowKind);
   return {kProgramFeatures, std::move(features), edges, std::move(kinds)};
 }
 

@@ -1,4 +1,5 @@
-// A task as a graph: a node for each variable and constraint, joined by the coefficients.
+// A task as a graph: a node for each variable and constraint, joined by the coefficients. Each
+// row of the quadratic terms' matrix is a constraint node too.
 #ifndef SOLVENT_TRAINER_GRAPH_TASK_GRAPH_H_
 #define SOLVENT_TRAINER_GRAPH_TASK_GRAPH_H_
 

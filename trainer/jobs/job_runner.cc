@@ -31,7 +31,8 @@ absl::StatusOr<v1::JobResult> TrainAndStore(TrainerResources& resources, const v
                            ResolveJob(SpecAsAccepted(job.spec()), resources.uploads,
                                       resources.options.limits, LoadFor::kRunning));
   context.device = resources.devices.For(resolved->LargestPass());
-  PoolLane lane(*resources.pool, "job " + job.id(), context.stop);
+  PoolLane lane(*resources.pool, LaneNameOf(job), context.stop);
+  lane.set_oracle(resolved->Oracle());
   SOLVENT_ASSIGN_OR_RETURN(FinishedJob finished, resolved->Run(lane, context));
   finished.model.mutable_provenance()->set_weights_sha256(finished.result.weights_sha256());
   SOLVENT_RETURN_IF_ERROR(
@@ -68,6 +69,8 @@ std::vector<std::string> SaveRequests(const v1::SolveItem& item, const Path& dir
 }
 
 }  // namespace
+
+std::string LaneNameOf(const v1::Job& job) { return "job " + job.id(); }
 
 JobOutcome RunJob(TrainerResources& resources, const v1::Job& job, JobObserver& observer,
                   const std::stop_token& stop) {

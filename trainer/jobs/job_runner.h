@@ -12,6 +12,9 @@ namespace solvent {
 JobOutcome RunJob(TrainerResources& resources, const v1::Job& job, JobObserver& observer,
                   const std::stop_token& stop);
 
+// What the pool calls a running job.
+std::string LaneNameOf(const v1::Job& job);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_JOBS_JOB_RUNNER_H_

@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "common/milp.h"
 #include "common/sha256.h"
 #include "trainer/files/programs/model_file.h"
 
@@ -108,7 +109,7 @@ absl::StatusOr<ModelFile> Uploads::ReadModel(const v1::FileSource& file) const {
   SOLVENT_ASSIGN_OR_RETURN(ModelFile model,
                            ParseModelFile(file.name(), bytes, {budget, limits_.max_nonzeros}));
   SOLVENT_RETURN_IF_ERROR(
-      Within(file.name(), CheckNonzeros(model.milp.matrix().values_size(), limits_.max_nonzeros)));
+      Within(file.name(), CheckNonzeros(NonzeroCount(model.milp), limits_.max_nonzeros)));
   return model;
 }
 

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_KINDS_RESOLVED_JOB_H_
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -36,6 +37,9 @@ class ResolvedJob {
   virtual Diagnostics Notes(int pool_threads) const = 0;
   // The size of a forward pass of its largest network, from which its device is chosen.
   virtual double LargestPass() const = 0;
+
+  // The user's solver that it needs. It is empty for Solvent's engines.
+  virtual std::string Oracle() const { return ""; }
 
   // If the job asks to leave out infeasible samples, this solves for its `infeasible_lines`. With
   // any, it must be resolved again.

@@ -15,7 +15,10 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
 
   const std::vector<double> objective = Shifted(
       input.PredictedObjective(), options.subtract_true_costs() ? -1 : 0, input.TrueObjective());
-  const std::vector<double> excesses = Excesses(input, objective, pool);
+  std::vector<double> excesses = Excesses(input, objective, pool);
+  // Subtracting the true objective takes the quadratic terms away too.
+  if (options.subtract_true_costs() && HasQuadratic(input.task.milp()))
+    AddMultiple(-1, Excesses(input, std::vector<double>(objective.size()), pool), excesses);
   const auto strongest = std::ranges::min_element(excesses);
   co_return {.value = -*strongest,
              .gradient = PullBack(input.task, Difference(input.sign(), input.true_solution,
@@ -29,7 +32,8 @@ LossDefinition ContrastiveMapLoss() {
       .name = "contrastive-map",
       .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE subtract_true_costs: true",
       .run = Run,
-      .solves = NearbySolves};
+      .solves = NearbySolves,
+      .objectives = ObjectiveKinds::kLinearOrQuadratic};
 }
 
 }  // namespace solvent

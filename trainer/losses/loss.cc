@@ -4,6 +4,7 @@
 
 #include "absl/log/absl_check.h"
 #include "absl/strings/str_join.h"
+#include "common/curvature.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
 #include "google/protobuf/text_format.h"
@@ -53,6 +54,28 @@ absl::StatusOr<v1::LossOptions> Complete(const LossDefinition& loss, const v1::L
 }
 
 }  // namespace
+
+absl::Status CheckLossSuits(const LossDefinition& loss, const v1::Task& task, bool relax) {
+  if (loss.objectives == ObjectiveKinds::kCurved) {
+    const bool has_integers = !relax && std::ranges::count(task.milp().integer(), true) > 0;
+    if (!has_integers && IsCurvedWherePriced(task)) return absl::OkStatus();
+    return BadInput("the loss ", loss.name,
+                    " needs decisions that move smoothly with the costs, and ",
+                    has_integers ? "the task has integer variables"
+                                 : "the objective is not strictly convex or concave in every "
+                                   "variable with a predicted cost",
+                    "; use ", kSpoPlusLoss);
+  }
+  if (loss.objectives != ObjectiveKinds::kLinear || !HasQuadratic(task.milp()))
+    return absl::OkStatus();
+  std::vector<std::string_view> able;
+  for (const LossDefinition& other : AllLosses()) {
+    if (other.objectives != ObjectiveKinds::kLinear) able.push_back(other.name);
+  }
+  return BadInput("the loss ", loss.name,
+                  " is for linear objectives, and the task has quadratic terms; ", "those take ",
+                  absl::StrJoin(able, ", "));
+}
 
 absl::StatusOr<std::unique_ptr<Loss>> MakeLoss(std::string_view name,
                                                const v1::LossOptions& options) {

@@ -1,6 +1,7 @@
 #ifndef SOLVENT_TRAINER_LOSSES_LOSS_H_
 #define SOLVENT_TRAINER_LOSSES_LOSS_H_
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "common/cost_map.h"
 #include "common/keyed_random.h"
+#include "common/quadratic.h"
 #include "solvent/v1/losses.pb.h"
 #include "trainer/losses/loss_run.h"
 
@@ -22,7 +24,11 @@ struct LossInput {
   std::vector<double> TrueObjective() const { return ObjectiveFor(task, true_costs); }
   // How much worse a point is than the true solution, under an objective.
   double Excess(Doubles objective, Doubles point) const {
-    return sign() * (Dot(objective, point) - Dot(objective, true_solution));
+    return sign() * (ValueOf(objective, point) - ValueOf(objective, true_solution));
+  }
+  // A point's objective with the task's quadratic terms, and without its constant.
+  double ValueOf(Doubles objective, Doubles point) const {
+    return VaryingPartAt(task.milp(), objective, point);
   }
 
   const v1::Task& task;
@@ -42,6 +48,14 @@ struct LossInput {
   KeyedRandom random;
 };
 
+// The objectives for which a loss has a right form.
+enum class ObjectiveKinds : std::uint8_t {
+  kLinear,
+  kLinearOrQuadratic,
+  // Those under which the optimum moves continuously with the costs.
+  kCurved,
+};
+
 // What a loss's file gives to the table in loss_table.cc.
 struct LossDefinition {
   std::string_view name;
@@ -54,6 +68,7 @@ struct LossDefinition {
   int degree = 1;
   // Whether recorded decisions will do in place of true costs.
   bool learns_from_decisions = false;
+  ObjectiveKinds objectives = ObjectiveKinds::kLinear;
   // For a loss with state: what it starts as, and how the outputs of a step change it.
   std::vector<double> (*first_state)(const v1::LossOptions& options) = nullptr;
   void (*adapt)(const v1::LossOptions& options, std::span<const LossOutput> outputs,
@@ -96,9 +111,13 @@ class Loss {
 
 inline constexpr std::string_view kMseLoss = "mse";
 inline constexpr std::string_view kSpoPlusLoss = "spo-plus";
+inline constexpr std::string_view kExactRegretLoss = "exact-regret";
 inline constexpr std::string_view kPerturbedFenchelYoungLoss = "perturbed-fenchel-young";
 
 std::vector<LossDefinition> AllLosses();
+
+// Refuses a loss that has no right form for a valid task, or for its relaxation, and names others.
+absl::Status CheckLossSuits(const LossDefinition& loss, const v1::Task& task, bool relax);
 
 // Refuses an unknown name with the known ones, and any option that is out of range or that the
 // loss lacks.

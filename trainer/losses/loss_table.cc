@@ -17,7 +17,8 @@
   LOSS(ContrastiveMap)          \
   LOSS(RankPointwise)           \
   LOSS(RankPairwise)            \
-  LOSS(RankListwise)
+  LOSS(RankListwise)            \
+  LOSS(ExactRegret)
 
 #define SOLVENT_DECLARE(name) LossDefinition name##Loss();
 #define SOLVENT_CALL(name) name##Loss(),

@@ -22,7 +22,11 @@ LossRun Run(LossInput input, const v1::LossOptions&) {
 }  // namespace
 
 LossDefinition MseLoss() {
-  return {.name = kMseLoss, .run = Run, .solves = FixedSolves<0>, .degree = 2};
+  return {.name = kMseLoss,
+          .run = Run,
+          .solves = FixedSolves<0>,
+          .degree = 2,
+          .objectives = ObjectiveKinds::kLinearOrQuadratic};
 }
 
 }  // namespace solvent

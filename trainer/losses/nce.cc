@@ -21,7 +21,8 @@ LossDefinition NceLoss() {
   return {.name = "nce",
           .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE",
           .run = Run,
-          .solves = NearbySolves};
+          .solves = NearbySolves,
+          .objectives = ObjectiveKinds::kLinearOrQuadratic};
 }
 
 }  // namespace solvent

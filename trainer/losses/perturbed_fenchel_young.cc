@@ -11,9 +11,11 @@ LossRun Run(LossInput input, const v1::LossOptions& options) {
   const Perturbations draws(input, options);
   const SolutionList z = co_await Solve(draws.objectives());
   const double share = input.sign() / options.draws();
-  LossOutput output{.value = input.sign() * Dot(input.PredictedObjective(), input.true_solution),
-                    .gradient = Scaled(input.sign(), PullBack(input.task, input.true_solution))};
-  for (int m = 0; m < z.size(); ++m) output.value -= share * Dot(draws.objectives()[m], z[m]);
+  LossOutput output{
+      .value = input.sign() * input.ValueOf(input.PredictedObjective(), input.true_solution),
+      .gradient = Scaled(input.sign(), PullBack(input.task, input.true_solution))};
+  for (int m = 0; m < z.size(); ++m)
+    output.value -= share * input.ValueOf(draws.objectives()[m], z[m]);
   AddMultiple(-share, draws.SumToPredicted(z), output.gradient);
   co_return output;
 }
@@ -25,7 +27,8 @@ LossDefinition PerturbedFenchelYoungLoss() {
           .defaults = "draws: 10 noise: 0.3 noise_kind: NOISE_KIND_ADDITIVE",
           .run = Run,
           .solves = SolvesPerDraw<1>,
-          .learns_from_decisions = true};
+          .learns_from_decisions = true,
+          .objectives = ObjectiveKinds::kLinearOrQuadratic};
 }
 
 }  // namespace solvent

@@ -28,7 +28,8 @@ LossDefinition PerturbedOptimizerLoss() {
   return {.name = "perturbed-optimizer",
           .defaults = "draws: 10 noise: 0.5 noise_kind: NOISE_KIND_ADDITIVE",
           .run = Run,
-          .solves = SolvesPerDraw<1>};
+          .solves = SolvesPerDraw<1>,
+          .objectives = ObjectiveKinds::kLinearOrQuadratic};
 }
 
 }  // namespace solvent

@@ -48,7 +48,8 @@ LossDefinition RankListwiseLoss() {
           .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE temperature: 0.3",
           .run = Run,
           .solves = NearbySolves,
-          .degree = 0};
+          .degree = 0,
+          .objectives = ObjectiveKinds::kLinearOrQuadratic};
 }
 
 }  // namespace solvent

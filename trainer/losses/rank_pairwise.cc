@@ -33,7 +33,8 @@ LossDefinition RankPairwiseLoss() {
   return {.name = "rank-pairwise",
           .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE margin: 0.3",
           .run = Run,
-          .solves = NearbySolves};
+          .solves = NearbySolves,
+          .objectives = ObjectiveKinds::kLinearOrQuadratic};
 }
 
 }  // namespace solvent

@@ -30,7 +30,8 @@ LossDefinition RankPointwiseLoss() {
           .defaults = "draws: 4 noise: 0.1 noise_kind: NOISE_KIND_ADDITIVE",
           .run = Run,
           .solves = NearbySolves,
-          .degree = 2};
+          .degree = 2,
+          .objectives = ObjectiveKinds::kLinearOrQuadratic};
 }
 
 }  // namespace solvent

@@ -16,10 +16,10 @@ int NearbySolves(const v1::LossOptions& options, bool task_changes) {
 }
 
 std::vector<double> Excesses(const LossInput& input, Doubles objective, const SolutionList& pool) {
-  const double reference = Dot(objective, input.true_solution);
+  const double reference = input.ValueOf(objective, input.true_solution);
   std::vector<double> excesses(pool.size());
   for (int i = 0; i < pool.size(); ++i)
-    excesses[i] = input.sign() * (Dot(objective, pool[i]) - reference);
+    excesses[i] = input.sign() * (input.ValueOf(objective, pool[i]) - reference);
   return excesses;
 }
 

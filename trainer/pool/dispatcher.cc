@@ -22,6 +22,15 @@ bool IsAnswered(const v1::ItemResult& item) {
   });
 }
 
+// A broken function takes long to fail, so its first failure ends the ticket.
+absl::Status FaultOfOracle(const Slot& slot, const v1::ItemResult& item) {
+  if (slot.oracle().empty()) return absl::OkStatus();
+  const auto failed =
+      std::ranges::find(item.results(), v1::SOLVE_STATUS_FAILED, &v1::SolveResult::status);
+  if (failed == item.results().end()) return absl::OkStatus();
+  return Blame(slot.entry().item, absl::FailedPreconditionError(failed->detail()));
+}
+
 void Accept(const Slot& slot, v1::ItemResult result) {
   Lane& lane = *slot.ticket->lane;
   const double each = result.seconds() / std::max(result.results_size(), 1);
@@ -70,6 +79,7 @@ Lane& Dispatcher::OpenLane(std::string name, Lane* parent) {
   lane.id = ++last_lane_id_;
   lane.name = std::move(name);
   lane.parent = parent;
+  if (parent != nullptr) lane.oracle = parent->oracle;
   return lane;
 }
 
@@ -77,6 +87,11 @@ void Dispatcher::SetSpare(Lane& lane, bool is_spare) {
   const absl::MutexLock lock(mutex_);
   lane.is_spare = is_spare;
   lane.charge = lane.parent->charge;
+}
+
+void Dispatcher::SetOracle(Lane& lane, const std::string& oracle) {
+  const absl::MutexLock lock(mutex_);
+  lane.oracle = oracle;
 }
 
 void Dispatcher::CancelLane(Lane& lane) {
@@ -122,6 +137,7 @@ std::shared_ptr<Ticket> Dispatcher::Submit(Lane& lane, std::vector<WorkItem> ite
     ticket->status = Cancelled();
     return ticket;
   }
+  if (!ticket->entries.empty()) lane.oracle = ticket->entries.front().item.task->oracle();
   // A lane that was idle does not get to make up for it.
   if (!HasWork(lane)) {
     double lowest = -1;
@@ -197,7 +213,7 @@ std::shared_ptr<Dispatcher::Worker> Dispatcher::AddWorker(WorkerInfo info) {
     return nullptr;
   }
   auto worker = std::make_shared<Worker>();
-  capacity_ += info.threads;
+  threads_[info.oracle] += info.threads;
   worker->status.info = std::move(info);
   worker->number = ++last_worker_number_;
   workers_.push_back(worker);
@@ -230,12 +246,15 @@ void Dispatcher::Deliver(Worker& worker, Batch& batch, v1::BatchResult result) {
   const absl::MutexLock lock(mutex_);
   if (worker.removed) return;
   NotePace(worker, batch, result);
-  bool held_elsewhere = false;
+  bool may_be_unwanted = false;
   for (int i = 0; i < batch.slots.size(); ++i) {
     const Slot& slot = batch.slots[i];
-    held_elsewhere |= --slot.entry().copies > 0;
+    may_be_unwanted |= --slot.entry().copies > 0;
     if (slot.settled()) continue;
-    if (IsAnswered(result.items(i))) {
+    if (const absl::Status fault = FaultOfOracle(slot, result.items(i)); !fault.ok()) {
+      Fail(*slot.ticket, fault);
+      may_be_unwanted = true;
+    } else if (IsAnswered(result.items(i))) {
       worker.status.solves += result.items(i).results_size();
       for (Lane* lane = slot.ticket->lane; lane != nullptr;
            lane = lane->is_spare ? nullptr : lane->parent)
@@ -249,13 +268,13 @@ void Dispatcher::Deliver(Worker& worker, Batch& batch, v1::BatchResult result) {
   std::erase_if(worker.open, [&](const auto& open) { return open.get() == &batch; });
   Rerank(worker);
   if (worker.status.draining) worker.orders_changed.Signal();
-  if (held_elsewhere) CancelUnwantedBatches();
+  if (may_be_unwanted) CancelUnwantedBatches();
   Dispatch();
 }
 
 void Dispatcher::Drain(Worker& worker) {
   const absl::MutexLock lock(mutex_);
-  if (!std::exchange(worker.status.draining, true)) capacity_ -= worker.status.info.threads;
+  StopCounting(worker);
   worker.orders_changed.Signal();
 }
 
@@ -269,7 +288,7 @@ void Dispatcher::RemoveWorker(Worker& worker, std::string_view crash) {
   const absl::MutexLock lock(mutex_);
   if (std::exchange(worker.removed, true)) return;
   const bool crashed = !crash.empty() && !worker.status.draining;
-  if (!std::exchange(worker.status.draining, true)) capacity_ -= worker.status.info.threads;
+  StopCounting(worker);
   for (const auto& batch : worker.open | std::views::reverse) {
     batch->cancelled = true;
     for (const Slot& slot : batch->slots | std::views::reverse) {
@@ -299,13 +318,37 @@ void Dispatcher::RemoveWorker(Worker& worker, std::string_view crash) {
 
 int Dispatcher::capacity() {
   const absl::MutexLock lock(mutex_);
-  return capacity_;
+  int all = 0;
+  for (const int threads : std::views::values(threads_)) all += threads;
+  return all;
 }
 
-bool Dispatcher::AwaitCapacity(absl::Duration timeout) {
+int Dispatcher::CapacityFor(const Lane& lane) {
   const absl::MutexLock lock(mutex_);
-  const auto any = [this] { return capacity_ > 0; };
+  return ThreadsFor(lane.oracle);
+}
+
+bool Dispatcher::AwaitCapacity(absl::Duration timeout, const std::string& oracle) {
+  const absl::MutexLock lock(mutex_);
+  const auto any = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return ThreadsFor(oracle) > 0; };
   return mutex_.AwaitWithTimeout(absl::Condition(&any), timeout);
+}
+
+bool Dispatcher::LacksWorkers(std::string_view lane_name) {
+  const absl::MutexLock lock(mutex_);
+  const auto lane = std::ranges::find(lanes_, lane_name, &Lane::name);
+  return lane == lanes_.end() ? threads_.empty() : ThreadsFor(lane->oracle) == 0;
+}
+
+int Dispatcher::ThreadsFor(std::string_view oracle) const {
+  const auto found = threads_.find(oracle);
+  return found == threads_.end() ? 0 : found->second;
+}
+
+void Dispatcher::StopCounting(Worker& worker) {
+  const WorkerInfo& info = worker.status.info;
+  if (std::exchange(worker.status.draining, true)) return;
+  if ((threads_[info.oracle] -= info.threads) == 0) threads_.erase(info.oracle);
 }
 
 PoolSnapshot Dispatcher::Snapshot() {

@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct WorkerInfo {
   bool can_yield = false;
   // Set for a worker in this process: solves one of its batches on the calling thread.
   std::function<v1::BatchResult(const Batch&)> solve_here;
+  // The user's solver that it runs, whose items alone it takes. It is empty for the engines.
+  std::string oracle;
 };
 
 struct PoolSnapshot {
@@ -78,6 +81,7 @@ class Dispatcher {
   struct Claim {
     std::uint64_t lane_id = 0;
     bool may_yield = false;
+    std::string_view oracle;
   };
 
   explicit Dispatcher(Metrics& metrics) : metrics_(metrics) {}
@@ -86,6 +90,7 @@ class Dispatcher {
   Lane& OpenLane(std::string name, Lane* parent = nullptr);
   // For a lane with a parent. One that ceases to be spare goes on level with that.
   void SetSpare(Lane& lane, bool is_spare);
+  void SetOracle(Lane& lane, const std::string& oracle);
   // Fails the lane's open tickets and stops their solves. The lane may submit more afterwards.
   void DropWork(Lane& lane);
   // Fails the lane's tickets, now and later, and stops their solves.
@@ -114,9 +119,12 @@ class Dispatcher {
   // items may be the cause, `crash` says how. Otherwise it is empty.
   void RemoveWorker(Worker& worker, std::string_view crash = "");
 
-  // Counts the threads of the workers that take work.
+  // These count the threads that take work: all of them, and those that can take a lane's.
   int capacity();
-  bool AwaitCapacity(absl::Duration timeout);
+  int CapacityFor(const Lane& lane);
+  bool AwaitCapacity(absl::Duration timeout, const std::string& oracle = "");
+  // Whether no worker is here for the latest work of the lane of this name.
+  bool LacksWorkers(std::string_view lane_name);
   PoolSnapshot Snapshot();
 
  private:
@@ -136,6 +144,9 @@ class Dispatcher {
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void FindStragglers(const Ticket& ticket) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
+  int ThreadsFor(std::string_view oracle) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Takes its threads out of the count, unless it has been draining already.
+  void StopCounting(Worker& worker) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool SolveForLocalWorker(const Ticket& ticket) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void CancelUnwantedBatches() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Requeue(const Slot& slot) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -153,8 +164,9 @@ class Dispatcher {
   // choosing among them does not take longer as the pool grows.
   std::map<Rank, Worker*> with_room_ ABSL_GUARDED_BY(mutex_);
   std::deque<Slot> suspects_ ABSL_GUARDED_BY(mutex_);
-  std::deque<Straggler> stragglers_ ABSL_GUARDED_BY(mutex_);
-  int capacity_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::vector<Straggler> stragglers_ ABSL_GUARDED_BY(mutex_);
+  // By oracle.
+  std::map<std::string, int, std::less<>> threads_ ABSL_GUARDED_BY(mutex_);
   std::uint64_t last_worker_number_ ABSL_GUARDED_BY(mutex_) = 0;
   std::uint64_t last_lane_id_ ABSL_GUARDED_BY(mutex_) = 0;
   std::uint64_t last_batch_id_ ABSL_GUARDED_BY(mutex_) = 0;

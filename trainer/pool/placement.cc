@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "trainer/pool/dispatcher.h"
 
 namespace solvent {
@@ -78,9 +79,15 @@ double ExpectedSeconds(const Slot& slot) {
   return slot.ticket->lane->solve_seconds * slot.entry().item.objectives.size();
 }
 
+const Slot& NextSlotOf(const Lane& lane) {
+  return lane.queues[lane.queues[0].empty() ? 1 : 0].front();
+}
+
 Dispatcher::Claim NextClaimOf(const Lane& lane) {
   const double seconds = lane.queues[0].empty() ? ExpectedSeconds(lane.queues[1].front()) : 0;
-  return {.lane_id = lane.id, .may_yield = seconds > 0 && seconds < kLongestYieldingItemSeconds};
+  return {.lane_id = lane.id,
+          .may_yield = seconds > 0 && seconds < kLongestYieldingItemSeconds,
+          .oracle = NextSlotOf(lane).oracle()};
 }
 
 // How many even shares of its ticket a batch holds at the least, since each costs a message. Urgent
@@ -105,52 +112,65 @@ std::int64_t ApproximateBytes(const WorkItem& item) {
 void Dispatcher::Dispatch() {
   const Worker* reserved = DispatchSuspects();
   DispatchCopies(reserved);
+  // The oracles whose workers are all busy. The empty name stands for the engines.
+  absl::InlinedVector<std::string_view, 2> full;
   while (true) {
     Lane* next = nullptr;
     for (Lane& lane : lanes_) {
-      if (HasWork(lane) && (next == nullptr || std::pair(lane.is_spare, lane.charge) <
-                                                   std::pair(next->is_spare, next->charge)))
+      if (HasWork(lane) && std::ranges::count(full, NextSlotOf(lane).oracle()) == 0 &&
+          (next == nullptr ||
+           std::pair(lane.is_spare, lane.charge) < std::pair(next->is_spare, next->charge)))
         next = &lane;
     }
     if (next == nullptr) return;
     const Claim claim = NextClaimOf(*next);
     Worker* worker = LeastLoaded(claim, reserved);
-    if (worker == nullptr) return;
+    if (worker == nullptr) {
+      if (threads_.size() == 1 && threads_.contains(claim.oracle)) return;
+      full.push_back(claim.oracle);
+      continue;
+    }
     const bool yields = Yields(*worker, claim);
     Assign(*worker, TakeSlots(*next, *worker, yields), yields);
   }
 }
 
 Dispatcher::Worker* Dispatcher::DispatchSuspects() {
-  for (; !suspects_.empty(); suspects_.pop_front()) {
-    if (suspects_.front().settled()) continue;
+  std::erase_if(suspects_, [](const Slot& slot) { return slot.settled(); });
+  for (auto suspect = suspects_.begin(); suspect != suspects_.end();) {
     Worker* emptiest = nullptr;
     for (const auto& worker : workers_) {
-      if (TakesWork(*worker) &&
+      if (TakesWork(*worker) && worker->status.info.oracle == suspect->oracle() &&
           (emptiest == nullptr || worker->open.size() < emptiest->open.size())) {
         emptiest = worker.get();
       }
     }
-    if (emptiest == nullptr) return nullptr;
+    if (emptiest == nullptr) {
+      ++suspect;
+      continue;
+    }
     const bool alone = emptiest->open.empty();
     if (!alone && (absl::Now() - emptiest->open.front()->sent < kLongestReservation ||
                    !HasCredit(*emptiest, Load(*emptiest, {})))) {
       return emptiest;
     }
-    Assign(*emptiest, {suspects_.front()}).alone = alone;
+    Assign(*emptiest, {*suspect}).alone = alone;
+    suspect = suspects_.erase(suspect);
   }
   return nullptr;
 }
 
 void Dispatcher::DispatchCopies(const Worker* reserved) {
-  for (; !stragglers_.empty(); stragglers_.pop_front()) {
-    const Straggler& straggler = stragglers_.front();
+  for (Straggler& straggler : std::exchange(stragglers_, {})) {
     std::vector<Slot> slots = straggler.batch->slots;
     std::erase_if(slots, [](const Slot& slot) { return slot.settled(); });
     if (slots.empty() || straggler.worker->removed) continue;
-    Worker* worker = LeastLoaded({}, reserved, straggler.worker.get());
-    if (worker == nullptr) return;
-    Assign(*worker, std::move(slots)).is_copy = true;
+    if (Worker* worker =
+            LeastLoaded({.oracle = slots.front().oracle()}, reserved, straggler.worker.get())) {
+      Assign(*worker, std::move(slots)).is_copy = true;
+    } else {
+      stragglers_.push_back(std::move(straggler));
+    }
   }
 }
 
@@ -166,7 +186,8 @@ Dispatcher::Worker* Dispatcher::LeastLoaded(Claim claim, const Worker* except,
   Worker* best = nullptr;
   Rank lowest;
   const auto consider = [&](Worker& worker) {
-    if (&worker == except || &worker == also_except) return;
+    if (&worker == except || &worker == also_except || worker.status.info.oracle != claim.oracle)
+      return;
     const Rank rank = RankOf(worker, claim);
     if (best != nullptr && rank >= lowest) return;
     if (!TakesWork(worker) || !HasCredit(worker, std::get<0>(rank))) return;
@@ -191,15 +212,16 @@ Dispatcher::Worker* Dispatcher::LeastLoaded(Claim claim, const Worker* except,
 // An even share of what waits, so that batches shrink as the queue does.
 std::vector<Slot> Dispatcher::TakeSlots(Lane& lane, const Worker& worker, bool yields) {
   std::deque<Slot>& queue = lane.queues[lane.queues[0].empty() ? 1 : 0];
+  const int threads = ThreadsFor(worker.status.info.oracle);
   const double shared_items =
       std::max(static_cast<double>(queue.size()),
                FewestShares(lane, worker, yields) *
                    static_cast<double>(queue.front().ticket->entries.size()));
   const double wanted_seconds = std::clamp(
-      ExpectedSeconds(queue.front()) * shared_items / capacity_,
+      ExpectedSeconds(queue.front()) * shared_items / threads,
       worker.status.info.remote ? kShortestRemoteBatchSeconds : kShortestLocalBatchSeconds,
       std::max(yields ? kLongestYieldingBatchSeconds : kLongestBatchSeconds,
-               capacity_ / kBatchesASecond));
+               threads / kBatchesASecond));
   std::vector<Slot> slots;
   double seconds = 0;
   std::int64_t bytes = 0;
@@ -207,7 +229,7 @@ std::vector<Slot> Dispatcher::TakeSlots(Lane& lane, const Worker& worker, bool y
     if (queue.front().settled()) continue;
     bytes += ApproximateBytes(queue.front().entry().item);
     const bool full = seconds == 0 || seconds >= wanted_seconds || bytes > kLargestBatchBytes;
-    if (!slots.empty() && full) break;
+    if (!slots.empty() && (full || queue.front().oracle() != worker.status.info.oracle)) break;
     seconds += ExpectedSeconds(queue.front()) * Slowness(worker);
     slots.push_back(std::move(queue.front()));
   }
@@ -243,7 +265,7 @@ void Dispatcher::FindStragglers(const Ticket& ticket) {
   std::vector<Straggler> late;
   const absl::Time now = absl::Now();
   for (const auto& worker : workers_) {
-    if (!worker->status.info.remote) continue;
+    if (!worker->status.info.remote || worker->status.info.oracle != ticket.lane->oracle) continue;
     if (TakesWork(*worker)) {
       idle_threads +=
           std::max(0, worker->status.info.threads - static_cast<int>(worker->open.size()));
@@ -264,7 +286,8 @@ void Dispatcher::FindStragglers(const Ticket& ticket) {
       }
     }
   }
-  const int allowed = capacity_ / kThreadsPerCopy + (idle_threads > 0 ? 1 : 0);
+  const int allowed =
+      ThreadsFor(ticket.lane->oracle) / kThreadsPerCopy + (idle_threads > 0 ? 1 : 0);
   for (Straggler& straggler : late) {
     if (copies++ >= allowed) break;
     straggler.batch->copied = true;

@@ -46,10 +46,17 @@ absl::StatusOr<std::vector<std::string>> Resolve(const HostAndPort& name) {
 }  // namespace
 
 RemoteWorkers::RemoteWorkers(std::vector<HostAndPort> names, Dialer dialer, Dispatcher& dispatcher)
-    : names_(std::move(names)),
-      dialer_(std::move(dialer)),
-      dispatcher_(dispatcher),
-      discovery_([this](const std::stop_token& stop) { Discover(stop); }) {}
+    : names_(std::move(names)), dialer_(std::move(dialer)), dispatcher_(dispatcher) {
+  if (!names_.empty())
+    discovery_ = std::jthread([this](const std::stop_token& stop) { Discover(stop); });
+}
+
+void RemoteWorkers::Add(const std::string& address) {
+  const absl::MutexLock lock(mutex_);
+  if (!added_.insert(address).second) return;
+  added_links_.emplace_back(
+      [this, address](const std::stop_token& stop) { KeepConnected(address, "", stop); });
+}
 
 std::string RemoteWorkers::LastError() {
   const absl::MutexLock lock(mutex_);
@@ -106,7 +113,7 @@ void RemoteWorkers::KeepConnected(const std::string& address, const std::string&
     {
       const absl::MutexLock lock(mutex_);
       if (!status.ok()) last_error_ = absl::StrCat(address, ": ", status.message());
-      if (!listed_.contains(address)) {
+      if (!listed_.contains(address) && !added_.contains(address)) {
         abandoned_.push_back(address);
         return;
       }

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -19,6 +20,9 @@ namespace solvent {
 class RemoteWorkers {
  public:
   RemoteWorkers(std::vector<HostAndPort> names, Dialer dialer, Dispatcher& dispatcher);
+
+  // Also keeps a stream to this address, which is not resolved.
+  void Add(const std::string& address);
 
   // Returns the latest reason why a worker was out of reach, or nothing.
   std::string LastError();
@@ -37,6 +41,9 @@ class RemoteWorkers {
   std::map<std::string, std::string> listed_ ABSL_GUARDED_BY(mutex_);
   std::vector<std::string> abandoned_ ABSL_GUARDED_BY(mutex_);
   std::string last_error_ ABSL_GUARDED_BY(mutex_);
+  std::set<std::string> added_ ABSL_GUARDED_BY(mutex_);
+  // Only Add, and the destructor, touch these.
+  std::vector<std::jthread> added_links_;
   std::jthread discovery_;
 };
 

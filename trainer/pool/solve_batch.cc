@@ -1,9 +1,11 @@
 #include "trainer/pool/solve_batch.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "absl/strings/cord.h"
 #include "common/milp.h"
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 
 namespace solvent {
@@ -28,7 +30,7 @@ absl::Status CheckResult(const WorkItem& item, const v1::Objective& objective,
   }
   // Equal, since every build sums in the same order.
   if (result.objective() !=
-      Dot(View(objective.coefficients()), View(result.values())) + milp.objective_constant()) {
+      ObjectiveAt(milp, View(objective.coefficients()), View(result.values()))) {
     return absl::InternalError("it gave an objective that is not its point's");
   }
   return absl::OkStatus();
@@ -50,6 +52,27 @@ absl::Status Blame(const WorkItem& item, absl::Status status) {
   *copy.mutable_objectives() = item.objectives;
   status.SetPayload(kFailedItemPayload, copy.SerializeAsCord());
   return status;
+}
+
+void CompleteOracleAnswer(const WorkItem& item, v1::ItemResult& answer) {
+  const v1::Milp& milp = item.task->milp();
+  const double sign = MinimizingSign(milp);
+  for (int i = 0; i < std::min(answer.results_size(), item.objectives.size()); ++i) {
+    v1::SolveResult& result = *answer.mutable_results(i);
+    const auto loss_of = [&](const google::protobuf::RepeatedField<double>& point) {
+      return point.size() == VariableCount(milp)
+                 ? sign * ObjectiveAt(milp, View(item.objectives[i].coefficients()), View(point))
+                 : kInfinity;
+    };
+    const bool is_optimal = result.status() == v1::SOLVE_STATUS_OPTIMAL;
+    if ((is_optimal || result.limit() == v1::LIMIT_TIME) &&
+        loss_of(item.objectives[i].incumbent()) < loss_of(result.values()))
+      *result.mutable_values() = item.objectives[i].incumbent();
+    if (!result.values().empty()) result.set_objective(sign * loss_of(result.values()));
+    result.set_bound(is_optimal ? result.objective() : -sign * kInfinity);
+    result.set_tier(v1::TIER_ORACLE);
+    result.set_work(milp.oracle().work());
+  }
 }
 
 absl::Status CheckAnswer(const WorkItem& item, const v1::ItemResult& answer) {

@@ -62,6 +62,7 @@ struct Slot {
   int index = 0;
 
   Ticket::Entry& entry() const { return ticket->entries[index]; }
+  const std::string& oracle() const { return entry().item.task->oracle(); }
   // Whether the item is done, or its ticket has failed. Its lane may no longer exist then.
   bool settled() const { return entry().done || !ticket->status.ok(); }
 };
@@ -72,6 +73,8 @@ struct Lane {
   std::uint64_t id = 0;
   // The log calls the lane by this name.
   std::string name;
+  // The oracle that its latest work needs. It is empty for the engines.
+  std::string oracle;
   // There is a queue for each Urgency.
   std::array<std::deque<Slot>, 2> queues;
   // A moving mean of the time of one solve; zero until one is measured.
@@ -121,6 +124,10 @@ inline constexpr std::string_view kFailedItemPayload = "solvent.v1.SolveItem";
 
 // Attaches the item to the status under kFailedItemPayload.
 absl::Status Blame(const WorkItem& item, absl::Status status);
+
+// Gives an oracle's results their objectives, bounds and work. The oracle may be a heuristic, so an
+// incumbent that is better takes the place of its point.
+void CompleteOracleAnswer(const WorkItem& item, v1::ItemResult& answer);
 
 // Checks that a worker's answer has the right shape, and holds only feasible points with their true
 // objectives.

@@ -20,6 +20,9 @@ SolverPool::~SolverPool() = default;
 absl::StatusOr<std::unique_ptr<SolverPool>> SolverPool::Create(const PoolOptions& options,
                                                                Metrics& metrics) {
   std::unique_ptr<SolverPool> pool(new SolverPool(options, metrics));
+  SOLVENT_ASSIGN_OR_RETURN(Dialer plain, Dialer::Create({}, options.max_message_mb));
+  pool->private_workers_ = std::make_unique<RemoteWorkers>(std::vector<HostAndPort>(),
+                                                           std::move(plain), pool->dispatcher_);
   if (options.workers.empty()) {
     const auto shared = std::make_shared<SharedPreparations>();
     for (int i = 0; i < options.local_threads; ++i) {
@@ -38,31 +41,50 @@ absl::StatusOr<std::unique_ptr<SolverPool>> SolverPool::Create(const PoolOptions
   return pool;
 }
 
-absl::Status SolverPool::AwaitWorker(absl::Duration timeout) {
-  if (dispatcher_.AwaitCapacity(timeout)) return absl::OkStatus();
+void SolverPool::AddPrivateWorker(const std::string& address) { private_workers_->Add(address); }
+
+absl::Status SolverPool::AwaitWorker(const std::string& oracle, absl::Duration timeout) {
+  // A private worker is added only once it listens.
+  if (names_.empty()) timeout = std::min(timeout, absl::Seconds(3));
+  if (dispatcher_.AwaitCapacity(timeout, oracle)) return absl::OkStatus();
   const std::string cause = remote_workers_ == nullptr ? "" : remote_workers_->LastError();
-  absl::Status refusal = absl::UnavailableError(
-      absl::StrCat("no worker in reach at ", absl::StrJoin(names_, ", "), " after ",
-                   absl::FormatDuration(timeout), cause.empty() ? "" : " (" + cause + ")"));
+  std::string text = "no worker in reach";
+  if (!names_.empty()) {
+    absl::StrAppend(&text, " at ", absl::StrJoin(names_, ", "), " after ",
+                    absl::FormatDuration(timeout), cause.empty() ? "" : " (" + cause + ")");
+  }
+  if (!oracle.empty()) {
+    text = absl::StrCat(
+        "the task is solved by the oracle '", oracle, "', and there is ", text,
+        " that runs it. In Python with a private trainer, give the solvent.Oracle as the task; "
+        "otherwise start solvent.serve with it, and add its address to the trainer's --workers");
+  }
+  absl::Status refusal = absl::UnavailableError(text);
   refusal.SetPayload(kErrorCodeKey, absl::Cord(kNoWorkerCode));
   return refusal;
 }
 
 PoolLane::PoolLane(SolverPool& pool, std::string name, const std::stop_token& stop)
-    : PoolLane(pool.dispatcher(), nullptr, std::move(name), stop) {}
+    : PoolLane(pool, nullptr, std::move(name), stop) {}
 
 PoolLane::PoolLane(const PoolLane& beside, std::string name, const std::stop_token& stop)
-    : PoolLane(beside.dispatcher_, &beside.lane_, std::move(name), stop) {}
+    : PoolLane(beside.pool_, &beside.lane_, std::move(name), stop) {}
 
-PoolLane::PoolLane(Dispatcher& dispatcher, Lane* parent, std::string name,
-                   const std::stop_token& stop)
-    : dispatcher_(dispatcher), lane_(dispatcher_.OpenLane(std::move(name), parent)) {
+PoolLane::PoolLane(SolverPool& pool, Lane* parent, std::string name, const std::stop_token& stop)
+    : pool_(pool),
+      dispatcher_(pool.dispatcher()),
+      lane_(dispatcher_.OpenLane(std::move(name), parent)) {
   on_stop_.emplace(stop, [this] { dispatcher_.CancelLane(lane_); });
 }
 
 PoolLane::~PoolLane() {
   on_stop_.reset();
   dispatcher_.CloseLane(lane_);
+}
+
+absl::Status PoolLane::AwaitWorker(const std::string& oracle) {
+  set_oracle(oracle);
+  return pool_.AwaitWorker(oracle);
 }
 
 absl::Status PoolLane::Wait(Ticket& ticket, absl::Time deadline) {

@@ -38,8 +38,12 @@ class SolverPool {
                                                             Metrics& metrics);
   ~SolverPool();
 
-  // Returns Unavailable, with the addresses and kNoWorkerCode, if no worker is in reach in time.
-  absl::Status AwaitWorker(absl::Duration timeout = absl::Seconds(10));
+  // Returns Unavailable, with the addresses and kNoWorkerCode, if no worker for an oracle is in
+  // reach in time. The empty name stands for Solvent's engines.
+  absl::Status AwaitWorker(const std::string& oracle = "",
+                           absl::Duration timeout = absl::Seconds(10));
+  // Takes a worker on this machine into the pool, with no TLS or token, beside any local threads.
+  void AddPrivateWorker(const std::string& address);
 
   Dispatcher& dispatcher() { return dispatcher_; }
 
@@ -50,6 +54,7 @@ class SolverPool {
   Dispatcher dispatcher_;
   std::vector<std::jthread> local_workers_;
   std::unique_ptr<RemoteWorkers> remote_workers_;
+  std::unique_ptr<RemoteWorkers> private_workers_;
 };
 
 // One job's access to the pool. Its solves are cancelled when it ends, or is asked to stop.
@@ -74,7 +79,12 @@ class PoolLane {
   // Gives up all that was submitted, so that it does not hold up what comes next.
   void DropWork() { dispatcher_.DropWork(lane_); }
 
-  int pool_threads() { return dispatcher_.capacity(); }
+  // Says which oracle its work will need, before it has submitted any.
+  void set_oracle(const std::string& oracle) { dispatcher_.SetOracle(lane_, oracle); }
+  // Does that, and then waits as the pool does.
+  absl::Status AwaitWorker(const std::string& oracle);
+  // Those that can take its work.
+  int pool_threads() { return dispatcher_.CapacityFor(lane_); }
   // This is zero until a solve has come back.
   double mean_solve_seconds() { return dispatcher_.MeanSolveSeconds(lane_); }
   double solving_seconds() { return dispatcher_.TotalSolveSeconds(lane_); }
@@ -83,8 +93,9 @@ class PoolLane {
   double waiting_seconds() const { return absl::ToDoubleSeconds(waited_); }
 
  private:
-  PoolLane(Dispatcher& dispatcher, Lane* parent, std::string name, const std::stop_token& stop);
+  PoolLane(SolverPool& pool, Lane* parent, std::string name, const std::stop_token& stop);
 
+  SolverPool& pool_;
   Dispatcher& dispatcher_;
   Lane& lane_;
   absl::Duration waited_;

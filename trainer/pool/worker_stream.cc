@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "common/milp_changes.h"
+#include "common/process.h"
 #include "common/recent_programs.h"
 #include "common/solver_version.h"
 #include "common/status_macros.h"
@@ -63,7 +64,7 @@ bool PackAsChanges(const SharedTask& previous, const SharedTask& task, v1::Solve
 absl::Status CheckHello(const v1::WorkerHello& hello) {
   if (hello.capacity() < 1 || hello.capacity() > kMostThreads)
     return absl::InternalError("it did not state a capacity");
-  if (hello.solver_version() == kSolverVersion) return absl::OkStatus();
+  if (hello.solver_version() == kSolverVersion || !hello.oracle().empty()) return absl::OkStatus();
   return absl::FailedPreconditionError(
       absl::StrCat("its solver has version ", hello.solver_version(), " and this trainer's has ",
                    kSolverVersion, ", so their answers may differ; run one release on both"));
@@ -124,7 +125,12 @@ class Conversation {
       const WorkItem& work = slot.entry().item;
       v1::SolveItem& item = *packed.add_items();
       item.unsafe_arena_set_allocated_options(const_cast<v1::SolveOptions*>(&work.options));
-      PackProgram(work.task, std::exchange(latest, work.task.get()), held, packed);
+      if (const v1::Milp& milp = work.task->milp(); milp.has_oracle()) {
+        *item.mutable_milp()->mutable_oracle() = milp.oracle();
+        *item.mutable_milp()->mutable_row_lower() = milp.row_lower();
+      } else {
+        PackProgram(work.task, std::exchange(latest, work.task.get()), held, packed);
+      }
       PackObjectives(work, item);
     }
   }
@@ -185,7 +191,9 @@ class Conversation {
       return absl::InternalError("it answered a batch that it was not sent");
     }
     for (int i = 0; i < result.items_size(); ++i) {
-      SOLVENT_RETURN_IF_ERROR(CheckAnswer(batch->slots[i].entry().item, result.items(i)));
+      const WorkItem& work = batch->slots[i].entry().item;
+      if (!work.task->oracle().empty()) CompleteOracleAnswer(work, *result.mutable_items(i));
+      SOLVENT_RETURN_IF_ERROR(CheckAnswer(work, result.items(i)));
       if (result.items(i).unknown_milp()) missed_ = true;
     }
     dispatcher_.Deliver(worker_, *batch, std::move(result));
@@ -223,16 +231,20 @@ StreamOutcome RunWorkerStream(const Dialer& dialer, const std::string& address,
   if (!wire->Read(&greeting)) return {Kind::kUnreachable, FromGrpc(wire->Finish())};
   const v1::WorkerHello& hello = greeting.hello();
   const absl::Status usable = CheckHello(hello);
-  const auto worker = usable.ok()
-                          ? dispatcher.AddWorker({hello.worker_id(), address, hello.capacity(),
-                                                  /*remote=*/true, /*can_yield=*/true})
-                          : nullptr;
+  const auto worker = usable.ok() ? dispatcher.AddWorker({.id = hello.worker_id(),
+                                                          .address = address,
+                                                          .threads = hello.capacity(),
+                                                          .remote = true,
+                                                          .can_yield = hello.oracle().empty(),
+                                                          .oracle = hello.oracle()})
+                                  : nullptr;
   if (worker == nullptr) {
     hang_up();
     wire->Finish();
     return {usable.ok() ? Kind::kDuplicate : Kind::kUntrusted, usable};
   }
-  ABSL_LOG(INFO) << "worker " << address << " joined with " << hello.capacity() << " threads";
+  ABSL_LOG(INFO) << "worker " << address << " joined with " << hello.capacity() << " threads"
+                 << (hello.oracle().empty() ? "" : " for the oracle " + Printable(hello.oracle()));
 
   Conversation conversation(*wire, dispatcher, *worker, hello);
   std::jthread sender([&] { conversation.SendOrders(); });

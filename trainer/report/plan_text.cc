@@ -18,6 +18,14 @@ std::string Line(std::string_view label, std::string_view text) {
 }
 
 std::string DescribeTask(const v1::TaskSummary& task) {
+  const std::string rest =
+      task.oracle().empty()
+          ? absl::StrFormat("constraints: %d, of which %d equalities; nonzeros: %d%s",
+                            task.constraints(), task.equalities(), task.nonzeros(),
+                            task.quadratic_terms() > 0
+                                ? absl::StrCat("; quadratic terms: ", task.quadratic_terms())
+                                : "")
+          : "solved by the oracle " + task.oracle();
   return Line("task",
               absl::StrCat(task.name(),
                            task.sense() == v1::SENSE_MAXIMIZE ? ", maximized" : ", minimized",
@@ -25,8 +33,7 @@ std::string DescribeTask(const v1::TaskSummary& task) {
          Line("", absl::StrFormat("variables: %d, of which %d integer and %d with predicted costs",
                                   task.variables(), task.integer_variables(),
                                   task.priced_variables())) +
-         Line("", absl::StrFormat("constraints: %d, of which %d equalities; nonzeros: %d",
-                                  task.constraints(), task.equalities(), task.nonzeros()));
+         Line("", rest);
 }
 
 // A column whose cost is misspelled is taken for a feature. So that the user can spot it, far more

@@ -273,6 +273,9 @@ std::vector<std::string> Caveats(const v1::JobResult& result) {
       "means leave them out. Slack variables with prices would prevent this.");
   add(solves.unbounded_in_training(),
       "training solves were unbounded, and were boxed around the true solution.");
+  add(solves.beaten_optima(),
+      "times a decision beat the oracle's answer for the true costs, and was taken as the optimum. "
+      "The oracle is a heuristic, so the real regrets may be higher.");
   add(solves.hit_node_limit(), "solves reached the node limit; their best point was used.");
   add(solves.hit_time_limit(),
       "solves reached the time limit, so another run may give other results.");

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 #include "trainer/samples/task_columns.h"
 #include "trainer/tasks/idle_recourse.h"
@@ -150,6 +151,11 @@ bool HasKnownCosts(const SenseRequest& request, const Pricing& pricing,
 absl::Status TurnRound(const SenseRequest& request, const Pricing& pricing, Signs signs,
                        NamedProgram& program) {
   v1::Milp& milp = program.milp;
+  if (milp.has_oracle())
+    return BadInput(program.name, " ", VerbOf(milp.sense()),
+                    ", and `sense` cannot turn an oracle round");
+  // Quadratic terms curve the right way under the other sense only if they are negated too.
+  if (HasQuadratic(milp)) signs = Signs::kOppose;
   if (signs == Signs::kUnclear && !program.sense_is_lost &&
       HasKnownCosts(request, pricing, program)) {
     return BadInput(
@@ -161,6 +167,9 @@ absl::Status TurnRound(const SenseRequest& request, const Pricing& pricing, Sign
   if (signs != Signs::kOppose) return absl::OkStatus();
   for (double& coefficient : *milp.mutable_objective()) coefficient = 0 - coefficient;
   milp.set_objective_constant(0 - milp.objective_constant());
+  if (!HasQuadratic(milp)) return absl::OkStatus();
+  for (double& coefficient : *milp.mutable_quadratic()->mutable_values())
+    coefficient = -coefficient;
   return absl::OkStatus();
 }
 
@@ -255,7 +264,7 @@ absl::Status SettleSense(const SenseRequest& request, const Pricing& pricing,
       SOLVENT_RETURN_IF_ERROR(TurnRound(request, pricing, of_its_kind, program));
       turned.push_back(program.name);
       schema.set_turns_sense(true);
-      schema.set_negates_objective(of_its_kind == Signs::kOppose);
+      schema.set_negates_objective(of_its_kind == Signs::kOppose || HasQuadratic(program.milp));
     }
   }
   if (is_open_to_doubt && optima_are_zero) {

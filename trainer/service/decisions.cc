@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
+#include "common/validation.h"
 #include "trainer/evaluation/live/sample_checks.h"
 #include "trainer/evaluation/task_distance.h"
 #include "trainer/models/policies/policy.h"
@@ -186,6 +187,7 @@ class Decider {
   }
 
   void NoteConflict(const Case& one, std::span<const Doubles> scenarios, v1::Decision& decision) {
+    if (!one.task->oracle().empty()) return;
     if (time_on_conflicts_ > kTimeForConflicts) {
       decision.add_notes("decide this sample by itself to see which rows and bounds conflict");
       return;
@@ -253,7 +255,9 @@ absl::StatusOr<v1::PredictResponse> Decide(TrainerResources& resources, ModelCac
   v1::SolveOptions options =
       loaded.model->stored.provenance().spec().cost_prediction().evaluation().decisions();
   SOLVENT_RETURN_IF_ERROR(ApplyOverrides(request.solves(), options));
-  SOLVENT_RETURN_IF_ERROR(resources.pool->AwaitWorker());
+  SOLVENT_RETURN_IF_ERROR(CheckOptionsSuit(problem.tasks->base()->milp(), options));
+  PoolLane lane(*resources.pool, "a prediction", {});
+  SOLVENT_RETURN_IF_ERROR(lane.AwaitWorker(problem.tasks->base()->oracle()));
 
   v1::PredictResponse response;
   Diagnostics notes = problem.notes;
@@ -264,7 +268,6 @@ absl::StatusOr<v1::PredictResponse> Decide(TrainerResources& resources, ModelCac
   DistanceByTask distances;
   if (loaded.has_new_tasks && problem.carried.empty()) distances = MeasureTasks(loaded, notes);
   notes.AddTo(response);
-  PoolLane lane(*resources.pool, "a prediction", {});
   size_t bytes = 0;
   for (Decider decider(loaded, std::move(checks), std::move(distances), request, options, lane);
        !decider.done();) {

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/milp.h"
 #include "common/validation.h"
 #include "trainer/solving/job_solves.h"
 
@@ -10,8 +11,7 @@ namespace solvent {
 namespace {
 
 absl::StatusOr<v1::Milp> Checked(const TrainerResources& resources, const v1::Milp& milp) {
-  SOLVENT_RETURN_IF_ERROR(
-      CheckNonzeros(milp.matrix().values_size(), resources.options.limits.max_nonzeros));
+  SOLVENT_RETURN_IF_ERROR(CheckNonzeros(NonzeroCount(milp), resources.options.limits.max_nonzeros));
   SOLVENT_RETURN_IF_ERROR(Within("milp", ValidateMilp(milp)));
   return milp;
 }
@@ -39,8 +39,14 @@ absl::Status AddItems(const TrainerResources& resources, const v1::ProgramObject
 // The items have one objective each.
 absl::StatusOr<v1::SolveManyResponse> SolveItems(TrainerResources& resources,
                                                  std::vector<WorkItem> items, Abandoned abandoned) {
-  SOLVENT_RETURN_IF_ERROR(resources.pool->AwaitWorker());
   PoolLane lane(*resources.pool, "a client's solves", {});
+  for (const WorkItem& item : items) {
+    SOLVENT_RETURN_IF_ERROR(CheckOptionsSuit(item.task->milp(), item.options));
+    if (!item.task->oracle().empty() && !item.objectives[0].incumbent().empty())
+      return BadInput(
+          "an oracle takes no incumbent, since nothing could check that it is feasible");
+    SOLVENT_RETURN_IF_ERROR(lane.AwaitWorker(item.task->oracle()));
+  }
   const std::shared_ptr<Ticket> ticket = lane.Submit(std::move(items), Urgency::kNow);
   SOLVENT_RETURN_IF_ERROR(AwaitAnswers(lane, *ticket, abandoned));
   v1::SolveManyResponse response;

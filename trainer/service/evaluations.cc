@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/validation.h"
 #include "trainer/evaluation/live/sample_checks.h"
 #include "trainer/evaluation/live/staleness.h"
 #include "trainer/evaluation/seen_samples.h"
@@ -52,7 +53,9 @@ absl::StatusOr<v1::EvaluateResponse> EvaluateModel(TrainerResources& resources, 
   EvaluationSettings settings = EvaluationSettingsOf(model.provenance().spec());
   SOLVENT_RETURN_IF_ERROR(ApplyOverrides(request.solves(), settings.solves.optima));
   SOLVENT_RETURN_IF_ERROR(ApplyOverrides(request.solves(), settings.solves.decisions));
-  SOLVENT_RETURN_IF_ERROR(resources.pool->AwaitWorker());
+  const SharedTask& base = *loaded.problem.tasks->base();
+  SOLVENT_RETURN_IF_ERROR(CheckOptionsSuit(base.milp(), settings.solves.decisions));
+  SOLVENT_RETURN_IF_ERROR(resources.pool->AwaitWorker(base.oracle()));
 
   ProblemData& problem = loaded.problem;
   Dataset& data = problem.data;

@@ -31,7 +31,6 @@ absl::Status LossService::AnswerRequests(grpc::ServerContext& context, Stream& s
     if (request.has_setup()) {
       SOLVENT_ASSIGN_OR_RETURN(losses, LossStream::Open(request.setup(), limits_, lane));
     }
-    if (!request.tasks().empty()) SOLVENT_RETURN_IF_ERROR(pool_.AwaitWorker());
     SOLVENT_ASSIGN_OR_RETURN(const v1::ComputeLossesResponse response, losses->Compute(request));
     if (!stream.Write(response)) break;
   }

@@ -15,7 +15,7 @@ namespace {
 
 absl::Status LeaveOutInfeasible(SolverPool& pool, SampleUse use, Abandoned abandoned,
                                 ProblemData& problem) {
-  SOLVENT_RETURN_IF_ERROR(pool.AwaitWorker());
+  SOLVENT_RETURN_IF_ERROR(pool.AwaitWorker(problem.tasks->base()->oracle()));
   PoolLane lane(pool, "a check of new samples", {});
   Dataset& data = problem.data;
   SOLVENT_ASSIGN_OR_RETURN(

@@ -100,6 +100,10 @@ absl::StatusOr<std::unique_ptr<Trainer>> Trainer::Start(const TrainerOptions& op
 
 const std::string& Trainer::address() const { return parts_->rpc.address; }
 
+void Trainer::AddPrivateWorker(const std::string& address) {
+  parts_->resources->pool->AddPrivateWorker(address);
+}
+
 std::shared_ptr<grpc::Channel> Trainer::InProcessChannel() const {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(parts_->resources->options.server.max_message_mb << 20);

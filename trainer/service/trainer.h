@@ -20,6 +20,8 @@ class Trainer {
   ~Trainer();
 
   const std::string& address() const;
+  // As SolverPool's.
+  void AddPrivateWorker(const std::string& address);
   std::shared_ptr<grpc::Channel> InProcessChannel() const;
 
  private:

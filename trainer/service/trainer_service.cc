@@ -10,6 +10,7 @@
 #include "common/rpc.h"
 #include "common/sha256.h"
 #include "common/validation.h"
+#include "trainer/jobs/job_runner.h"
 #include "trainer/kinds/job_kinds.h"
 #include "trainer/report/plan_text.h"
 #include "trainer/service/cost_maps.h"
@@ -85,8 +86,8 @@ absl::StatusOr<std::unique_ptr<ResolvedJob>> TrainerService::Admit(v1::JobSpec s
   // A spec may be a copy of one that was resolved for another table.
   if (spec.has_cost_prediction()) spec.mutable_cost_prediction()->clear_infeasible_lines();
   SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<ResolvedJob> job, resolve());
-  SOLVENT_RETURN_IF_ERROR(resources_.pool->AwaitWorker());
   PoolLane lane(*resources_.pool, "a submission", {});
+  SOLVENT_RETURN_IF_ERROR(lane.AwaitWorker(job->Oracle()));
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<int> lines,
                            job->FindLinesToSkip(lane, HangUpOf(context)));
   if (!lines.empty()) {
@@ -131,6 +132,7 @@ absl::StatusOr<v1::PlanJobResponse> TrainerService::Plan(const v1::JobSpec& spec
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<ResolvedJob> job,
                            Admit(std::move(understood), context));
   PoolLane lane(*resources_.pool, "a dry run", {});
+  lane.set_oracle(job->Oracle());
   v1::PlanJobResponse response;
   v1::JobPlan& plan = *response.mutable_plan();
   SOLVENT_ASSIGN_OR_RETURN(
@@ -143,7 +145,8 @@ absl::StatusOr<v1::PlanJobResponse> TrainerService::Plan(const v1::JobSpec& spec
 
 v1::Job TrainerService::Present(v1::Job job) {
   for (const v1::Diagnostic& diagnostic : job.diagnostics()) job.add_notes(AsNote(diagnostic));
-  if (job.state() == v1::JOB_STATE_RUNNING && resources_.pool->dispatcher().capacity() == 0) {
+  if (job.state() == v1::JOB_STATE_RUNNING &&
+      resources_.pool->dispatcher().LacksWorkers(LaneNameOf(job))) {
     job.mutable_progress()->set_waiting_for_workers(true);
   }
   return job;
@@ -222,6 +225,7 @@ void TrainerService::Describe(v1::GetStatusResponse& response) {
     status.set_threads(worker.info.threads);
     status.set_open_batches(worker.open_batches);
     status.set_solves(worker.solves);
+    status.set_oracle(worker.info.oracle);
     status.set_draining(worker.draining);
   }
   for (v1::Job& job : scheduler_.Active()) *response.add_active_jobs() = Present(std::move(job));

@@ -96,7 +96,8 @@ absl::StatusOr<std::vector<int>> FindInfeasibleSamples(const ProblemData& proble
                                                        std::span<const int> samples,
                                                        bool truth_is_known, PoolLane& lane,
                                                        Abandoned abandoned) {
-  if (problem.tasks->own_tasks().empty() && !HasUncertainEntries(problem))
+  if (!problem.tasks->base()->oracle().empty() ||
+      (problem.tasks->own_tasks().empty() && !HasUncertainEntries(problem)))
     return std::vector<int>();
   Search search(problem, truth_is_known);
   for (size_t first = 0; first < samples.size(); first += kSamplesAtOnce) {

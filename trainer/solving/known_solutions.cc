@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/quadratic.h"
+
 namespace solvent {
 namespace {
 
@@ -26,11 +28,11 @@ void KnownSolutions::Add(Doubles solution) {
 Doubles KnownSolutions::Best(const v1::Milp& milp, Doubles objective, Doubles fallback,
                              bool relax) const {
   const double sign = MinimizingSign(milp);
-  const double to_beat = sign * Dot(objective, fallback);
+  const double to_beat = sign * VaryingPartAt(milp, objective, fallback);
   std::vector<std::pair<double, size_t>> better;
   for (size_t i = 0; i < order_.size(); ++i) {
     if (order_[i]->size() != objective.size()) continue;
-    const double value = sign * Dot(objective, *order_[i]);
+    const double value = sign * VaryingPartAt(milp, objective, *order_[i]);
     if (value < to_beat) better.emplace_back(value, i);
   }
   std::ranges::sort(better);

@@ -29,6 +29,7 @@ absl::Status CheckHasOptimum(const ProblemData& problem, const Case& where,
   if (!infeasible && result.status() != v1::SOLVE_STATUS_UNBOUNDED) return absl::OkStatus();
   const std::string sample = problem.data.Describe(where.sample);
   const std::string name = problem.tasks->NameOf(where, sample);
+  if (!where.task->oracle().empty()) return BadInput(name, " has no optimum for ", sample);
   if (!infeasible) {
     return BadInput(name, " is unbounded under the true ",
                     HasUncertainEntries(problem) ? "values" : "costs", " of ", sample);
@@ -53,7 +54,8 @@ TrueOptima::TrueOptima(const ProblemData& problem, v1::SolveOptions options, Job
     : problem_(problem),
       options_(std::move(options)),
       solves_(solves),
-      store_(solves.caches().stored),
+      // An oracle's function may have changed since an earlier job, under the same name.
+      store_(problem.tasks->base()->oracle().empty() ? solves.caches().stored : nullptr),
       shared_(solves.caches().shared == nullptr && remember && HasLongOptima(problem)
                   ? &own_
                   : solves.caches().shared),

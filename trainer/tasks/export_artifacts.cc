@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/milp.h"
+#include "common/quadratic.h"
 #include "trainer/tasks/user_tasks.h"
 
 namespace solvent {
@@ -21,6 +22,11 @@ v1::Milp WithoutExportArtifacts(v1::Milp milp) {
   milp = WithoutPyomoConstant(std::move(milp));
   std::vector<int> rows_of_variable(VariableCount(milp));
   for (const int column : milp.matrix().columns()) ++rows_of_variable[column];
+  // A variable with a quadratic term is no artifact, so it counts as if it were in two more rows.
+  ForEachProduct(milp, [&](int i, int j, double) {
+    rows_of_variable[i] += 2;
+    rows_of_variable[j] += 2;
+  });
   std::vector<bool> keeps(VariableCount(milp), true);
   int kept = VariableCount(milp);
   const auto drop = [&](int j) {

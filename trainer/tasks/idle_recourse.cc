@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "common/quadratic.h"
 #include "trainer/tasks/stages.h"
 
 namespace solvent {
@@ -10,7 +11,7 @@ RecourseLimits::RecourseLimits(const v1::Milp& milp, std::span<const std::string
                                std::span<const std::string> patterns)
     : milp_(milp), is_held_down_(VariableCount(milp)), is_held_up_(VariableCount(milp)) {
   using Field = Place::Field;
-  if (patterns.empty()) return;
+  if (patterns.empty() || HasQuadratic(milp)) return;
   // Names that do not fit the program are refused once the tasks are made.
   absl::StatusOr<Stages> stages = FindStages(milp, entries, patterns);
   if (!stages.ok()) return;

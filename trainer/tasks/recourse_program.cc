@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "common/quadratic.h"
+
 namespace solvent {
 namespace {
 
@@ -48,12 +50,18 @@ Program RecourseProgram(const Program& whole, const Stages& stages, Doubles deci
   rest.set_sense(milp.sense());
   std::vector<double> objective;
   objective.reserve(stages.recourse.size());
-  std::vector<int> columns(VariableCount(milp));
+  std::vector<int> columns(VariableCount(milp), -1);
   for (const int j : stages.recourse) {
     columns[j] =
         AddVariable(milp.variable_lower(j), milp.variable_upper(j), milp.integer(j), 0, rest);
     objective.push_back(whole.objective[j]);
   }
+  CopyProducts(milp, columns, 1, rest);
+  ForEachProduct(milp, [&](int i, int j, double value) {
+    if (stages.is_recourse[j]) std::swap(i, j);
+    if (stages.is_recourse[i] && !stages.is_recourse[j])
+      objective[columns[i]] += value * decision[j];
+  });
   std::vector<Term> terms;
   for (int row = 0; row < RowCount(milp); ++row) {
     terms.clear();

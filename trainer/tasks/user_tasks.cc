@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/quadratic.h"
 #include "trainer/tasks/names.h"
 
 namespace solvent {
@@ -141,6 +142,8 @@ v1::Milp Restrict(const v1::Milp& milp, const std::vector<bool>& keeps_variable,
                                milp.objective(j), less);
     if (!milp.variable_names().empty()) less.add_variable_names(milp.variable_names(j));
   }
+  CopyProducts(milp, new_index, 1, less);
+  if (milp.has_oracle()) *less.mutable_oracle() = milp.oracle();
   std::vector<Term> terms;
   for (int row = 0; row < RowCount(milp); ++row) {
     if (!keeps_row[row]) continue;
@@ -157,7 +160,7 @@ v1::Milp Restrict(const v1::Milp& milp, const std::vector<bool>& keeps_variable,
 v1::Milp WithoutPyomoConstant(v1::Milp milp) {
   const auto& names = milp.variable_names();
   const int one = static_cast<int>(std::ranges::find(names, "ONE_VAR_CONSTANT") - names.begin());
-  if (one == names.size() || names.size() == 1) return milp;
+  if (one == names.size() || names.size() == 1 || milp.has_oracle()) return milp;
   milp.set_objective_constant(milp.objective_constant() + milp.objective(one));
   std::vector<bool> keeps_row(RowCount(milp), true);
   for (int row = 0; row < RowCount(milp); ++row) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 
 namespace solvent {
@@ -20,8 +21,11 @@ void AddWarmObjective(Doubles objective, const LossBatch::Sample& sample, WorkIt
   Doubles incumbent = sample.true_solution;
   if (sample.start != nullptr && !sample.start->incumbent().empty()) {
     const Doubles last = View(sample.start->incumbent());
-    const double sign = MinimizingSign(sample.task->milp());
-    if (sign * Dot(objective, last) < sign * Dot(objective, incumbent)) incumbent = last;
+    const v1::Milp& milp = sample.task->milp();
+    const double sign = MinimizingSign(milp);
+    if (sign * VaryingPartAt(milp, objective, last) <
+        sign * VaryingPartAt(milp, objective, incumbent))
+      incumbent = last;
   }
   const std::string_view basis =
       sample.start != nullptr ? sample.start->basis() : sample.true_basis;

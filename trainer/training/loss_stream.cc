@@ -10,6 +10,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
+#include "common/milp.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
 
@@ -85,6 +86,8 @@ absl::StatusOr<v1::ComputeLossesResponse> LossStream::Compute(
   if (request.tasks().empty()) return response;
 
   SOLVENT_ASSIGN_OR_RETURN(const Numbers numbers, Decode(request));
+  for (const int task : request.tasks())
+    SOLVENT_RETURN_IF_ERROR(solves_.lane().AwaitWorker(tasks_[task]->oracle()));
   const Samples samples = Recall(request, numbers);
   solves_.counts().Clear();
   if (loss_->NeedsSolves()) SOLVENT_RETURN_IF_ERROR(SolveTrueOptima(samples));
@@ -127,8 +130,10 @@ absl::StatusOr<v1::ComputeLossesResponse> LossStream::Compute(
 }
 
 absl::Status LossStream::AddTask(const v1::Task& task) {
-  SOLVENT_RETURN_IF_ERROR(CheckNonzeros(task.milp().matrix().values_size(), limits_.max_nonzeros));
+  SOLVENT_RETURN_IF_ERROR(CheckNonzeros(NonzeroCount(task.milp()), limits_.max_nonzeros));
   SOLVENT_RETURN_IF_ERROR(ValidateTask(task));
+  SOLVENT_RETURN_IF_ERROR(CheckLossSuits(loss_->definition(), task, options_.relax()));
+  SOLVENT_RETURN_IF_ERROR(CheckOptionsSuit(task.milp(), options_));
   const int costs = task.cost_map().cost_count();
   if (!tasks_.empty() && costs != tasks_[0]->task().cost_map().cost_count()) {
     return BadInput("it has ", costs, " costs, and the first task has ",

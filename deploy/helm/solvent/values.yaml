@@ -54,9 +54,19 @@ worker:
   tolerations: []
   affinity: {}
 
+# Images that call solvent.serve, and run as a numeric user other than root. Each also takes the
+# worker's `args`, `nodeSelector`, `tolerations` and `affinity`, and has the worker's `replicas`,
+# `resources` and `drainSeconds` unless it gives its own.
+#   delivery:
+#     image: registry.example.com/team/delivery:1
+#     # A container's variables, and a network policy's rules, such as for a licence server.
+#     env: []
+#     egress: []
+oracles: {}
+
 tls:
-  # A Secret with tls.crt, tls.key and ca.crt. The certificate must name RELEASE-worker, and whatever
-  # name clients use for the trainer.
+  # A Secret with tls.crt, tls.key and ca.crt. The certificate must name RELEASE-worker, each
+  # RELEASE-oracle-NAME, and whatever name clients use for the trainer.
   secretName: ""
   # Also demand client certificates from that authority.
   mutual: false

@@ -70,8 +70,10 @@ def _bound(name: str, given: float | None, absent: float) -> float:
     return absent if given is None else float(given)
 
 
-def not_linear(what: str) -> BadInput:
-    return BadInput(f"the model has {what}; a task must be a mixed-integer linear program")
+def unsupported(what: str) -> BadInput:
+    return BadInput(
+        f"the model has {what}; a task must have linear rows, and a linear or quadratic objective"
+    )
 
 
 def unknown(what: str) -> BadInput:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from solvent.errors import BadInput
-from solvent.modelling.builder import Builder, Terms, check_fields, not_linear, unknown
+from solvent.modelling.builder import Builder, Terms, check_fields, unknown, unsupported
+from solvent.program import set_products
 
 KNOWN_OF_MODELS = {"lp_", "hessian_"}
 # The last line is what a solve keeps for itself.
@@ -26,14 +27,16 @@ def read_highs(given: Any) -> Builder:
 
     is_solver = isinstance(given, highspy._core._Highs)
     lp = given.getModel() if is_solver else given
+    products: list[tuple[int, int, float]] = []
     if isinstance(lp, highspy.HighsModel):
         check(lp, highspy.HighsModel, KNOWN_OF_MODELS)
-        if any(lp.hessian_.value_):
-            raise not_linear("a quadratic objective")
+        products = _products_of(lp.hessian_)
         lp = lp.lp_
     check(lp, highspy.HighsLp, KNOWN_OF_LPS)
     maximize, costs, constant = lp.sense_ == highspy.ObjSense.kMaximize, lp.col_cost_, lp.offset_
     if is_solver and (objectives := _further_objectives(given)):
+        if products:
+            raise unsupported("several objectives beside a quadratic one")
         # HiGHS minimizes their weighted sum, and ignores the model's own sense and costs.
         costs = sum(one.weight * np.array(one.coefficients) for one in objectives)
         maximize, constant = False, sum(one.weight * one.offset for one in objectives)
@@ -43,17 +46,32 @@ def read_highs(given: Any) -> Builder:
     columns = _names(lp.col_names_, "x", lp.num_col_), lp.col_lower_, lp.col_upper_, kinds
     for name, lower, upper, kind in zip(*columns, strict=True):
         if kind.startswith("kSemi"):
-            raise not_linear(f"the semi-continuous variable {name}")
+            raise unsupported(f"the semi-continuous variable {name}")
         if kind not in IS_INTEGER:
             raise unknown(f"the variable {name} of type {kind}")
         builder.add_variable(name, lower, upper, IS_INTEGER[kind])
     if is_solver and any(builder.milp.integer):
         _check_search(given)
     builder.set_objective(enumerate(costs), constant)
+    set_products(builder.milp, products)
     rows = _names(lp.row_names_, "r", lp.num_row_), lp.row_lower_, _rows_of(lp), lp.row_upper_
     for name, lower, terms, upper in zip(*rows, strict=True):
         builder.add_row(name, lower, terms, upper)
     return builder
+
+
+def _products_of(hessian: Any) -> list[tuple[int, int, float]]:
+    """The objective has half of z @ hessian @ z, and HiGHS may hold one triangle of that matrix."""
+    if hessian.format_.name not in ("kTriangular", "kSquare"):
+        raise unknown(f"a Hessian in the format {hessian.format_.name}")
+    is_square = hessian.format_.name == "kSquare"
+    starts, rows, values = hessian.start_, hessian.index_, hessian.value_
+    return [
+        (rows[k], j, values[k] / 2 if is_square or rows[k] == j else values[k])
+        for j in range(len(starts) - 1)
+        for k in range(starts[j], starts[j + 1])
+        if values[k]
+    ]
 
 
 def _further_objectives(solver: Any) -> list[Any]:
@@ -65,7 +83,7 @@ def _further_objectives(solver: Any) -> list[Any]:
         )
     objectives = [solver.getLinearObjective(i) for i in range(solver.getNumLinearObjectives())]
     if objectives and not solver.getOptions().blend_multi_objectives:
-        raise not_linear("objectives in order of priority")
+        raise unsupported("objectives in order of priority")
     return objectives
 
 
@@ -77,7 +95,7 @@ def _check_search(solver: Any) -> None:
         )
     lazy_rows = getattr(solver, "cbMipDefineLazyConstraints", None)
     if lazy_rows is not None and lazy_rows.callbacks:
-        raise not_linear("a callback for lazy constraints")
+        raise unsupported("a callback for lazy constraints")
 
 
 def _names(given: list[str], prefix: str, count: int) -> list[str]:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from solvent.errors import BadInput, warn
-from solvent.modelling.builder import Builder, Terms, check_fields, not_linear, unknown
+from solvent.modelling.builder import Builder, Terms, check_fields, unknown, unsupported
+from solvent.program import set_products
 
 # The first line is what is read. The rest is about building and solving, or records how rows and
 # variables came about.
@@ -46,8 +47,8 @@ def read_linopy(model: Any) -> Builder:
     check_fields(
         objective, objective.__slots__, KNOWN_OF_OBJECTIVES, lambda: linopy.Model().objective
     )
-    if not isinstance(objective.expression, linopy.LinearExpression) or model.is_quadratic:
-        raise not_linear("a quadratic objective")
+    if not isinstance(objective.expression, linopy.LinearExpression | linopy.QuadraticExpression):
+        raise unknown(f"an objective of type {type(objective.expression).__name__}")
     builder = Builder(objective.sense == "max")
     places: dict[int, int] = {}
     for block_name, block in model.variables.items():
@@ -68,8 +69,22 @@ def read_linopy(model: Any) -> Builder:
             raise BadInput(f"{name} has a variable that is not in the model") from None
 
     goal = objective.expression
-    priced = terms("the objective", goal.vars.values, goal.coeffs.values)
+    coefficients = goal.coeffs.values.ravel()
+    firsts, seconds = goal.vars.values.ravel(), np.full(len(coefficients), MASKED)
+    if "_factor" in goal.vars.dims:
+        # A linear term of a quadratic expression has one factor that is masked, which sorts first.
+        factors = goal.vars.transpose("_factor", *goal.coeffs.dims).values.reshape(2, -1)
+        seconds, firsts = np.sort(factors, axis=0)
+    is_linear = seconds == MASKED
+    priced = terms("the objective", firsts[is_linear], coefficients[is_linear])
     builder.set_objective(priced, float(goal.const.sum()))
+    left, right = (
+        terms("the objective", side[~is_linear], coefficients[~is_linear])
+        for side in (firsts, seconds)
+    )
+    set_products(
+        builder.milp, ((i, j, value) for (i, value), (j, _) in zip(left, right, strict=True))
+    )
     for block_name, block in model.constraints.items():
         data = _checked(block_name, block.data, KNOWN_OF_CONSTRAINTS)
         signs, sides, labels, coefficients = _arrays(data, "sign", "rhs", "vars", "coeffs")
@@ -83,7 +98,7 @@ def _checked(name: str, data: Any, known: set[str]) -> Any:
     used = {*data.data_vars, *(key for key, value in data.attrs.items() if np.any(value))}
     for key, what in NOT_LINEAR.items():
         if key in used:
-            raise not_linear(f"{what} {name}")
+            raise unsupported(f"{what} {name}")
     if others := used - known:
         raise unknown(f"{min(map(str, others))!r} in the data of {name}")
     return data

@@ -4,7 +4,7 @@ import itertools
 from typing import Any
 
 from solvent.errors import BadInput
-from solvent.modelling.builder import Builder, Terms, check_fields, not_linear, unknown
+from solvent.modelling.builder import Builder, Terms, check_fields, unknown, unsupported
 
 # The first line is what is read. The rest is about solving, and says nothing of the program.
 KNOWN_FIELDS = {
@@ -23,7 +23,7 @@ def read_pulp(problem: Any) -> Builder:
     check_fields(problem, vars(pulp.LpProblem()), KNOWN_FIELDS, pulp.LpProblem)
     # PuLP 4 keeps the sets in its compiled core.
     if problem.has_sos() if hasattr(problem, "has_sos") else problem.sos1 or problem.sos2:
-        raise not_linear("special ordered sets")
+        raise unsupported("special ordered sets")
     if problem.sense not in (pulp.LpMinimize, pulp.LpMaximize):
         raise BadInput(f"the problem's sense is {problem.sense!r}; give LpMinimize or LpMaximize")
     builder = Builder(problem.sense == pulp.LpMaximize)

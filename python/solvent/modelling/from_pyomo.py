@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from solvent.errors import BadInput
-from solvent.modelling.builder import Builder, Terms, not_linear, unknown
+from solvent.modelling.builder import Builder, Terms, unknown, unsupported
+from solvent.program import set_products
 
 # The first line is what is read. The rest have an effect only through an active constraint, so a
 # transformation that makes a model linear leaves them behind.
@@ -40,16 +41,20 @@ def read_pyomo(model: Any) -> Builder:
             places[id(variable)] = _add_variable(builder, variable)
         return places[id(variable)]
 
-    def read(name: str, expression: Any) -> tuple[Terms, float]:
-        terms = list(_terms_of(name, expression))
-        constant = sum(value for variable, value in terms if variable is None)
-        return [(place_of(v), value) for v, value in terms if v is not None], constant
+    def read(name: str, expression: Any, is_row: bool) -> tuple[Terms, float]:
+        terms: dict[int, list[Any]] = {0: [], 1: [], 2: []}
+        for factors, value in _terms_of(name, expression):
+            terms[len(factors)].append((*map(place_of, factors), value))
+        if terms[2] and is_row:
+            raise unsupported(f"the quadratic row {name}")
+        set_products(builder.milp, terms[2])
+        return terms[1], sum(value for (value,) in terms[0])
 
     for variable in model.component_data_objects(pyo.Var, active=True):
         place_of(variable)
-    builder.set_objective(*read(objectives[0].name, objectives[0].expr))
+    builder.set_objective(*read(objectives[0].name, objectives[0].expr, is_row=False))
     for row in model.component_data_objects(pyo.Constraint, active=True):
-        terms, constant = read(row.name, row.body)
+        terms, constant = read(row.name, row.body, is_row=True)
         lower, upper = (None if side is None else side - constant for side in (row.lb, row.ub))
         builder.add_row(row.name, lower, terms, upper)
     return builder
@@ -64,14 +69,14 @@ def _check_components(model: Any) -> None:
         elif kind not in KNOWN_COMPONENTS:
             members = part.values() if part.is_indexed() else [part]
             if any(getattr(member, "active", True) for member in members):
-                raise not_linear(f"the {kind} {part.name}, which no transformation has replaced")
+                raise unsupported(f"the {kind} {part.name}, which no transformation has replaced")
 
 
 def _add_variable(builder: Builder, variable: Any) -> int:
     name, value = variable.name, variable.value
     if not variable.fixed:
         if not variable.is_continuous() and not variable.is_integer():
-            raise not_linear(f"the variable {name}, whose domain is no interval of numbers")
+            raise unsupported(f"the variable {name}, whose domain is no interval of numbers")
         lower, upper = variable.bounds
         return builder.add_variable(name, lower, upper, variable.is_integer())
     if value is None:
@@ -80,8 +85,8 @@ def _add_variable(builder: Builder, variable: Any) -> int:
     return builder.add_variable(name, value, value, variable.is_integer() and value % 1 == 0)
 
 
-def _terms_of(name: str, expression: Any) -> Iterator[tuple[Any, float]]:
-    """Pairs of a variable and its coefficient, with None for the variable of a constant.
+def _terms_of(name: str, expression: Any) -> Iterator[tuple[tuple[Any, ...], float]]:
+    """Each term's variables, of which there are up to two, and its coefficient.
 
     A fixed variable keeps its term, so that a predicted cost replaces its coefficient. Pyomo's own
     reader would move it into the constant. Only as a factor does it count as the number that it is.
@@ -99,6 +104,17 @@ def _terms_of(name: str, expression: Any) -> Iterator[tuple[Any, float]]:
         form = generate_standard_repn(node, quadratic=False)
         return float(form.constant) if form.is_constant() else None
 
+    def expand(scale: float, node: Any) -> Iterator[tuple[tuple[Any, ...], float]]:
+        form = generate_standard_repn(node, quadratic=True)
+        if form.nonlinear_expr is not None:
+            raise unsupported(f"a nonlinear expression in {name}")
+        yield (), scale * form.constant
+        variables = [*((one,) for one in form.linear_vars), *form.quadratic_vars]
+        for factors, value in zip(
+            variables, (*form.linear_coefs, *form.quadratic_coefs), strict=True
+        ):
+            yield factors, scale * value
+
     pending: list[tuple[float, Any]] = [(1.0, expression)]
     # Which of two fixed factors is the coefficient shows in the other terms, so those go first.
     undecided: list[tuple[float, Any]] = []
@@ -107,9 +123,9 @@ def _terms_of(name: str, expression: Any) -> Iterator[tuple[Any, float]]:
         is_last_chance = not pending
         scale, node = (pending or undecided).pop()
         if is_number(node):
-            yield None, scale * expr.value(node)
+            yield (), scale * expr.value(node)
         elif node.is_variable_type():
-            yield node, scale
+            yield (node,), scale
         elif node.is_named_expression_type():
             pending.append((scale, node.expr))
         elif isinstance(node, expr.SumExpression):
@@ -129,14 +145,11 @@ def _terms_of(name: str, expression: Any) -> Iterator[tuple[Any, float]]:
                 undecided.append((scale, node))
                 continue
             if value is None:
-                raise not_linear(f"a nonlinear expression in {name}")
+                yield from expand(scale, node)
+                continue
             if not is_number(factor):
                 coefficients.add(id(factor))
             if value:
                 pending.append((scale * value, rest))
         else:
-            form = generate_standard_repn(node, quadratic=False)
-            if not form.is_linear():
-                raise not_linear(f"a nonlinear expression in {name}")
-            yield None, scale * form.constant
-            yield from zip(form.linear_vars, (scale * c for c in form.linear_coefs), strict=True)
+            yield from expand(scale, node)

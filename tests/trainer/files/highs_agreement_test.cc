@@ -39,10 +39,10 @@ TEST(HighsAgreementTest, PublicFilesGiveTheSamePrograms) {
   for (const char* folder : {"public-models", "models", "miplib", "planning", "real"}) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(Path(data) / folder)) {
       const std::string path = entry.path();
-      // One of these is refused, and in the other HiGHS drops the columns named after sections.
-      if (path.ends_with("quadratic.lp") || path.ends_with("silly-names.mps")) continue;
+      // HiGHS drops the columns that are named after sections.
+      if (path.ends_with("silly-names.mps")) continue;
       // HiGHS cannot read a range in an LP file.
-      if (path.ends_with("generation/schedule.lp") || !NamesModelFile(path)) continue;
+      if (path.find("generation/schedule") != std::string::npos || !NamesModelFile(path)) continue;
       SCOPED_TRACE(path);
       Highs highs;
       highs.setOptionValue("output_flag", false);

@@ -108,7 +108,15 @@ TEST(ModelFileTest, WhatWouldBeMisreadIsRefused) {
            {"a + b <= 2", "1e-13 a <= 1e-13",
             "line 6: the row's coefficient 1e-13 of 'a' is too small"},
            {"value: 10 a", "buy_08:00 + 10 a", "may be one name"},
-           {"+ 4 c", "+ 4 c + [ 2 a ^ 2 ] / 2", "quadratic"},
+           {"+ 4 c", "+ 4 c + [ 2 a ^ 2 ] / 2", "with 'a' are not concave"},
+           {"+ 4 c", "+ 4 c - a ^ 2", "stand in square brackets"},
+           {"+ 4 c", "+ 4 c - [ a ^ 3 ]", "expected the power 2"},
+           {"+ 4 c", "+ 4 c - [ a ^ 2 + b ]", "only quadratic terms stand in brackets"},
+           {"+ 4 c", "+ 4 c - [ a * b * c ]", "or ], but found '*'"},
+           {"+ 4 c", "+ 4 c - [ a ^ 2 ] / 3", "2 after the slash"},
+           {"+ 4 c", "+ 4 c - [ a ^ 2", "or ], but found 'Subject'"},
+           {"a + b <= 2", "a + [ b ^ 2 ] <= 2", "row 'spare' is quadratic"},
+           {"a + b <= 2", "[ a * b ] <= 2", "row 'spare' is quadratic"},
            {"Binary\n a b c", "Bounds\n 1 <= a <= 2\nSemi\n a", "'a' is semi-continuous"},
            {"Binary\n a b c", "Bounds\n 2 a <= 2", "no coefficient"},
            {"Binary\n a b c", "Generals\n a\nBinarys\n b", "neither a heading nor a variable"},
@@ -131,11 +139,52 @@ TEST(ModelFileTest, WhatWouldBeMisreadIsRefused) {
            {"BV bound c", "SC bound c 3", "semi-continuous"},
            {"BV bound c", "UP bound c", "line 16: 'c' is not a number"},
            {"BV bound c", "UP bound c 1\n UP bound c 2", "another bound"},
-           {"ENDATA", "QUADOBJ\n a a 1\nENDATA", "quadratic"},
+           {"ENDATA", "QUADOBJ\n a a 1\nENDATA", "with 'a' are not concave"},
+           {"ENDATA", "QUADOBJ\n a d 1\nENDATA", "no column 'd'"},
+           {"ENDATA", "QUADOBJ\n a b 1\n a b 1\nENDATA",
+            "line 19: the product of 'a' and 'b' is given twice"},
+           {"ENDATA", "QUADOBJ\n a b 1\n b a 2\nENDATA", "another coefficient"},
+           {"ENDATA", "QMATRIX\n a b 1\nENDATA", "missing in the other order"},
+           {"ENDATA", "QCMATRIX weight\n a a 1\nENDATA", "row 'weight' is quadratic"},
+           {"ENDATA", "QSECTION weight\n a a 1\nENDATA", "row 'weight' is quadratic"},
            {"ENDATA\n", "", "cut short"},
        }) {
     EXPECT_THAT(Mps(from, to), IsRefused(words)) << to;
   }
+}
+
+TEST(ModelFileTest, QuadraticTermsAsToolsWriteThemAreTheSame) {
+  const auto lp = [](const std::string& terms) { return Lp("+ 4 c", "+ 4 c " + terms); };
+  const auto mps = [](const std::string& terms) { return Mps("ENDATA", terms + "\nENDATA"); };
+  for (const absl::StatusOr<v1::Milp>& milp :
+       {lp("+ [ - 2 a ^2 + 2 a * b - 6 b ^2 ] / 2"), lp("- [2a^2-2a*b+6b^2]/2"),
+        lp("+ [\n-2 a ^ 2\n+1 a * b\n+1 b * a\n-6 b * b\n] / 2"),
+        lp("- [ a^2 ] + [ b * a - 3 b^2 ]"), Lp("value:", "value:[ -a^2 + a*b - 3 b^2 + 0 c^2 ] +"),
+        mps("QUADOBJ\n a a -2\n a b 1\n b b -6"), mps("QUADOBJ\n a a -2 b 1\n b a 1\n b b -6"),
+        mps("QSECTION value\n a a -2\n b a 1\n b b -6"),
+        mps("QMATRIX\n a a -2\n a b 1\n b a 1\n b b -6")}) {
+    ASSERT_THAT(milp, IsOk());
+    EXPECT_THAT(milp->quadratic().firsts(), testing::ElementsAre(0, 0, 1));
+    EXPECT_THAT(milp->quadratic().seconds(), testing::ElementsAre(0, 1, 1));
+    EXPECT_THAT(milp->quadratic().values(), testing::ElementsAre(-1, 1, -3));
+  }
+  const v1::Milp indexed = *ReadModelFile("m.lp", "min\n [x[1]^2 + x[1]*x[-1] + x[-1]^2]/2\nend");
+  EXPECT_THAT(indexed.variable_names(), testing::ElementsAre("x[1]", "x[-1]"));
+}
+
+TEST(ModelFileTest, AnOracleFileNamesWhatIsWrongWithIt) {
+  const auto with = [](const std::string& from, const std::string& to) {
+    const std::string text = R"({"oracle": "tour", "variables": ["a", "b"], "data": {"fuel": 4}})";
+    return ReadModelFile("m.oracle", absl::StrReplaceAll(text, {{from, to}}));
+  };
+  ASSERT_THAT(with("", ""), IsOk());
+  EXPECT_THAT(with("", "")->row_upper(), testing::ElementsAre(4));
+  EXPECT_THAT(with("}}", "}"), IsRefused("it is not JSON"));
+  EXPECT_THAT(with("tour", "my tour"), IsRefused("an oracle's name has"));
+  EXPECT_THAT(with("\"b\"", "\"a\""), IsRefused("two variables are named 'a'"));
+  EXPECT_THAT(with("\"b\"", "7"), IsRefused("the key 'variables'"));
+  EXPECT_THAT(with("data", "date"), IsRefused("the key 'date'"));
+  EXPECT_THAT(with("\"oracle\": \"tour\",", ""), IsRefused("it needs the keys"));
 }
 
 TEST(ModelFileTest, SpoiledFilesGiveAValidProgramOrARefusal) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "common/quadratic.h"
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
 
@@ -9,6 +10,19 @@ namespace solvent {
 namespace {
 
 using ::testing::ElementsAre;
+
+TEST(TaskGraphsTest, EachRowOfTheQuadraticTermsIsANode) {
+  v1::Milp milp = TinyKnapsack();
+  AddProduct(0, 0, -3, milp);
+  AddProduct(0, 2, 2, milp);
+  AddProduct(2, 2, -5, milp);
+  TaskGraphs graphs;
+  graphs.Add(TaskOf(milp));
+  EXPECT_THAT(graphs.graph.edge_variables, ElementsAre(0, 1, 2, 0, 2, 0, 2));
+  EXPECT_THAT(graphs.graph.edge_constraints, ElementsAre(0, 0, 0, 1, 1, 2, 2));
+  EXPECT_THAT(graphs.graph.edge_features, ElementsAre(5, 4, 3, 3, -1, -1, 5));
+  EXPECT_EQ(ProgramGraph(TaskOf(milp)).nodes(), 6);
+}
 
 TEST(TaskGraphsTest, RowsOfEveryKindInTwoDisjointTasks) {
   v1::Milp milp;

@@ -61,6 +61,31 @@ class DispatcherTest : public testing::Test {
   int joined_ = 0;
 };
 
+TEST_F(DispatcherTest, AnOraclesItemsGoToItsWorkersAloneAndHoldUpNoOthers) {
+  v1::Task task = TaskOf(TinyKnapsack());
+  task.mutable_milp()->mutable_oracle()->set_name("tour");
+  WorkItem item = KnapsackItem();
+  item.task = Share(task);
+  const WorkerPtr engines = Join();
+  const WorkerPtr other = pool_.AddWorker({.id = "other", .remote = true, .oracle = "packing"});
+  const std::shared_ptr<Ticket> tours =
+      pool_.Submit(pool_.OpenLane("tours"), {item}, Urgency::kNow);
+  EXPECT_TRUE(pool_.LacksWorkers("tours"));
+  const std::shared_ptr<Ticket> knapsacks = Submit(2);
+  for (int i = 0; i < 2; ++i) Answer(engines, Take(engines));
+  EXPECT_TRUE(pool_.HasEnded(*knapsacks));
+  EXPECT_TRUE(engines->open.empty() && other->open.empty());
+
+  // After a crash it waits for another of its own kind.
+  const WorkerPtr first = pool_.AddWorker({.id = "first", .remote = true, .oracle = "tour"});
+  pool_.RemoveWorker(*first, "killed");
+  EXPECT_TRUE(engines->open.empty() && other->open.empty());
+  const WorkerPtr second = pool_.AddWorker({.id = "second", .remote = true, .oracle = "tour"});
+  EXPECT_FALSE(pool_.LacksWorkers("tours"));
+  Answer(second, Take(second));
+  EXPECT_TRUE(pool_.HasEnded(*tours));
+}
+
 TEST_F(DispatcherTest, SlowSolvesGoOneToAThread) {
   const WorkerPtr worker = Join(3);
   Measure(worker, 1);

@@ -207,7 +207,7 @@ TEST_F(RemoteWorkersTest, AWorkerOfAnotherSolverVersionIsSetAside) {
   for (const int version : {kSolverVersion - 1, kSolverVersion + 1}) {
     const ScriptedWorker worker({}, version);
     EXPECT_THAT(
-        (*SolverPool::Create({{worker.address()}}, metrics_))->AwaitWorker(absl::Seconds(1)),
+        (*SolverPool::Create({{worker.address()}}, metrics_))->AwaitWorker("", absl::Seconds(1)),
         FailsWith(absl::StatusCode::kUnavailable,
                   absl::StrCat("its solver has version ", version)));
   }
@@ -242,8 +242,9 @@ TEST_F(RemoteWorkersTest, ASolveThatNeverFitsInMemoryFailsWithThatCause) {
 
 TEST_F(RemoteWorkersTest, NoWorkerInReachNamesTheAddress) {
   const std::string address = ScriptedWorker({}).address();
-  EXPECT_THAT((*SolverPool::Create({{address}}, metrics_))->AwaitWorker(absl::Milliseconds(200)),
-              FailsWith(absl::StatusCode::kUnavailable, address));
+  EXPECT_THAT(
+      (*SolverPool::Create({{address}}, metrics_))->AwaitWorker("", absl::Milliseconds(200)),
+      FailsWith(absl::StatusCode::kUnavailable, address));
   EXPECT_THAT(SolverPool::Create({{"no-port"}}, metrics_), IsRefused("HOST:PORT"));
 }
 

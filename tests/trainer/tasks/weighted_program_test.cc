@@ -4,8 +4,10 @@
 #include <cmath>
 #include <vector>
 
+#include "common/quadratic.h"
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
+#include "trainer/tasks/recourse_program.h"
 #include "trainer/tasks/scenarios/marginals.h"
 #include "trainer/tasks/scenarios/scenario_program.h"
 
@@ -39,7 +41,7 @@ TwoStages WithEntries(v1::Milp milp, int commitments, const std::vector<Place>& 
 
 // Two commitments, and blocks of up to three recourse variables with bounds of every kind. Some
 // have a second row or an integer, which no curve can stand for.
-TwoStages RandomTwoStages(KeyedRandom& random) {
+TwoStages RandomTwoStages(KeyedRandom& random, bool curved) {
   v1::Milp milp;
   milp.set_sense(random.Index(2) == 0 ? v1::SENSE_MINIMIZE : v1::SENSE_MAXIMIZE);
   milp.set_objective_constant(random.Index(9));
@@ -63,8 +65,21 @@ TwoStages RandomTwoStages(KeyedRandom& random) {
     places.push_back({Field::kRowUpper, RowCount(milp)});
     AddConstraint(-kInfinity, std::span(terms).last(random.Index(4) == 0 ? 2 : 1), 0, milp);
   }
+  for (int j = 0; curved && j < VariableCount(milp); ++j) {
+    if (random.Index(3) == 0) continue;
+    AddProduct(j, j, MinimizingSign(milp) * (1 + random.Index(4)) / 4, milp);
+    if (random.Index(10) > 0) continue;
+    // The square of a difference joins two blocks, or a block and a commitment.
+    const int other = random.Index(VariableCount(milp));
+    for (const int k : {j, other}) AddProduct(k, k, MinimizingSign(milp), milp);
+    AddProduct(j, other, -2 * MinimizingSign(milp), milp);
+  }
   return WithEntries(std::move(milp), 2, places);
 }
+
+// The parameter is whether the objective has quadratic terms.
+class TwoStagesTest : public testing::TestWithParam<bool> {};
+INSTANTIATE_TEST_SUITE_P(LinearAndQuadratic, TwoStagesTest, testing::Bool());
 
 v1::SolveResult Solved(const Program& program, const v1::SolveOptions& options = {}) {
   v1::Milp milp = program.task->milp();
@@ -77,11 +92,11 @@ Program ProgramFor(const TwoStages& problem, const WeightedPlan& plan) {
                          plan);
 }
 
-TEST(WeightedProgramTest, HasTheOptimumOfACopyForEachShareOfTheChance) {
+TEST_P(TwoStagesTest, AWeightedProgramHasTheOptimumOfACopyForEachShareOfTheChance) {
   int optimal = 0;
   int with_curves = 0;
   ForSeeds(600, [&](KeyedRandom& random) {
-    const TwoStages problem = RandomTwoStages(random);
+    const TwoStages problem = RandomTwoStages(random, GetParam());
     const size_t width = problem.stages.places.size();
     WeightedPlan plan;
     for (const double shares : {1, 3, 2}) {
@@ -96,7 +111,20 @@ TEST(WeightedProgramTest, HasTheOptimumOfACopyForEachShareOfTheChance) {
     const v1::SolveResult result = Solved(program);
     ASSERT_EQ(result.status(), expected.status());
     if (result.status() != v1::SOLVE_STATUS_OPTIMAL) return;
-    EXPECT_NEAR(result.objective(), expected.objective(), 1e-6);
+    const double tolerance = GetParam() ? 1e-6 * (1 + std::abs(expected.objective())) : 1e-6;
+    EXPECT_NEAR(result.objective(), expected.objective(), tolerance);
+    // The commitments come to that too, with the best recourse in each scenario.
+    double mean = 0;
+    for (const WeightedScenario& one : plan.scenarios) {
+      const Program outcome = PredictedProgram(problem.task, problem.stages, one.costs);
+      std::vector<double> point = {result.values(0), result.values(1)};
+      point.resize(outcome.objective.size());
+      const v1::SolveResult rest = Solved(RecourseProgram(outcome, problem.stages, point));
+      ASSERT_EQ(rest.status(), v1::SOLVE_STATUS_OPTIMAL);
+      std::ranges::copy(rest.values(), point.begin() + 2);
+      mean += one.chances[0] * ObjectiveAt(outcome.task->milp(), outcome.objective, point);
+    }
+    EXPECT_NEAR(mean, expected.objective(), 10 * tolerance);
     ++optimal;
     with_curves += RowCount(program.task->milp()) == 2 ? 1 : 0;
   });
@@ -141,13 +169,13 @@ TEST(WeightedProgramTest, AGuardIsMetAsFarAsTheConstraintsAllow) {
   EXPECT_THAT(OrdersFor(plan, problem), ElementsAre(6, 5));
 }
 
-TEST(MarginalsTest, AreTheSlopesOfTheLeastLoss) {
+TEST_P(TwoStagesTest, MarginalsAreTheSlopesOfTheLeastLoss) {
   v1::SolveOptions options;
   options.set_relax(true);
   options.set_return_duals(true);
   int nonzero = 0;
   ForSeeds(300, [&](KeyedRandom& random) {
-    TwoStages problem = RandomTwoStages(random);
+    TwoStages problem = RandomTwoStages(random, GetParam());
     problem.stages.places.emplace_back(Place{.field = Field::kVariableUpper, .variable = 2});
     problem.stages.places.emplace_back(
         Place{.field = Field::kCoefficient, .row = 0, .variable = 1});

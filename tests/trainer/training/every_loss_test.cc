@@ -70,9 +70,12 @@ absl::StatusOr<FinishedJob> RunStepByStep(const CostJob& loaded) {
 
 class EveryLossTest : public testing::TestWithParam<std::string_view> {};
 
+// Those that take linear tasks.
 std::vector<std::string_view> LossNames() {
   std::vector<std::string_view> names;
-  for (const LossDefinition& loss : AllLosses()) names.push_back(loss.name);
+  for (const LossDefinition& loss : AllLosses()) {
+    if (loss.objectives != ObjectiveKinds::kCurved) names.push_back(loss.name);
+  }
   return names;
 }
 
@@ -161,6 +164,22 @@ TEST(RecourseLearnerTest, NeitherWorkersNorResumesChangeTheWeights) {
   EXPECT_EQ(WeightsOf(RunLocally(loaded, 5)), weights);
   EXPECT_EQ(WeightsOf(RunRemotely(loaded)), weights);
   EXPECT_EQ(WeightsOf(RunStepByStep(loaded)), weights);
+}
+
+TEST(QuadraticTaskTest, NeitherWorkersNorResumesChangeTheWeights) {
+  std::string table = "x,a,b\\n";
+  for (int i = 0; i < 30; ++i)
+    absl::StrAppend(&table, std::sin(i), ",", std::sin(i), ",", i % 3 / 4.0, "\\n");
+  for (const std::string_view loss : {kExactRegretLoss, kSpoPlusLoss}) {
+    const CostJob loaded = *Load(absl::StrCat(
+        R"(models { files { name: 'm.lp' text: 'min\n [ 2 a^2 + a*b + 2 b^2 ]\nst\n all: a + b = 1\nend' } })",
+        " table { name: 't.csv' text: '", table,
+        "' } recipe: RECIPE_LINEAR method: METHOD_EXPLICIT loss: '", loss,
+        "' training { epochs: 2 batch_size: 7 staleness: 2 }"));
+    const std::string weights = WeightsOf(RunLocally(loaded, 1));
+    EXPECT_EQ(WeightsOf(RunRemotely(loaded)), weights);
+    EXPECT_EQ(WeightsOf(RunStepByStep(loaded)), weights);
+  }
 }
 
 TEST(AllLossesTest, TrainToDifferentWeights) {

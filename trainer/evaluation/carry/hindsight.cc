@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 #include "trainer/samples/carried_state.h"
 #include "trainer/samples/uncertainty.h"
@@ -29,7 +30,7 @@ class HindsightSolver {
     constexpr std::int64_t kMostNodes = 2000;
     const std::int64_t integers = std::ranges::count(milp_.integer(), true);
     std::int64_t length =
-        kMostNumbers / (VariableCount(milp_) + RowCount(milp_) + milp_.matrix().values_size());
+        kMostNumbers / (VariableCount(milp_) + RowCount(milp_) + NonzeroCount(milp_));
     options_.clear_first_tier();
     options_.set_node_limit(kMostNodes);
     options_.set_relax(integers * kFewestPeriods > kMostIntegers);
@@ -125,10 +126,9 @@ class HindsightSolver {
                      const v1::SolveResult& result, std::vector<double>& objectives) const {
     double rest = result.bound();
     for (size_t i = 0; i < samples.size(); ++i) {
-      const std::vector<double> objective =
-          TrueProgram(problem_, GivenCase(problem_, samples[i])).objective;
-      objectives.push_back(
-          Dot(objective, View(result.values()).subspan(firsts[i], objective.size())));
+      const auto [task, objective] = TrueProgram(problem_, GivenCase(problem_, samples[i]));
+      objectives.push_back(VaryingPartAt(
+          task->milp(), objective, View(result.values()).subspan(firsts[i], objective.size())));
       rest -= objectives.back();
     }
     for (double& objective : std::span(objectives).last(samples.size()))

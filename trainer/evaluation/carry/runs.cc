@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 #include "trainer/samples/carried_state.h"
 #include "trainer/samples/case_conflicts.h"
@@ -76,7 +77,7 @@ class Runner {
     if (recourse_ != nullptr) SOLVENT_RETURN_IF_ERROR(TakeRecourse());
     if (!step_.failed) {
       const v1::Milp& milp = truth_.task->milp();
-      step_.objective = Dot(truth_.objective, step_.decision) + milp.objective_constant();
+      step_.objective = ObjectiveAt(milp, truth_.objective, step_.decision);
       step_.handed_on = HandedOnBy(problem_.carried, milp, step_.decision);
     }
     if (step_.failed || !request_.is_detailed) step_.decision = std::vector<double>();

@@ -30,10 +30,12 @@ int BracketStep(char c) {
 // Returns why a word cannot be a variable's name, or nothing if it can. `bare` is the part of the
 // word before any brackets.
 std::string_view FlawOfName(std::string_view word, std::string_view bare) {
-  if (word.starts_with('[') || absl::StrContains(bare, '^'))
-    return "quadratic terms are not supported; Solvent solves linear programs";
+  if (absl::StrContains(bare, '^'))
+    return "quadratic terms stand in square brackets, as in + [ 2 x ^ 2 + 4 x * y ] / 2";
   if (word.starts_with('(')) return "terms cannot be grouped in parentheses; multiply them out";
-  if (absl::StrContains(bare, '*')) return "a coefficient stands before its variable, with no '*'";
+  if (absl::StrContains(bare, '*'))
+    return "a coefficient stands before its variable, with no '*', and a product of two variables "
+           "in square brackets";
   const size_t slash = bare.find('/');
   if (slash == 0 || (slash != std::string_view::npos && slash + 1 < bare.size() &&
                      absl::ascii_isdigit(bare[slash + 1]))) {
@@ -110,10 +112,26 @@ void LpLexer::Advance() {
     ReadComparison();
   } else if (absl::ascii_isdigit(c) || (c == '.' && absl::ascii_isdigit(At(position_ + 1)))) {
     ReadNumber();
-  } else {
+  } else if (!ReadQuadraticSign()) {
     ReadWord();
   }
   token_.text = text_.substr(TokenStart(), position_ - TokenStart());
+}
+
+bool LpLexer::ReadQuadraticSign() {
+  const char c = At(position_);
+  if (c == (in_brackets_ ? ']' : '[')) {
+    in_brackets_ = !in_brackets_;
+    token_.kind = in_brackets_ ? TokenKind::kOpen : TokenKind::kClose;
+  } else if (in_brackets_ && (c == '*' || c == '^')) {
+    token_.kind = c == '*' ? TokenKind::kTimes : TokenKind::kPower;
+  } else if (c == '/' && token_.kind == TokenKind::kClose) {
+    token_.kind = TokenKind::kOver;
+  } else {
+    return false;
+  }
+  ++position_;
+  return true;
 }
 
 void LpLexer::ReadComparison() {
@@ -154,6 +172,7 @@ void LpLexer::ReadWord() {
     const char c = At(position_);
     if (absl::ascii_isalnum(c) || c == '_') continue;
     if (EndsWord(position_) || (depth <= 0 && IsOperator(c))) break;
+    if (in_brackets_ && depth <= 0 && (c == '*' || c == '^' || c == ']')) break;
     if (BracketStep(c) > 0) bare_length = std::min(bare_length, position_ - TokenStart());
     depth += BracketStep(c);
     is_plain = false;
@@ -197,6 +216,7 @@ std::optional<std::string_view> LpLexer::TakeLabel() {
     colon = end = first_colon;
   }
   position_ = colon + 1;
+  in_brackets_ = false;
   Advance();
   return text_.substr(start, end - start);
 }

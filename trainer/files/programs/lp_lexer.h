@@ -19,6 +19,12 @@ struct LpToken {
     kAtMost,
     kAtLeast,
     kEquals,
+    // The square brackets around quadratic terms, what joins factors there, and a slash after them.
+    kOpen,
+    kClose,
+    kTimes,
+    kPower,
+    kOver,
     kInvalid,
   };
 
@@ -66,6 +72,8 @@ class LpLexer {
   size_t AfterSpaces(size_t position) const;
   bool EndsWord(size_t position) const;
   void SkipSpacesAndComments();
+  // Returns false, and reads nothing, unless a sign of quadratic terms comes next.
+  bool ReadQuadraticSign();
   void ReadComparison();
   void ReadNumber();
   void ReadWord();
@@ -74,6 +82,7 @@ class LpLexer {
   std::string_view text_;
   // Whether the file's writer always puts a space between a coefficient and its variable.
   bool spaces_terms_;
+  bool in_brackets_ = false;
   size_t position_ = 0;
   LpToken token_;
 };

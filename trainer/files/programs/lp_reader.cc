@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -142,10 +143,54 @@ class LpReader {
     return absl::OkStatus();
   }
 
+  // Reads `3 x ^ 2` or `3 x * y`, with any signs before it.
+  absl::Status ReadProduct() {
+    SOLVENT_RETURN_IF_ERROR(program_.CheckSize(limits_, ++steps_));
+    double coefficient = TakeSigns();
+    if (Is(Kind::kNumber)) {
+      coefficient *= token().value;
+      SOLVENT_RETURN_IF_ERROR(
+          Check(token(), CheckCoefficient(coefficient, /*in_objective=*/false)));
+      lexer_.Advance();
+    }
+    if (!Is(Kind::kName)) return Expected("a variable");
+    const int first = TakeVariable();
+    const bool is_square = Is(Kind::kPower);
+    if (!is_square && !Is(Kind::kTimes))
+      return Expected("^ 2, or * and a variable, since only quadratic terms stand in brackets");
+    lexer_.Advance();
+    if (is_square ? !Is(Kind::kNumber) || token().value != 2 : !Is(Kind::kName))
+      return Expected(is_square ? "the power 2" : "a variable");
+    if (is_square) lexer_.Advance();
+    program_.products.push_back({first, is_square ? first : TakeVariable(), coefficient});
+    return absl::OkStatus();
+  }
+
+  // Reads `[ ... ] / 2`. Without the division, the terms count as they are written.
+  absl::Status ReadBrackets(double factor) {
+    const size_t first = program_.products.size();
+    lexer_.Advance();
+    for (bool more = !Is(Kind::kClose); more; more = Is(Kind::kSign))
+      SOLVENT_RETURN_IF_ERROR(ReadProduct());
+    if (!Is(Kind::kClose)) return Expected("a sign before the next quadratic term, or ]");
+    lexer_.Advance();
+    if (Is(Kind::kOver)) {
+      lexer_.Advance();
+      if (!Is(Kind::kNumber) || token().value != 2) return Expected("2 after the slash");
+      lexer_.Advance();
+      factor /= 2;
+    }
+    for (ParsedProgram::Entry& product : std::span(program_.products).subspan(first))
+      product.value *= factor;
+    return absl::OkStatus();
+  }
+
   // Reads terms for as long as signs join them. There may be none.
-  absl::StatusOr<Sum> ReadSum(int row) {
+  absl::StatusOr<Sum> ReadSum(int row, std::string_view row_name = "") {
     Sum sum;
-    if (!Is(Kind::kSign) && !Is(Kind::kNumber) && !Is(Kind::kInfinite) && !AtVariable()) return sum;
+    if (!Is(Kind::kSign) && !Is(Kind::kNumber) && !Is(Kind::kInfinite) && !Is(Kind::kOpen) &&
+        !AtVariable())
+      return sum;
     do {
       SOLVENT_RETURN_IF_ERROR(program_.CheckSize(limits_, ++steps_));
       double coefficient = TakeSigns();
@@ -153,6 +198,11 @@ class LpReader {
       if (has_number) {
         coefficient *= token().value;
         lexer_.Advance();
+      }
+      if (Is(Kind::kOpen)) {
+        if (row != kObjectiveRow) return Refuse(DescribeQuadraticRow(row_name));
+        SOLVENT_RETURN_IF_ERROR(ReadBrackets(coefficient));
+        continue;
       }
       // After a sign alone, a variable must follow, whatever it is called.
       if (has_number ? AtVariable() : Is(Kind::kName)) {
@@ -238,12 +288,12 @@ class LpReader {
     SOLVENT_ASSIGN_OR_RETURN(row.name, TakeLabel());
     const bool starts_with_comparison = token().is_comparison();
     if (starts_with_comparison && row.name.empty()) return Expected("a row");
-    SOLVENT_ASSIGN_OR_RETURN(Sum sum, ReadSum(index));
+    SOLVENT_ASSIGN_OR_RETURN(Sum sum, ReadSum(index, row.name));
     SOLVENT_ASSIGN_OR_RETURN(const Kind comparison, TakeComparison("a sign, <=, >= or ="));
     bool has_right_side = true;
     if (!sum.has_variables && !starts_with_comparison && !AtLastNumber()) {
       const double left = sum.constant;
-      SOLVENT_ASSIGN_OR_RETURN(sum, ReadSum(index));
+      SOLVENT_ASSIGN_OR_RETURN(sum, ReadSum(index, row.name));
       if (!sum.has_variables && !token().is_comparison()) return Expected("a variable");
       SetSide(comparison, /*value_is_first=*/true, left - sum.constant, row.lower, row.upper);
       has_right_side = token().is_comparison();

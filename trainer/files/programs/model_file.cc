@@ -8,10 +8,12 @@
 
 #include "absl/strings/match.h"
 #include "common/milp.h"
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 #include "common/validation.h"
 #include "trainer/files/programs/lp_reader.h"
 #include "trainer/files/programs/mps_reader.h"
+#include "trainer/files/programs/oracle_file.h"
 #include "trainer/files/quote.h"
 #include "trainer/files/utf8_text.h"
 
@@ -98,13 +100,32 @@ absl::Status AddParsedRows(ParsedProgram& parsed, v1::Milp& milp) {
   return absl::OkStatus();
 }
 
+// Each product is stored once, so that the same objective gives the same program from any tool.
+void AddParsedProducts(std::vector<ParsedProgram::Entry> products, v1::Milp& milp) {
+  const auto place = [](const ParsedProgram::Entry& one) -> std::pair<int, int> {
+    return std::minmax(one.row, one.column);
+  };
+  std::ranges::stable_sort(products, {}, place);
+  double sum = 0;
+  for (size_t k = 0; k < products.size(); ++k) {
+    sum += products[k].value;
+    if (k + 1 < products.size() && place(products[k + 1]) == place(products[k])) continue;
+    AddProduct(place(products[k]).first, place(products[k]).second, std::exchange(sum, 0), milp);
+  }
+}
+
 absl::StatusOr<ModelFile> ParseByName(const std::string& file_name, std::string_view bytes,
                                       ProgramLimits limits) {
   if (!NamesModelFile(file_name))
-    return BadInput("a model file's name must end in .lp or .mps, with or without .gz");
+    return BadInput(
+        "a model file's name must end in .lp or .mps, with or without .gz, or in .oracle");
   // The program gets its own copy of the names, which may be most of the text.
   SOLVENT_RETURN_IF_ERROR(limits.budget.Hold(bytes.size(), 2));
   SOLVENT_ASSIGN_OR_RETURN(const std::string_view text, Utf8Text(bytes));
+  if (HasModelEnding(file_name, ".oracle")) {
+    SOLVENT_ASSIGN_OR_RETURN(v1::Milp milp, ParseOracleFile(text, limits));
+    return ModelFile{.milp = std::move(milp)};
+  }
   SOLVENT_ASSIGN_OR_RETURN(ParsedProgram parsed, HasModelEnding(file_name, ".lp")
                                                      ? ParseLp(text, limits)
                                                      : ParseMps(text, limits));
@@ -117,6 +138,7 @@ absl::StatusOr<ModelFile> ParseByName(const std::string& file_name, std::string_
     milp.add_variable_names(variable.name);
   }
   SOLVENT_RETURN_IF_ERROR(AddParsedRows(parsed, milp));
+  AddParsedProducts(std::move(parsed.products), milp);
   SOLVENT_RETURN_IF_ERROR(ValidateMilp(milp));
   for (const std::string& note : parsed.notes)
     file.notes.push_back(absl::StrCat(file_name, ": ", note));
@@ -126,7 +148,8 @@ absl::StatusOr<ModelFile> ParseByName(const std::string& file_name, std::string_
 }  // namespace
 
 bool NamesModelFile(std::string_view file_name) {
-  return HasModelEnding(file_name, ".lp") || HasModelEnding(file_name, ".mps");
+  return HasModelEnding(file_name, ".lp") || HasModelEnding(file_name, ".mps") ||
+         HasModelEnding(file_name, ".oracle");
 }
 
 absl::StatusOr<ModelFile> ParseModelFile(const std::string& file_name, std::string_view text,

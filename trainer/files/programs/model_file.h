@@ -21,7 +21,7 @@ struct ModelFile {
   std::vector<std::string> notes;
 };
 
-// Whether a name ends in .lp or .mps, with or without .gz after it.
+// Whether a name ends in .lp, .mps or .oracle, with or without .gz after it.
 bool NamesModelFile(std::string_view file_name);
 
 // Reads the text of an LP or MPS file, told apart by its name, into a valid program.

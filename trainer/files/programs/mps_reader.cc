@@ -13,6 +13,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "common/status_macros.h"
+#include "trainer/files/programs/mps_hessian.h"
 #include "trainer/files/quote.h"
 
 namespace solvent {
@@ -29,6 +30,9 @@ enum class MpsSection : std::uint8_t {
   kRhs,
   kRanges,
   kBounds,
+  // One triangle of the objective's quadratic terms, and both.
+  kTriangle,
+  kWholeMatrix,
   kUnsupported,
   kEnd,
 };
@@ -53,10 +57,10 @@ constexpr auto kMpsHeadings = std::to_array<MpsHeading>({
     {"RANGES", MpsSection::kRanges},
     {"BOUNDS", MpsSection::kBounds},
     {"ENDATA", MpsSection::kEnd},
-    {"QUADOBJ", MpsSection::kUnsupported, "quadratic terms"},
-    {"QMATRIX", MpsSection::kUnsupported, "quadratic terms"},
-    {"QSECTION", MpsSection::kUnsupported, "quadratic terms"},
-    {"QCMATRIX", MpsSection::kUnsupported, "quadratic terms"},
+    {"QUADOBJ", MpsSection::kTriangle},
+    {"QSECTION", MpsSection::kTriangle},
+    {"QMATRIX", MpsSection::kWholeMatrix},
+    {"QCMATRIX", MpsSection::kWholeMatrix},
     {"CSECTION", MpsSection::kUnsupported, "cones"},
     {"SOS", MpsSection::kUnsupported, "special ordered sets"},
     {"SETS", MpsSection::kUnsupported, "special ordered sets"},
@@ -126,8 +130,8 @@ class MpsReader {
       ++line_;
       // A line's fields take up to a step's bytes for each of its own. Rows of type N leave nothing
       // in the program, so the reader's own rows are counted too.
-      if (absl::Status size =
-              program_.CheckSize(limits_, line_ + line.size() + rows_.size() * kStepsInARow);
+      if (absl::Status size = program_.CheckSize(
+              limits_, line_ + line.size() + rows_.size() * kStepsInARow + 3 * hessian_.size());
           !size.ok()) {
         is_too_large_ = true;
         return size;
@@ -145,6 +149,7 @@ class MpsReader {
           absl::StrCat("the text after ENDATA, on line ", line_, ", is not read"));
     SOLVENT_RETURN_IF_ERROR(FinishRows());
     FinishColumns();
+    SOLVENT_RETURN_IF_ERROR(std::move(hessian_).MoveTo(program_));
     RestoreObjectiveOfPulp4();
     program_.sense_is_lost = !states_sense_ && (is_from_glpk_ || objective_name_ == "OBJROW");
     return std::move(program_);
@@ -180,6 +185,9 @@ class MpsReader {
       SOLVENT_RETURN_IF_ERROR(Enter(*heading));
       fields.erase(fields.begin());
       if (fields.empty() || section_ == MpsSection::kName) return absl::OkStatus();
+      if (section_ == MpsSection::kTriangle || section_ == MpsSection::kWholeMatrix)
+        return fields[0] == objective_name_ ? absl::OkStatus()
+                                            : BadInput(DescribeQuadraticRow(fields[0]));
     } else if (is_fixed_ && section_ >= MpsSection::kRows) {
       SOLVENT_ASSIGN_OR_RETURN(fields, SplitFixed(line));
     }
@@ -200,8 +208,12 @@ class MpsReader {
         return ReadSides(fields);
       case MpsSection::kBounds:
         return ReadBound(fields);
+      case MpsSection::kTriangle:
+      case MpsSection::kWholeMatrix:
+        return ReadProducts(fields);
       case MpsSection::kUnsupported:
-        return BadInput(unsupported_, " are not supported; Solvent solves linear programs");
+        return BadInput(unsupported_,
+                        " are not supported; Solvent solves programs with linear rows");
       default:
         return BadInput(Quote(fields[0]),
                         " is no section of the MPS format; a comment begins with *");
@@ -237,7 +249,8 @@ class MpsReader {
     });
     if (found == kMpsHeadings.end()) return nullptr;
     const bool takes_a_word =
-        found->section < MpsSection::kRows || found->section == MpsSection::kUnsupported;
+        found->section < MpsSection::kRows ||
+        (found->section > MpsSection::kBounds && found->section != MpsSection::kEnd);
     return fields.size() == 1 || takes_a_word ? &*found : nullptr;
   }
 
@@ -380,11 +393,9 @@ class MpsReader {
     const size_t at = has_set ? 2 : 1;
     SOLVENT_ASSIGN_OR_RETURN(const double value,
                              at + 1 < fields.size() ? MpsNumber(fields[at + 1]) : 0.0);
-    const auto found = column_indices_.find(fields[at]);
-    if (found == column_indices_.end())
-      return BadInput("COLUMNS has no column ", Quote(fields[at]));
+    SOLVENT_ASSIGN_OR_RETURN(const int index, ColumnNamed(fields[at]));
 
-    ColumnState& column = columns_[found->second];
+    ColumnState& column = columns_[index];
     bool conflicts = false;
     const auto set = [&](std::optional<double>& side, double bound) {
       conflicts |= std::exchange(side, bound).value_or(bound) != bound;
@@ -394,10 +405,29 @@ class MpsReader {
     if (type == "FR" || type == "MI") set(column.lower, -ParsedProgram::kNoBound);
     if (type == "FR" || type == "PL") set(column.upper, ParsedProgram::kNoBound);
     column.is_binary |= type == "BV";
-    program_.variables[found->second].integer |= type == "BV" || type == "LI" || type == "UI";
+    program_.variables[index].integer |= type == "BV" || type == "LI" || type == "UI";
     if (conflicts)
       return BadInput("column ", Quote(fields[at]), " has had another bound on this side");
     return CheckSides(column.lower.value_or(0), column.upper.value_or(0));
+  }
+
+  absl::StatusOr<int> ColumnNamed(std::string_view name) const {
+    const auto found = column_indices_.find(name);
+    if (found == column_indices_.end()) return BadInput("COLUMNS has no column ", Quote(name));
+    return found->second;
+  }
+
+  absl::Status ReadProducts(const Fields& fields) {
+    if (fields.size() != 3 && fields.size() != 5)
+      return BadInput("a quadratic term has two columns and a number");
+    SOLVENT_ASSIGN_OR_RETURN(const int first, ColumnNamed(fields[0]));
+    for (size_t at = 1; at < fields.size(); at += 2) {
+      SOLVENT_ASSIGN_OR_RETURN(const int second, ColumnNamed(fields[at]));
+      SOLVENT_ASSIGN_OR_RETURN(const double value, MpsNumber(fields[at + 1]));
+      SOLVENT_RETURN_IF_ERROR(CheckCoefficient(value, /*in_objective=*/false));
+      hessian_.Add(first, second, value, line_, section_ == MpsSection::kWholeMatrix);
+    }
+    return absl::OkStatus();
   }
 
   absl::Status FinishRows() {
@@ -469,6 +499,7 @@ class MpsReader {
   bool is_from_pulp4_ = false;
   bool in_integers_ = false;
   ParsedProgram program_;
+  MpsHessian hessian_;
   std::vector<RowState> rows_;
   std::vector<ColumnState> columns_;
   absl::flat_hash_map<std::string_view, int> row_indices_;

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "common/status_macros.h"
 #include "trainer/files/quote.h"
@@ -11,8 +12,9 @@ namespace solvent {
 absl::Status ParsedProgram::CheckSize(const ProgramLimits& limits, size_t steps) const {
   // Terms may add up or be zero, so the nonzeros are counted exactly once the matrix is in order.
   constexpr std::int64_t kSpareTerms = 1'000'000;
-  if (std::ssize(entries) > limits.max_nonzeros + kSpareTerms) {
-    return BadInput("the rows have over ", entries.size() - 1,
+  const size_t terms = entries.size() + products.size();
+  if (std::cmp_greater(terms, limits.max_nonzeros + kSpareTerms)) {
+    return BadInput(products.empty() ? "the rows have" : "the program has", " over ", terms - 1,
                     " terms; the trainer's --max-nonzeros is ", limits.max_nonzeros);
   }
   // These include the checked program, and the indices by which a job finds its names.
@@ -21,7 +23,7 @@ absl::Status ParsedProgram::CheckSize(const ProgramLimits& limits, size_t steps)
   constexpr size_t kEntryBytes = 16;
   constexpr size_t kStepBytes = 16;
   return limits.budget.CheckRoom(variables.size() * kVariableBytes + rows.size() * kRowBytes +
-                                 entries.size() * kEntryBytes + steps * kStepBytes);
+                                 terms * kEntryBytes + steps * kStepBytes);
 }
 
 void ParsedProgram::NoteNames(std::string_view what, const std::vector<std::string>& names) {
@@ -46,6 +48,11 @@ absl::Status CheckCoefficient(double value, bool in_objective) {
   if (std::abs(value) <= (in_objective ? 1e100 : 1e15)) return absl::OkStatus();
   return BadInput(value, " is too large; a coefficient may be at most ",
                   in_objective ? "1e100" : "1e15", " in magnitude");
+}
+
+std::string DescribeQuadraticRow(std::string_view name) {
+  return absl::StrCat(name.empty() ? "this row" : "row " + Quote(name),
+                      " is quadratic; Solvent takes quadratic terms only in the objective");
 }
 
 absl::Status CheckSides(double lower, double upper) {

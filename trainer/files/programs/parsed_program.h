@@ -1,4 +1,4 @@
-// A linear program as a model file states it, before its matrix is put in order.
+// A program as a model file states it, before its matrix is put in order.
 #ifndef SOLVENT_TRAINER_FILES_PROGRAMS_PARSED_PROGRAM_H_
 #define SOLVENT_TRAINER_FILES_PROGRAMS_PARSED_PROGRAM_H_
 
@@ -52,6 +52,8 @@ struct ParsedProgram {
   std::vector<Row> rows;
   // The matrix's entries, in any order. Entries with the same row and column add up.
   std::vector<Entry> entries;
+  // The objective's quadratic terms, in any order. An entry's row is a variable here.
+  std::vector<Entry> products;
   // Where solvers read the file differently, these say which reading was taken.
   std::vector<std::string> notes;
 };
@@ -65,6 +67,9 @@ double AsBound(double value);
 
 // Refuses a coefficient that no solver could work with.
 absl::Status CheckCoefficient(double value, bool in_objective);
+
+// The words that refuse a row with quadratic terms. Its name may be empty.
+std::string DescribeQuadraticRow(std::string_view name);
 
 // Refuses a lower bound of infinity, and an upper bound of minus infinity.
 absl::Status CheckSides(double lower, double upper);

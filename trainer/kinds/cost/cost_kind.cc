@@ -43,6 +43,8 @@ class ResolvedCostJob : public ResolvedJob {
     return most;
   }
 
+  std::string Oracle() const override { return job_.problem.tasks->base()->oracle(); }
+
   absl::StatusOr<std::vector<int>> FindLinesToSkip(PoolLane& lane,
                                                    Abandoned abandoned) const override {
     if (!job_.spec.cost_prediction().table_options().skip_incomplete()) return std::vector<int>();
@@ -50,8 +52,9 @@ class ResolvedCostJob : public ResolvedJob {
   }
 
   absl::Status Check(PoolLane& lane) const override {
-    // The tasks of a built-in family are feasible and bounded by their construction.
-    if (!job_.spec.cost_prediction().has_models()) return absl::OkStatus();
+    // The tasks of a built-in family are feasible and bounded by their construction. An oracle
+    // may take longer than a check can wait.
+    if (!job_.spec.cost_prediction().has_models() || !Oracle().empty()) return absl::OkStatus();
     const EvaluationSettings& test = job_.settings.evaluation;
     return Preflight(job_.problem, test.seed, test.test_tasks, lane);
   }

@@ -28,6 +28,14 @@ struct RecipeDefaults {
 constexpr RecipeDefaults kPaperDefaults{1, 0.001, 0.0005};
 constexpr RecipeDefaults kLinearDefaults{32, 0.01, 0.005};
 
+absl::Status CheckSuitsAll(const LossDefinition& loss, const v1::CostPrediction& job,
+                           const ProblemData& problem) {
+  for (const auto& [name, task] : problem.tasks->listed())
+    SOLVENT_RETURN_IF_ERROR(
+        Within(name, CheckLossSuits(loss, task->task(), job.training().solves().relax())));
+  return absl::OkStatus();
+}
+
 absl::Status CompleteChoices(const ProblemData& problem, v1::CostPrediction& job) {
   if (!v1::Method_IsValid(job.method())) return BadInput("unknown method ", job.method());
   if (!v1::Recipe_IsValid(job.recipe())) return BadInput("unknown recipe ", job.recipe());
@@ -38,8 +46,10 @@ absl::Status CompleteChoices(const ProblemData& problem, v1::CostPrediction& job
         "`carry` takes no `recipe`, `method` or `loss`: those train on each sample alone");
   }
   if (job.recipe() != v1::RECIPE_AUTO) {
+    const v1::Method for_many =
+        problem.tasks->base()->oracle().empty() ? v1::METHOD_EXPLICIT : v1::METHOD_IMPLICIT;
     if (job.method() == v1::METHOD_UNSPECIFIED)
-      job.set_method(problem.tasks->varies() ? v1::METHOD_EXPLICIT : v1::METHOD_SPO);
+      job.set_method(problem.tasks->varies() ? for_many : v1::METHOD_SPO);
     if (job.loss().empty()) job.set_loss(LossNameOf(job, problem));
   }
   // A draw here is a scenario of the plan, and takes a solve of its recourse.
@@ -48,6 +58,9 @@ absl::Status CompleteChoices(const ProblemData& problem, v1::CostPrediction& job
     job.mutable_loss_options()->set_draws(2);
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Loss> loss,
                            MakeLoss(LossNameOf(job, problem), job.loss_options()));
+  // With uncertain entries, the loss's name stands for training by duals.
+  if (!HasUncertainEntries(problem))
+    SOLVENT_RETURN_IF_ERROR(CheckSuitsAll(loss->definition(), job, problem));
   return SupervisionOf(problem)->CheckTraining(loss->definition(),
                                                *problem.TrainingTasks(SamplesTasks(job.method())));
 }
@@ -195,6 +208,12 @@ bool FitsForecasters(const v1::CostPrediction& job, const v1::StoredModel* earli
 
 std::string_view LossNameOf(const v1::CostPrediction& job, const ProblemData& problem) {
   if (!job.loss().empty()) return job.loss();
+  // A correction starts near the truth, where the regret's own gradient is a better guide than a
+  // bound's.
+  if (job.recipe() == v1::RECIPE_AUTO && job.method() == v1::METHOD_UNSPECIFIED &&
+      SupervisionOf(problem)->default_loss() == kSpoPlusLoss && !HasUncertainEntries(problem) &&
+      CheckSuitsAll((*MakeLoss(kExactRegretLoss))->definition(), job, problem).ok())
+    return kExactRegretLoss;
   return job.method() == v1::METHOD_MSE ? kMseLoss : SupervisionOf(problem)->default_loss();
 }
 

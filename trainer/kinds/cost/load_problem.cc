@@ -7,6 +7,7 @@
 #include "trainer/evaluation/seen_samples.h"
 #include "trainer/kinds/cost/aims.h"
 #include "trainer/kinds/cost/loading_stages.h"
+#include "trainer/kinds/cost/task_fit.h"
 #include "trainer/samples/carried_state.h"
 #include "trainer/samples/entry_checks.h"
 #include "trainer/samples/own_tasks.h"
@@ -160,6 +161,7 @@ absl::StatusOr<LoadedFiles> LoadUserProblem(v1::CostPrediction& job,
                            models.files().empty()
                                ? StoredProgram(earlier->inputs(), known, models.has_cost_map())
                                : ReadPrograms(models.files(), known, files, limits));
+  SOLVENT_RETURN_IF_ERROR(CheckSuitsOracle(job, priced.programs));
   Pricing& pricing = priced.pricing;
   if (models.has_cost_map()) {
     SOLVENT_ASSIGN_OR_RETURN(pricing,
@@ -304,6 +306,7 @@ absl::StatusOr<ProblemData> LoadProblem(v1::JobSpec& spec, const v1::StoredModel
   SOLVENT_RETURN_IF_ERROR(
       FindUncertainty({recourse.begin(), recourse.end()}, /*is_new=*/true, problem));
   SOLVENT_RETURN_IF_ERROR(CheckUncertainJob(job, problem));
+  SOLVENT_RETURN_IF_ERROR(CheckTailIsLinear(problem));
   SOLVENT_RETURN_IF_ERROR(FindCarriedState(job.models(), problem));
   if (!problem.carried.empty()) SOLVENT_RETURN_IF_ERROR(CheckSamplesFollow(problem.data));
   return problem;

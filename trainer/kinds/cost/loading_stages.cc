@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "trainer/kinds/cost/stored_inputs.h"
+#include "trainer/kinds/cost/task_fit.h"
 #include "trainer/models/checks.h"
 #include "trainer/samples/binding/proposal.h"
 #include "trainer/samples/own_tasks.h"
@@ -76,7 +77,7 @@ absl::StatusOr<PricedPrograms> ReadPrograms(const FileSources& sources, Pricing 
   for (const v1::FileSource& file : sources) {
     SOLVENT_ASSIGN_OR_RETURN(ModelFile model, files.ReadModel(file));
     SOLVENT_RETURN_IF_ERROR(Within(file.name(), budget.Hold(model.milp.SpaceUsedLong(), 2)));
-    values += model.milp.matrix().values_size() + VariableCount(model.milp);
+    values += NonzeroCount(model.milp) + VariableCount(model.milp);
     if (values > limits.max_data_values) {
       return BadInput("the model files together pass the trainer's --max-data-values of ",
                       limits.max_data_values);
@@ -167,6 +168,7 @@ absl::StatusOr<UserTasks> MakeTasks(PricedPrograms& priced, v1::KnownCosts known
   SOLVENT_ASSIGN_OR_RETURN(
       tasks.own,
       Within(samples.data.file_name, MakeOwnTasks(limits.max_data_values, tasks.listed, samples)));
+  SOLVENT_RETURN_IF_ERROR(CheckOracleTasks(tasks, samples));
   return tasks;
 }
 

@@ -7,6 +7,7 @@
 #include "trainer/kinds/cost/aims.h"
 #include "trainer/kinds/cost/loading_stages.h"
 #include "trainer/kinds/cost/stored_inputs.h"
+#include "trainer/kinds/cost/task_fit.h"
 #include "trainer/models/checks.h"
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/samples/carried_state.h"
@@ -29,6 +30,11 @@ absl::StatusOr<PricedPrograms> ProgramsToDecide(const v1::StoredModel& model,
                            request.models().empty()
                                ? StoredProgram(model.inputs(), stored, request.has_cost_map())
                                : ReadPrograms(request.models(), stored, files, limits));
+  // How the model was trained plays no part now, but how it decides does.
+  v1::CostPrediction deciding = model.provenance().spec().cost_prediction();
+  deciding.clear_training();
+  deciding.clear_evaluation();
+  SOLVENT_RETURN_IF_ERROR(CheckSuitsOracle(deciding, priced.programs));
   Pricing& pricing = priced.pricing;
   if (request.has_cost_map()) {
     SOLVENT_ASSIGN_OR_RETURN(pricing,
@@ -179,6 +185,7 @@ absl::StatusOr<ProblemData> LoadNewSamples(const v1::StoredModel& model,
   const auto& recourse = model.provenance().spec().cost_prediction().models().recourse();
   SOLVENT_RETURN_IF_ERROR(
       FindUncertainty({recourse.begin(), recourse.end()}, /*is_new=*/false, problem));
+  SOLVENT_RETURN_IF_ERROR(CheckTailIsLinear(problem));
   SOLVENT_RETURN_IF_ERROR(FollowCarriedState(model, use, problem));
   return problem;
 }

@@ -37,6 +37,8 @@ v1::TaskSummary Summary(const TaskSource& tasks) {
     if (milp.row_lower(i) == milp.row_upper(i)) task.set_equalities(task.equalities() + 1);
   }
   task.set_nonzeros(milp.matrix().values_size());
+  task.set_quadratic_terms(milp.quadratic().values_size());
+  task.set_oracle(tasks.base()->oracle());
   task.set_varies(tasks.varies());
   return task;
 }

@@ -12,8 +12,8 @@ namespace {
 // has little to tell, and so is given up sooner.
 bool GnnPays(const TaskSource& tasks) {
   const v1::Milp& milp = tasks.base()->milp();
-  const int size = VariableCount(milp) + milp.matrix().values_size();
-  return size < (tasks.varies() ? 1'000'000 : 20'000);
+  const int size = VariableCount(milp) + NonzeroCount(milp);
+  return !milp.has_oracle() && size < (tasks.varies() ? 1'000'000 : 20'000);
 }
 
 // A correction is trained for the mean, and a guard takes the place of any tuning.

@@ -57,8 +57,9 @@ absl::StatusOr<std::vector<Instance>> ReadInstances(const FileSources& sources,
     if (format == Format::kProgram) {
       SOLVENT_ASSIGN_OR_RETURN(ModelFile file, files.ReadModel(source));
       v1::Milp& milp = file.milp;
-      values +=
-          milp.matrix().values_size() + kProgramFeatures * (VariableCount(milp) + RowCount(milp));
+      if (milp.has_oracle())
+        return BadInput(source.name(), " is an oracle, which has no matrix to make a graph of");
+      values += NonzeroCount(milp) + kProgramFeatures * (VariableCount(milp) + RowCount(milp));
       // The task and its graph each hold the program.
       SOLVENT_RETURN_IF_ERROR(Within(source.name(), budget.Hold(milp.SpaceUsedLong(), 3)));
       instances.push_back(ProgramInstance(source.name(), std::move(milp)));

@@ -47,9 +47,9 @@ absl::Status CheckValues(const v1::Carrying& carrying) {
 }  // namespace
 
 absl::Status CheckCarrying(const v1::Carrying& carrying, const v1::Inputs& inputs) {
-  for (const v1::Forecaster& forecaster : carrying.ahead()) {
-    SOLVENT_RETURN_IF_ERROR(Within("ahead", CheckForecaster(forecaster, inputs)));
-    if (forecaster.corrects_forecast()) return BadInput("`ahead` corrects no forecast");
+  for (const v1::Forecast& forecast : carrying.ahead()) {
+    SOLVENT_RETURN_IF_ERROR(Within("ahead", CheckForecast(forecast, inputs)));
+    if (UsesForecast(forecast)) return BadInput("`ahead` corrects no forecast");
   }
   if (std::ranges::count(RulesOf(carrying), carrying.rule(), &CarryRuleKind::rule) == 0)
     return BadInput("it lacks what its rule ", carrying.rule(), " needs");

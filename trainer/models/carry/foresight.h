@@ -15,7 +15,7 @@ class Foresight {
  public:
   // `now` forecasts the samples' own costs. The data set must outlive this.
   Foresight(const Dataset& data, std::span<const int> samples, const CostModel& now,
-            const google::protobuf::RepeatedPtrField<v1::Forecaster>& ahead);
+            const google::protobuf::RepeatedPtrField<v1::Forecast>& ahead);
 
   const Dataset& data() const { return data_; }
   // The sample's own, and those after it.

@@ -36,13 +36,6 @@ absl::StatusOr<v1::Forecaster> FitWhole(const Dataset& data, const TimeFolds& fo
   return whole;
 }
 
-// Each fit holds its own copy of the samples' numbers.
-int FitsAtOnce(const Dataset& data) {
-  constexpr size_t kMostValues = 200'000'000;
-  const size_t fit = kMostValues / (1 + data.features.size() + data.costs.size());
-  return static_cast<int>(std::min<size_t>(AvailableCpus(), std::max<size_t>(fit, 2)));
-}
-
 Path SideFileOf(const JobContext& context, int place, std::string_view suffix = "") {
   return context.directory / kCandidatesFolder / absl::StrCat("forecaster-", place, suffix);
 }
@@ -198,6 +191,12 @@ class Fitter {
 };
 
 }  // namespace
+
+int FitsAtOnce(const Dataset& data) {
+  constexpr size_t kMostValues = 200'000'000;
+  const size_t fit = kMostValues / (1 + data.features.size() + data.costs.size());
+  return static_cast<int>(std::min<size_t>(AvailableCpus(), std::max<size_t>(fit, 2)));
+}
 
 absl::StatusOr<std::vector<FittedForecaster>> FitForecasters(const Dataset& data,
                                                              const TimeFolds& folds,

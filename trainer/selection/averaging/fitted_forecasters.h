@@ -55,6 +55,9 @@ absl::StatusOr<v1::StoredBaselines> FitBaselines(const Dataset& data, const Fitt
 // `forecasters` were fitted from specs that begin with the baselines.
 v1::StoredBaselines BaselinesAmong(std::span<const FittedForecaster> forecasters);
 
+// How many fits may run side by side, given that each holds its own copy of the samples' numbers.
+int FitsAtOnce(const Dataset& data);
+
 }  // namespace solvent
 
 #endif  // SOLVENT_TRAINER_SELECTION_AVERAGING_FITTED_FORECASTERS_H_

@@ -12,8 +12,8 @@
 
 namespace solvent {
 
-// Fits a forecaster for each of the coming periods, from a sample's features to the costs of the
-// sample that many after it.
+// Fits a mixture of forecasters for each of the coming periods, from a sample's features to the
+// costs of the sample that many after it.
 class AheadForecasters {
  public:
   // `weighed` are the job's forecasters, of which those with the most weight are fitted here too.
@@ -27,14 +27,21 @@ class AheadForecasters {
   absl::Status FitToAll(v1::Carrying& carrying);
 
  private:
+  struct Member {
+    // 1 for the next period.
+    size_t lead;
+    ForecasterSpec spec;
+    double weight;
+    Tuning tuning;
+  };
+
   absl::Status Fit(std::span<const int> samples, std::span<const int> held_out,
                    v1::Carrying& carrying);
 
   const Dataset& data_;
   const TimeFolds folds_;
   const FitRequest request_;
-  std::vector<ForecasterSpec> specs_;
-  std::vector<Tuning> tunings_;
+  std::vector<Member> members_;
 };
 
 }  // namespace solvent

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 #include "trainer/evaluation/recourse_batch.h"
 #include "trainer/models/policies/scenarios.h"
@@ -34,7 +35,7 @@ absl::Status PlaySome(const ScenarioSolves& job, const Policy& policy, std::span
     std::optional<std::vector<double>> values =
         has_stages ? recourse.Completed(at) : plans.ValuesOf(i);
     if (!values) continue;
-    const double total = Dot(objective, *values) + cases[i].task->milp().objective_constant();
+    const double total = ObjectiveAt(cases[i].task->milp(), objective, *values);
     // Building and preparing a program take time too, by its size.
     const v1::SolveResult& solve = plans.SolveOf(i);
     played.push_back(

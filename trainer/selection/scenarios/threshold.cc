@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "common/quadratic.h"
 #include "common/status_macros.h"
 #include "trainer/evaluation/tail_measure.h"
 
@@ -18,14 +19,24 @@ HeldOutScenarios WithThreshold(const HeldOutScenarios& scenarios, double thresho
   return scenarios.With(std::move(planning));
 }
 
-absl::StatusOr<std::vector<double>> ObjectivesOf(const ScenarioSolves& job, const Policy& policy,
-                                                 std::span<const int> samples) {
+struct Outcomes {
+  std::vector<double> objectives;
+  // The mean of their quadratic terms.
+  double quadratic = 0;
+};
+
+absl::StatusOr<Outcomes> OutcomesOf(const ScenarioSolves& job, const Policy& policy,
+                                    std::span<const int> samples) {
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<Played> played, Play(job, policy, samples));
   if (played.empty())
     return BadInput("`cvar`: no held-out sample has a plan that its recourse can repair");
-  std::vector<double> objectives(played.size());
-  std::ranges::transform(played, objectives.begin(), &Played::objective);
-  return objectives;
+  Outcomes outcomes;
+  for (const Played& one : played) {
+    outcomes.objectives.push_back(one.objective);
+    outcomes.quadratic +=
+        QuadraticAt(one.where.task->milp(), one.values) / static_cast<double>(played.size());
+  }
+  return outcomes;
 }
 
 double MeanOf(const std::vector<double>& values) {
@@ -40,12 +51,11 @@ absl::StatusOr<HeldOutScenarios> AimAtTail(const ScenarioSolves& job,
                                            std::optional<double> known) {
   if (known) return WithThreshold(scenarios, *known);
   const TailMeasure measure = TailMeasure::Of(job.problem);
-  SOLVENT_ASSIGN_OR_RETURN(const std::vector<double> of_mean,
-                           ObjectivesOf(job, scenarios, samples));
+  SOLVENT_ASSIGN_OR_RETURN(const Outcomes of_mean, OutcomesOf(job, scenarios, samples));
   // The best plans have no worse a tail than those for the mean, and no better a mean. That
   // confines where their tail begins.
-  const double highest = measure.sign * measure.TailMean(of_mean);
-  const double mean = measure.sign * MeanOf(of_mean);
+  const double highest = measure.sign * (measure.TailMean(of_mean.objectives) - of_mean.quadratic);
+  const double mean = measure.sign * (MeanOf(of_mean.objectives) - of_mean.quadratic);
   const double width = (highest - mean) / (1 - measure.share);
 
   double best = highest;
@@ -56,15 +66,16 @@ absl::StatusOr<HeldOutScenarios> AimAtTail(const ScenarioSolves& job,
   const auto bound_at = [&](double place) {
     if (!status.ok()) return 0.0;
     const double threshold = highest - place * width;
-    const absl::StatusOr<std::vector<double>> objectives =
-        ObjectivesOf(job, WithThreshold(scenarios, threshold), samples);
-    status = objectives.status();
+    const absl::StatusOr<Outcomes> outcomes =
+        OutcomesOf(job, WithThreshold(scenarios, threshold), samples);
+    status = outcomes.status();
     if (!status.ok()) return 0.0;
-    if (const double loss = MeanOf(measure.Losses(*objectives)); loss < least) {
+    if (const double loss = MeanOf(measure.Losses(outcomes->objectives)); loss < least) {
       least = loss;
       best = threshold;
     }
-    return MeanOf(measure.Losses(*objectives, threshold));
+    return MeanOf(
+        measure.Losses(outcomes->objectives, threshold + measure.sign * outcomes->quadratic));
   };
   constexpr int kBits = 7;
   std::uintmax_t rounds = 8;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "common/quadratic.h"
 
 namespace solvent {
 namespace {
@@ -128,6 +129,8 @@ int OpenProgram::AddPeriod(const Program& next) {
   const int first = VariableCount(milp_);
   for (int j = 0; j < VariableCount(milp); ++j)
     Add(milp.variable_lower(j), milp.variable_upper(j), milp.integer(j), next.objective[j]);
+  ForEachProduct(
+      milp, [&](int i, int j, double value) { AddProduct(first + i, first + j, value, milp_); });
   AddRowsOf(milp, first);
   for (size_t i = 0; i < carried_.size(); ++i) {
     if (const Place& place = carried_[i].place; place.row < 0) {

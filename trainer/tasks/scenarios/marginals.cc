@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/cost_map.h"
+#include "common/quadratic.h"
 
 namespace solvent {
 
@@ -11,7 +12,7 @@ std::vector<double> Marginals(const Program& program, const Stages& stages, Doub
   using Field = Place::Field;
   const v1::Milp& milp = program.task->milp();
   const double sign = MinimizingSign(milp);
-  std::vector<double> reduced_costs = program.objective;
+  std::vector<double> reduced_costs = GradientAt(milp, program.objective, point);
   for (int row = 0; row < RowCount(milp); ++row) {
     ForEachEntry(milp.matrix(), row,
                  [&](int j, double value) { reduced_costs[j] -= value * duals[row]; });

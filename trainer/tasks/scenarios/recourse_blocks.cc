@@ -1,6 +1,7 @@
 #include "trainer/tasks/scenarios/recourse_blocks.h"
 
 #include "common/disjoint_sets.h"
+#include "common/quadratic.h"
 
 namespace solvent {
 
@@ -22,6 +23,9 @@ std::vector<RecourseBlock> FindBlocks(const v1::Task& task, const Stages& stages
       if (stages.is_recourse[j]) sets.Join(j, first_row + row);
     });
   }
+  ForEachProduct(milp, [&](int i, int j, double) {
+    if (stages.is_recourse[i] && stages.is_recourse[j]) sets.Join(i, j);
+  });
   const v1::SparseMatrix& multipliers = task.cost_map().multipliers();
   for (const int j : stages.recourse) {
     if (j + 1 < multipliers.row_starts_size())
@@ -49,6 +53,12 @@ std::vector<RecourseBlock> FindBlocks(const v1::Task& task, const Stages& stages
     if (DependsOnOutcome(milp, stages, row)) block_of(first_row + row).rows.push_back(row);
   }
   for (int k = 0; k < costs; ++k) block_of(first_cost + k).costs.push_back(k);
+  int product = 0;
+  ForEachProduct(milp, [&](int i, int j, double) {
+    if (stages.is_recourse[i] || stages.is_recourse[j])
+      block_of(stages.is_recourse[i] ? i : j).products.push_back(product);
+    ++product;
+  });
   return blocks;
 }
 

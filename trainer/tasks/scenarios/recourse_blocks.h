@@ -7,12 +7,14 @@
 
 namespace solvent {
 
-// A part of a task's recourse that shares no row and no cost with any other. Once the commitments
-// are fixed, its best recourse depends on its own costs alone. All three lists rise.
+// A part of a task's recourse that shares no row, cost or quadratic term with any other. Once the
+// commitments are fixed, its best recourse depends on its own costs alone. All the lists rise.
 struct RecourseBlock {
   std::vector<int> variables;
   std::vector<int> rows;
   std::vector<int> costs;
+  // The quadratic terms that have one of its variables.
+  std::vector<int> products;
 };
 
 // Whether a row is uncertain or has a recourse variable, so that each scenario has its own.

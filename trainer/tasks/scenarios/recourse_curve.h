@@ -17,22 +17,25 @@ class RecourseCurve {
   bool Add(const v1::Milp& milp, Doubles objective, const Stages& stages,
            const RecourseBlock& block, double chance);
 
-  // Adds the row, and a variable for each straight piece of the curve, to a program that begins
+  // Adds the row, and a variable for each piece of the curve, to a program that begins
   // with the task's variables. It adds nothing if no scenario was added.
   void AddTo(v1::Milp& milp, std::vector<double>& objective) &&;
 
  private:
   struct Kink {
     double at;
-    // How much the slope rises there.
+    // How much the slope rises there, and how much its own rate of rise does.
     double rise;
+    double bend = 0;
   };
 
   // The curve's argument is the sum of these, negated: it is what the recourse has to make up.
   std::vector<Term> committed_;
-  // The straight line that the curve follows before its first kink, as a cost to minimize.
+  // The line or parabola that the curve follows before its first kink, as a cost to minimize: its
+  // value, its slope and the rate at which that rises, all at zero.
   double intercept_ = 0;
   double slope_ = 0;
+  double curvature_ = 0;
   std::vector<Kink> kinks_;
   // Beyond these, some scenario has no recourse.
   double least_ = -kInfinity;

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/quadratic.h"
 #include "trainer/tasks/scenarios/recourse_blocks.h"
 
 namespace solvent {
 namespace {
 
-void AddScenario(const Program& scenario, const Stages& stages, v1::Milp& all,
+void AddScenario(const Program& scenario, const Stages& stages, double chance, v1::Milp& all,
                  std::vector<double>& objective) {
   const v1::Milp& milp = scenario.task->milp();
   std::vector<int> columns(VariableCount(milp));
@@ -24,6 +25,10 @@ void AddScenario(const Program& scenario, const Stages& stages, v1::Milp& all,
     all.set_variable_lower(j, std::max(all.variable_lower(j), milp.variable_lower(j)));
     all.set_variable_upper(j, std::min(all.variable_upper(j), milp.variable_upper(j)));
   }
+  ForEachProduct(milp, [&](int i, int j, double value) {
+    if (stages.is_recourse[i] || stages.is_recourse[j])
+      AddProduct(columns[i], columns[j], chance * value, all);
+  });
   std::vector<Term> terms;
   for (int row = 0; row < RowCount(milp); ++row) {
     if (!DependsOnOutcome(milp, stages, row)) continue;
@@ -47,8 +52,13 @@ Program ScenarioProgram(const v1::Task& task, const Stages& stages,
   milp.clear_variable_names();
   milp.clear_row_names();
   std::vector<double> objective = std::move(first.objective);
+  const double chance = 1 / static_cast<double>(count);
+  milp.clear_quadratic();
+  ForEachProduct(task.milp(), [&](int i, int j, double value) {
+    AddProduct(i, j, stages.is_recourse[i] || stages.is_recourse[j] ? chance * value : value, milp);
+  });
   for (size_t s = 1; s < count; ++s) {
-    AddScenario(PredictedProgram(task, stages, scenarios[s]), stages, milp, objective);
+    AddScenario(PredictedProgram(task, stages, scenarios[s]), stages, chance, milp, objective);
   }
   for (double& coefficient : objective) coefficient /= static_cast<double>(count);
   return {Share(std::move(all)), std::move(objective)};
@@ -69,6 +79,9 @@ std::vector<double> MeanOverScenarios(const Stages& stages, Doubles point) {
 ScenarioSize SizeOfScenario(const v1::Milp& milp, const Stages& stages) {
   ScenarioSize size{.numbers = std::ssize(stages.recourse)};
   for (const int j : stages.recourse) size.integers += milp.integer(j) ? 1 : 0;
+  ForEachProduct(milp, [&](int i, int j, double) {
+    size.numbers += stages.is_recourse[i] || stages.is_recourse[j] ? 1 : 0;
+  });
   for (int row = 0; row < RowCount(milp); ++row) {
     if (DependsOnOutcome(milp, stages, row))
       size.numbers += 1 + milp.matrix().row_starts(row + 1) - milp.matrix().row_starts(row);

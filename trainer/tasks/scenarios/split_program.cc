@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/disjoint_sets.h"
+#include "common/quadratic.h"
 
 namespace solvent {
 namespace {
@@ -51,7 +52,8 @@ Program UnderOwnObjective(v1::Milp milp) {
 
 std::optional<SplitProgram> SplitProgram::Of(Program whole, int commitments, bool relax) {
   const auto& integer = whole.task->milp().integer();
-  if (!relax && std::count(integer.begin() + commitments, integer.end(), true) > 0)
+  if (HasQuadratic(whole.task->milp()) ||
+      (!relax && std::count(integer.begin() + commitments, integer.end(), true) > 0))
     return std::nullopt;
   SplitProgram split(std::move(whole), commitments);
   if (split.part_count() < 2) return std::nullopt;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "common/quadratic.h"
 #include "trainer/tasks/scenarios/recourse_curve.h"
 
 namespace solvent {
@@ -50,6 +51,9 @@ class Builder {
         AddVariable(milp().variable_lower(j), milp().variable_upper(j), milp().integer(j), 0, all_);
       }
     }
+    ForEachProduct(milp(), [&](int i, int j, double value) {
+      if (!stages_.is_recourse[i] && !stages_.is_recourse[j]) AddProduct(i, j, value, all_);
+    });
     for (int row = 0; row < RowCount(milp()); ++row) {
       if (!DependsOnOutcome(milp(), stages_, row)) AddRow(row);
     }
@@ -81,6 +85,10 @@ class Builder {
       objective_.push_back(weight * own_objective_[j]);
     }
     for (const int row : block.rows) AddRow(row);
+    const v1::QuadraticTerms& terms = milp().quadratic();
+    for (const int k : block.products)
+      AddProduct(columns_[terms.firsts(k)], columns_[terms.seconds(k)], weight * terms.values(k),
+                 all_);
   }
 
   void AddForMean(std::span<const WeightedScenario> scenarios) {
@@ -98,7 +106,8 @@ class Builder {
     for (RecourseCurve& curve : curves) std::move(curve).AddTo(all_, objective_);
   }
 
-  // Each scenario has a variable for how far its loss passes the threshold.
+  // Each scenario has a variable for how far its loss passes the threshold. Quadratic terms are the
+  // same in all of them, and count in full beside that.
   void AddForTail(std::span<const WeightedScenario> scenarios, const TailAim& tail) {
     const double mean_weight = std::max(1 - tail.weight, kLeastMeanWeight);
     const double sign = MinimizingSign(milp());

@@ -22,7 +22,8 @@ struct TailAim {
   // The tail's share of all outcomes, and the weight of its mean beside that of all.
   double share = 0;
   double weight = 0;
-  // The loss at which it begins. A loss is an objective to minimize.
+  // The loss at which it begins. A loss is an objective to minimize, without its quadratic terms,
+  // none of which may have a recourse variable.
   double threshold = 0;
 };
 

@@ -1,4 +1,5 @@
-{{/* Each helper takes (list $ PART), where PART is "trainer" or "worker". */}}
+{{/* Each helper takes (list $ PART), where PART is "trainer" or "worker". An oracle's part is
+oracle-NAME, and the helpers for its pod take (list $ VALUES PART). */}}
 
 {{- define "solvent.selector" -}}
 app.kubernetes.io/name: solvent
@@ -21,9 +22,10 @@ prometheus.io/scrape: "true"
 prometheus.io/port: "9464"
 {{- end }}
 
-{{/* The fields that both pods have. */}}
+{{/* The fields that all pods have. */}}
 {{- define "solvent.pod" -}}
 {{- $values := (first .).Values -}}
+{{- $own := get $values (last .) | default (index . 1) -}}
 automountServiceAccountToken: false
 enableServiceLinks: false
 securityContext:
@@ -35,25 +37,30 @@ securityContext:
 {{- with $values.image.pullSecrets }}
 imagePullSecrets: {{- toYaml . | nindent 2 }}
 {{- end }}
-{{- range $field, $value := pick (get $values (last .)) "nodeSelector" "tolerations" "affinity" }}
+{{- range $field, $value := pick $own "nodeSelector" "tolerations" "affinity" }}
 {{- with $value }}
 {{ $field }}: {{- toYaml . | nindent 2 }}
 {{- end }}
 {{- end }}
 {{- end }}
 
-{{/* The fields that both containers have. */}}
+{{/* The fields that all containers have. */}}
 {{- define "solvent.container" -}}
 {{- $root := first . -}}
 {{- $image := $root.Values.image -}}
+{{- $own := get $root.Values (last .) | default (index . 1) -}}
 {{- $name := printf "solvent-%s" (last .) -}}
 {{- if and (eq (last .) "trainer") $root.Values.trainer.gpu.enabled -}}
 {{- $name = "solvent-trainer-cuda" -}}
 {{- end -}}
 name: {{ last . }}
+{{- if $own.image }}
+image: {{ quote $own.image }}
+{{- else }}
 image: "{{ with $image.registry }}{{ trimSuffix "/" . }}/{{ end }}{{ $name }}:{{ $image.tag | default $root.Chart.AppVersion }}"
+{{- end }}
 imagePullPolicy: {{ $image.pullPolicy }}
-args: {{ (get $root.Values (last .)).args | default list | toStrings | toJson }}
+args: {{ $own.args | default list | toStrings | toJson }}
 securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true

@@ -25,6 +25,10 @@ spec:
     - to:
         - podSelector:
             matchLabels: {{- include "solvent.selector" $worker | nindent 14 }}
+        {{- range $name, $_ := .Values.oracles }}
+        - podSelector:
+            matchLabels: {{- include "solvent.selector" (list $ (printf "oracle-%s" $name)) | nindent 14 }}
+        {{- end }}
       ports: [{port: 50052}]
     - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
 ---

@@ -27,7 +27,7 @@ spec:
       containers:
         - {{- include "solvent.container" $part | nindent 10 }}
           env:
-            - {name: SOLVENT_WORKERS, value: "{{ .Release.Name }}-worker:50052"}
+            - {name: SOLVENT_WORKERS, value: "{{ .Release.Name }}-worker:50052{{ range $name, $_ := .Values.oracles }},{{ $.Release.Name }}-oracle-{{ $name }}:50052{{ end }}"}
             - {name: SOLVENT_DEVICE, value: {{ ternary "cuda" "cpu" $trainer.gpu.enabled }}}
             # For `kubectl exec ... -- solvent`.
             - {name: SOLVENT_TRAINER, value: "localhost:50051"}
