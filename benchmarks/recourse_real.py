@@ -79,21 +79,40 @@ def tuning(case: str, runs: list[Trained]) -> Row:
     )
 
 
-def generation(folder: Path) -> Iterator[Row]:
-    model, table = folder / "schedule.lp", folder / "history.csv.gz"
-    flags = [*UNCERTAIN, "--recourse", "r_*"]
-    runs = train(model, table, *flags)
+def exact_losses(runs: list[Trained], table: Path) -> list[float]:
+    """Those of generation schedules, with squares and not chords."""
     demands = tested_demands(table).to_numpy()
     losses = []
     for one in runs:
         short = demands - one.values([f"gen_{hour:02}" for hour in range(24)])
         by_hour = 50 * short.clip(0) + 0.5 * (-short).clip(0) + 0.5 * short**2
         losses.append(float(by_hour.sum(axis=1).mean()))
+    return losses
+
+
+def with_squares(folder: Path, flags: list[str], chords: list[Trained]) -> Iterator[Row]:
+    table = folder / "history.csv.gz"
+    runs = train(folder / "schedule-quadratic.lp", table, *flags)
+    losses, most = exact_losses(runs, table), statistics.fmean(exact_losses(chords, table))
+    reported = [one.result["mean_objective"] for one in runs]
+    agrees = bool(np.allclose(reported, losses, rtol=1e-6))
+    work, detail = "Generation with quadratic terms", described(losses, runs)
+    yield Row(work, statistics.fmean(losses), "a day", detail, "at most", most, sound=agrees)
+    ratio = sum(one.seconds for one in runs) / sum(one.seconds for one in chords)
+    yield Row("That job's CPU", ratio, "times that with chords", "", "at most", 2)
+
+
+def generation(folder: Path) -> Iterator[Row]:
+    model, table = folder / "schedule.lp", folder / "history.csv.gz"
+    flags = [*UNCERTAIN, "--recourse", "r_*"]
+    runs = train(model, table, *flags)
+    losses = exact_losses(runs, table)
     loss = statistics.fmean(losses)
     yield Row(
         "Generation, by the exact loss", loss, "a day", described(losses, runs), "at most", 3.25
     )
     yield tuning("Generation", runs)
+    yield from with_squares(folder, flags, runs)
     with Cluster() as scratch:
         before = common.earlier_seconds(
             "train", "--model", model, "--data", table, *flags, "--state", scratch.state
@@ -102,7 +121,7 @@ def generation(folder: Path) -> Iterator[Row]:
         seconds = statistics.fmean(one.seconds for one in runs)
         detail = f"{seconds:.0f} s against {before:.0f}"
         yield Row(
-            "That job's CPU", seconds / before, "times the earlier build's", detail, "at most", 1
+            "Chords' CPU", seconds / before, "times the earlier build's", detail, "at most", 1
         )
 
 

@@ -10,7 +10,7 @@ import solvent
 
 ASSETS = ["banks", "energy", "food", "health", "metals", "software"]
 # Returns are in percent a week, and holdings are shares of the whole.
-RISK_AVERSION = 0.15
+RISK_AVERSION = 0.5
 FEE = 0.25
 BETAS = np.linspace(0.6, 1.4, len(ASSETS))
 COVARIANCE = np.outer(BETAS, BETAS) + 1.5 * np.eye(len(ASSETS))
@@ -56,6 +56,8 @@ def main() -> None:
     with solvent.Client() as client:
         model = client.train(program(), table[:-1], carry={"hold_*": "rhs:held_*"})
         print(model.verdict)
+        tested = table[:-1].tail(len(model.tested())).filter(like="hold_").to_numpy()
+        print(f"Equal shares would have {tested.mean() - RISK_AVERSION * COVARIANCE.mean():.3f}.")
         held = {f"rhs:held_{asset}": float(asset == "food") for asset in ASSETS}
         (now,) = model.predict(table[-1:].filter(regex="week|signal").assign(**held))
         print("from all in food, hold:", {a: round(now.values[f"hold_{a}"], 3) for a in ASSETS})

@@ -1,4 +1,4 @@
-# PyEPO and OR-Tools come on top, from PyPI: see benchmarks/requirements.txt.
+# PyEPO, OR-Tools and cvxpylayers come on top, from PyPI: see benchmarks/requirements.txt.
 channels:
   - conda-forge
 dependencies:

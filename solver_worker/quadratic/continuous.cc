@@ -47,7 +47,7 @@ class ByColumns {
 class Osqp {
  public:
   // It runs this many iterations at a time, and then looks at the limits.
-  static constexpr int kIterations = 50;
+  static constexpr int kIterations = 75;
 
   explicit Osqp(const ConvexProgram& program) : program_(program) {
     OSQPSettings settings;
@@ -56,7 +56,7 @@ class Osqp {
     settings.scaling = 0;
     settings.max_iter = kIterations;
     settings.adaptive_rho = OSQP_ADAPTIVE_RHO_UPDATE_ITERATIONS;
-    settings.adaptive_rho_interval = kIterations / 2;
+    settings.adaptive_rho_interval = kIterations / 3;
     settings.eps_abs = 0;
     settings.eps_rel = 1e-6;
     // Its usual tolerances take some programs with an optimum for unbounded, in so few iterations.

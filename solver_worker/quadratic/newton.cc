@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "common/symmetric_system.h"
@@ -12,9 +14,10 @@ namespace {
 
 constexpr int kMostRounds = 25;
 constexpr int kMostSteps = 200;
-// The penalty on a broken constraint, and the inverse of that on a move, in units of the guess's
-// slopes over its values. They start soft, so that a step can cross many sides.
-constexpr double kFirstStiffness = 1e2;
+// The penalty on a broken constraint, in units of the guess's slopes over its values. It starts
+// soft and rises tenfold a round, so that a step can cross many sides. That on a move falls as it
+// rises.
+constexpr double kFirstStiffness = 10;
 constexpr double kLastStiffness = 1e7;
 
 std::vector<SymmetricSystem::Entry> KktEntries(const ConvexProgram& program) {
@@ -55,7 +58,7 @@ class Newton {
       const double unit = std::ldexp(
           1.0, std::ilogb(slope) - std::ilogb(std::max(LargestMagnitude(guess_.x), 1e-3)));
       if (std::exchange(penalty_, unit * stiffness) != penalty_) sides_.clear();
-      anchoring_ = unit / std::min(10 * stiffness, kLastStiffness);
+      anchoring_ = unit / std::min(1000 * stiffness, kLastStiffness);
       if (!Minimize()) return false;
       PrimalDual snapped = guess_;
       program_.Snap(snapped);
@@ -63,7 +66,7 @@ class Newton {
         guess_ = std::move(snapped);
         return true;
       }
-      stiffness = std::min(100 * stiffness, kLastStiffness);
+      stiffness = std::min(10 * stiffness, kLastStiffness);
     }
     return false;
   }
@@ -153,9 +156,12 @@ class Newton {
       if (enters > 0 && enters < leaves) bends.emplace_back(enters, -weight);
       if (leaves > 0 && enters < leaves && leaves < kInfinity) bends.emplace_back(leaves, weight);
     }
-    std::ranges::sort(bends);
+    // Most steps end after a few of the bends.
+    std::ranges::make_heap(bends, std::greater());
     double length = 0;
-    for (const auto& [at, change] : bends) {
+    for (; !bends.empty(); bends.pop_back()) {
+      std::ranges::pop_heap(bends, std::greater());
+      const auto [at, change] = bends.back();
       if (slope + curvature * (at - length) >= 0) break;
       slope += curvature * (at - std::exchange(length, at));
       curvature = std::max(curvature + change, least);

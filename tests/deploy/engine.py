@@ -13,6 +13,7 @@ from scripts.programs import ROOT
 
 TOOLS = Path(os.environ["SOLVENT_PREFIX"]) / "bin"
 BASE_IMAGE = os.environ.get("SOLVENT_BASE_IMAGE") or "debian:bookworm-slim"
+PYTHON_IMAGE = os.environ.get("SOLVENT_PYTHON_IMAGE") or "python:3.12-slim"
 # Apart from the images of `docker compose up`.
 TAG = "test"
 BUILDER_IMAGE = f"solvent-builder:{TAG}"

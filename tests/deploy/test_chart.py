@@ -58,7 +58,7 @@ def install(cluster, tmp_path):
             for item in json.loads(listed)["items"]
         }
         # No controller runs here, and a pod is checked more strictly than its template.
-        for part in ("trainer", "worker"):
+        for part in ("trainer", "worker", *(f"oracle-{one}" for one in values.get("oracles", {}))):
             spec = objects[f"Deployment/one-{part}"]["template"]["spec"]
             pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": part}, "spec": spec}
             kubectl("create", "--dry-run=server", "-f", "-", input=json.dumps(pod))
@@ -135,6 +135,23 @@ def test_every_option(install):
     adapter = (ROOT / "deploy/helm/prometheus-adapter.yml").read_text()
     assert f"as: {metric['object']['metric']['name']}\n" in adapter
     assert "ingress" not in objects["NetworkPolicy/one-trainer"]
+
+
+def test_an_oracle_runs_beside_the_workers_under_their_guards(install):
+    licence = {"name": "LICENCE_SERVER", "value": "licences"}
+    tour = {"image": "team/tour:1", "replicas": 3, "env": [licence]}
+    objects = install(EVERYTHING | {"oracles": {"tour": tour}})
+    assert pod_of(objects, "trainer")[2]["SOLVENT_WORKERS"] == (
+        "one-worker:50052,one-oracle-tour:50052"
+    )
+    _, container, variables = pod_of(objects, "oracle-tour")
+    assert (container["image"], variables["LICENCE_SERVER"]) == ("team/tour:1", "licences")
+    assert {"SOLVENT_TLS_CLIENT_CA", "SOLVENT_TOKEN_FILE"} <= set(variables)
+    deployment = objects["Deployment/one-oracle-tour"]
+    assert deployment["replicas"] == 3
+    labels = deployment["template"]["metadata"]["labels"]
+    assert objects["Service/one-oracle-tour"]["selector"] == labels
+    assert objects["NetworkPolicy/one-oracle-tour"]["podSelector"]["matchLabels"] == labels
 
 
 def test_a_fixed_pool_with_no_quota(install):

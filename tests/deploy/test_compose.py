@@ -1,6 +1,7 @@
 """The committed Compose file and its overrides, on a real engine."""
 
 import json
+import os
 import shutil
 import time
 import urllib.parse
@@ -12,6 +13,7 @@ import pytest
 from scripts.programs import ROOT
 from tests.deploy.engine import (
     BASE_IMAGE,
+    PYTHON_IMAGE,
     TAG,
     TOOLS,
     WORKER_IMAGE,
@@ -148,6 +150,27 @@ def test_tls_and_a_token(tmp_path):
         own_trainer = ["--workers", "worker:50052", "--worker-tls-ca", "/run/secrets/ca.crt"]
         client = ["run", "--rm", "--entrypoint", "solvent", "solvent", *QUICK_JOB, *own_trainer]
         assert "token is missing or wrong" in stack.compose(*client, check=False).stderr
+
+
+def test_an_oracles_image_works_beside_the_workers(tmp_path):
+    image = f"solvent-delivery:{TAG}"
+    build = ["build", "--load", "--tag", image, "--build-arg", f"BASE_IMAGE={PYTHON_IMAGE}"]
+    run(TOOLS / "docker-buildx", *build, "--file", ROOT / "examples/delivery/Dockerfile", ROOT)
+    export = (
+        "import sys; sys.path.append('/src/examples/delivery'); from tour import *;"
+        "solvent.Oracle(shortest_tour, variable_names=NAMES).save('tour.oracle');"
+        "history(20).to_csv('days.csv', index=False)"
+    )
+    here = ["--user", os.getuid(), "--volume", f"{tmp_path}:/files", "--workdir", "/files"]
+    docker("run", "--rm", *here, "--entrypoint", "python", image, "-c", export)
+    variables = {"SOLVENT_ORACLE_IMAGE": image, "SOLVENT_SECRETS": tmp_path / "secrets"}
+    with Stack("tls", "oracle", "oracle-tls", SOLVENT_FILES=tmp_path, **variables) as stack:
+        run(ROOT / "deploy/make-secrets.sh", env=stack.environment)
+        stack.up()
+        files = ["--model", "tour.oracle", "--data", "days.csv"]
+        result = stack.solvent("train", *files, "--recipe", "linear", "--epochs", 1)
+        assert result["state"] == "SUCCEEDED"
+        assert stack.solvent(*QUICK_JOB)["state"] == "SUCCEEDED"
 
 
 def test_prometheus_answers_the_dashboard_and_the_autoscaler(tmp_path):

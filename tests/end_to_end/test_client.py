@@ -233,7 +233,8 @@ def test_certificates_and_tokens(solvent, cluster, knapsack, keys):  # noqa: F81
 def test_the_manuals_examples_run(site, tmp_path):
     shutil.copytree(ROOT / "examples/tutorial", tmp_path, dirs_exist_ok=True)
     pages = "".join(
-        (ROOT / "docs/guides" / name).read_text() for name in ("python.md", "pytorch.md")
+        (ROOT / "docs/guides" / name).read_text()
+        for name in ("python.md", "pytorch.md", "oracles.md")
     )
     script = "".join(re.findall(r"```python\n(.*?)```", pages, re.S))
     variables = user_variables(site, tmp_path)

@@ -36,6 +36,17 @@ def refused():
 
 
 @pytest.fixture
+def has_the_squares(client):
+    """For tasks that minimize (x - 3)^2 + (x - y)^2 + y^2 less its constant, over [0, 9]."""
+
+    def check(*tasks):
+        for task in tasks:
+            assert client.solve(task).values[0] == pytest.approx([2, 1]), task
+
+    return check
+
+
+@pytest.fixture
 def trains_as_its_file_does(client):
     """For the model of export.py, which has written plan.lp."""
 

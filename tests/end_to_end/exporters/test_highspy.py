@@ -46,6 +46,17 @@ def test_blended_objectives_are_solved_as_highs_solves_them(optimum, weights, be
     assert optimum(model) == model.getObjectiveValue() == best
 
 
+def test_a_hessian_is_read_from_the_model_and_its_files(has_the_squares):
+    model = highspy.Highs()
+    for cost in (-6, 0):
+        model.addVariable(0, 9, cost)
+    triangular = highspy.HessianFormat.kTriangular.value
+    model.passHessian(2, 3, triangular, [0, 2, 3], [0, 1, 1], [4.0, -2.0, 4.0])
+    for name in ("squares.lp", "squares.mps"):
+        model.writeModel(name)
+    has_the_squares(model, "squares.lp", "squares.mps")
+
+
 def test_what_is_no_single_linear_program_is_refused(refused):
     model = with_objectives(1, 1)
     model.setOptionValue("blend_multi_objectives", False)
@@ -53,9 +64,6 @@ def test_what_is_no_single_linear_program_is_refused(refused):
     model = small()
     model.changeColIntegrality(0, highspy.HighsVarType.kSemiContinuous)
     refused(model, "semi-continuous variable x0")
-    model = small()
-    model.passHessian(2, 1, highspy.HessianFormat.kTriangular.value, [0, 1, 1], [0], [-1.0])
-    refused(model, "quadratic")
     model = small()
     model.setOptionValue("solve_relaxation", True)
     refused(model, "solve_relaxation")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import export
 import linopy
 import pandas as pd
@@ -62,10 +64,17 @@ def test_a_solved_model_is_read_as_before():
     assert solvent.as_program(model).milp == before
 
 
+def test_a_quadratic_objective_is_read_from_the_model_and_its_files(has_the_squares):
+    model = linopy.Model()
+    x, y = (model.add_variables(0, 9, name=name) for name in "xy")
+    model.add_constraints(x + y <= 20)
+    model.add_objective(2 * x * x - 2 * x * y + 2 * y * y - 6 * x)
+    for name in ("squares.lp", "squares.mps"):
+        model.to_file(Path(name))
+    has_the_squares(model, "squares.lp", "squares.mps")
+
+
 def test_what_is_not_known_is_refused(refused):
-    model, ship = small()
-    model.add_objective((ship * ship).sum(), overwrite=True)
-    refused(model, "quadratic")
     model, ship = small()
     ship.attrs["cone"] = "second order"
     refused(model, "'cone' in the data of ship")

@@ -162,9 +162,20 @@ def test_suffixes_that_add_to_the_program_are_refused(optimum, refused):
     refused(m, "Suffix sosno")
 
 
+def test_a_quadratic_objective_is_read_from_the_model_and_its_files(has_the_squares):
+    m = pyo.ConcreteModel()
+    m.x, m.y = pyo.Var(bounds=(0, 9)), pyo.Var(bounds=(0, 9))
+    m.room = pyo.Constraint(expr=m.x + m.y <= 20)
+    m.cost = pyo.Objective(expr=(m.x - 3) ** 2 + (m.x - m.y) * (m.x - m.y) + 2 * m.y**2 / 2 - 9)
+    for name in ("squares.lp", "squares.mps"):
+        m.write(name)
+    has_the_squares(m, "squares.lp", "squares.mps")
+
+
 def test_what_is_not_linear_is_refused(refused):
     for part, words in [
-        (lambda m: pyo.Constraint(expr=m.x * m.x <= 1), "nonlinear expression in part"),
+        (lambda m: pyo.Constraint(expr=m.x * m.x <= 1), "the quadratic row part"),
+        (lambda m: pyo.Constraint(expr=m.x**3 <= 1), "nonlinear expression in part"),
         (lambda m: pyo.Constraint(expr=m.f / m.x <= 1), "nonlinear expression in part"),
         (lambda m: pyo.Constraint(expr=abs(m.x) <= 1), "nonlinear expression in part"),
         (lambda m: pyo.Constraint(expr=np.nan * m.x <= 1), "coefficient of x in part is nan"),

@@ -169,7 +169,7 @@ TEST(RecourseLearnerTest, NeitherWorkersNorResumesChangeTheWeights) {
 TEST(QuadraticTaskTest, NeitherWorkersNorResumesChangeTheWeights) {
   std::string table = "x,a,b\\n";
   for (int i = 0; i < 30; ++i)
-    absl::StrAppend(&table, std::sin(i), ",", std::sin(i), ",", i % 3 / 4.0, "\\n");
+    absl::StrAppend(&table, std::sin(i), ",", std::sin(i + 0.5), ",", i % 3 / 4.0, "\\n");
   for (const std::string_view loss : {kExactRegretLoss, kSpoPlusLoss}) {
     const CostJob loaded = *Load(absl::StrCat(
         R"(models { files { name: 'm.lp' text: 'min\n [ 2 a^2 + a*b + 2 b^2 ]\nst\n all: a + b = 1\nend' } })",

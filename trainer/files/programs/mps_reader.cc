@@ -147,6 +147,7 @@ class MpsReader {
     if (!absl::StripAsciiWhitespace(text).empty())
       program_.notes.push_back(
           absl::StrCat("the text after ENDATA, on line ", line_, ", is not read"));
+    SOLVENT_RETURN_IF_ERROR(CheckLateColumns());
     SOLVENT_RETURN_IF_ERROR(FinishRows());
     FinishColumns();
     SOLVENT_RETURN_IF_ERROR(std::move(hessian_).MoveTo(program_));
@@ -172,6 +173,9 @@ class MpsReader {
     std::optional<double> lower;
     std::optional<double> upper;
     bool is_binary = false;
+    bool has_square = false;
+    // If COLUMNS lacks it, the line that first names it.
+    int late_line = 0;
   };
 
   absl::Status ReadLine(std::string_view line) {
@@ -393,7 +397,7 @@ class MpsReader {
     const size_t at = has_set ? 2 : 1;
     SOLVENT_ASSIGN_OR_RETURN(const double value,
                              at + 1 < fields.size() ? MpsNumber(fields[at + 1]) : 0.0);
-    SOLVENT_ASSIGN_OR_RETURN(const int index, ColumnNamed(fields[at]));
+    const int index = ColumnNamed(fields[at]);
 
     ColumnState& column = columns_[index];
     bool conflicts = false;
@@ -411,22 +415,41 @@ class MpsReader {
     return CheckSides(column.lower.value_or(0), column.upper.value_or(0));
   }
 
-  absl::StatusOr<int> ColumnNamed(std::string_view name) const {
-    const auto found = column_indices_.find(name);
-    if (found == column_indices_.end()) return BadInput("COLUMNS has no column ", Quote(name));
+  int ColumnNamed(std::string_view name) {
+    const auto [found, is_new] = column_indices_.try_emplace(name, columns_.size());
+    if (is_new) {
+      program_.variables.push_back({.name = name});
+      columns_.push_back({.late_line = line_});
+    }
     return found->second;
   }
 
   absl::Status ReadProducts(const Fields& fields) {
     if (fields.size() != 3 && fields.size() != 5)
       return BadInput("a quadratic term has two columns and a number");
-    SOLVENT_ASSIGN_OR_RETURN(const int first, ColumnNamed(fields[0]));
+    const int first = ColumnNamed(fields[0]);
     for (size_t at = 1; at < fields.size(); at += 2) {
-      SOLVENT_ASSIGN_OR_RETURN(const int second, ColumnNamed(fields[at]));
+      const int second = ColumnNamed(fields[at]);
+      columns_[first].has_square |= first == second;
       SOLVENT_ASSIGN_OR_RETURN(const double value, MpsNumber(fields[at + 1]));
       SOLVENT_RETURN_IF_ERROR(CheckCoefficient(value, /*in_objective=*/false));
       hessian_.Add(first, second, value, line_, section_ == MpsSection::kWholeMatrix);
     }
+    return absl::OkStatus();
+  }
+
+  // HiGHS leaves a variable out of COLUMNS if it is only in quadratic terms. Any other name that is
+  // missing there is a slip.
+  absl::Status CheckLateColumns() {
+    std::vector<std::string> late;
+    for (size_t j = 0; j < columns_.size(); ++j) {
+      if (columns_[j].late_line == 0) continue;
+      late.emplace_back(program_.variables[j].name);
+      if (columns_[j].has_square) continue;
+      line_ = columns_[j].late_line;
+      return BadInput("line ", line_, ": COLUMNS has no column ", Quote(late.back()));
+    }
+    program_.NoteNames("these are not in COLUMNS, and are new variables with a square", late);
     return absl::OkStatus();
   }
 

@@ -15,11 +15,10 @@ namespace {
 
 // With the sample's own they make a week of days.
 constexpr int kPeriodsAhead = 6;
-
-int Env(const char* name, int otherwise) {
-  const char* v = getenv(name);
-  return v ? atoi(v) : otherwise;
-}
+// A plan follows the difference between the periods' forecasts, in which one forecaster's quirks
+// would pass for news. More than these gained nothing.
+constexpr size_t kForecastersOfNext = 4;
+constexpr size_t kRidgesOfLater = 3;
 
 struct WeighedSpec {
   ForecasterSpec spec;
@@ -74,9 +73,10 @@ AheadForecasters::AheadForecasters(const Dataset& data, std::span<const v1::Cand
     : data_(data), folds_(MakeTimeFolds(data)), request_(std::move(request)) {
   for (size_t lead = 1; lead <= kPeriodsAhead; ++lead) {
     // What is carried is worth most to the next period, so only that one gets slow forecasters.
+    const bool is_next = lead == 1;
     for (auto& [spec, weight] :
-         HeaviestSpecs(data, weighed, lead == 1 ? Env("K1", 1) : Env("K2", 1),
-                       /*ridge_alone=*/lead > Env("SLOW", 1)))
+         HeaviestSpecs(data, weighed, is_next ? kForecastersOfNext : kRidgesOfLater,
+                       /*ridge_alone=*/!is_next))
       members_.push_back({lead, std::move(spec), weight});
   }
 }
