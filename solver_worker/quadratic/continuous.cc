@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "osqp/osqp.h"
+#include "solver_worker/quadratic/active_set.h"
 #include "solver_worker/quadratic/convex_program.h"
 #include "solver_worker/quadratic/newton.h"
 
@@ -107,13 +108,15 @@ std::optional<ContinuousOptimum> SolveContinuous(const v1::Milp& milp, Doubles c
   const ConvexProgram program(milp, coefficients);
   // OSQP would print a complaint about crossed sides.
   if (!std::ranges::equal(program.lower, program.upper, std::less_equal())) return std::nullopt;
+  if (const std::optional<PrimalDual> best = SolveByActiveSets(program, limits))
+    return ContinuousOptimum{program.PointOf(*best), program.DualsOf(*best), v1::TIER_ACTIVE_SET};
   Osqp osqp(program);
   // Its first iterations find most of the binding constraints, and its last digits come slowly.
   for (const int times : {1, 10, 100}) {
     std::optional<PrimalDual> guess = osqp.Run(times, limits);
     if (!guess) break;
     if (RefineByNewton(program, *guess, limits))
-      return ContinuousOptimum{program.PointOf(*guess), program.DualsOf(*guess)};
+      return ContinuousOptimum{program.PointOf(*guess), program.DualsOf(*guess), v1::TIER_OSQP};
   }
   return std::nullopt;
 }

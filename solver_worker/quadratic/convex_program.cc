@@ -115,6 +115,8 @@ void ConvexProgram::Equilibrate() {
       cost[j] *= columns[j];
     }
     for (size_t i = 0; i < rows.size(); ++i) row_factors_[i] *= rows[i] = FactorFor(rows[i], 2);
+    const auto is_one = [](double factor) { return factor == 1; };
+    if (std::ranges::all_of(columns, is_one) && std::ranges::all_of(rows, is_one)) break;
     for (auto& [i, j, value] : hessian) value *= columns[i] * columns[j];
     for (auto& [i, j, value] : matrix) value *= rows[i] * columns[j];
   }

@@ -37,9 +37,9 @@ class QuadraticSolve {
 
   v1::SolveResult Run(Doubles incumbent) && {
     const std::optional<ContinuousOptimum> relaxed = SolveContinuous(milp_, coefficients_, limits_);
-    result_.set_tier(v1::TIER_OSQP);
     if (relaxed) bound_ = LossAt(relaxed->point);
     if (relaxed && Offer(relaxed->point)) {
+      result_.set_tier(relaxed->tier);
       if (options_.return_duals() && integers_.empty())
         result_.mutable_duals()->Assign(relaxed->duals.begin(), relaxed->duals.end());
       return End(v1::SOLVE_STATUS_OPTIMAL);

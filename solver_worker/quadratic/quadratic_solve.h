@@ -8,9 +8,9 @@
 
 namespace solvent {
 
-// CheckedSolve for a valid program with quadratic terms. OSQP solves its relaxation. Integers, and
-// whatever that cannot prove, go to outer approximation (Duran and Grossmann 1986) on the engines
-// for linear programs.
+// CheckedSolve for a valid program with quadratic terms. Its relaxation is solved first. Integers,
+// and whatever that cannot prove, go to outer approximation (Duran and Grossmann 1986) on the
+// engines for linear programs.
 v1::SolveResult SolveQuadratic(const v1::Milp& milp, const v1::Objective& objective,
                                const v1::SolveOptions& options, const std::atomic<bool>& cancelled);
 

@@ -65,7 +65,7 @@ def test_a_file_is_solved_with_and_without_its_integers(cluster):
     )
     assert whole["values"] == pytest.approx({"x0": 1, "x1": 0.25, "x2": 0.125})
     assert relaxed["values"]["x0"] == pytest.approx(0.6)
-    assert [whole["engine"], relaxed["engine"]] == ["outer_approximation", "osqp"]
+    assert [whole["engine"], relaxed["engine"]] == ["outer_approximation", "active_set"]
 
 
 def test_the_default_job_counts_the_terms_and_trains_by_the_exact_gradient(client, program):

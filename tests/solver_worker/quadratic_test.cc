@@ -92,14 +92,14 @@ v1::SolveStatus StatusByHighs(const v1::Milp& milp) {
 
 TEST(QuadraticTest, HighsFindsNothingBetterThanAContinuousOptimum) {
   std::map<v1::SolveStatus, int> seen;
-  int by_osqp = 0;
+  std::map<v1::Tier, int> tiers;
   ForSeeds(700, [&](KeyedRandom& random) {
     const v1::Milp milp = Continuous(RandomQuadratic(random, /*bounded_integers=*/false));
     const v1::SolveResult result = SolveProgram(milp);
     ++seen[result.status()];
     ASSERT_EQ(result.status(), StatusByHighs(milp)) << milp.ShortDebugString();
     if (result.status() != v1::SOLVE_STATUS_OPTIMAL) return;
-    by_osqp += result.tier() == v1::TIER_OSQP ? 1 : 0;
+    ++tiers[result.tier()];
     ASSERT_TRUE(IsFeasible(milp, View(result.values()), /*relax=*/false));
     const double tolerance = 1e-6 * (1 + std::abs(result.objective()));
     ASSERT_LE(GapByHighs(milp, View(result.values()), 1), tolerance) << milp.ShortDebugString();
@@ -111,9 +111,26 @@ TEST(QuadraticTest, HighsFindsNothingBetterThanAContinuousOptimum) {
   });
   EXPECT_GT(seen[v1::SOLVE_STATUS_INFEASIBLE], 10);
   EXPECT_GT(seen[v1::SOLVE_STATUS_UNBOUNDED], 5);
-  RecordProperty("by_osqp", by_osqp);
-  RecordProperty("optimal", seen[v1::SOLVE_STATUS_OPTIMAL]);
-  EXPECT_GT(by_osqp, 0.9 * seen[v1::SOLVE_STATUS_OPTIMAL]);
+  EXPECT_GT(tiers[v1::TIER_OSQP], 50);
+  EXPECT_GT(tiers[v1::TIER_OSQP] + tiers[v1::TIER_ACTIVE_SET],
+            0.9 * seen[v1::SOLVE_STATUS_OPTIMAL]);
+}
+
+TEST(QuadraticTest, ActiveSetsSettleMostProgramsThatAreCurvedInEveryVariable) {
+  std::map<v1::Tier, int> tiers;
+  ForSeeds(200, [&](KeyedRandom& random) {
+    v1::Milp milp = Continuous(RandomQuadratic(random, /*bounded_integers=*/false));
+    for (int j = 0; j < VariableCount(milp); ++j)
+      AddProduct(j, j, MinimizingSign(milp) * (1 + random.Index(4)), milp);
+    const v1::SolveResult result = SolveProgram(milp);
+    ASSERT_EQ(result.status(), StatusByHighs(milp)) << milp.ShortDebugString();
+    if (result.status() != v1::SOLVE_STATUS_OPTIMAL) return;
+    ++tiers[result.tier()];
+    ASSERT_TRUE(IsFeasible(milp, View(result.values()), /*relax=*/false));
+    ASSERT_LE(GapByHighs(milp, View(result.values()), 1),
+              1e-6 * (1 + std::abs(result.objective())));
+  });
+  EXPECT_GT(tiers[v1::TIER_ACTIVE_SET], tiers[v1::TIER_OSQP]);
 }
 
 TEST(QuadraticTest, IntegerProgramsMatchEnumeration) {

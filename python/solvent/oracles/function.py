@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pickle
+import select
 import signal
 import socket
 import subprocess
@@ -20,7 +21,7 @@ import numpy as np
 from solvent.errors import BadInput
 from solvent.oracles.oracle import Oracle
 
-LOOK_SECONDS = 0.05
+LOOK_MILLISECONDS = 100
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,9 @@ class FunctionProcess:
                 stdin=subprocess.DEVNULL,
             )
         self._pipe, self._is_loaded = Connection(ours.detach()), False
+        # The pipe's own poll makes a new selector at each call.
+        self._answers = select.poll()
+        self._answers.register(self._pipe, select.POLLIN)
 
     def load(self, must_stop: Callable[[], bool] = lambda: False) -> bool:
         """Returns False if it was stopped. Raises CallError if the function cannot be loaded."""
@@ -119,7 +123,7 @@ class FunctionProcess:
     def _ask(self, question: object, must_stop: Callable[[], bool]) -> Any:
         try:
             self._pipe.send(question)
-            while not self._pipe.poll(LOOK_SECONDS):
+            while not self._answers.poll(LOOK_MILLISECONDS):
                 if must_stop():
                     self.stop()
                     return None
