@@ -9,10 +9,13 @@ namespace solvent {
 struct SymmetricSystem::Parts {
   using Matrix = Eigen::SparseMatrix<double>;
 
+  // From the order of elimination to the rows as they were given.
+  Eigen::PermutationMatrix<Eigen::Dynamic> order;
+  // It is held in that order, or Eigen would permute it again at each factoring.
   Matrix upper;
   // Where each entry's value is in the matrix.
   std::vector<double*> places;
-  Eigen::SimplicialLDLT<Matrix, Eigen::Upper> factors;
+  Eigen::SimplicialLDLT<Matrix, Eigen::Upper, Eigen::NaturalOrdering<int>> factors;
 };
 
 SymmetricSystem::SymmetricSystem(int size, std::span<const Entry> entries)
@@ -23,6 +26,14 @@ SymmetricSystem::SymmetricSystem(int size, std::span<const Entry> entries)
     triplets.emplace_back(std::min(entry.row, entry.column), std::max(entry.row, entry.column), 0);
   Parts::Matrix& upper = parts_->upper;
   upper.resize(size, size);
+  upper.setFromTriplets(triplets.begin(), triplets.end());
+  Eigen::AMDOrdering<int>()(upper.selfadjointView<Eigen::Upper>(), parts_->order);
+  const Eigen::PermutationMatrix<Eigen::Dynamic> ranks = parts_->order.inverse();
+  for (auto& triplet : triplets) {
+    const auto [row, column] =
+        std::minmax(ranks.indices()[triplet.row()], ranks.indices()[triplet.col()]);
+    triplet = {row, column, 0};
+  }
   upper.setFromTriplets(triplets.begin(), triplets.end());
   parts_->places.reserve(entries.size());
   for (const auto& triplet : triplets)
@@ -42,13 +53,15 @@ bool SymmetricSystem::Factor(std::span<const Entry> entries) {
 std::vector<double> SymmetricSystem::Solve(Doubles right_side) const {
   std::vector<double> solution(right_side.size());
   Eigen::VectorXd::Map(solution.data(), std::ssize(solution)) =
-      parts_->factors.solve(Eigen::VectorXd::Map(right_side.data(), std::ssize(right_side)));
+      parts_->order *
+      parts_->factors.solve(parts_->order.transpose() *
+                            Eigen::VectorXd::Map(right_side.data(), std::ssize(right_side)));
   return solution;
 }
 
 std::vector<SymmetricSystem::Column> SymmetricSystem::Columns() const {
   const Parts::Matrix& lower = parts_->factors.matrixL().nestedExpression();
-  const auto& rows = parts_->factors.permutationPinv().indices();
+  const auto& rows = parts_->order.indices();
   const Eigen::VectorXd pivots = parts_->factors.vectorD();
   std::vector<Column> columns;
   for (int k = 0; k < lower.cols(); ++k) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -96,14 +97,15 @@ class Newton {
     return penalty_ * (std::min(below_[i], 0.0) + std::max(above_[i], 0.0));
   }
 
-  std::vector<bool> Sides() const {
-    std::vector<bool> is_beyond(below_.size());
-    for (size_t i = 0; i < below_.size(); ++i) is_beyond[i] = below_[i] <= 0 || above_[i] >= 0;
+  std::vector<char> Sides() const {
+    std::vector<char> is_beyond(below_.size());
+    for (size_t i = 0; i < below_.size(); ++i)
+      is_beyond[i] = static_cast<char>(std::max(-below_[i], above_[i]) >= 0);
     return is_beyond;
   }
 
   bool FactorForSides() {
-    std::vector<bool> sides = Sides();
+    std::vector<char> sides = Sides();
     if (!sides_.empty() && sides == sides_) return true;
     sides_ = std::move(sides);
     auto entry = entries_.begin();
@@ -111,8 +113,8 @@ class Newton {
     for (int i = 0; i < rows_; ++i) (entry++)->value = -1 / penalty_;
     for (const auto& [i, j, value] : program_.matrix) {
       if (i < rows_)
-        (entry++)->value = sides_[i] ? value : 0;
-      else if (sides_[i])
+        (entry++)->value = sides_[i] != 0 ? value : 0;
+      else if (sides_[i] != 0)
         entries_[j].value += penalty_;
     }
     if (!system_.Factor(entries_)) return false;
@@ -156,15 +158,30 @@ class Newton {
       if (enters > 0 && enters < leaves) bends.emplace_back(enters, -weight);
       if (leaves > 0 && enters < leaves && leaves < kInfinity) bends.emplace_back(leaves, weight);
     }
-    // Most steps end after a few of the bends.
-    std::ranges::make_heap(bends, std::greater());
+    // Each pass finds on which side of one bend the slope reaches zero, and drops those beyond it.
     double length = 0;
-    for (; !bends.empty(); bends.pop_back()) {
-      std::ranges::pop_heap(bends, std::greater());
-      const auto [at, change] = bends.back();
-      if (slope + curvature * (at - length) >= 0) break;
-      slope += curvature * (at - std::exchange(length, at));
-      curvature = std::max(curvature + change, least);
+    for (std::span open(bends); !open.empty();) {
+      const double at = open[open.size() / 2].first;
+      const auto is_before = [&](const auto& bend) { return bend.first < at; };
+      const size_t before = open.size() - std::ranges::partition(open, is_before).size();
+      double slope_there = slope + curvature * (at - length);
+      double curvature_there = curvature;
+      for (const auto& [place, change] : open.first(before)) {
+        slope_there += change * (at - place);
+        curvature_there += change;
+      }
+      if (slope_there >= 0) {
+        open = open.first(before);
+        continue;
+      }
+      const auto later = std::ranges::partition(open.subspan(before),
+                                                [&](const auto& bend) { return bend.first == at; });
+      for (const auto& bend : open.subspan(before, open.size() - before - later.size()))
+        curvature_there += bend.second;
+      open = open.last(later.size());
+      length = at;
+      slope = slope_there;
+      curvature = std::max(curvature_there, least);
     }
     return length - slope / curvature;
   }
@@ -184,7 +201,7 @@ class Newton {
   std::vector<double> below_;
   std::vector<double> above_;
   // The constraints that were beyond a side when the system was factored. Empty if it is outdated.
-  std::vector<bool> sides_;
+  std::vector<char> sides_;
 };
 
 }  // namespace
