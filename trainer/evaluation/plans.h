@@ -33,7 +33,8 @@ class Plans {
         bool chains_searches = false);
 
   size_t policies() const { return policies_; }
-  // Whether the first round of solves is over. Most plans need no other.
+  // The first round of solves. Most plans need no other.
+  Ticket& ticket() const { return *ticket_; }
   bool HasEnded(PoolLane& lane) const { return lane.HasEnded(*ticket_); }
 
   // The caller does one of these before it asks for any plan. The second is as CollectDecisions.

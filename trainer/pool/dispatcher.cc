@@ -1,6 +1,7 @@
 #include "trainer/pool/dispatcher.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <ranges>
 #include <utility>
@@ -160,16 +161,27 @@ bool Dispatcher::HasEnded(const Ticket& ticket) {
 }
 
 absl::Status Dispatcher::Wait(Ticket& ticket, absl::Time deadline) {
+  return WaitForAny(std::array{&ticket}, deadline);
+}
+
+absl::Status Dispatcher::WaitForAny(std::span<Ticket* const> tickets, absl::Time deadline) {
   const absl::MutexLock lock(mutex_);
-  if (ticket.remaining > 0 && ticket.status.ok()) Promote(ticket);
-  while (ticket.remaining > 0 && ticket.status.ok()) {
+  const auto is_open = [](const Ticket* one) { return one->remaining > 0 && one->status.ok(); };
+  for (Ticket* ticket : tickets) {
+    if (is_open(ticket)) Promote(*ticket);
+  }
+  while (std::ranges::all_of(tickets, is_open)) {
     if (absl::Now() >= deadline) return absl::DeadlineExceededError("the solves are not done");
     // A batch cannot be left at a deadline.
-    if (deadline == absl::InfiniteFuture() && SolveForLocalWorker(ticket)) continue;
-    ticket.lane->ticket_ended.WaitWithTimeout(&mutex_, kStragglerCheckInterval);
-    if (ticket.remaining > 0) FindStragglers(ticket);
+    if (deadline == absl::InfiniteFuture() &&
+        std::ranges::any_of(tickets, [&](Ticket* one) { return SolveForLocalWorker(*one); }))
+      continue;
+    tickets.front()->lane->ticket_ended.WaitWithTimeout(&mutex_, kStragglerCheckInterval);
+    for (Ticket* ticket : tickets) {
+      if (ticket->remaining > 0) FindStragglers(*ticket);
+    }
   }
-  return ticket.status;
+  return (*std::ranges::find_if_not(tickets, is_open))->status;
 }
 
 // The waiting thread takes the place of a local worker that has not yet begun a short batch of its

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -99,6 +100,8 @@ class Dispatcher {
   std::shared_ptr<Ticket> Submit(Lane& lane, std::vector<WorkItem> items, Urgency urgency);
   bool HasEnded(const Ticket& ticket);
   absl::Status Wait(Ticket& ticket, absl::Time deadline = absl::InfiniteFuture());
+  // Takes at least one ticket, all of one lane. Returns the status of the first that has ended.
+  absl::Status WaitForAny(std::span<Ticket* const> tickets, absl::Time deadline);
   double MeanSolveSeconds(const Lane& lane);
   double TotalSolveSeconds(const Lane& lane);
   std::int64_t SolvesDone(const Lane& lane);

@@ -1,6 +1,7 @@
 #include "trainer/pool/solver_pool.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/cord.h"
@@ -88,8 +89,12 @@ absl::Status PoolLane::AwaitWorker(const std::string& oracle) {
 }
 
 absl::Status PoolLane::Wait(Ticket& ticket, absl::Time deadline) {
+  return WaitForAny(std::array{&ticket}, deadline);
+}
+
+absl::Status PoolLane::WaitForAny(std::span<Ticket* const> tickets, absl::Time deadline) {
   const absl::Time start = absl::Now();
-  absl::Status status = dispatcher_.Wait(ticket, std::min(deadline, deadline_));
+  absl::Status status = dispatcher_.WaitForAny(tickets, std::min(deadline, deadline_));
   waited_ += absl::Now() - start;
   return status;
 }

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_POOL_SOLVER_POOL_H_
 
 #include <memory>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -71,6 +72,9 @@ class PoolLane {
   bool HasEnded(const Ticket& ticket) { return dispatcher_.HasEnded(ticket); }
   // Waits for a ticket's solves. If no worker is left, it waits for one to come.
   absl::Status Wait(Ticket& ticket, absl::Time deadline = absl::InfiniteFuture());
+  // Waits so for one of several.
+  absl::Status WaitForAny(std::span<Ticket* const> tickets,
+                          absl::Time deadline = absl::InfiniteFuture());
   // From then on, every wait for solves that are not done ends with DEADLINE_EXCEEDED.
   void set_deadline(absl::Time deadline) { deadline_ = deadline; }
   // A lane beside another may be spare: its solves then take only threads that no job has a use

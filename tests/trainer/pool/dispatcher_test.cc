@@ -61,6 +61,18 @@ class DispatcherTest : public testing::Test {
   int joined_ = 0;
 };
 
+TEST_F(DispatcherTest, AWaitForAnyEndsWithTheFirstAnswer) {
+  const WorkerPtr slow = Join();
+  const std::shared_ptr<Ticket> first = Submit(1);
+  const WorkerPtr quick = Join();
+  const std::shared_ptr<Ticket> second = Submit(1);
+  const std::vector<Ticket*> both = {first.get(), second.get()};
+  EXPECT_TRUE(absl::IsDeadlineExceeded(pool_.WaitForAny(both, absl::InfinitePast())));
+  Answer(quick, Take(quick));
+  EXPECT_TRUE(pool_.WaitForAny(both, absl::InfiniteFuture()).ok());
+  EXPECT_FALSE(pool_.HasEnded(*first));
+}
+
 TEST_F(DispatcherTest, AnOraclesItemsGoToItsWorkersAloneAndHoldUpNoOthers) {
   v1::Task task = TaskOf(TinyKnapsack());
   task.mutable_milp()->mutable_oracle()->set_name("tour");

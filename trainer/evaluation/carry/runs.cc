@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "common/quadratic.h"
 #include "common/status_macros.h"
 #include "trainer/samples/carried_state.h"
@@ -32,7 +33,13 @@ class Runner {
         stages_(StagesIfAny(context.problem)),
         request_(request) {}
 
-  bool done() const { return run_.steps.size() == request_.samples.size(); }
+  size_t steps() const { return run_.steps.size(); }
+  bool done() const { return steps() == request_.samples.size(); }
+  // The solve that its next move needs. It is null between samples.
+  Ticket* awaited() const {
+    if (recourse_ != nullptr) return recourse_.get();
+    return plans_ == nullptr ? nullptr : &plans_->ticket();
+  }
   int sample() const { return request_.samples[run_.steps.size()]; }
   const Policy& policy() const { return *request_.policy; }
   Run TakeRun() { return std::move(run_); }
@@ -50,6 +57,13 @@ class Runner {
                                 std::span(&start_, is_warm() ? 1 : 0), request_.future);
   }
 
+  absl::Status Move() {
+    if (recourse_ != nullptr) return HandOn();
+    SOLVENT_RETURN_IF_ERROR(MeetTruth());
+    return recourse_ == nullptr ? HandOn() : absl::OkStatus();
+  }
+
+ private:
   absl::Status MeetTruth() {
     SOLVENT_RETURN_IF_ERROR(
         plans_->Await(context_.solves.lane(), [&](Ticket& ticket) { return Await(ticket); }));
@@ -82,10 +96,10 @@ class Runner {
     }
     if (step_.failed || !request_.is_detailed) step_.decision = std::vector<double>();
     run_.steps.push_back(std::move(step_));
+    plans_.reset();
     return absl::OkStatus();
   }
 
- private:
   bool is_warm() const { return context_.starts == RunStarts::kWarm; }
 
   absl::Status Await(Ticket& ticket) {
@@ -172,21 +186,38 @@ class Runner {
   std::string recourse_basis_;
 };
 
-// Neighbours that follow one policy through the same samples share its outlook.
-absl::Status DecideAll(const Dataset& data, std::span<Runner* const> runners) {
-  std::shared_ptr<const Outlook> outlook;
-  for (size_t i = 0; i < runners.size(); ++i) {
-    const Runner& runner = *runners[i];
-    if (i == 0 || &runner.policy() != &runners[i - 1]->policy() ||
-        runner.sample() != runners[i - 1]->sample()) {
-      const Case where{runner.sample()};
-      outlook = std::make_shared<Outlook>(runner.policy().Foresee(data, {&where, 1}));
+// Runs that follow one policy through a sample share its outlook, which is kept for the last of
+// them.
+class Outlooks {
+ public:
+  Outlooks(const Dataset& data, std::span<const RunRequest> requests) : data_(data) {
+    for (const RunRequest& request : requests) {
+      for (const int sample : request.samples) ++shared_[{request.policy, sample}].takers;
+    }
+  }
+
+  absl::StatusOr<std::shared_ptr<const Outlook>> Take(const Policy& policy, int sample) {
+    auto& [takers, outlook] = shared_.at({&policy, sample});
+    if (outlook == nullptr) {
+      const Case where{sample};
+      outlook = std::make_shared<Outlook>(policy.Foresee(data_, {&where, 1}));
       SOLVENT_RETURN_IF_ERROR(CheckFinite(*outlook));
     }
-    runners[i]->Decide(outlook);
+    return --takers == 0 ? std::move(outlook) : outlook;
   }
-  return absl::OkStatus();
-}
+
+ private:
+  struct Shared {
+    int takers = 0;
+    std::shared_ptr<const Outlook> outlook;
+  };
+
+  const Dataset& data_;
+  absl::flat_hash_map<std::pair<const Policy*, int>, Shared> shared_;
+};
+
+// How many samples one run may be ahead of another. This bounds the outlooks that are kept.
+constexpr size_t kLongestLead = 32;
 
 }  // namespace
 
@@ -199,12 +230,24 @@ absl::StatusOr<std::vector<Run>> RunSideBySide(const ProblemData& problem,
   std::vector<Runner*> running;
   for (const RunRequest& request : requests)
     running.push_back(&runners.emplace_back(context, request));
+  Outlooks outlooks(problem.data, requests);
   while (true) {
     std::erase_if(running, [](const Runner* runner) { return runner->done(); });
     if (running.empty()) break;
-    SOLVENT_RETURN_IF_ERROR(DecideAll(problem.data, running));
-    for (Runner* runner : running) SOLVENT_RETURN_IF_ERROR(runner->MeetTruth());
-    for (Runner* runner : running) SOLVENT_RETURN_IF_ERROR(runner->HandOn());
+    const size_t slowest = std::ranges::min(running, {}, &Runner::steps)->steps();
+    std::vector<Ticket*> awaited;
+    for (Runner* runner : running) {
+      if (runner->awaited() == nullptr && runner->steps() < slowest + kLongestLead) {
+        SOLVENT_ASSIGN_OR_RETURN(auto outlook, outlooks.Take(runner->policy(), runner->sample()));
+        runner->Decide(std::move(outlook));
+      }
+      if (runner->awaited() != nullptr) awaited.push_back(runner->awaited());
+    }
+    SOLVENT_RETURN_IF_ERROR(solves.lane().WaitForAny(awaited));
+    for (Runner* runner : running) {
+      if (runner->awaited() != nullptr && solves.lane().HasEnded(*runner->awaited()))
+        SOLVENT_RETURN_IF_ERROR(runner->Move());
+    }
   }
   std::vector<Run> runs;
   runs.reserve(runners.size());

@@ -46,7 +46,8 @@ struct Run {
 // A warm start may choose among tied optima, so only a cold run decides just as `predict` does.
 enum class RunStarts : std::uint8_t { kCold, kWarm };
 
-// Each run is serial, so the pool is given a solve of every run at once.
+// Each run is serial, so the pool is given a solve of every run at once. No run waits for another's
+// solve, and none depends on the order in which they end.
 absl::StatusOr<std::vector<Run>> RunSideBySide(const ProblemData& problem,
                                                std::span<const RunRequest> requests,
                                                const ScoringSolves& options, RunStarts starts,
