@@ -57,7 +57,13 @@ double Load(const Dispatcher::Worker& worker, Dispatcher::Claim claim) {
   return static_cast<double>(count) / worker.status.info.threads;
 }
 
-bool HasCredit(const Dispatcher::Worker& worker, double load) {
+// `threads` has those of all workers, by oracle.
+bool HasCredit(const Dispatcher::Worker& worker, double load, const auto& threads) {
+  // Python makes the round trip long, and an oracle's only worker has no peer that could fall idle.
+  const std::string& oracle = worker.status.info.oracle;
+  if (!oracle.empty() && threads.contains(oracle) &&
+      threads.at(oracle) == worker.status.info.threads)
+    return load < 2;
   const double short_seconds =
       std::max(kShortBatchSeconds, kRoundTripsInShortBatch * worker.round_trip_seconds.value_or(0));
   const auto is_short = [&](const std::shared_ptr<Batch>& batch) {
@@ -151,7 +157,7 @@ Dispatcher::Worker* Dispatcher::DispatchSuspects() {
     }
     const bool alone = emptiest->open.empty();
     if (!alone && (absl::Now() - emptiest->open.front()->sent < kLongestReservation ||
-                   !HasCredit(*emptiest, Load(*emptiest, {})))) {
+                   !HasCredit(*emptiest, Load(*emptiest, {}), threads_))) {
       return emptiest;
     }
     Assign(*emptiest, {*suspect}).alone = alone;
@@ -177,7 +183,7 @@ void Dispatcher::DispatchCopies(const Worker* reserved) {
 void Dispatcher::Rerank(Worker& worker) {
   with_room_.erase(worker.rank);
   worker.rank = RankOf(worker, {});
-  if (!worker.removed && HasCredit(worker, Load(worker, {})))
+  if (!worker.removed && HasCredit(worker, Load(worker, {}), threads_))
     with_room_.emplace(worker.rank, &worker);
 }
 
@@ -190,7 +196,7 @@ Dispatcher::Worker* Dispatcher::LeastLoaded(Claim claim, const Worker* except,
       return;
     const Rank rank = RankOf(worker, claim);
     if (best != nullptr && rank >= lowest) return;
-    if (!TakesWork(worker) || !HasCredit(worker, std::get<0>(rank))) return;
+    if (!TakesWork(worker) || !HasCredit(worker, std::get<0>(rank), threads_)) return;
     best = &worker;
     lowest = rank;
   };

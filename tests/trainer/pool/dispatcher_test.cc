@@ -98,6 +98,18 @@ TEST_F(DispatcherTest, AnOraclesItemsGoToItsWorkersAloneAndHoldUpNoOthers) {
   EXPECT_TRUE(pool_.HasEnded(*tours));
 }
 
+TEST_F(DispatcherTest, AnOraclesOnlyWorkerGetsItsNextSolveEarly) {
+  v1::Task task = TaskOf(TinyKnapsack());
+  task.mutable_milp()->mutable_oracle()->set_name("tour");
+  WorkItem item = KnapsackItem();
+  item.task = Share(task);
+  const WorkerPtr first = pool_.AddWorker({.id = "first", .remote = true, .oracle = "tour"});
+  const std::shared_ptr<Ticket> tours = pool_.Submit(lane_, std::vector(9, item), Urgency::kNow);
+  EXPECT_EQ(first->open.size(), 2);
+  const WorkerPtr second = pool_.AddWorker({.id = "second", .remote = true, .oracle = "tour"});
+  EXPECT_EQ(second->open.size(), 1);
+}
+
 TEST_F(DispatcherTest, SlowSolvesGoOneToAThread) {
   const WorkerPtr worker = Join(3);
   Measure(worker, 1);
