@@ -163,6 +163,7 @@ def test_an_oracles_image_works_beside_the_workers(tmp_path):
     )
     here = ["--user", os.getuid(), "--volume", f"{tmp_path}:/files", "--workdir", "/files"]
     docker("run", "--rm", *here, "--entrypoint", "python", image, "-c", export)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     variables = {"SOLVENT_ORACLE_IMAGE": image, "SOLVENT_SECRETS": tmp_path / "secrets"}
     with Stack("tls", "oracle", "oracle-tls", SOLVENT_FILES=tmp_path, **variables) as stack:
         run(ROOT / "deploy/make-secrets.sh", env=stack.environment)
