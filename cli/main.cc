@@ -33,6 +33,7 @@ void AddCommonFlags(CLI::App& app, CommonOptions& options) {
   app.add_option("--state", options.hosted.state, "Where this command's own trainer keeps its jobs")
       ->type_name("DIR");
   AddPoolFlags(app, options.hosted);
+  AddLimitFlags(app, options.hosted.limits);
 }
 
 void AddSolveFlags(CLI::App& app, SolveFlags& flags) {

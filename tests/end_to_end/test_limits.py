@@ -37,6 +37,12 @@ def test_default_limits_on_jobs(cluster, job, flag):
     assert weights_of(trainer, submit(trainer, knapsack_job()))
 
 
+def test_a_commands_own_trainer_takes_the_limits_that_it_names(cluster):
+    job = ["train", "examples/knapsack.txtpb", "--dry-run", "--state", cluster.state]
+    assert solvent(*job).returncode == 0
+    assert "--max-data-values is 1000" in solvent(*job, "--max-data-values", 1000).stderr
+
+
 def test_nonzeros(cluster):
     trainer = capped_trainer(cluster, "--max-nonzeros", 100)
     large = {"cost_prediction": {"facility_location": {"facilities": 1000, "customers": 1000}}}
