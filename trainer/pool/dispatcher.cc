@@ -360,7 +360,8 @@ int Dispatcher::ThreadsFor(std::string_view oracle) const {
 void Dispatcher::StopCounting(Worker& worker) {
   const WorkerInfo& info = worker.status.info;
   if (std::exchange(worker.status.draining, true)) return;
-  if ((threads_[info.oracle] -= info.threads) == 0) threads_.erase(info.oracle);
+  threads_[info.oracle] -= info.threads;
+  if (threads_[info.oracle] == 0) threads_.erase(info.oracle);
 }
 
 PoolSnapshot Dispatcher::Snapshot() {
