@@ -36,6 +36,9 @@ bool SameButForNumbers(const v1::Milp& a, const v1::Milp& b) {
          SameBytes(a.integer(), b.integer()) &&
          SameBytes(a.matrix().row_starts(), b.matrix().row_starts()) &&
          SameBytes(a.matrix().columns(), b.matrix().columns()) &&
+         a.has_oracle() == b.has_oracle() &&
+         (!a.has_oracle() || a.oracle().SerializeAsString() == b.oracle().SerializeAsString()) &&
+         a.has_quadratic() == b.has_quadratic() &&
          SameBytes(a.quadratic().firsts(), b.quadratic().firsts()) &&
          SameBytes(a.quadratic().seconds(), b.quadratic().seconds()) &&
          SameBytes(a.quadratic().values(), b.quadratic().values()) &&
