@@ -45,7 +45,7 @@ def test_the_installed_package_passes_strict_type_checks(site, tmp_path):
     # Reading PyTorch's types would take a minute.
     (tmp_path / "mypy.ini").write_text(
         "[mypy]\nstrict = True\ndisallow_subclassing_any = False\n"
-        "[mypy-grpc.*,pandas.*,pyarrow.*,pulp.*,pyomo.*,highspy.*,linopy.*]\n"
+        "[mypy-cloudpickle.*,grpc.*,pandas.*,pyarrow.*,pulp.*,pyomo.*,highspy.*,linopy.*]\n"
         "ignore_missing_imports = True\n"
         "follow_imports = skip\n"
         "[mypy-torch.*]\nfollow_imports = skip\nfollow_imports_for_stubs = True\n"

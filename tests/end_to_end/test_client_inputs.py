@@ -86,7 +86,7 @@ def test_what_is_no_linear_program_is_refused(solvent, client):
     twins, _, _ = pulp_plan()
     twins += twins.add_variable("van") <= 1
     for model, words in [
-        (spoiled("both", lambda _, x: pyo.Constraint(expr=x[0] * x[1] <= 0)), "nonlinear.*both"),
+        (spoiled("both", lambda _, x: pyo.Constraint(expr=x[0] * x[1] <= 0)), "quadratic row both"),
         (spoiled("one", lambda m, _: pyo.SOSConstraint(var=m.serve, sos=1)), "SOSConstraint one"),
         (spoiled("loss", lambda _, x: pyo.Objective(expr=x[0])), "2 active objectives"),
         (pyo.AbstractModel(), "create_instance"),

@@ -44,18 +44,27 @@ def test_the_manual_lists_the_losses_that_there_are(solvent, make_loss, knapsack
     assert sorted(str(caught.value).split("the losses are ")[1].split(", ")) == sorted(NAMES)
 
 
+@pytest.fixture
+def task(solvent, knapsack, name):
+    """One that the loss takes."""
+    if name != "exact-regret":
+        return knapsack()
+    squares = -4 * np.eye(len(WEIGHTS))
+    return solvent.Program([WEIGHTS], row_upper=12, quadratic=squares, maximize=True)
+
+
 @pytest.mark.parametrize("name", NAMES)
-def test_every_loss_lowers_a_networks_regret(solvent, client, make_loss, knapsack, name):
+def test_every_loss_lowers_a_networks_regret(solvent, client, make_loss, task, name):
     features, costs = (torch.tensor(array) for array in history(48))
     torch.manual_seed(0)
-    network, loss = torch.nn.Linear(3, len(WEIGHTS)).double(), make_loss(knapsack(), name)
+    network, loss = torch.nn.Linear(3, len(WEIGHTS)).double(), make_loss(task, name)
     optimizer = torch.optim.Adam(network.parameters(), lr=0.05)
-    before = solvent.regret(client, knapsack(), 8 + network(features), costs).mean
+    before = solvent.regret(client, task, 8 + network(features), costs).mean
     for _ in range(40):
         optimizer.zero_grad()
         loss(8 + network(features), costs).backward()
         optimizer.step()
-    assert solvent.regret(client, knapsack(), 8 + network(features), costs).mean < before
+    assert solvent.regret(client, task, 8 + network(features), costs).mean < before
 
 
 def test_true_optima_are_kept_and_never_stale(make_loss, knapsack):
@@ -172,16 +181,16 @@ def test_under_autocast_the_loss_is_float32(make_loss, knapsack, half):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_second_derivative_is_right_or_an_error(make_loss, knapsack, name):
+def test_a_second_derivative_is_right_or_an_error(make_loss, task, name):
     (_, costs), guess = history(2), torch.tensor(guesses(2), requires_grad=True)
-    loss = make_loss(knapsack(), name)
+    loss = make_loss(task, name)
     if name == "spo-plus":
         assert torch.autograd.gradgradcheck(lambda q: loss(q * q / 8, costs), guess)
     else:
         with pytest.raises(NotImplementedError, match=f"'{name}' has no second derivative"):
             torch.autograd.functional.hessian(lambda q: loss(q, costs), guess)
     # A first derivative that is taken by way of a second needs none of the loss.
-    twins = [make_loss(knapsack(), name) for _ in range(2)]
+    twins = [make_loss(task, name) for _ in range(2)]
     _, slope = torch.autograd.functional.jvp(lambda q: twins[0](q, costs), guess, guess.detach())
     assert slope == pytest.approx((gradient_of(twins[1], guesses(2), costs) * guesses(2)).sum())
 

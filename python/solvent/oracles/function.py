@@ -118,7 +118,8 @@ class FunctionProcess:
         self, costs: list[float], data: list[float], must_stop: Callable[[], bool]
     ) -> list[float] | None:
         """The function must have been loaded. Returns None if it was stopped."""
-        return self._ask((costs, data), must_stop)
+        values: list[float] | None = self._ask((costs, data), must_stop)
+        return values
 
     def _ask(self, question: object, must_stop: Callable[[], bool]) -> Any:
         try:
@@ -176,8 +177,10 @@ def _as_solution(answer: Any, names: Sequence[str]) -> list[float]:
     if values.shape != (len(names),):
         raise nonsense(f"an array of shape {values.shape}")
     if not (is_sound := np.abs(values) <= 1e15).all():
-        raise nonsense(f"{values[is_sound.argmin()]} for {names[is_sound.argmin()]}")
-    return values.tolist()
+        first = int(is_sound.argmin())
+        raise nonsense(f"{values[first]} for {names[first]}")
+    solution: list[float] = values.tolist()
+    return solution
 
 
 def _describe(error: BaseException) -> str:
