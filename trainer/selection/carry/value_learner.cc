@@ -105,9 +105,14 @@ absl::Status ValueLearner::Learn(size_t count, v1::Carrying& carrying) {
   SOLVENT_ASSIGN_OR_RETURN(const bool has_value, TakeRound(std::move(visits), count, learned));
   if (!has_value) return absl::OkStatus();
   work_ /= foresight_.periods();
-  SOLVENT_ASSIGN_OR_RETURN(
-      visits, Explore(Futures(job_.problem, learned, foresight_).Learned({}).get(), count, count));
-  SOLVENT_RETURN_IF_ERROR(TakeRound(std::move(visits), count, learned).status());
+  // Each of several values is learned at the others' amounts, so they take longer to settle.
+  const int rounds = learned.values_size() > 1 ? 2 : 1;
+  for (int round = 0; round < rounds; ++round) {
+    SOLVENT_ASSIGN_OR_RETURN(
+        visits,
+        Explore(Futures(job_.problem, learned, foresight_).Learned({}).get(), count, count));
+    SOLVENT_RETURN_IF_ERROR(TakeRound(std::move(visits), count, learned).status());
+  }
   carrying = std::move(learned);
   return absl::OkStatus();
 }
