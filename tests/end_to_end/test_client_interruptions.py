@@ -5,7 +5,7 @@ import sys
 from python_client import run, user_variables
 
 START = """
-import multiprocessing, os, random, signal, sys, numpy as np, solvent
+import multiprocessing, os, random, signal, sys, time, numpy as np, solvent
 program = solvent.Program([[5, 3, 2, 1, 4]], row_upper=8, upper=1, integer=True, maximize=True)
 values = np.random.default_rng(0).uniform(1, 2, (4, 5))
 """
@@ -34,6 +34,8 @@ for press in range(400):
         signal.setitimer(signal.ITIMER_REAL, draws.uniform(1e-4, 3e-3))
         while signal.getitimer(signal.ITIMER_REAL)[0]:
             compute(loss, 2) if press % 4 else client.solve(program, values)
+        # The timer reads zero a moment before its signal arrives.
+        time.sleep(0.2)
     # Python's own locks may answer an interrupt with the second.
     except (KeyboardInterrupt, RuntimeError):
         pass
