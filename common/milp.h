@@ -2,6 +2,7 @@
 #ifndef SOLVENT_COMMON_MILP_H_
 #define SOLVENT_COMMON_MILP_H_
 
+#include <cmath>
 #include <limits>
 #include <span>
 #include <string>
@@ -14,6 +15,11 @@ namespace solvent {
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Modelling tools write infinity as a large number.
 inline constexpr double kInfiniteBound = 1e20;
+
+inline double AsBound(double bound) {
+  // Adding zero turns -0, which some tools write, into 0.
+  return std::abs(bound) >= kInfiniteBound ? std::copysign(kInfinity, bound) : bound + 0.0;
+}
 
 using Doubles = std::span<const double>;
 

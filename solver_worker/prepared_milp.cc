@@ -14,9 +14,7 @@ constexpr double kSmallestUnscaledRow = 1e-2;
 
 std::vector<double> WithInfinities(Doubles bounds) {
   std::vector<double> result(bounds.begin(), bounds.end());
-  for (double& bound : result) {
-    if (std::abs(bound) >= kInfiniteBound) bound = std::copysign(kInfinity, bound);
-  }
+  for (double& bound : result) bound = AsBound(bound);
   return result;
 }
 

@@ -44,10 +44,6 @@ std::vector<Entry> HessianOf(const v1::Milp& milp) {
   return terms;
 }
 
-double AsSide(double bound) {
-  return std::abs(bound) >= kInfiniteBound ? std::copysign(kInfinity, bound) : bound;
-}
-
 // A power of two near magnitude^(-1 / root), or 1 for nothing.
 double FactorFor(double magnitude, int root) {
   return magnitude > 0 ? std::ldexp(1.0, -std::ilogb(magnitude) / root) : 1;
@@ -68,12 +64,12 @@ ConvexProgram::ConvexProgram(const v1::Milp& source, Doubles coefficients)
                  [&](int j, double value) { matrix.push_back({row, j, value}); });
   Equilibrate();
   for (int row = 0; row < RowCount(milp); ++row) {
-    lower.push_back(AsSide(milp.row_lower(row)) * row_factors_[row]);
-    upper.push_back(AsSide(milp.row_upper(row)) * row_factors_[row]);
+    lower.push_back(AsBound(milp.row_lower(row)) * row_factors_[row]);
+    upper.push_back(AsBound(milp.row_upper(row)) * row_factors_[row]);
   }
   for (int j = 0; j < variables(); ++j) {
-    const double low = AsSide(milp.variable_lower(j));
-    const double high = AsSide(milp.variable_upper(j));
+    const double low = AsBound(milp.variable_lower(j));
+    const double high = AsBound(milp.variable_upper(j));
     if (std::isinf(low) && std::isinf(high)) continue;
     matrix.push_back({constraints(), j, 1});
     bounded.push_back(j);

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "common/milp.h"
 #include "common/status_macros.h"
 #include "trainer/files/programs/lp_lexer.h"
 #include "trainer/files/programs/lp_sections.h"

@@ -12,6 +12,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "common/milp.h"
 #include "common/status_macros.h"
 #include "trainer/files/programs/mps_hessian.h"
 #include "trainer/files/quote.h"

@@ -39,11 +39,6 @@ std::optional<double> ParseModelNumber(std::string_view word) {
   return value;
 }
 
-double AsBound(double value) {
-  // Adding zero turns -0, which some tools write, into 0.
-  return std::abs(value) < 1e20 ? value + 0.0 : std::copysign(ParsedProgram::kNoBound, value);
-}
-
 absl::Status CheckCoefficient(double value, bool in_objective) {
   if (std::abs(value) <= (in_objective ? 1e100 : 1e15)) return absl::OkStatus();
   return BadInput(value, " is too large; a coefficient may be at most ",

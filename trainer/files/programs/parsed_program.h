@@ -61,10 +61,6 @@ struct ParsedProgram {
 // Parses a whole word as a number, with or without a sign. It may be infinite, but is never NaN.
 std::optional<double> ParseModelNumber(std::string_view word);
 
-// Turns a huge value into infinity, since modelling tools write 1e20, 1e30 or the like for no
-// bound.
-double AsBound(double value);
-
 // Refuses a coefficient that no solver could work with.
 absl::Status CheckCoefficient(double value, bool in_objective);
 

@@ -37,13 +37,9 @@ struct SimpleBlock {
   std::vector<Piece> pieces;
 };
 
-double Widened(double bound) {
-  return std::abs(bound) >= kInfiniteBound ? std::copysign(kInfinity, bound) : bound;
-}
-
 // Returns the range of factor * x, for x from `low` to `high`.
 std::pair<double, double> Scaled(double low, double high, double factor) {
-  return std::minmax({Widened(low) * factor, Widened(high) * factor});
+  return std::minmax({AsBound(low) * factor, AsBound(high) * factor});
 }
 
 // A row with one recourse variable and nothing else is a bound. One other row may be left.
@@ -53,8 +49,8 @@ std::optional<SimpleBlock> Simplify(const v1::Milp& milp, Doubles objective, con
   std::vector<Piece> pieces;
   for (const int j : block.variables) {
     if (milp.integer(j)) return std::nullopt;
-    pieces.push_back({MinimizingSign(milp) * objective[j], Widened(milp.variable_lower(j)),
-                      Widened(milp.variable_upper(j))});
+    pieces.push_back({MinimizingSign(milp) * objective[j], AsBound(milp.variable_lower(j)),
+                      AsBound(milp.variable_upper(j))});
   }
   const auto piece_of = [&](int j) -> Piece& {
     return pieces[std::ranges::lower_bound(block.variables, j) - block.variables.begin()];
