@@ -93,7 +93,7 @@ class CbcRun {
     if (const auto verdict = SolveRelaxation(search_.program(), search_, budget_, lp_))
       return *verdict;
     if (RootSettles(lp_, search_)) return Verdict::kProven;
-    if (search_.program().integers.empty()) return Verdict::kUndecided;
+    if (search_.program().integers.empty() || HasFlatRay(lp_, search_)) return Verdict::kUndecided;
     return Branch(INT_MAX, effort);
   }
 

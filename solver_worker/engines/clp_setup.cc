@@ -1,6 +1,7 @@
 #include "solver_worker/engines/clp_setup.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <utility>
@@ -46,6 +47,16 @@ void SetStatus(int index, BasisStatus status, double lower, double upper, double
   if (!at_upper && !has_lower) return lp.setStatus(index, ClpSimplex::isFree);
   lp.setStatus(index, at_upper ? ClpSimplex::atUpperBound : ClpSimplex::atLowerBound);
   value = at_upper ? upper : lower;
+}
+
+bool MayRestOnMadeUpBound(const ClpSimplex& lp) {
+  constexpr double kDistant = 1e9;
+  for (int j = 0; j < lp.numberColumns(); ++j) {
+    const double value = PrimalPoint(lp)[j];
+    const double bound = value > 0 ? lp.getColUpper()[j] : lp.getColLower()[j];
+    if (std::abs(value) >= kDistant && std::abs(bound) >= kInfiniteBound) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -120,6 +131,13 @@ void TuneForSmallPrograms(ClpSimplex& lp) {
   lp.factorization()->forceOtherFactorization(kSimpleFactorization);
 }
 
+void SolveByDual(ClpSimplex& lp) {
+  lp.dual();
+  if (!lp.isProvenOptimal() || !MayRestOnMadeUpBound(lp)) return;
+  lp.allSlackBasis(/*resetSolution=*/true);
+  lp.primal();
+}
+
 std::optional<Verdict> SolveRelaxation(const PreparedMilp& program, const Search& search,
                                        const IterationBudget& budget, ClpSimplex& lp) {
   if (program.BoundsLimit(search.cost())) {
@@ -141,6 +159,20 @@ std::optional<Verdict> SolveRelaxation(const PreparedMilp& program, const Search
   if (budget.spent) return Verdict::kUndecided;
   if (lp.isProvenOptimal()) return std::nullopt;
   return lp.isProvenDualInfeasible() ? Verdict::kUnboundedRelaxation : Verdict::kUndecided;
+}
+
+bool HasFlatRay(const ClpSimplex& lp, const Search& search) {
+  if (search.program().BoundsLimit(search.cost())) return false;
+  // Uneven changes to the costs make such a direction rise or fall, and their opposites the
+  // reverse.
+  constexpr double kTilt = 1e-4;
+  return std::ranges::any_of(std::array{kTilt, -kTilt}, [&](double tilt) {
+    ClpSimplex tilted(lp);
+    for (int j = 0; j < lp.numberColumns(); ++j)
+      tilted.setObjectiveCoefficient(j, search.cost()[j] * (1 + tilt * std::sin(1 + j)));
+    tilted.primal();
+    return !tilted.isProvenOptimal();
+  });
 }
 
 bool RootSettles(const ClpSimplex& lp, Search& search) {

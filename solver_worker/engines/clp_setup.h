@@ -53,10 +53,18 @@ SafeBound SafeBoundOf(const ClpSimplex& lp, const PreparedMilp& program, const D
 // Sets the pricing and factorization that are quickest on small programs.
 void TuneForSmallPrograms(ClpSimplex& lp);
 
+// The dual simplex method gives open variables distant bounds of its own making. Where it may have
+// stopped on those, this starts again by the primal.
+void SolveByDual(ClpSimplex& lp);
+
 // Solves a loaded relaxation that may be infeasible or unbounded. Returns nothing if it has an
 // optimum, and kProven only if it is infeasible.
 std::optional<Verdict> SolveRelaxation(const PreparedMilp& program, const Search& search,
                                        const IterationBudget& budget, ClpSimplex& lp);
+
+// Whether a solved relaxation has an endless direction along which its costs cancel, or nearly so.
+// The dual simplex method then runs to bounds of its own making, and CBC's tree loses optima.
+bool HasFlatRay(const ClpSimplex& lp, const Search& search);
 
 // Takes the bound, the basis and any integer point from the relaxation's optimum. Returns whether
 // that leaves nothing to search for.

@@ -109,9 +109,12 @@ Completion Complete(const Domain& domain, Search& search,
     lp.setPrimalTolerance(tolerance);
     lp.setDualTolerance(1e-9);
     if (!scale) lp.scaling(0);
-    // The dual method may stop on bounds of its own making, which the primal one leaves.
     for (const bool dual : {true, false}) {
-      dual ? lp.dual() : lp.primal();
+      if (dual) {
+        SolveByDual(lp);
+      } else {
+        lp.primal();
+      }
       result.bound = std::max(result.bound, SafeBoundOf(lp, program, domain, search.cost()).value);
       result.is_feasible |= lp.isProvenOptimal() && search.Offer(PrimalPoint(lp));
       if (is_enough(result) || search.limits().Interrupted()) return result;

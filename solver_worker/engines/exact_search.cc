@@ -158,7 +158,7 @@ class ExactSearch {
     }
     SetLpBounds();
     budget_.spent = false;
-    lp_.dual();
+    SolveByDual(lp_);
     const SafeBound safe = SafeBoundOf(lp_, program_, domain_, search_.cost());
     const double bound = std::max(safe.value, nodes_[node].bound);
     if (bound >= Threshold()) return;
