@@ -117,19 +117,22 @@ absl::StatusOr<Forest> TaskDistanceMeter::ForestOf(AttributedGraph graph) const 
   return Forest::Create(std::move(graph), TaskMetric());
 }
 
-std::vector<std::vector<double>> TaskDistanceMeter::DistancesWithinSample() const {
-  std::vector within(sample_.size(), std::vector<double>(sample_.size()));
+std::vector<std::vector<double>> TaskDistanceMeter::DistancesFromFirst(size_t count) const {
+  std::vector rows(count, std::vector<double>(sample_.size()));
   ForEachInParallel(sample_.size(), AvailableCpus(), [&](size_t i) {
-    for (size_t j = 0; j < i; ++j) within[i][j] = within[j][i] = sample_[i].DistanceTo(sample_[j]);
+    for (size_t j = 0; j < std::min(i, count); ++j) {
+      rows[j][i] = sample_[i].DistanceTo(sample_[j]);
+      if (i < count) rows[i][j] = rows[j][i];
+    }
     return absl::OkStatus();
   }).IgnoreError();
-  return within;
+  return rows;
 }
 
 std::vector<double> TaskDistanceMeter::NearestDistances() const {
   if (sample_.size() < 2) return {};
   std::vector<double> nearest;
-  for (std::vector<double>& distances : DistancesWithinSample()) {
+  for (std::vector<double>& distances : DistancesFromFirst(sample_.size())) {
     distances[nearest.size()] = kInfinity;
     nearest.push_back(std::ranges::min(distances));
   }
@@ -137,21 +140,26 @@ std::vector<double> TaskDistanceMeter::NearestDistances() const {
   return nearest;
 }
 
-// By the triangle inequality, each distance that is measured rules out others.
+// By the triangle inequality, the distances to a few landmarks rule out most other tasks.
 double TaskDistanceMeter::DistanceToNearest(const Forest& forest) {
-  if (within_.empty() && 2 * static_cast<size_t>(measured_) > sample_.size())
-    within_ = DistancesWithinSample();
+  constexpr int kLandmarks = 4;
+  if (landmarks_.empty() && measured_ > kLandmarks)
+    landmarks_ = DistancesFromFirst(std::min<size_t>(kLandmarks, sample_.size()));
   std::vector<double> bounds(sample_.size());
   double nearest = kInfinity;
-  for (auto next = bounds.begin(); *next < nearest; next = std::ranges::min_element(bounds)) {
-    const size_t i = next - bounds.begin();
+  for (size_t i = 0; i < landmarks_.size(); ++i) {
     const double distance = forest.DistanceTo(sample_[i]);
     nearest = std::min(nearest, distance);
-    *next = kInfinity;
-    for (size_t j = 0; j < within_.size(); ++j) {
-      const double rounding = 1e-9 * (distance + within_[i][j]);
-      bounds[j] = std::max(bounds[j], std::abs(distance - within_[i][j]) - rounding);
+    bounds[i] = kInfinity;
+    for (size_t j = 0; j < bounds.size(); ++j) {
+      const double rounding = 1e-9 * (distance + landmarks_[i][j]);
+      bounds[j] = std::max(bounds[j], std::abs(distance - landmarks_[i][j]) - rounding);
     }
+  }
+  for (auto next = std::ranges::min_element(bounds); *next < nearest;
+       next = std::ranges::min_element(bounds)) {
+    nearest = std::min(nearest, forest.DistanceTo(sample_[next - bounds.begin()]));
+    *next = kInfinity;
   }
   return nearest;
 }

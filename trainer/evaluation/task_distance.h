@@ -33,15 +33,16 @@ class TaskDistanceMeter {
 
  private:
   absl::StatusOr<Forest> ForestOf(AttributedGraph graph) const;
-  std::vector<std::vector<double>> DistancesWithinSample() const;
+  // From each of the first tasks of the sample to all of them.
+  std::vector<std::vector<double>> DistancesFromFirst(size_t count) const;
   double DistanceToNearest(const Forest& forest);
 
   const v1::TaskSample& training_tasks_;
   const bool shared_head_;
   std::optional<GraphScales> scales_;
   std::vector<Forest> sample_;
-  // Between each two of those. It is empty until enough tasks have been measured to pay for it.
-  std::vector<std::vector<double>> within_;
+  // The distances from the first few. It is empty until enough tasks have been measured to pay.
+  std::vector<std::vector<double>> landmarks_;
   double work_ = 0;
   int measured_ = 0;
   int skipped_ = 0;
