@@ -36,7 +36,7 @@ void Accept(const Slot& slot, v1::ItemResult result) {
   Lane& lane = *slot.ticket->lane;
   const double each = result.seconds() / std::max(result.results_size(), 1);
   lane.solve_seconds += lane.solve_seconds == 0 ? each : (each - lane.solve_seconds) / 32;
-  lane.total_seconds += result.seconds();
+  for (Lane* own = &lane; own != nullptr; own = own->parent) own->total_seconds += result.seconds();
   slot.entry().result = std::move(result);
   slot.entry().done = true;
   if (--slot.ticket->remaining == 0) lane.ticket_ended.SignalAll();

@@ -79,6 +79,7 @@ struct Lane {
   std::array<std::deque<Slot>, 2> queues;
   // A moving mean of the time of one solve; zero until one is measured.
   double solve_seconds = 0;
+  // Of the solves for this lane and for those whose parent it is, spare or not.
   double total_seconds = 0;
   // A job that works on several threads has a lane for each. This points to the job's first lane,
   // and is null in that one.
@@ -88,7 +89,7 @@ struct Lane {
   // The worker time that this lane has had. The lane with the lowest charge is served next. A lane
   // that was idle starts level with the busy ones.
   double charge = 0;
-  // Whether it is served only when no other lane has work. Its solves are then not its parent's.
+  // Whether it is served only when no other lane has work. Its parent's `solves` then omit its.
   bool is_spare = false;
   bool cancelled = false;
   absl::CondVar ticket_ended;

@@ -91,8 +91,8 @@ class PoolLane {
   int pool_threads() { return dispatcher_.CapacityFor(lane_); }
   // This is zero until a solve has come back.
   double mean_solve_seconds() { return dispatcher_.MeanSolveSeconds(lane_); }
+  // These two count the solves of the lanes beside this one too. Any thread may ask.
   double solving_seconds() { return dispatcher_.TotalSolveSeconds(lane_); }
-  // This counts the solves of the lanes beside this one too. Any thread may ask.
   std::int64_t solves_done() { return dispatcher_.SolvesDone(lane_); }
   double waiting_seconds() const { return absl::ToDoubleSeconds(waited_); }
 

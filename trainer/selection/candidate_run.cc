@@ -59,7 +59,6 @@ void CandidateRun::Conclude() {
   effort.set_training_seconds(effort.training_seconds() + seconds_);
   effort.set_network_seconds(effort.network_seconds() + candidate().outcome.network_seconds);
   effort.set_waiting_seconds(effort.waiting_seconds() + lane_.waiting_seconds());
-  effort.set_solving_seconds(effort.solving_seconds() + lane_.solving_seconds());
 }
 
 void CandidateRun::Lead() {

@@ -311,6 +311,15 @@ TEST_F(DispatcherTest, ASpareLaneWaitsForAllOthersAndCountsForItsParentOnlyOnceI
   EXPECT_EQ(pool_.SolvesDone(lane_), 3);
 }
 
+TEST_F(DispatcherTest, AJobsSolvingTimeIncludesThatOfItsSpareLane) {
+  Lane& spare = pool_.OpenLane("spare", &lane_);
+  pool_.SetSpare(spare, true);
+  Submit(1, Urgency::kNow, &spare);
+  const WorkerPtr worker = Join();
+  Answer(worker, Take(worker), 4);
+  EXPECT_EQ(pool_.TotalSolveSeconds(lane_), 4);
+}
+
 TEST_F(DispatcherTest, JobsGetEqualTimeWhateverTheirSolvesTake) {
   Lane& slow = pool_.OpenLane("slow");
   Submit(100);

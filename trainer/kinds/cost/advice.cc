@@ -53,7 +53,7 @@ v1::Timing TrainingTiming(const v1::Timing& effort, PoolLane& lane, double secon
   timing.set_training_seconds(seconds);
   timing.set_network_seconds(share * effort.network_seconds());
   timing.set_waiting_seconds(share * (effort.waiting_seconds() + lane.waiting_seconds()));
-  timing.set_solving_seconds(effort.solving_seconds() + lane.solving_seconds());
+  timing.set_solving_seconds(lane.solving_seconds());
   timing.set_worker_threads(lane.pool_threads());
   return timing;
 }
