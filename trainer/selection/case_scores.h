@@ -18,6 +18,11 @@ using CaseScores = std::vector<CaseRegret>;
 
 ValidationScore ScoreOver(std::span<const CaseRegret> scores);
 
+struct ScoreRequest {
+  std::vector<std::unique_ptr<Policy>> models;
+  std::span<const Case> cases;
+};
+
 // Scores each model's decisions on the cases, with shortfalls in the problem's measure. It returns
 // DeadlineExceeded, with the lane's work dropped, if that takes past the deadline.
 absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
@@ -25,7 +30,16 @@ absl::StatusOr<std::vector<CaseScores>> ScoreCases(const ProblemData& problem,
                                                    std::vector<std::unique_ptr<Policy>> models,
                                                    std::span<const Case> cases, absl::Time deadline,
                                                    JobSolves& solves);
-// The same with a task for each sample, and the validation solves of `training`.
+// The same for several requests, none of which waits for another's last solve.
+absl::StatusOr<std::vector<std::vector<CaseScores>>> ScoreSideBySide(
+    const ProblemData& problem, const ScoringSolves& options, std::vector<ScoreRequest> requests,
+    absl::Time deadline, JobSolves& solves);
+
+// Gives each sample the task on which candidates are compared.
+absl::StatusOr<std::vector<Case>> ComparedCases(const ProblemData& problem,
+                                                const CostTraining& training,
+                                                std::span<const int> samples);
+// As ScoreCases on those cases, with the validation solves of `training`.
 absl::StatusOr<std::vector<CaseScores>> ScoreSamples(const ProblemData& problem,
                                                      const CostTraining& training,
                                                      std::vector<std::unique_ptr<Policy>> models,

@@ -104,13 +104,24 @@ TrainedCandidate NetworkTrainer::Untrained(const NetworkPlan& plan) const {
   return candidate;
 }
 
-absl::StatusOr<std::optional<ValidationScore>> NetworkTrainer::ScoreToBeat() const {
-  if (training_.start == nullptr || job_.space.must_be_tuned || job_.space.earlier != nullptr ||
-      training_.validation.empty() || training_.loop.patience == 0)
-    return std::nullopt;
-  SOLVENT_ASSIGN_OR_RETURN(
-      const std::vector<Case> cases,
-      ValidationCases(*job_.problem.tasks, training_.validation, training_.seed, /*round=*/0));
+bool NetworkTrainer::MustBeatStart() const {
+  return training_.start != nullptr && !job_.space.must_be_tuned && job_.space.earlier == nullptr &&
+         !training_.validation.empty() && training_.loop.patience > 0;
+}
+
+absl::Status NetworkTrainer::ShareOptimaOf(std::span<const Case> cases) const {
+  if (job_.solves.caches().shared == nullptr) return absl::OkStatus();
+  job_.solves.lane().set_deadline(job_.budget.Deadline(kTrainingShare));
+  OptimaAhead optima(job_.problem, training_.validation_solves.optima, job_.solves);
+  optima.Add(cases);
+  absl::Status status = optima.Await();
+  if (!absl::IsDeadlineExceeded(status)) return status;
+  job_.solves.lane().DropWork();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<ValidationScore>> NetworkTrainer::ScoreOfStart(
+    std::span<const Case> cases) const {
   std::vector<std::unique_ptr<Policy>> start;
   start.push_back(std::make_unique<ForecastTable>(*point_->by_regret.on_trial));
   const absl::StatusOr<std::vector<CaseScores>> scores =
@@ -131,16 +142,20 @@ absl::StatusOr<TrainedNetworks> NetworkTrainer::TrainAll() {
     trainees.push_back({job_.problem, training_, candidates.emplace_back(Untrained(plan))});
     trainees.back().training.loop.learning_rate = plan.learning_rate;
   }
-  std::optional<Race> race = RaceOf(job_.strategy());
+  const std::optional<Race> race = RaceOf(job_.strategy());
   const std::string stage =
       !race ? "" : (job_.strategy().relaxed() ? "fine-tuning on the relaxation" : "fine-tuning");
-  SOLVENT_ASSIGN_OR_RETURN(const std::optional<ValidationScore> to_beat, ScoreToBeat());
-  if (to_beat) {
-    if (!race) race = RaceWithoutLosers();
-    race->start = to_beat;
+  ParallelTrainer::Rules rules{
+      .stage = stage, .deadline = job_.budget.Deadline(kTrainingShare), .race = race};
+  std::vector<Case> stopping;
+  if (MustBeatStart()) {
+    SOLVENT_ASSIGN_OR_RETURN(stopping, ValidationCases(*job_.problem.tasks, training_.validation,
+                                                       training_.seed, /*round=*/0));
+    SOLVENT_RETURN_IF_ERROR(ShareOptimaOf(stopping));
+    rules.race = race.value_or(RaceWithoutLosers());
+    rules.score_start = [&] { return ScoreOfStart(stopping); };
   }
-  SOLVENT_RETURN_IF_ERROR(trainer_.Train(
-      trainees, {.stage = stage, .deadline = job_.budget.Deadline(kTrainingShare), .race = race}));
+  SOLVENT_RETURN_IF_ERROR(trainer_.Train(trainees, rules));
   for (TrainedCandidate& candidate : candidates) candidate.RecordKeptEpoch();
   const auto rank = [](const TrainedCandidate& one) {
     return std::pair(one.summary.dropped_after_epoch() > 0, one.stopping_score());

@@ -41,8 +41,12 @@ class NetworkTrainer {
   const v1::Timing& effort() const { return trainer_.effort(); }
 
  private:
-  // Returns nothing if the networks need not beat their start, or there is no time to score it.
-  absl::StatusOr<std::optional<ValidationScore>> ScoreToBeat() const;
+  // Whether a network is kept only if it beats the forecast that it corrects.
+  bool MustBeatStart() const;
+  // Solves these optima once, which candidates side by side would otherwise each solve.
+  absl::Status ShareOptimaOf(std::span<const Case> cases) const;
+  // Returns nothing if there is no time to score it.
+  absl::StatusOr<std::optional<ValidationScore>> ScoreOfStart(std::span<const Case> cases) const;
   TrainedCandidate Untrained(const NetworkPlan& plan) const;
   TrainedCandidate Untuned(const NetworkPlan& plan) const;
 

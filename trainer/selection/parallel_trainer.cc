@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
@@ -52,8 +53,11 @@ absl::Status ParallelTrainer::Train(std::span<const Trainee> group, const Rules&
   const int epochs = training.loop.epochs;
   // Without validation samples there is nothing to compare, and patience 0 asks for every epoch.
   const bool races = rules.race && !training.validation.empty() && training.loop.patience > 0;
-  for (int done = 0, next = races ? rules.race->first_epoch : epochs; done < epochs; next *= 2) {
-    next = !races || rules.race->IsSettled(field.size()) ? epochs : std::min(next, epochs);
+  Race race = rules.race.value_or(Race());
+  bool awaits_start = rules.score_start != nullptr;
+  for (int done = 0, next = races ? race.first_epoch : epochs; done < epochs; next *= 2) {
+    const bool is_settled = !races || (!awaits_start && race.IsSettled(field.size()));
+    next = is_settled ? epochs : std::min(next, epochs);
     std::vector<CandidateRun*> running;
     std::ranges::remove_copy_if(field, std::back_inserter(running), &CandidateRun::concluded);
     if (running.empty()) break;
@@ -67,7 +71,11 @@ absl::Status ParallelTrainer::Train(std::span<const Trainee> group, const Rules&
     if (rules.report_epochs) running.front()->Lead();
     SOLVENT_RETURN_IF_ERROR(TrainThrough(next, running, stop, rules.deadline));
     done = next;
-    if (done < epochs) ThinOut(*rules.race, done, field);
+    if (done == epochs) break;
+    if (done >= kFirstHopelessEpoch && std::exchange(awaits_start, false)) {
+      SOLVENT_ASSIGN_OR_RETURN(race.start, rules.score_start());
+    }
+    ThinOut(race, done, field);
   }
   return absl::OkStatus();
 }

@@ -2,6 +2,7 @@
 #define SOLVENT_TRAINER_SELECTION_PARALLEL_TRAINER_H_
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <stop_token>
@@ -23,6 +24,8 @@ class ParallelTrainer {
     // Whether the epochs of the first candidate that is still training are the job's.
     bool report_epochs = true;
     std::optional<Race> race;
+    // Gives the race its `start`, if that ever comes to matter. It may be null.
+    std::function<absl::StatusOr<std::optional<ValidationScore>>()> score_start;
   };
 
   // The job's progress counts `steps_each` steps for each of its `candidates`.

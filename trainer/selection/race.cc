@@ -7,12 +7,6 @@
 
 namespace solvent {
 
-namespace {
-
-constexpr int kFirstHopelessEpoch = 4;
-
-}  // namespace
-
 size_t Race::Survivors(size_t candidates) const {
   return std::max<size_t>(finalists, (candidates + 1) / 2);
 }

@@ -10,6 +10,8 @@ namespace solvent {
 
 // A candidate that has to gain with each doubling seldom gets past this epoch.
 inline constexpr int kUsualRaceEpochs = 8;
+// No correction is given up for trailing its start before this epoch.
+inline constexpr int kFirstHopelessEpoch = 4;
 
 // How candidates are thinned out where solves are expensive. They are compared after `first_epoch`,
 // and again each time that the epoch has doubled. Each time, the worse half is dropped.

@@ -28,6 +28,13 @@ double SupportedShrinkage(std::span<const ScoredMixture> scored, std::span<const
          SupportedShare(Evidence(best->regrets, scored.front().regrets, blocks));
 }
 
+std::vector<ScoredMixture> Unscored(std::span<const Mixture> mixtures,
+                                    const MixtureErrors& errors) {
+  std::vector<ScoredMixture> unscored;
+  for (const Mixture& mixture : mixtures) unscored.push_back({mixture, {}, errors.Of(mixture)});
+  return unscored;
+}
+
 class Weigher {
  public:
   Weigher(const RecipeContext& job, const HeldOut& samples,
@@ -66,18 +73,40 @@ class Weigher {
          .deadline = deadline_});
     std::vector<int> scored = samples_.weighed;
     scored.insert(scored.end(), samples_.judged.begin(), samples_.judged.end());
-    SOLVENT_ASSIGN_OR_RETURN(const std::vector<ScoredMixture> singles, Score(alone, scored, all));
+    SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases,
+                             ComparedCases(job_.problem, job_.Tuning(), scored));
+    std::vector<ScoredMixture> singles = Unscored(alone, all);
+    SOLVENT_RETURN_IF_ERROR(Score({{singles, cases}}));
     for (int i = 0; i < singles.size(); ++i) {
       RecordScore(std::span(singles[i].regrets).last(samples_.judged.size()), job_.problem,
                   job_.strategy().relaxed(), *choices.mutable_starts(i));
     }
-    SOLVENT_ASSIGN_OR_RETURN(const Mixture on_trial, Weigh(singles, samples_.weighed, early));
-    SOLVENT_ASSIGN_OR_RETURN(const Mixture kept, Weigh(singles, scored, all));
-    record(on_trial, kept);
+    Field on_trial = FieldOf(singles, samples_.weighed, early);
+    Field kept = FieldOf(singles, scored, all);
+    if (job_.space.averages) {
+      SOLVENT_RETURN_IF_ERROR(
+          Score({{on_trial.mixtures, std::span(cases).first(samples_.weighed.size())},
+                 {kept.mixtures, cases}}));
+    }
+    record(Weigh(std::move(on_trial)), Weigh(std::move(kept)));
     return absl::OkStatus();
   }
 
  private:
+  // What competes for weight on some samples.
+  struct Field {
+    std::vector<int> blocks;
+    ScoredMixture best_single;
+    std::optional<ScoredMixture> users;
+    // Any after the first `unshrunk` shrink the last of those.
+    std::vector<ScoredMixture> mixtures;
+    size_t unshrunk = 0;
+  };
+  struct Pass {
+    std::span<ScoredMixture> mixtures;
+    std::span<const Case> cases;
+  };
+
   Mixture Shrunk(Mixture weights, double share) const {
     for (double& weight : weights) weight *= 1 - share;
     weights[recent_mean_] += share;
@@ -85,54 +114,61 @@ class Weigher {
   }
 
   // `samples` are the first of those that the single forecasters were scored on.
-  absl::StatusOr<Mixture> Weigh(std::vector<ScoredMixture> singles, std::span<const int> samples,
-                                const MixtureErrors& errors) const {
-    std::optional<ScoredMixture> users;
+  Field FieldOf(std::vector<ScoredMixture> singles, std::span<const int> samples,
+                const MixtureErrors& errors) const {
+    Field field{.blocks = job_.problem.data.timeline.Blocks(samples)};
     for (size_t i = 0; i < singles.size(); ++i) {
       singles[i].regrets.resize(samples.size());
       singles[i].error = errors.Of(singles[i].weights);
       // The first that takes the user's forecast gives it as it is.
-      if (!users && forecasters_[i].whole.corrects_forecast()) users = singles[i];
+      if (!field.users && forecasters_[i].whole.corrects_forecast()) field.users = singles[i];
     }
     singles = Ranked(std::move(singles));
-    const std::vector<int> blocks = job_.problem.data.timeline.Blocks(samples);
-    std::vector<ScoredMixture> scored;
-    double shrinkage = 0;
-    if (job_.space.averages) {
-      std::vector<Mixture> mixtures = MixturesOfTheBest(singles);
-      mixtures.push_back(errors.Least(/*may_mix=*/true));
-      const size_t count = mixtures.size();
-      for (size_t i = 0; recent_mean_ < forecasters_.size() && i < kShrinkages.size(); ++i)
-        mixtures.push_back(Shrunk(mixtures[count - 1], kShrinkages[i]));
-      SOLVENT_ASSIGN_OR_RETURN(scored, Score(mixtures, samples, errors));
-      shrinkage = SupportedShrinkage(std::span(scored).subspan(count - 1), blocks);
-      scored.resize(count);
-    }
-    scored.push_back(singles.front());
+    field.best_single = singles.front();
+    if (!job_.space.averages) return field;
+    std::vector<Mixture> mixtures = MixturesOfTheBest(singles);
+    mixtures.push_back(errors.Least(/*may_mix=*/true));
+    field.unshrunk = mixtures.size();
+    for (size_t i = 0; recent_mean_ < forecasters_.size() && i < kShrinkages.size(); ++i)
+      mixtures.push_back(Shrunk(mixtures[field.unshrunk - 1], kShrinkages[i]));
+    field.mixtures = Unscored(mixtures, errors);
+    return field;
+  }
+
+  Mixture Weigh(Field field) const {
+    std::vector<ScoredMixture>& scored = field.mixtures;
+    const std::vector<int>& blocks = field.blocks;
+    const double shrinkage =
+        scored.empty() ? 0
+                       : SupportedShrinkage(std::span(scored).subspan(field.unshrunk - 1), blocks);
+    scored.resize(field.unshrunk);
+    scored.push_back(field.best_single);
     scored = Ranked(std::move(scored));
     Mixture weights = WeighByEvidence(scored, blocks);
     if (shrinkage > 0) weights = Shrunk(weights, shrinkage);
-    if (users) weights = FavourIncumbent(weights, scored.front(), *users, blocks);
+    if (field.users) weights = FavourIncumbent(weights, scored.front(), *field.users, blocks);
     if (job_.space.averages) return weights;
     return Alone(std::ranges::max_element(weights) - weights.begin(), weights.size());
   }
 
-  absl::StatusOr<std::vector<ScoredMixture>> Score(std::span<const Mixture> mixtures,
-                                                   std::span<const int> samples,
-                                                   const MixtureErrors& errors) const {
-    std::vector<std::unique_ptr<Policy>> models;
-    for (const Mixture& mixture : mixtures) {
-      models.push_back(
-          std::make_unique<ForecastTable>(samples_.all, MixHeldOut(mixture, forecasters_)));
+  // Gives the mixtures of each pass their regrets.
+  absl::Status Score(const std::vector<Pass>& passes) const {
+    std::vector<ScoreRequest> requests;
+    for (const auto& [mixtures, cases] : passes) {
+      requests.push_back({.cases = cases});
+      for (const ScoredMixture& mixture : mixtures) {
+        requests.back().models.push_back(std::make_unique<ForecastTable>(
+            samples_.all, MixHeldOut(mixture.weights, forecasters_)));
+      }
     }
-    SOLVENT_ASSIGN_OR_RETURN(std::vector<CaseScores> regrets,
-                             ScoreSamples(job_.problem, job_.Tuning(), std::move(models), samples,
-                                          deadline_, job_.solves));
-    std::vector<ScoredMixture> scored;
-    scored.reserve(mixtures.size());
-    for (size_t i = 0; i < mixtures.size(); ++i)
-      scored.push_back({mixtures[i], std::move(regrets[i]), errors.Of(mixtures[i])});
-    return scored;
+    SOLVENT_ASSIGN_OR_RETURN(std::vector<std::vector<CaseScores>> regrets,
+                             ScoreSideBySide(job_.problem, job_.Tuning().validation_solves,
+                                             std::move(requests), deadline_, job_.solves));
+    for (size_t at = 0; at < passes.size(); ++at) {
+      for (size_t i = 0; i < regrets[at].size(); ++i)
+        passes[at].mixtures[i].regrets = std::move(regrets[at][i]);
+    }
+    return absl::OkStatus();
   }
 
   const RecipeContext& job_;
@@ -203,10 +239,27 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const 
   const v1::Heads heads = HeadsToTry(data, job.space.model.network.heads()).front();
   point.mixture.model = EmptyModel(job.problem, heads == v1::HEADS_SHARED);
   SetAverage(by_error, weights, forecasters, point.mixture.model);
-  job.context.observer.OnStage({.name = "fitting the average to all the samples"});
-  SOLVENT_RETURN_IF_ERROR(CompleteForecast(data, folds, specs, forecasters, fitting.seed,
-                                           job.context, *point.mixture.model.mutable_forecast()));
+  for (FittedForecaster& one : forecasters) one.held_out = {};
+  point.whole = std::async(
+      std::launch::async,
+      [&job, specs, fitted = std::move(forecasters),
+       forecast = point.mixture.model.forecast()]() mutable -> absl::StatusOr<v1::Forecast> {
+        const Dataset& data = job.problem.data;
+        SOLVENT_RETURN_IF_ERROR(CompleteForecast(data, MakeTimeFolds(data), specs, fitted,
+                                                 job.space.training.seed, job.context, forecast));
+        return std::move(forecast);
+      });
   return point;
+}
+
+absl::Status ShareWholeForecast(std::future<absl::StatusOr<v1::Forecast>> whole,
+                                JobObserver& observer, Selection& selection) {
+  observer.OnStage({.name = "fitting the average to all the samples"});
+  SOLVENT_ASSIGN_OR_RETURN(const v1::Forecast forecast, whole.get());
+  for (TrainedCandidate& candidate : selection.candidates) {
+    if (candidate.model.has_forecast()) *candidate.model.mutable_forecast() = forecast;
+  }
+  return absl::OkStatus();
 }
 
 double WeighingSolves(const Dataset& data, const HeldOut& samples, bool averages) {

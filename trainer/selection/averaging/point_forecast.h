@@ -1,6 +1,7 @@
 #ifndef SOLVENT_TRAINER_SELECTION_AVERAGING_POINT_FORECAST_H_
 #define SOLVENT_TRAINER_SELECTION_AVERAGING_POINT_FORECAST_H_
 
+#include <future>
 #include <memory>
 #include <vector>
 
@@ -23,8 +24,11 @@ struct HeldOutMixture {
 struct PointForecast {
   // Each forecaster's weight, and its regret on the judged samples.
   std::vector<v1::Candidate> forecasters;
-  // It has no score yet.
+  // It has no score yet, and some of its forecasters lack their last fit.
   TrainedCandidate mixture;
+  // Its forecast once they have that. The fits run beside the job's next stages, which go by
+  // held-out forecasts alone.
+  std::future<absl::StatusOr<v1::Forecast>> whole;
   v1::StoredBaselines baselines;
   // Their forecasts of all the held-out samples.
   std::vector<FittedForecaster> held_out_baselines;
@@ -34,11 +38,15 @@ struct PointForecast {
 };
 
 // Fits the forecasters, and weighs them by their decisions or, where state is carried, by their
-// errors. Both have to end by `share` of the job's time.
+// errors. Both have to end by `share` of the job's time. The job must outlive the result.
 absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const HeldOut& samples,
                                                 double share);
 
-// The most solves that it takes.
+// Waits for a PointForecast's `whole`, and gives it to each candidate that holds a forecast.
+absl::Status ShareWholeForecast(std::future<absl::StatusOr<v1::Forecast>> whole,
+                                JobObserver& observer, Selection& selection);
+
+// The most solves that weighing takes.
 double WeighingSolves(const Dataset& data, const HeldOut& samples, bool averages);
 
 }  // namespace solvent

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "common/parallel.h"
 #include "common/status_macros.h"
 #include "trainer/evaluation/carry/hindsight.h"
 #include "trainer/samples/carried_state.h"
@@ -60,7 +61,10 @@ class CarryRecipe {
     absl::Status status = LearnAndJudge();
     if (!status.ok() && !absl::IsDeadlineExceeded(status)) return status;
     if (!status.ok()) job_.solves.lane().DropWork();
-    return Select(/*out_of_time=*/point_.out_of_time || !status.ok());
+    Selection selection = Select(/*out_of_time=*/point_.out_of_time || !status.ok());
+    SOLVENT_RETURN_IF_ERROR(
+        ShareWholeForecast(std::move(point_.whole), job_.context.observer, selection));
+    return selection;
   }
 
  private:
@@ -91,9 +95,23 @@ class CarryRecipe {
     carrying_ = std::move(learned);
     // The value has learned from all the early samples, so its rivals' forecasts must too.
     SOLVENT_RETURN_IF_ERROR(ahead_.FitForJudging(carrying_));
-    SOLVENT_RETURN_IF_ERROR(
-        Judge({data_, held_out_.judged, *point_.by_error.on_trial, carrying_.ahead()}));
-    Announce("learning from all the samples");
+    Announce("judging the rules, and learning from all the samples");
+    // Each is a few serial runs, which leave a pool idle. Under a time limit judging comes first.
+    const int at_once = job_.budget.Deadline() == absl::InfiniteFuture() ? 2 : 1;
+    const v1::Carrying on_trial = carrying_;
+    PoolLane lane(job_.solves.lane(), "judging the rules", job_.context.stop);
+    lane.set_deadline(job_.budget.Deadline());
+    JobSolves judging(lane, job_.solves.caches());
+    absl::Status status = ForEachInParallel(2, at_once, [&](size_t step) {
+      return step == 0 ? Judge(on_trial, judging) : LearnFromAll(learner);
+    });
+    AddCounts(judging.counts(), job_.solves.counts());
+    effort_.set_training_seconds(lane.waiting_seconds());
+    effort_.set_waiting_seconds(lane.waiting_seconds());
+    return status;
+  }
+
+  absl::Status LearnFromAll(ValueLearner& learner) {
     SOLVENT_RETURN_IF_ERROR(ahead_.FitToAll(carrying_));
     if (carrying_.amounts().empty()) return absl::OkStatus();
     return learner.LearnFromAll({data_, samples_, *point_.by_error.kept, carrying_.ahead()},
@@ -101,7 +119,7 @@ class CarryRecipe {
   }
 
   // Runs some entrants through the judged samples, and adds them to the others.
-  absl::Status Enter(std::vector<Entrant> entrants, const Futures& futures) {
+  absl::Status Enter(std::vector<Entrant> entrants, const Futures& futures, JobSolves& solves) {
     const ScoringSolves& options = job_.space.training.validation_solves;
     std::vector<std::unique_ptr<Future>> owned;
     std::vector<RunRequest> requests;
@@ -111,10 +129,10 @@ class CarryRecipe {
     }
     SOLVENT_ASSIGN_OR_RETURN(
         const std::vector<solvent::Run> runs,
-        RunSideBySide(job_.problem, requests, options, RunStarts::kWarm, job_.solves));
+        RunSideBySide(job_.problem, requests, options, RunStarts::kWarm, solves));
     if (entrants_.empty()) {
-      SOLVENT_ASSIGN_OR_RETURN(hindsight_, SolveHindsight(job_.problem, held_out_.judged, runs,
-                                                          options.optima, job_.solves));
+      SOLVENT_ASSIGN_OR_RETURN(
+          hindsight_, SolveHindsight(job_.problem, held_out_.judged, runs, options.optima, solves));
     }
     for (size_t i = 0; i < runs.size(); ++i) {
       entrants[i].regrets = RegretsOfRun(job_.problem, runs[i], hindsight_.objectives);
@@ -123,17 +141,17 @@ class CarryRecipe {
     return absl::OkStatus();
   }
 
-  absl::Status Judge(const Foresight& foresight) {
+  absl::Status Judge(const v1::Carrying& carrying, JobSolves& solves) {
+    const Foresight foresight(data_, held_out_.judged, *point_.by_error.on_trial, carrying.ahead());
     // What is left at the end earns nothing, so a very short run favours carrying nothing.
     if (std::ssize(held_out_.judged) < foresight.periods()) return absl::OkStatus();
-    Announce("judging the candidates", JudgingSolves(held_out_));
-    const Futures futures(job_.problem, carrying_, foresight);
+    const Futures futures(job_.problem, carrying, foresight);
     std::vector<Entrant> entrants;
-    for (const CarryRuleKind& kind : RulesOf(carrying_))
+    for (const CarryRuleKind& kind : RulesOf(carrying))
       entrants.push_back({kind, learns_over_scenarios_});
-    SOLVENT_RETURN_IF_ERROR(Enter(std::move(entrants), futures));
+    SOLVENT_RETURN_IF_ERROR(Enter(std::move(entrants), futures, solves));
     if (!scenarios_) return absl::OkStatus();
-    return Enter({{entrants_[Best()].kind, !learns_over_scenarios_}}, futures);
+    return Enter({{entrants_[Best()].kind, !learns_over_scenarios_}}, futures, solves);
   }
 
   size_t Best() const {
@@ -152,6 +170,7 @@ class CarryRecipe {
                         .held_out = {{held_out_.all, std::move(point_.held_out_baselines)}},
                         .held_out_forecast = point_.by_error.kept,
                         .held_out_regrets = entrants_[Best()].regrets};
+    selection.effort = effort_;
     for (v1::Candidate& forecaster : point_.forecasters) selection.Add({std::move(forecaster)});
     for (size_t i = 0; i < entrants_.size(); ++i) {
       const auto& [kind, has_scenarios, regrets] = entrants_[i];
@@ -183,6 +202,8 @@ class CarryRecipe {
   v1::Carrying carrying_;
   Hindsight hindsight_;
   std::vector<Entrant> entrants_;
+  // That of judging, which has a lane of its own.
+  v1::Timing effort_;
 };
 
 }  // namespace
