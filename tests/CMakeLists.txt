@@ -28,7 +28,7 @@ solvent_test(data_tests "solvent_samples;solvent_graph;solvent_report;highs::hig
 solvent_test(loss_tests "solvent_tasks;solvent_losses" trainer/losses/*.cc)
 solvent_test(trainer_tests solvent_cli
   cli/*.cc trainer/evaluation/*.cc trainer/jobs/*.cc trainer/kinds/*.cc trainer/models/*.cc
-  trainer/selection/*.cc trainer/tasks/*.cc trainer/training/*.cc)
+  trainer/selection/*.cc trainer/solving/*.cc trainer/tasks/*.cc trainer/training/*.cc)
 
 # The check of includes must refuse real code that is not allowed what it uses.
 add_test(NAME IncludesAgainstTheOrderAreRefused

@@ -70,8 +70,16 @@ PolicyRun::PolicyRun(const ProblemData& problem, const ScoringSolves& options, J
 PolicyRun::Batch PolicyRun::Start(std::vector<Case> cases, std::span<const Outlook> outlooks,
                                   Urgency urgency, std::span<const WarmStarts::Start> starts) {
   ReferenceRequest references = references_->Start(std::move(cases), urgency);
+  std::vector<WarmStarts::Start> filled(starts.begin(), starts.end());
+  if (const std::string_view basis = solves_.caches().common_basis;
+      !basis.empty() && !options_.starts_cold) {
+    const auto common = std::make_shared<v1::WarmStart>();
+    common->set_basis(basis);
+    filled.resize(references.cases.size());
+    std::ranges::replace(filled, WarmStarts::Start(), common);
+  }
   Plans plans(problem_, references.cases, outlooks, options_.decisions, solves_.lane(), urgency,
-              starts, /*future=*/nullptr, options_.chains_searches);
+              filled, /*future=*/nullptr, options_.chains_searches);
   return {std::move(references), std::move(plans)};
 }
 

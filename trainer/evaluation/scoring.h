@@ -18,6 +18,8 @@ struct ScoringSolves {
   v1::SolveOptions decisions;
   // As in Plans.
   bool chains_searches = false;
+  // Whether the first policy forgoes the job's common basis, and so breaks ties as `predict` does.
+  bool starts_cold = false;
 };
 
 // Fails if training has diverged.

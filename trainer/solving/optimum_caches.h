@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -54,10 +55,12 @@ class SharedOptima {
   double values_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
-// Either may be null.
 struct OptimumCaches {
+  // Either may be null.
   OptimumStore* stored = nullptr;
   SharedOptima* shared = nullptr;
+  // Where true optima and scored decisions start, for want of a better start. It may be empty.
+  std::string_view common_basis;
 };
 
 }  // namespace solvent

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -18,6 +19,7 @@ struct Measurement {
   std::int64_t work = 0;
   double seconds = 0;
   v1::Tier first_tier = v1::TIER_UNSPECIFIED;
+  std::int64_t solves = 0;
 };
 
 // A tier's budget is a fraction of what the next one takes, so it pays as long as it ends a quarter
@@ -35,19 +37,29 @@ v1::Tier FirstTierFor(const std::vector<Ticket::Entry>& entries) {
   return v1::TIER_UNSPECIFIED;
 }
 
-absl::StatusOr<Measurement> Measure(const ProblemData& problem, const std::vector<Case>& cases,
-                                    const v1::SolveOptions& options, PoolLane& lane,
-                                    absl::Time deadline,
-                                    absl::FunctionRef<absl::Status(double)> on_delay) {
+// The cases' true optima under some options, on their way through the pool.
+struct Trial {
+  v1::Engine engine;
+  std::shared_ptr<Ticket> ticket;
+};
+
+Trial StartTrial(const ProblemData& problem, const std::vector<Case>& cases,
+                 const v1::SolveOptions& options, PoolLane& lane) {
   std::vector<WorkItem> items;
   for (const Case& one : cases) {
     const Program truth = TrueProgram(problem, one);
     AddObjective(truth.objective, {}, items.emplace_back(truth.task, options));
     OfferCosts(problem.data.Costs(one.sample), items.back());
   }
+  return {options.engine(), lane.Submit(std::move(items), Urgency::kNow)};
+}
+
+absl::StatusOr<Measurement> Measure(const ProblemData& problem, const std::vector<Case>& cases,
+                                    const Trial& trial, PoolLane& lane, absl::Time deadline,
+                                    absl::FunctionRef<absl::Status(double)> on_delay) {
+  const auto& [engine, ticket] = trial;
   const auto count = static_cast<double>(cases.size());
   const absl::Time start = absl::Now();
-  const std::shared_ptr<Ticket> ticket = lane.Submit(std::move(items), Urgency::kNow);
   absl::Status status;
   while (absl::IsDeadlineExceeded(
       status = lane.Wait(*ticket, std::min(deadline, absl::Now() + absl::Seconds(1))))) {
@@ -59,7 +71,7 @@ absl::StatusOr<Measurement> Measure(const ProblemData& problem, const std::vecto
     return Measurement{.work = INT32_MAX, .seconds = seconds};
   }
   SOLVENT_RETURN_IF_ERROR(status);
-  Measurement mean;
+  Measurement mean{.solves = std::ssize(cases)};
   for (size_t i = 0; i < cases.size(); ++i) {
     const v1::ItemResult& answer = ticket->entries[i].result;
     SOLVENT_RETURN_IF_ERROR(CheckHasOptimum(problem, cases[i], answer.results(0)));
@@ -67,7 +79,7 @@ absl::StatusOr<Measurement> Measure(const ProblemData& problem, const std::vecto
     mean.seconds += answer.seconds() / count;
   }
   mean.work /= std::ssize(cases);
-  const bool escalates = options.engine() != v1::ENGINE_CBC && options.engine() != v1::ENGINE_HIGHS;
+  const bool escalates = engine != v1::ENGINE_CBC && engine != v1::ENGINE_HIGHS;
   if (escalates && mean.work >= kDearWork) mean.first_tier = FirstTierFor(ticket->entries);
   return mean;
 }
@@ -115,27 +127,34 @@ absl::StatusOr<Probe> ProbeSolves(const ProblemData& problem, const ProbeSetting
   const bool is_huge = problem.tasks->base()->milp().matrix().values_size() >= kHugeNonzeros;
   SOLVENT_ASSIGN_OR_RETURN(const std::vector<Case> cases,
                            SpreadCases(problem, settings.seed, is_huge ? 2 : kProbedCases));
-  const v1::SolveOptions& exact_options = settings.exact;
+  const Trial exact_trial = StartTrial(problem, cases, settings.exact, lane);
+  const v1::SolveOptions& given = settings.training;
+  const bool may_relax = (given.has_relax() ? given.relax() : settings.has_candidates) &&
+                         HasIntegers(cases.front().task->milp(), settings.exact);
+  v1::SolveOptions relaxed_options = given;
+  relaxed_options.set_relax(true);
+  // Threads that would be idle start on the relaxations before it is known whether they matter.
+  std::optional<Trial> relaxed_trial;
+  if (may_relax && lane.pool_threads() >= 2 * std::ssize(cases))
+    relaxed_trial = StartTrial(problem, cases, relaxed_options, lane);
   SOLVENT_ASSIGN_OR_RETURN(const Measurement exact,
-                           Measure(problem, cases, exact_options, lane, deadline, on_delay));
+                           Measure(problem, cases, exact_trial, lane, deadline, on_delay));
+  probe.solves = exact.solves;
   v1::SolveStrategy& strategy = probe.strategy;
   strategy.set_work(exact.work);
   strategy.set_first_tier(exact.first_tier);
   strategy.set_dear(exact.work >= kDearWork && settings.has_candidates);
   probe.exact_seconds = probe.training_seconds = exact.seconds;
 
-  const v1::SolveOptions& given = settings.training;
-  const bool may_relax = given.has_relax() ? given.relax() : strategy.dear();
-  if (may_relax && exact.work >= kDearWork &&
-      HasIntegers(cases.front().task->milp(), exact_options)) {
-    v1::SolveOptions options = given;
-    options.set_relax(true);
+  if (may_relax && exact.work >= kDearWork) {
     // Where the exact solves used up the time, nothing could take longer than they did.
     Measurement relaxed{.work = kVeryDearWork};
     if (absl::Now() < deadline) {
-      SOLVENT_ASSIGN_OR_RETURN(relaxed, Measure(problem, cases, options, lane, deadline,
+      if (!relaxed_trial) relaxed_trial = StartTrial(problem, cases, relaxed_options, lane);
+      SOLVENT_ASSIGN_OR_RETURN(relaxed, Measure(problem, cases, *relaxed_trial, lane, deadline,
                                                 [&](double) { return on_delay(0); }));
     }
+    probe.solves += relaxed.solves;
     strategy.set_relaxed_work(std::max<std::int64_t>(relaxed.work, 1));
     strategy.set_relaxed_first_tier(relaxed.first_tier);
     // Warm starts cut a huge relaxation's work several times over, but not that of the search after
@@ -144,6 +163,7 @@ absl::StatusOr<Probe> ProbeSolves(const ProblemData& problem, const ProbeSetting
     strategy.set_relaxed(strategy.dear() && (given.relax() || pays));
     if (strategy.relaxed() || given.relax()) probe.training_seconds = relaxed.seconds;
   }
+  lane.DropWork();
   strategy.set_summary(Summary(strategy));
   return probe;
 }

@@ -35,6 +35,8 @@ struct Probe {
   // The mean time of an exact solve, and of one in training. They are for estimates alone.
   double exact_seconds = 0;
   double training_seconds = 0;
+  // How many solves it goes by.
+  std::int64_t solves = 0;
 };
 
 // Returns up to `count` cases, spread evenly over the training samples.

@@ -84,7 +84,7 @@ ReferenceRequest TrueOptima::Start(std::vector<Case> cases, Urgency urgency) {
     }
     const Program truth = TrueProgram(problem_, request.cases[i]);
     WorkItem item{truth.task, options_};
-    AddObjective(truth.objective, {}, item);
+    AddObjective(truth.objective, {}, item).set_basis(solves_.caches().common_basis);
     std::optional<v1::SolveResult> stored = use_store ? store_->Find(KeyOf(item)) : std::nullopt;
     if (stored && IsFeasible(truth.task->milp(), View(stored->values()), options_.relax())) {
       *optimum = *std::move(stored);

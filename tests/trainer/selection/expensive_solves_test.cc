@@ -312,6 +312,24 @@ TEST(ExpensiveSolvesTest, AChosenStalenessHoldsOnAnyThreadsAndAfterAnyStopButYie
   EXPECT_EQ(given.model.provenance().spec().cost_prediction().training().staleness(), 0);
 }
 
+TEST(ExpensiveSolvesTest, TheFirstSolvesShowTheSameOnAPoolWithThreadsToSpare) {
+  for (const std::string& job : {HardJob(), std::string("recipe: RECIPE_AUTO knapsack {}")}) {
+    const CostJob loaded = *Load(job);
+    const auto probe = [&](int threads) {
+      Metrics metrics;
+      const auto pool = *SolverPool::Create({.local_threads = threads}, metrics);
+      PoolLane lane(*pool, "test", {});
+      const Probe found =
+          *ProbeSolves(loaded.problem, loaded.settings.ForProbe(), lane, absl::InfiniteFuture(),
+                       [](double) { return absl::OkStatus(); });
+      return std::pair(found.strategy.SerializeAsString(), found.solves);
+    };
+    const auto alone = probe(1);
+    EXPECT_EQ(alone.second, job == HardJob() ? 16 : 8);
+    EXPECT_EQ(probe(16), alone);
+  }
+}
+
 TEST(ExpensiveSolvesTest, CheapSolvesChangeNothing) {
   const v1::JobResult result =
       RunLocally(*Load("recipe: RECIPE_AUTO knapsack { items: 8 } training { epochs: 6 }"))->result;

@@ -14,11 +14,15 @@
 #include "trainer/selection/averaging/fitted_forecasters.h"
 #include "trainer/selection/feature_importance.h"
 #include "trainer/selection/recipe.h"
+#include "trainer/solving/common_basis.h"
 #include "trainer/training/cost_learner.h"
 #include "trainer/training/stage_tracker.h"
 
 namespace solvent {
 namespace {
+
+// The share of `max_seconds` by which the job has to know how to spend its solves.
+constexpr double kProbingShare = 0.25;
 
 double SecondsSince(absl::Time start) { return absl::ToDoubleSeconds(absl::Now() - start); }
 
@@ -53,15 +57,14 @@ absl::StatusOr<v1::JobChoices> ChooseStrategy(const CostJob& job, const TimeBudg
           job.problem, job.settings, {.exact_seconds = seconds}, lane.pool_threads()));
     return absl::OkStatus();
   };
-  constexpr double kShareOfTime = 0.25;
   SOLVENT_ASSIGN_OR_RETURN(Probe probe, ProbeSolves(job.problem, job.settings.ForProbe(), lane,
-                                                    budget.Deadline(kShareOfTime), warn_early));
+                                                    budget.Deadline(kProbingShare), warn_early));
   if (!job.spec.cost_prediction().training().has_staleness())
     probe.strategy.set_staleness(StalenessFor(job.problem, job.settings, probe.strategy));
   context.observer.OnEstimate(
       EstimatedSeconds(job.problem, job.settings, probe, lane.pool_threads()));
   *choices.mutable_strategy() = probe.strategy;
-  choices.mutable_solves()->set_solved(lane.solves_done());
+  choices.mutable_solves()->set_solved(probe.solves);
   choices.set_recipe_version(kRecipeVersion);
   if (!context.directory.empty() && (job.settings.search || !probe.strategy.summary().empty()))
     SOLVENT_RETURN_IF_ERROR(SaveSideFile(path, choices));
@@ -151,11 +154,17 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   const CostSettings settings = SettingsOf(spec, problem, job.earlier.get());
   const ExpectedWork work = ExpectedWorkOf(problem, settings, choices.strategy());
 
-  // Sharing optima pays only where solves are expensive, and a drawn task never comes again.
+  JobSolves trials(lane);
+  SOLVENT_ASSIGN_OR_RETURN(
+      const std::string basis,
+      FindCommonBasis(problem, choices.strategy(), settings.evaluation.solves.optima,
+                      budget->Deadline(kProbingShare), trials));
+  // Another period's basis may have led to another of several tied optima.
   SharedOptima own;
-  SharedOptima& shared = of_periods != nullptr ? *of_periods : own;
+  SharedOptima& shared = of_periods != nullptr && basis.empty() ? *of_periods : own;
+  // Sharing optima pays only where solves are expensive, and a drawn task never comes again.
   const bool shares_optima = choices.strategy().dear() && !problem.tasks->draws();
-  JobSolves solves(lane, {context.stored_optima, shares_optima ? &shared : nullptr});
+  JobSolves solves(lane, {context.stored_optima, shares_optima ? &shared : nullptr, basis});
   TestOptima test_optima(problem, settings, solves, context.stop);
   const auto run_recipe = [&] {
     if (!settings.search) return TrainOneModel(job, settings, work, solves, tracked);
@@ -190,6 +199,7 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
                   lane.solving_seconds() - solved, timing);
   *result.mutable_timing() = timing;
   AddCounts(choices.solves(), solves.counts());
+  AddCounts(trials.counts(), solves.counts());
   *result.mutable_solves() = solves.counts();
   result.set_weights_sha256(WeightsSha256(finished.model));
   result.set_device(DeviceName(context.device));

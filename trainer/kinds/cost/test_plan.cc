@@ -35,6 +35,7 @@ EvaluationSettings TestSettings(const ProblemData& problem, const CostSettings& 
   // Below about a second of solves for each predictor, the full table is worth its time.
   constexpr double kLeastWorkToScreen = 1e6;
   EvaluationSettings test = settings.evaluation;
+  test.solves.starts_cold = true;
   // A chain of all the predictors holds one thread for long, which only many cases make up for.
   constexpr double kFewestCasesToChainAll = 500;
   const double cases = TestCaseCount(problem, settings);
