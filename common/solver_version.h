@@ -5,7 +5,7 @@ namespace solvent {
 
 // Raise this with any change, in the engines or in the libraries under them, that can answer some
 // request differently. Trainers then set aside older workers, and ignore older stored optima.
-inline constexpr int kSolverVersion = 3;
+inline constexpr int kSolverVersion = 4;
 
 }  // namespace solvent
 
