@@ -26,13 +26,15 @@ std::string DescribeTask(const v1::TaskSummary& task) {
                                 ? absl::StrCat("; quadratic terms: ", task.quadratic_terms())
                                 : "")
           : "solved by the oracle " + task.oracle();
+  // Only an oracle's own function knows which of its variables are whole.
+  const std::string integers =
+      task.oracle().empty() ? absl::StrCat(task.integer_variables(), " integer and ") : "";
   return Line("task",
               absl::StrCat(task.name(),
                            task.sense() == v1::SENSE_MAXIMIZE ? ", maximized" : ", minimized",
                            task.varies() ? "; the tasks change" : "; the only task")) +
-         Line("", absl::StrFormat("variables: %d, of which %d integer and %d with predicted costs",
-                                  task.variables(), task.integer_variables(),
-                                  task.priced_variables())) +
+         Line("", absl::StrFormat("variables: %d, of which %s%d with predicted costs",
+                                  task.variables(), integers, task.priced_variables())) +
          Line("", rest);
 }
 

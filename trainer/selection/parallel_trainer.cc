@@ -71,7 +71,7 @@ absl::Status ParallelTrainer::Train(std::span<const Trainee> group, const Rules&
     if (rules.report_epochs) running.front()->Lead();
     SOLVENT_RETURN_IF_ERROR(TrainThrough(next, running, stop, rules.deadline));
     done = next;
-    if (done == epochs) break;
+    if (done == epochs || std::ranges::all_of(running, &CandidateRun::concluded)) break;
     if (done >= kFirstHopelessEpoch && std::exchange(awaits_start, false)) {
       SOLVENT_ASSIGN_OR_RETURN(race.start, rules.score_start());
     }

@@ -251,9 +251,9 @@ absl::StatusOr<Selection> RunRecipe(const RecipeContext& job) {
   if (judgement.choice.policy == Choice::Policy::kNetwork && judgement.in_time &&
       !judgement.is_undone)
     SOLVENT_RETURN_IF_ERROR(trainer.Finish(candidates.networks));
-  auto whole = std::move(candidates.point.whole);
+  LastFits last_fits = std::move(candidates.point.last_fits);
   Selection selection = Select(std::move(candidates), samples, judgement.choice);
-  SOLVENT_RETURN_IF_ERROR(ShareWholeForecast(std::move(whole), job.context.observer, selection));
+  SOLVENT_RETURN_IF_ERROR(last_fits.Complete(selection, job.context.observer));
   selection.held_out_regrets = judgement.regrets;
   selection.effort = trainer.effort();
   selection.out_of_time = out_of_time || !judgement.in_time;

@@ -38,11 +38,13 @@ absl::StatusOr<std::string> FindCommonBasis(const ProblemData& problem,
                                             const v1::SolveStrategy& strategy,
                                             v1::SolveOptions options, absl::Time deadline,
                                             JobSolves& solves) {
-  if (strategy.work() < kDearWork || !HasOneLinearTask(problem)) return "";
+  if (strategy.work() < kDearWork || strategy.work() == kUnfinishedWork ||
+      !HasOneLinearTask(problem))
+    return "";
   const Dataset& data = problem.data;
   const std::vector<int> samples = data.timeline.InOrder(data.Scorable(data.train));
   // A start decides among ties, so it must know nothing of the latest samples, which are scored.
-  // Nor does it then change as the history grows, and stored optima are found again.
+  // Nor does it then change as a long history grows, and stored optima are found again.
   const size_t averaged = std::min(kMostAveraged, samples.size() / 4);
   if (averaged < kTrials) return "";
   const TaskPtr& task = problem.tasks->base();

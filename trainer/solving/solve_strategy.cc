@@ -68,7 +68,7 @@ absl::StatusOr<Measurement> Measure(const ProblemData& problem, const std::vecto
     SOLVENT_RETURN_IF_ERROR(on_delay(seconds));
     if (absl::Now() < deadline) continue;
     lane.DropWork();
-    return Measurement{.work = INT32_MAX, .seconds = seconds};
+    return Measurement{.work = kUnfinishedWork, .seconds = seconds};
   }
   SOLVENT_RETURN_IF_ERROR(status);
   Measurement mean{.solves = std::ssize(cases)};

@@ -19,6 +19,8 @@ inline constexpr size_t kProbedCases = 8;
 // From the second, one epoch of one candidate takes as long as the whole test.
 inline constexpr std::int64_t kDearWork = 2'000;
 inline constexpr std::int64_t kVeryDearWork = 30'000;
+// What solves count as if they outlast their deadline.
+inline constexpr std::int64_t kUnfinishedWork = INT32_MAX;
 
 struct ProbeSettings {
   std::uint64_t seed = 0;

@@ -58,8 +58,8 @@ v1::Timing TrainingTiming(const v1::Timing& effort, PoolLane& lane, double secon
   return timing;
 }
 
-void AdviseOnWorkers(std::int64_t samples_in_flight, double test_waiting, double test_solving,
-                     v1::Timing& timing) {
+void AdviseOnWorkers(const ProblemData& problem, std::int64_t samples_in_flight,
+                     double test_waiting, double test_solving, v1::Timing& timing) {
   const double waiting = (timing.waiting_seconds() + test_waiting) / timing.total_seconds();
   const double busy = (timing.solving_seconds() + test_solving) /
                       (timing.total_seconds() * std::max(timing.worker_threads(), 1));
@@ -73,6 +73,9 @@ void AdviseOnWorkers(std::int64_t samples_in_flight, double test_waiting, double
     timing.set_advice("More workers would help: " + facts + ".");
   } else if (waiting < 0.3) {
     timing.set_advice("More workers would not help: " + facts + ".");
+  } else if (!problem.carried.empty()) {
+    timing.set_advice("More workers would not help: " + facts +
+                      ". With carried state, each sample waits for the one before it.");
   } else {
     timing.set_advice("More workers would not help: " + facts +
                       ". A larger batch or staleness would give them more to do at once.");

@@ -25,8 +25,8 @@ v1::Timing TrainingTiming(const v1::Timing& effort, PoolLane& lane, double secon
 
 // Adds to a finished job's timing whether more workers would have helped. The test's seconds of
 // waiting and solving count too, since its exact solves can take far longer than training did.
-void AdviseOnWorkers(std::int64_t samples_in_flight, double test_waiting, double test_solving,
-                     v1::Timing& timing);
+void AdviseOnWorkers(const ProblemData& problem, std::int64_t samples_in_flight,
+                     double test_waiting, double test_solving, v1::Timing& timing);
 
 }  // namespace solvent
 

@@ -180,7 +180,7 @@ class Backtest {
     timing.set_waiting_seconds(share * sum(&v1::Timing::waiting_seconds));
     timing.set_solving_seconds(sum(&v1::Timing::solving_seconds));
     timing.set_worker_threads(lane_.pool_threads());
-    AdviseOnWorkers(FoldCount(first_) * first_.settings.training.SamplesInFlight(),
+    AdviseOnWorkers(first_.problem, FoldCount(first_) * first_.settings.training.SamplesInFlight(),
                     /*test_waiting=*/0, /*test_solving=*/0, timing);
     return timing;
   }

@@ -100,7 +100,7 @@ class Retrainer {
     *result.mutable_solves() = solves_.counts();
     result.mutable_timing()->set_total_seconds(absl::ToDoubleSeconds(absl::Now() - start));
     if (result.timing().advice().empty())
-      AdviseOnWorkers(/*samples_in_flight=*/1, 0, 0, *result.mutable_timing());
+      AdviseOnWorkers(job_.problem, /*samples_in_flight=*/1, 0, 0, *result.mutable_timing());
     const std::vector<std::string> notes = job_.problem.notes.AsNotes();
     finished.report.mutable_notes()->Assign(notes.begin(), notes.end());
     return finished;

@@ -21,9 +21,6 @@
 namespace solvent {
 namespace {
 
-// The share of `max_seconds` by which the job has to know how to spend its solves.
-constexpr double kProbingShare = 0.25;
-
 double SecondsSince(absl::Time start) { return absl::ToDoubleSeconds(absl::Now() - start); }
 
 // The candidates that an earlier release left in a job's folder are not those that this one trains.
@@ -57,8 +54,9 @@ absl::StatusOr<v1::JobChoices> ChooseStrategy(const CostJob& job, const TimeBudg
           job.problem, job.settings, {.exact_seconds = seconds}, lane.pool_threads()));
     return absl::OkStatus();
   };
+  constexpr double kShareOfTime = 0.25;
   SOLVENT_ASSIGN_OR_RETURN(Probe probe, ProbeSolves(job.problem, job.settings.ForProbe(), lane,
-                                                    budget.Deadline(kProbingShare), warn_early));
+                                                    budget.Deadline(kShareOfTime), warn_early));
   if (!job.spec.cost_prediction().training().has_staleness())
     probe.strategy.set_staleness(StalenessFor(job.problem, job.settings, probe.strategy));
   context.observer.OnEstimate(
@@ -158,7 +156,7 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   SOLVENT_ASSIGN_OR_RETURN(
       const std::string basis,
       FindCommonBasis(problem, choices.strategy(), settings.evaluation.solves.optima,
-                      budget->Deadline(kProbingShare), trials));
+                      budget->Deadline(), trials));
   // Another period's basis may have led to another of several tied optima.
   SharedOptima own;
   SharedOptima& shared = of_periods != nullptr && basis.empty() ? *of_periods : own;
@@ -195,7 +193,7 @@ absl::StatusOr<FinishedJob> RunCostJob(const CostJob& job, PoolLane& lane,
   v1::JobResult& result = finished.result;
   if (SupervisionOf(problem)->has_costs()) *result.mutable_strategy() = choices.strategy();
   timing.set_total_seconds(SecondsSince(start));
-  AdviseOnWorkers(settings.training.SamplesInFlight(), lane.waiting_seconds() - waited,
+  AdviseOnWorkers(problem, settings.training.SamplesInFlight(), lane.waiting_seconds() - waited,
                   lane.solving_seconds() - solved, timing);
   *result.mutable_timing() = timing;
   AddCounts(choices.solves(), solves.counts());

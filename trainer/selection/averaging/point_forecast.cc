@@ -239,27 +239,8 @@ absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const 
   const v1::Heads heads = HeadsToTry(data, job.space.model.network.heads()).front();
   point.mixture.model = EmptyModel(job.problem, heads == v1::HEADS_SHARED);
   SetAverage(by_error, weights, forecasters, point.mixture.model);
-  for (FittedForecaster& one : forecasters) one.held_out = {};
-  point.whole = std::async(
-      std::launch::async,
-      [&job, specs, fitted = std::move(forecasters),
-       forecast = point.mixture.model.forecast()]() mutable -> absl::StatusOr<v1::Forecast> {
-        const Dataset& data = job.problem.data;
-        SOLVENT_RETURN_IF_ERROR(CompleteForecast(data, MakeTimeFolds(data), specs, fitted,
-                                                 job.space.training.seed, job.context, forecast));
-        return std::move(forecast);
-      });
+  point.last_fits = LastFits(job, std::move(forecasters), point.mixture.model.forecast());
   return point;
-}
-
-absl::Status ShareWholeForecast(std::future<absl::StatusOr<v1::Forecast>> whole,
-                                JobObserver& observer, Selection& selection) {
-  observer.OnStage({.name = "fitting the average to all the samples"});
-  SOLVENT_ASSIGN_OR_RETURN(const v1::Forecast forecast, whole.get());
-  for (TrainedCandidate& candidate : selection.candidates) {
-    if (candidate.model.has_forecast()) *candidate.model.mutable_forecast() = forecast;
-  }
-  return absl::OkStatus();
 }
 
 double WeighingSolves(const Dataset& data, const HeldOut& samples, bool averages) {

@@ -1,12 +1,12 @@
 #ifndef SOLVENT_TRAINER_SELECTION_AVERAGING_POINT_FORECAST_H_
 #define SOLVENT_TRAINER_SELECTION_AVERAGING_POINT_FORECAST_H_
 
-#include <future>
 #include <memory>
 #include <vector>
 
 #include "trainer/models/forecasters/forecaster.h"
 #include "trainer/selection/averaging/fitted_forecasters.h"
+#include "trainer/selection/averaging/last_fits.h"
 #include "trainer/selection/held_out.h"
 #include "trainer/selection/recipe_context.h"
 #include "trainer/selection/selection.h"
@@ -26,9 +26,7 @@ struct PointForecast {
   std::vector<v1::Candidate> forecasters;
   // It has no score yet, and some of its forecasters lack their last fit.
   TrainedCandidate mixture;
-  // Its forecast once they have that. The fits run beside the job's next stages, which go by
-  // held-out forecasts alone.
-  std::future<absl::StatusOr<v1::Forecast>> whole;
+  LastFits last_fits;
   v1::StoredBaselines baselines;
   // Their forecasts of all the held-out samples.
   std::vector<FittedForecaster> held_out_baselines;
@@ -41,10 +39,6 @@ struct PointForecast {
 // errors. Both have to end by `share` of the job's time. The job must outlive the result.
 absl::StatusOr<PointForecast> MakePointForecast(const RecipeContext& job, const HeldOut& samples,
                                                 double share);
-
-// Waits for a PointForecast's `whole`, and gives it to each candidate that holds a forecast.
-absl::Status ShareWholeForecast(std::future<absl::StatusOr<v1::Forecast>> whole,
-                                JobObserver& observer, Selection& selection);
 
 // The most solves that weighing takes.
 double WeighingSolves(const Dataset& data, const HeldOut& samples, bool averages);

@@ -62,8 +62,7 @@ class CarryRecipe {
     if (!status.ok() && !absl::IsDeadlineExceeded(status)) return status;
     if (!status.ok()) job_.solves.lane().DropWork();
     Selection selection = Select(/*out_of_time=*/point_.out_of_time || !status.ok());
-    SOLVENT_RETURN_IF_ERROR(
-        ShareWholeForecast(std::move(point_.whole), job_.context.observer, selection));
+    SOLVENT_RETURN_IF_ERROR(point_.last_fits.Complete(selection, job_.context.observer));
     return selection;
   }
 
@@ -95,7 +94,8 @@ class CarryRecipe {
     carrying_ = std::move(learned);
     // The value has learned from all the early samples, so its rivals' forecasts must too.
     SOLVENT_RETURN_IF_ERROR(ahead_.FitForJudging(carrying_));
-    Announce("judging the rules, and learning from all the samples");
+    Announce("judging the rules, and learning from all the samples",
+             JudgingSolves(held_out_) + LastRoundSolves(samples_.size()));
     // Each is a few serial runs, which leave a pool idle. Under a time limit judging comes first.
     const int at_once = job_.budget.Deadline() == absl::InfiniteFuture() ? 2 : 1;
     const v1::Carrying on_trial = carrying_;
@@ -214,7 +214,8 @@ absl::StatusOr<Selection> RunCarryRecipe(const RecipeContext& job, const HeldOut
 }
 
 ExpectedWork CarryRecipeWork(const HeldOut& samples) {
-  return {.training_solves = ValueLearningSolves(samples.all.size()) + JudgingSolves(samples)};
+  return {.training_solves = ValueLearningSolves(samples.early.size()) + JudgingSolves(samples) +
+                             LastRoundSolves(samples.all.size())};
 }
 
 }  // namespace solvent

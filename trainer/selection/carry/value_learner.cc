@@ -186,8 +186,13 @@ absl::Status ValueLearner::Tune(size_t count, v1::Carrying& carrying) {
 
 double ValueLearningSolves(size_t samples) {
   // A step may have a second solve, for its recourse.
-  const size_t runs = 4 + 2 * kChanges.size() + kConstants;
+  const size_t runs = 2 + 2 * kChanges.size() + kConstants;
   return static_cast<double>(2 * (kFirstVisits + runs * samples) + 3 * kMostWindows);
+}
+
+double LastRoundSolves(size_t samples) {
+  constexpr size_t kRuns = 3;
+  return static_cast<double>(2 * kRuns * samples + kMostWindows);
 }
 
 }  // namespace solvent

@@ -48,8 +48,9 @@ class ValueLearner {
   std::int64_t work_ = 0;
 };
 
-// The most solves that learning and tuning take.
+// The most solves that Learn and Tune take, and that LearnFromAll takes.
 double ValueLearningSolves(size_t samples);
+double LastRoundSolves(size_t samples);
 
 }  // namespace solvent
 
